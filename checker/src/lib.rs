@@ -1,0 +1,1 @@
+//! Proves or refutes transformations of LLVM IR with Z3.

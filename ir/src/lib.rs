@@ -1,0 +1,1 @@
+//! Reads and prints the text of LLVM IR, from LLVM 4 to 22.

@@ -1,0 +1,1 @@
+//! Litmus tests for LLVM's lifetime markers, coroutines and readnone.

@@ -1,0 +1,1 @@
+//! Verified rewrite rules for LLVM's lifetime markers and coroutines.

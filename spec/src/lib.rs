@@ -1,0 +1,1 @@
+//! An executable semantics of LLVM's lifetime markers, coroutines and readnone.
