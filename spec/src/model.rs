@@ -1,0 +1,230 @@
+//! Models: readings of the LangRef, as data.
+//!
+//! A [`Model`] answers each question on which the texts, or their readers, have disagreed. The
+//! built-in models are TOML files, read by the same code as a user's.
+//!
+//! ```
+//! use relive_spec::model::{Address, Model};
+//!
+//! let model = Model::load("fresh-address")?;
+//! assert_eq!(model.lifetime.address, Address::Fresh);
+//!
+//! let differences = model.differences(&Model::langref());
+//! assert_eq!(differences[0].name(), "lifetime.address");
+//! # Ok::<(), relive_spec::model::ModelError>(())
+//! ```
+
+mod error;
+mod file;
+mod key;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+pub use error::ModelError;
+pub use key::Key;
+
+/// One reading of lifetime markers, coroutines and `readnone`.
+///
+/// Equality includes the name. To compare meanings, use [`Model::differences`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Model {
+    /// What reports call this model.
+    pub name: String,
+    /// Whose reading this is. May be empty.
+    pub description: String,
+    /// What lifetime markers mean.
+    pub lifetime: Lifetime,
+    /// What the coroutine intrinsics mean.
+    pub coroutine: Coroutine,
+    /// What a change of thread means.
+    pub threads: Threads,
+}
+
+/// The `[lifetime]` table of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Lifetime {
+    /// Whether markers make an object alive and dead, rather than only overwrite it. If so, an
+    /// alloca that any start names is dead at first.
+    pub liveness: bool,
+    /// What a start (without liveness, also an end) leaves in the object.
+    pub fill: Fill,
+    /// What reading an object that markers left dead gives.
+    pub dead_load: DeadLoad,
+    /// What a start on a live object does.
+    pub double_start: DoubleStart,
+    /// What an end does if there was no start since the alloca or the last end.
+    pub unmatched_end: UnmatchedEnd,
+    /// Whether a start keeps the object's address.
+    pub address: Address,
+    /// What a marker does to a pointer that is not the first byte of an alloca.
+    pub non_stack: NonStack,
+}
+
+/// The `[coroutine]` table of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Coroutine {
+    /// What a save means if two suspends use its token.
+    pub shared_save: SharedSave,
+    /// Whether the environment may resume or destroy between a save and its suspend.
+    pub reentry: bool,
+    /// Which locals die with the frame.
+    pub freed_frame: FreedFrame,
+}
+
+/// The `[threads]` table of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Threads {
+    /// Whether `readnone` results and thread-local addresses can differ after a suspend.
+    pub identity: Identity,
+}
+
+// The enums below are exhaustive on purpose: a new reading must make every rule that matches on
+// one fail to compile, rather than fall into a wildcard arm.
+
+/// What a marker leaves in an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fill {
+    /// Undef bytes.
+    Undef,
+    /// Poison bytes.
+    Poison,
+}
+
+/// What reading an object that markers left dead gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeadLoad {
+    /// Poison.
+    Poison,
+    /// Undef.
+    Undef,
+    /// Undefined behaviour.
+    Ub,
+}
+
+/// What a start on a live object does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DoubleStart {
+    /// It fills the object again.
+    Refill,
+    /// Nothing.
+    Ignore,
+    /// Undefined behaviour.
+    Ub,
+}
+
+/// What an end with no start before it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnmatchedEnd {
+    /// It leaves the object dead, like any end.
+    Ignore,
+    /// Undefined behaviour.
+    Ub,
+}
+
+/// What a start does to the address of its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Address {
+    /// An alloca has one address through all its lifetimes.
+    Stable,
+    /// A start may move the object. Its pointers follow.
+    Fresh,
+}
+
+/// What a marker does to a pointer that is not the first byte of an alloca.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NonStack {
+    /// It fills the bytes that the marker names.
+    FillsRange,
+    /// It fills the whole object with poison.
+    PoisonsObject,
+}
+
+/// What a save means if two suspends use its token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SharedSave {
+    /// Undefined behaviour.
+    Ub,
+    /// The coroutine is suspended at either of them.
+    AnyUser,
+}
+
+/// Which locals die, for good, when the frame is freed. The promise always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FreedFrame {
+    /// Those that were alive at a `coro.save`.
+    EndsSavedLocals,
+    /// All of them.
+    EndsAllLocals,
+    /// None of them.
+    KeepsLocals,
+}
+
+/// Whether the identity of the running thread can change at a suspend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Identity {
+    /// `readnone` results and thread-local addresses depend on the thread.
+    MayChange,
+    /// They are the same throughout a function.
+    Constant,
+}
+
+impl Model {
+    /// The default model: LLVM 22's text and, where that is silent, what its maintainers settled on.
+    pub fn langref() -> Model {
+        Model::built_in()[0].clone()
+    }
+
+    /// The models that ship with relive, `langref` first.
+    pub fn built_in() -> &'static [Model] {
+        static MODELS: LazyLock<Vec<Model>> = LazyLock::new(file::read_built_in);
+        &MODELS
+    }
+
+    /// The built-in model of this name.
+    pub fn named(name: &str) -> Option<Model> {
+        Model::built_in().iter().find(|m| m.name == name).cloned()
+    }
+
+    /// The built-in model of this name or, failing that, the model in this file.
+    pub fn load(name_or_file: &str) -> Result<Model, ModelError> {
+        Model::load_relative_to(name_or_file, Path::new(""))
+    }
+
+    /// Like [`Model::load`], with a relative path starting at `directory`.
+    pub fn load_relative_to(name_or_file: &str, directory: &Path) -> Result<Model, ModelError> {
+        file::Loader::new(Model::built_in()).load(name_or_file, directory)
+    }
+
+    /// The value of `key`, spelled as in [`Key::values`].
+    pub fn get(&self, key: Key) -> &'static str {
+        key.get(self)
+    }
+
+    /// Gives `key` one of its [`Key::values`]. The name of the model stays as it is.
+    pub fn set(&mut self, key: Key, value: &str) -> Result<(), ModelError> {
+        key.set(self, value)
+    }
+
+    /// The keys to which the two models give different values.
+    pub fn differences(&self, other: &Model) -> Vec<Key> {
+        Key::all()
+            .filter(|&key| self.get(key) != other.get(key))
+            .collect()
+    }
+
+    /// A model file that sets every key, and so does not depend on any other model.
+    pub fn to_toml(&self) -> String {
+        file::write(self)
+    }
+}
+
+impl Default for Model {
+    fn default() -> Model {
+        Model::langref()
+    }
+}
