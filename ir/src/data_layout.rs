@@ -1,0 +1,181 @@
+//! The `target datalayout` string.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+/// How a target lays out its data. The default is LLVM's: little-endian, with 64-bit pointers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataLayout {
+    text: String,
+    big_endian: bool,
+    pointers: BTreeMap<u32, PointerLayout>,
+    /// ABI alignments in bytes, by width in bits.
+    ints: BTreeMap<u64, u64>,
+    floats: BTreeMap<u64, u64>,
+    vectors: BTreeMap<u64, u64>,
+    aggregate_align: u64,
+    program_address_space: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct PointerLayout {
+    bits: u32,
+    index_bits: u32,
+    align: u64,
+}
+
+/// A part of a data layout string that makes no sense.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a valid part of a data layout")]
+pub struct DataLayoutError(String);
+
+impl Default for DataLayout {
+    fn default() -> Self {
+        Self {
+            text: String::new(),
+            big_endian: false,
+            pointers: [(
+                0,
+                PointerLayout {
+                    bits: 64,
+                    index_bits: 64,
+                    align: 8,
+                },
+            )]
+            .into(),
+            ints: [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].into(),
+            floats: [(16, 2), (32, 4), (64, 8), (128, 16)].into(),
+            vectors: [(64, 8), (128, 16)].into(),
+            aggregate_align: 1,
+            program_address_space: 0,
+        }
+    }
+}
+
+impl FromStr for DataLayout {
+    type Err = DataLayoutError;
+
+    fn from_str(text: &str) -> Result<Self, DataLayoutError> {
+        let mut layout = Self {
+            text: text.to_owned(),
+            ..Self::default()
+        };
+        for part in text.split_terminator('-') {
+            layout
+                .apply(part)
+                .ok_or_else(|| DataLayoutError(part.to_owned()))?;
+        }
+        Ok(layout)
+    }
+}
+
+impl DataLayout {
+    /// The string as written; empty for the default.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether the most significant byte comes first.
+    pub fn is_big_endian(&self) -> bool {
+        self.big_endian
+    }
+
+    /// The width of a pointer.
+    pub fn pointer_bits(&self, address_space: u32) -> u32 {
+        self.pointer(address_space).bits
+    }
+
+    /// The width in which `getelementptr` computes offsets.
+    pub fn index_bits(&self, address_space: u32) -> u32 {
+        self.pointer(address_space).index_bits
+    }
+
+    pub(crate) fn program_address_space(&self) -> u32 {
+        self.program_address_space
+    }
+
+    pub(crate) fn pointer_align(&self, address_space: u32) -> u64 {
+        self.pointer(address_space).align
+    }
+
+    /// An unlisted width takes the alignment of the next wider integer, or else of the widest.
+    pub(crate) fn int_align(&self, bits: u64) -> u64 {
+        let listed = self
+            .ints
+            .range(bits..)
+            .next()
+            .or(self.ints.last_key_value());
+        listed.map_or(1, |(_, align)| *align)
+    }
+
+    pub(crate) fn float_align(&self, bits: u64) -> u64 {
+        listed_or_natural(&self.floats, bits)
+    }
+
+    pub(crate) fn vector_align(&self, bits: u64) -> u64 {
+        listed_or_natural(&self.vectors, bits)
+    }
+
+    pub(crate) fn aggregate_align(&self) -> u64 {
+        self.aggregate_align
+    }
+
+    fn pointer(&self, address_space: u32) -> PointerLayout {
+        *self
+            .pointers
+            .get(&address_space)
+            .unwrap_or(&self.pointers[&0])
+    }
+
+    fn apply(&mut self, part: &str) -> Option<()> {
+        let (letter, rest) = part.split_at_checked(1)?;
+        let fields: Vec<&str> = rest.split(':').collect();
+        let number = |index: usize| fields.get(index)?.parse::<u32>().ok();
+        let width = |index| number(index).filter(|bits| (1..1 << 24).contains(bits));
+        let align = |index| {
+            let bits = number(index).filter(|bits| bits.is_power_of_two() && *bits >= 8)?;
+            Some(u64::from(bits / 8))
+        };
+        match letter {
+            "e" | "E" if rest.is_empty() => self.big_endian = letter == "E",
+            "p" => {
+                // The letters mark unstable pointers and those with external state.
+                let space = fields[0].trim_start_matches(['u', 'e']);
+                let space = if space.is_empty() {
+                    0
+                } else {
+                    space.parse().ok()?
+                };
+                let bits = width(1)?;
+                let index_bits = if fields.len() > 4 {
+                    width(4).filter(|index| *index <= bits)?
+                } else {
+                    bits
+                };
+                self.pointers.insert(
+                    space,
+                    PointerLayout {
+                        bits,
+                        index_bits,
+                        align: align(2)?,
+                    },
+                );
+            }
+            "i" => _ = self.ints.insert(width(0)?.into(), align(1)?),
+            "f" => _ = self.floats.insert(width(0)?.into(), align(1)?),
+            "v" => _ = self.vectors.insert(width(0)?.into(), align(1)?),
+            "a" => self.aggregate_align = if number(1)? == 0 { 1 } else { align(1)? },
+            "P" => self.program_address_space = number(0)?,
+            "A" | "F" | "G" | "S" | "m" | "n" | "s" => {}
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+fn listed_or_natural(listed: &BTreeMap<u64, u64>, bits: u64) -> u64 {
+    listed
+        .get(&bits)
+        .copied()
+        .unwrap_or_else(|| bits.div_ceil(8).next_power_of_two())
+}

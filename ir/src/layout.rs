@@ -1,0 +1,155 @@
+//! Sizes, alignments and offsets of types, as LLVM's `DataLayout` computes them.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Module, Name, Type};
+
+/// Each query is in bytes unless its name says bits. It gives `None` for a type without a fixed size
+/// (opaque, scalable, `token` and the like) and for a size that overflows 64 bits.
+impl Module {
+    /// The bytes that a store of this type may write.
+    pub fn store_size(&self, ty: &Type) -> Option<u64> {
+        Some(Measurer::new(self).measure(ty)?.store_size)
+    }
+
+    /// The distance between successive values of this type, padding included.
+    pub fn alloc_size(&self, ty: &Type) -> Option<u64> {
+        Measurer::new(self).measure(ty)?.alloc_size()
+    }
+
+    /// The ABI alignment.
+    pub fn abi_align(&self, ty: &Type) -> Option<u64> {
+        Some(Measurer::new(self).measure(ty)?.align)
+    }
+
+    /// The width of an integer, a float, a pointer, or a fixed vector of them.
+    pub fn size_in_bits(&self, ty: &Type) -> Option<u64> {
+        match ty {
+            Type::Int(bits) => Some((*bits).into()),
+            Type::Float(kind) => Some(kind.bits().into()),
+            Type::Ptr(pointer) => Some(self.data_layout.pointer_bits(pointer.address_space).into()),
+            Type::Vector {
+                len,
+                scalable: false,
+                element,
+            } => self.size_in_bits(element)?.checked_mul((*len).into()),
+            _ => None,
+        }
+    }
+
+    /// The offset of each field of a struct.
+    pub fn field_offsets(&self, ty: &Type) -> Option<Vec<u64>> {
+        let Type::Struct { fields, packed } = self.resolve(ty) else {
+            return None;
+        };
+        let mut offsets = Vec::with_capacity(fields.len());
+        Measurer::new(self).measure_struct(fields, *packed, |offset| offsets.push(offset))?;
+        Some(offsets)
+    }
+
+    /// The offset of a field of a struct, or of an element of an array.
+    pub fn field_offset(&self, ty: &Type, index: u64) -> Option<u64> {
+        match self.resolve(ty) {
+            Type::Array { element, .. } => self.alloc_size(element)?.checked_mul(index),
+            _ => self
+                .field_offsets(ty)?
+                .get(usize::try_from(index).ok()?)
+                .copied(),
+        }
+    }
+
+    /// The width of a pointer in address space 0.
+    pub fn pointer_bits(&self) -> u32 {
+        self.data_layout.pointer_bits(0)
+    }
+
+    /// Whether the most significant byte comes first.
+    pub fn is_big_endian(&self) -> bool {
+        self.data_layout.is_big_endian()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    store_size: u64,
+    align: u64,
+}
+
+impl Layout {
+    fn alloc_size(self) -> Option<u64> {
+        self.store_size.checked_next_multiple_of(self.align)
+    }
+}
+
+struct Measurer<'a> {
+    module: &'a Module,
+    /// Without this, structs that each hold two of the next would take exponential time.
+    named: FxHashMap<&'a Name, Layout>,
+}
+
+impl<'a> Measurer<'a> {
+    fn new(module: &'a Module) -> Self {
+        Self {
+            module,
+            named: FxHashMap::default(),
+        }
+    }
+
+    fn measure(&mut self, ty: &'a Type) -> Option<Layout> {
+        let target = &self.module.data_layout;
+        match ty {
+            Type::Array { len, element } => {
+                let element = self.measure(element)?;
+                Some(Layout {
+                    store_size: element.alloc_size()?.checked_mul(*len)?,
+                    align: element.align,
+                })
+            }
+            Type::Struct { fields, packed } => self.measure_struct(fields, *packed, |_| {}),
+            Type::Named(name) => {
+                if let Some(known) = self.named.get(name) {
+                    return Some(*known);
+                }
+                let layout = self.measure(self.module.types.get(name)?.as_ref()?)?;
+                self.named.insert(name, layout);
+                Some(layout)
+            }
+            _ => {
+                let bits = self.module.size_in_bits(ty)?;
+                let align = match ty {
+                    Type::Int(_) => target.int_align(bits),
+                    Type::Float(_) => target.float_align(bits),
+                    Type::Ptr(pointer) => target.pointer_align(pointer.address_space),
+                    _ => target.vector_align(bits),
+                };
+                Some(Layout {
+                    store_size: bits.div_ceil(8),
+                    align,
+                })
+            }
+        }
+    }
+
+    fn measure_struct(
+        &mut self,
+        fields: &'a [Type],
+        packed: bool,
+        mut on_field: impl FnMut(u64),
+    ) -> Option<Layout> {
+        let (mut size, mut align) = (0_u64, 1);
+        for field in fields {
+            let field = self.measure(field)?;
+            if !packed {
+                size = size.checked_next_multiple_of(field.align)?;
+                align = align.max(field.align);
+            }
+            on_field(size);
+            size = size.checked_add(field.alloc_size()?)?;
+        }
+        let store_size = size.checked_next_multiple_of(align)?;
+        if !packed {
+            align = align.max(self.module.data_layout.aggregate_align());
+        }
+        Some(Layout { store_size, align })
+    }
+}
