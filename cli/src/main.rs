@@ -1,3 +1,53 @@
 //! Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone.
 
-fn main() {}
+mod commands;
+mod failure;
+mod options;
+mod output;
+mod status;
+mod style;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+
+/// Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone
+#[derive(Parser)]
+#[command(name = "relive", version, after_help = status::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let status = match Cli::try_parse() {
+        Ok(cli) => cli.command.run().unwrap_or_else(|e| failure::report(&e)),
+        Err(usage) => failure::report_usage(&usage),
+    };
+    status.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn every_command_shows_examples_in_its_help() {
+        let cli = Cli::command();
+        cli.clone().debug_assert();
+        let mut pending: Vec<_> = cli.get_subcommands().collect();
+        while let Some(command) = pending.pop() {
+            pending.extend(command.get_subcommands());
+            let help = command.get_after_help().map(ToString::to_string);
+            assert!(
+                command.has_subcommands() || help.is_some_and(|help| help.contains("Examples:")),
+                "`{}` has no examples",
+                command.get_name()
+            );
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What all commands have in common: errors, colours and pipes.
+
+mod support;
+
+use support::{Run, command, relive};
+
+#[test]
+fn bad_usage_exits_2_and_is_still_one_json_object() {
+    for format in [&["--format", "json"][..], &["--format=json"]] {
+        let run = relive(&[&["models", "--bogus"], format].concat());
+
+        assert_eq!(run.status, 2);
+        assert_eq!(run.json()["error"], "unexpected argument '--bogus' found");
+    }
+}
+
+#[test]
+fn colour_is_off_in_a_pipe_unless_forced_and_no_color_wins() {
+    let coloured = |variables: &[&str]| {
+        let run = Run::of(command(&["models"]).envs(variables.iter().map(|name| (name, "1"))));
+        run.stdout.contains('\x1b')
+    };
+
+    assert!(!coloured(&[]));
+    assert!(coloured(&["CLICOLOR_FORCE"]));
+    assert!(!coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_closed_pipe_is_not_an_error() {
+    let commands = [
+        &["models"][..],
+        &["models", "--format", "json"],
+        &["completions", "bash"],
+        &["--help"],
+    ];
+    for args in commands {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = Run::of(command(args).stdout(writer));
+
+        assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{args:?}");
+    }
+}
+
+#[test]
+fn completions_know_the_options() {
+    assert!(relive(&["completions", "bash"]).stdout.contains("--keys"));
+}
