@@ -1,3 +1,7 @@
 //! An executable semantics of LLVM's lifetime markers, coroutines and readnone.
 
 pub mod model;
+mod rule;
+pub mod trace;
+
+pub use rule::Rule;
