@@ -4,7 +4,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use crate::{BlockId, Function};
+use crate::{BlockId, Dominators, Function};
 
 /// The control-flow graph of a function. Node `i` is block `i`, and parallel edges are kept.
 #[derive(Clone, Debug)]
@@ -54,6 +54,11 @@ impl Cfg {
         self.graph
             .neighbors_directed(Self::node(block), direction)
             .map(|node| self.graph[node])
+    }
+
+    /// The dominator tree.
+    pub fn dominators(&self) -> Dominators {
+        Dominators::new(self)
     }
 
     /// The reachable blocks, each before its successors except along back edges.

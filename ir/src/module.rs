@@ -36,6 +36,8 @@ pub struct Module {
     pub assumptions: Vec<Assumption>,
     /// Comdats and `module asm`, as written.
     pub(crate) directives: Vec<Name>,
+    /// Whether `@fragment` was made from bare instructions.
+    pub(crate) is_fragment: bool,
 }
 
 /// A global variable.
@@ -148,6 +150,12 @@ impl Module {
     /// The alias or ifunc of this name.
     pub fn alias(&self, name: &str) -> Option<&Alias> {
         self.aliases.get(name)
+    }
+
+    pub(crate) fn has_symbol(&self, name: &str) -> bool {
+        self.functions.contains_key(name)
+            || self.globals.contains_key(name)
+            || self.aliases.contains_key(name)
     }
 
     /// The functions that have a body.
