@@ -37,9 +37,9 @@ impl<'a> Parser<'a> {
             } else {
                 self.scope.define_block(label, self.token, blocks.len())?
             };
-            if !self.block(enclosure, &mut instructions)?
-                && !(enclosure == Enclosure::None && self.at_end_of_body(enclosure)?)
-            {
+            let is_closed = self.block(enclosure, &mut instructions)?;
+            let may_be_open = enclosure == Enclosure::None && self.at_end_of_body(enclosure)?;
+            if !is_closed && !may_be_open {
                 let message = format!("block `{}` has no terminator", spelled('%', &name));
                 return Err(self
                     .previous
