@@ -1,6 +1,7 @@
 //! Proves or refutes transformations of LLVM IR with Z3.
 
 mod counterexample;
+pub mod llvm;
 mod options;
 mod verdict;
 

@@ -1,0 +1,9 @@
+//! Runs the real tools of LLVM 14 to 22.
+
+mod log;
+mod opt;
+mod tool;
+
+pub use log::{LogError, Step, steps_of_log};
+pub use opt::{Opt, Steps};
+pub use tool::{Failure, Tool, ToolError};
