@@ -3,6 +3,7 @@
 
 use std::env;
 
+use relive_ir::ParseError;
 use relive_spec::model::ModelError;
 use serde::Serialize;
 
@@ -13,31 +14,25 @@ use crate::style::{BAD, HEADING};
 #[derive(Serialize)]
 struct JsonError {
     error: String,
-    #[serde(flatten)]
-    place: Option<Place>,
-}
-
-#[derive(Serialize)]
-struct Place {
-    file: String,
-    line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
 }
 
 /// Reports the error with which a command ended.
 pub(crate) fn report(error: &anyhow::Error) -> Status {
-    let place = if let Some(error) = error.downcast_ref::<ModelError>() {
+    let line = if let Some(error) = error.downcast_ref::<ModelError>() {
         output::note(error.render(true));
-        error.location().map(|(path, line)| Place {
-            file: path.display().to_string(),
-            line,
-        })
+        error.location().map(|(_, line)| line)
+    } else if let Some(error) = error.downcast_ref::<ParseError>() {
+        output::note(error.render(true));
+        Some(error.line() as usize).filter(|&line| line > 0)
     } else {
         output::note(format_args!(
             "{BAD}error{BAD:#}{HEADING}: {error:#}{HEADING:#}"
         ));
         None
     };
-    finish(format!("{error:#}"), place)
+    finish(format!("{error:#}"), line)
 }
 
 /// Reports what clap has to say, which includes `--help` and `--version`.
@@ -52,10 +47,10 @@ pub(crate) fn report_usage(usage: &clap::Error) -> Status {
     finish(summary.trim_start_matches("error: ").to_owned(), None)
 }
 
-fn finish(error: String, place: Option<Place>) -> Status {
+fn finish(error: String, line: Option<usize>) -> Status {
     if json_requested() {
         // The error is already on standard error, and the status is already the worst.
-        let _ = output::json(&JsonError { error, place });
+        let _ = output::json(&JsonError { error, line });
     }
     Status::BadInput
 }

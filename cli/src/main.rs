@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod input;
 mod options;
 mod output;
 mod status;

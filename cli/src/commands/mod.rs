@@ -2,6 +2,8 @@
 //! An `Err` from `run` means bad usage or input.
 
 mod completions;
+mod frame;
+mod frame_survey;
 mod models;
 
 use anyhow::Result;
@@ -11,6 +13,8 @@ use crate::status::Status;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Frame(frame::Args),
+    FrameSurvey(frame_survey::Args),
     Models(models::Args),
     Completions(completions::Args),
 }
@@ -18,6 +22,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
+            Command::Frame(args) => frame::run(&args),
+            Command::FrameSurvey(args) => frame_survey::run(&args),
             Command::Models(args) => models::run(&args),
             Command::Completions(args) => completions::run(&args),
         }

@@ -1,0 +1,55 @@
+//! Reads IR from a file or, for `-`, from standard input.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use relive_ir::{Module, limits};
+
+use crate::output;
+use crate::style::FAINT;
+
+/// Text that has not been parsed yet.
+pub(crate) struct Source {
+    /// What messages call it.
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl Source {
+    pub(crate) fn read(path: &Path) -> Result<Source> {
+        let (name, bytes) = if path == Path::new("-") {
+            ("<stdin>".to_owned(), read_limited(io::stdin()))
+        } else {
+            (
+                path.display().to_string(),
+                File::open(path).and_then(read_limited),
+            )
+        };
+        let bytes = bytes.with_context(|| format!("cannot read `{name}`"))?;
+        let text = relive_ir::decode(&bytes, &name)?.to_owned();
+        Ok(Source { name, text })
+    }
+
+    /// Also says, on standard error, what had to be assumed to read a fragment.
+    pub(crate) fn parse(&self) -> Result<Module> {
+        let module = relive_ir::parse(&self.text, &self.name)?;
+        for assumption in &module.assumptions {
+            let (name, line, message) = (&self.name, assumption.line, &assumption.message);
+            output::note(format_args!(
+                "{FAINT}note: {name}:{line}: {message}{FAINT:#}"
+            ));
+        }
+        Ok(module)
+    }
+}
+
+/// Reads one byte past the limit, so that an endless stream is refused rather than cut short.
+fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader
+        .take(limits::FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

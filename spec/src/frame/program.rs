@@ -1,0 +1,223 @@
+//! A coroutine as a graph with a node for each instruction and each edge between blocks.
+
+use relive_ir::{BlockId, Cfg, Function, Instruction, LocalId, Op};
+use rustc_hash::FxHashMap;
+
+use super::dominators::Dominators;
+use super::graph::{Graph, Node, entry};
+use super::intrinsic::Intrinsic;
+
+#[derive(Clone, Copy)]
+pub(super) struct Point<'f> {
+    /// For an edge, the block that it leaves.
+    pub(super) block: BlockId,
+    pub(super) kind: Kind<'f>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'f> {
+    /// Where the parameters are defined.
+    Entry,
+    Instruction(&'f Instruction, Option<Intrinsic>),
+    /// Where the phis of `target` take their inputs.
+    Edge {
+        target: BlockId,
+    },
+}
+
+/// One operand that is a local.
+#[derive(Clone, Copy)]
+pub(super) struct Use<'f> {
+    pub(super) local: LocalId,
+    pub(super) user: &'f Instruction,
+    /// Its index in [`Op::operands`].
+    pub(super) position: usize,
+    /// The user's node or, for a phi, the node of the incoming edge.
+    pub(super) node: Node,
+}
+
+pub(super) struct Program<'f> {
+    pub(super) function: &'f Function,
+    pub(super) graph: Graph<Point<'f>>,
+    /// The first instruction of each block. The others follow it in order.
+    heads: Vec<Node>,
+    edges: FxHashMap<(BlockId, BlockId), Node>,
+    definitions: Vec<Node>,
+}
+
+impl<'f> Program<'f> {
+    pub(super) fn new(function: &'f Function) -> Self {
+        let mut program = Program {
+            function,
+            graph: Graph::new(),
+            heads: Vec::with_capacity(function.blocks.len()),
+            edges: FxHashMap::default(),
+            definitions: vec![entry(); function.locals.len()],
+        };
+        program.add_point(BlockId::ENTRY, Kind::Entry, None);
+        for block in function.block_ids() {
+            program.add_block(block);
+        }
+        let first = program.head(BlockId::ENTRY);
+        program.graph.add_edge(entry(), first, ());
+        for node in program.graph.node_indices() {
+            if let Some(target) = program.edge_target(node) {
+                program.graph.add_edge(node, program.head(target), ());
+            }
+        }
+        program
+    }
+
+    fn add_block(&mut self, block: BlockId) {
+        let function = self.function;
+        self.heads.push(Node::new(self.graph.node_count()));
+        let mut last = None;
+        for instruction in &function[block].instructions {
+            let kind = Kind::Instruction(instruction, Intrinsic::of(&instruction.op));
+            let node = self.add_point(block, kind, last);
+            if let Some(result) = instruction.result {
+                self.definitions[result.index()] = node;
+            }
+            last = Some(node);
+        }
+        for target in function[block].successors() {
+            if self.edge(block, target).is_none() {
+                let node = self.add_point(block, Kind::Edge { target }, last);
+                self.edges.insert((block, target), node);
+            }
+        }
+    }
+
+    fn add_point(&mut self, block: BlockId, kind: Kind<'f>, after: Option<Node>) -> Node {
+        let node = self.graph.add_node(Point { block, kind });
+        if let Some(after) = after {
+            self.graph.add_edge(after, node, ());
+        }
+        node
+    }
+
+    pub(super) fn dominators(&self) -> Dominators {
+        let blocks = Cfg::new(self.function).dominators();
+        Dominators::new(&self.graph, |node| {
+            let block = self.graph[node].block;
+            if self.edge_target(node).is_some() {
+                self.terminator(block)
+            } else if node == self.head(block) {
+                let above = blocks.immediate_dominator(block);
+                above.map_or(entry(), |above| self.terminator(above))
+            } else {
+                Node::new(node.index() - 1)
+            }
+        })
+    }
+
+    pub(super) fn head(&self, block: BlockId) -> Node {
+        self.heads[block.index()]
+    }
+
+    pub(super) fn terminator(&self, block: BlockId) -> Node {
+        Node::new(self.head(block).index() + self.function[block].instructions.len() - 1)
+    }
+
+    pub(super) fn edge(&self, from: BlockId, to: BlockId) -> Option<Node> {
+        self.edges.get(&(from, to)).copied()
+    }
+
+    pub(super) fn edge_target(&self, node: Node) -> Option<BlockId> {
+        match self.graph[node].kind {
+            Kind::Edge { target } => Some(target),
+            _ => None,
+        }
+    }
+
+    pub(super) fn definition(&self, local: LocalId) -> Node {
+        self.definitions[local.index()]
+    }
+
+    pub(super) fn instruction(&self, node: Node) -> Option<&'f Instruction> {
+        match self.graph[node].kind {
+            Kind::Instruction(instruction, _) => Some(instruction),
+            _ => None,
+        }
+    }
+
+    pub(super) fn op(&self, node: Node) -> Option<&'f Op> {
+        Some(&self.instruction(node)?.op)
+    }
+
+    pub(super) fn intrinsic(&self, node: Node) -> Option<Intrinsic> {
+        match self.graph[node].kind {
+            Kind::Instruction(_, intrinsic) => intrinsic,
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_suspend(&self, node: Node) -> bool {
+        matches!(self.intrinsic(node), Some(Intrinsic::Suspend { .. }))
+    }
+
+    pub(super) fn suspends(&self) -> impl Iterator<Item = Node> {
+        self.graph.node_indices().filter(|&n| self.is_suspend(n))
+    }
+
+    /// The `coro.save` whose token `suspend` takes.
+    pub(super) fn save_of(&self, suspend: Node) -> Option<Node> {
+        let token = self.op(suspend)?.as_call()?.args.first()?;
+        let save = self.definition(token.operand.as_local()?);
+        (self.intrinsic(save) == Some(Intrinsic::Save)).then_some(save)
+    }
+
+    /// Whether a resumed activation goes no further than `node`.
+    pub(super) fn ends_resumed_activation(&self, node: Node) -> bool {
+        let Some(Intrinsic::End { unwind }) = self.intrinsic(node) else {
+            return false;
+        };
+        let call = self.op(node).and_then(Op::as_call);
+        !unwind || call.is_some_and(|call| call.bundles.iter().any(|b| b.tag == "funclet"))
+    }
+
+    /// Whether `local` would need a field of the frame if it crossed a suspend.
+    pub(super) fn is_spillable(&self, local: LocalId) -> bool {
+        let node = self.definition(local);
+        let lowered = matches!(
+            self.intrinsic(node),
+            Some(Intrinsic::Id | Intrinsic::Save | Intrinsic::FrameProperty)
+        );
+        !lowered && !matches!(self.op(node), Some(Op::Alloca { .. }))
+    }
+
+    /// Every use of a local, in the order of the text.
+    pub(super) fn uses(&self) -> impl Iterator<Item = Use<'f>> {
+        let users = self.graph.node_indices().filter_map(|node| {
+            match self.graph[node].kind {
+                // CoroSplit ignores the handle that these are given.
+                Kind::Instruction(_, Some(Intrinsic::Save | Intrinsic::End { .. })) => None,
+                _ => Some((node, self.instruction(node)?)),
+            }
+        });
+        users.flat_map(move |(node, user)| {
+            let operands = user.op.operands().enumerate();
+            operands.filter_map(move |(position, operand)| {
+                let local = operand.as_local()?;
+                let node = match &user.op {
+                    Op::Phi { incoming, .. } => {
+                        self.edge(incoming[position].1, self.graph[node].block)?
+                    }
+                    _ => node,
+                };
+                Some(Use {
+                    local,
+                    user,
+                    position,
+                    node,
+                })
+            })
+        })
+    }
+
+    /// The parameters, then the results in the order of the text.
+    pub(super) fn locals(&self) -> impl Iterator<Item = LocalId> + use<'f> {
+        let parameters = self.function.params.iter().map(|param| param.id);
+        parameters.chain(self.function.instructions().filter_map(|i| i.result))
+    }
+}
