@@ -142,17 +142,19 @@ fn pass_on(module: &mut Module, exit: &Name, block: BlockId, values: &[LocalId])
         return;
     };
     let Op::Call(call) = &mut last.op else { return };
-    if values.is_empty() || call.callee_name() != Some(exit) {
+    if call.callee_name() != Some(exit) {
         return;
     }
     call.args.extend(operands.iter().map(|operand| Argument {
         operand: operand.clone(),
         attrs: Default::default(),
     }));
-    let message = format!(
-        "the code after the fragment is taken to use {}",
-        names.join(", ")
-    );
+    let used = if names.is_empty() {
+        "none of its values".to_owned()
+    } else {
+        format!("only {}", names.join(", "))
+    };
+    let message = format!("the code after the fragment is taken to use {used}");
     module.assumptions.push(Assumption {
         line: last.line,
         message,

@@ -1,4 +1,22 @@
 //! Reads and prints the text of LLVM IR, from LLVM 4 to 22.
+//!
+//! [`parse`] gives a [`Module`] that is well formed, or a [`ParseError`] that points at the line. It also takes
+//! IR as it is pasted into reviews, and lists what it had to assume.
+//!
+//! ```
+//! let text = "define i8 @f() {\n  %v = call i8 @g()\n  ret i8 %v\n}";
+//! let module = relive_ir::parse(text, "f.ll")?;
+//!
+//! let f = module.function("f").unwrap();
+//! let call = &f.blocks[0].instructions[0];
+//! assert_eq!(call.line, 2);
+//! assert_eq!(f.display_instruction(call).to_string(), "%v = call i8 @g()");
+//! assert_eq!(
+//!     module.assumptions[0].to_string(),
+//!     "line 2: `@g` is not declared; it is taken as `declare i8 @g()`",
+//! );
+//! # Ok::<(), relive_ir::ParseError>(())
+//! ```
 
 mod attribute;
 mod cfg;
