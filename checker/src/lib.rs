@@ -1,8 +1,11 @@
 //! Proves or refutes transformations of LLVM IR with Z3.
 
+#[allow(dead_code, reason = "the engine is its only caller")]
+mod audit;
 mod counterexample;
 pub mod llvm;
 mod options;
+mod symbols;
 mod verdict;
 
 pub use counterexample::{Action, Counterexample, Input, Kind, Move, Write};

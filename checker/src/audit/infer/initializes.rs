@@ -1,0 +1,171 @@
+//! `initializes`: on every path to a return, each promised byte is written before it is read.
+
+use std::ops::Range;
+
+use relive_ir::{BlockId, CastOp, LocalId, Op, Operand};
+
+use super::control::synchronises;
+use super::memory::{copied_pointers, direct_access};
+use super::pointer::Uses;
+use super::{Body, Callee};
+
+const EVERYWHERE: Range<i128> = i128::MIN..i128::MAX;
+
+/// What an instruction does to bytes at offsets from the parameter.
+enum Touch {
+    Writes(Range<i128>),
+    MayRead(Range<i128>),
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn initializes(
+        &self,
+        param: LocalId,
+        uses: &Uses<'_>,
+        ranges: &[(i64, i64)],
+    ) -> bool {
+        let of_block = |block: &'a relive_ir::Block| -> Vec<Touch> {
+            let ops = block.instructions.iter().map(|instruction| &instruction.op);
+            ops.flat_map(|op| self.touches(op, param, uses)).collect()
+        };
+        let touches: Vec<_> = self.function.blocks.iter().map(of_block).collect();
+        // All the bytes between the ends of two accesses fare alike, so the first stands for them.
+        let ends = touches.iter().flatten().flat_map(|touch| match touch {
+            Touch::Writes(bytes) | Touch::MayRead(bytes) => [bytes.start, bytes.end],
+        });
+        let mut bytes: Vec<_> = ends
+            .chain(ranges.iter().map(|range| range.0.into()))
+            .collect();
+        bytes.retain(|byte| {
+            ranges
+                .iter()
+                .any(|&(start, end)| (start.into()..end.into()).contains(byte))
+        });
+        bytes.sort_unstable();
+        bytes.dedup();
+        bytes.iter().all(|byte| self.writes_first(byte, &touches))
+    }
+
+    fn writes_first(&self, byte: &i128, touches: &[Vec<Touch>]) -> bool {
+        let mut seen = vec![false; touches.len()];
+        let mut pending = vec![BlockId::ENTRY];
+        while let Some(block) = pending.pop() {
+            if std::mem::replace(&mut seen[block.index()], true) {
+                continue;
+            }
+            let first = touches[block.index()].iter().find(|touch| match touch {
+                Touch::Writes(bytes) | Touch::MayRead(bytes) => bytes.contains(byte),
+            });
+            match first {
+                Some(Touch::Writes(_)) => {}
+                Some(Touch::MayRead(_)) => return false,
+                None => pending.extend(self.function[block].successors()),
+            }
+        }
+        true
+    }
+
+    fn touches(&self, op: &'a Op, param: LocalId, uses: &Uses<'_>) -> Vec<Touch> {
+        let anything = || vec![Touch::MayRead(EVERYWHERE)];
+        if matches!(op, Op::Ret { .. }) {
+            return anything();
+        }
+        let mut used = op.operands().filter(|operand| uses.includes(operand));
+        let Some(pointer) = used.next() else {
+            return Vec::new();
+        };
+        if copied_pointers(op).is_some() || matches!(op, Op::ICmp { .. }) {
+            return Vec::new();
+        }
+        let start = self
+            .offset_from(param, pointer)
+            .filter(|_| used.next().is_none());
+        let span =
+            |size: Option<u128>| Some(start?..start? + i128::from(u64::try_from(size?).ok()?));
+        let span_of = |ty| span(self.module.store_size(ty).map(u128::from));
+        let is_access =
+            direct_access(op).is_some_and(|(ptr, _)| ptr == pointer) && !synchronises(op);
+        match op {
+            Op::Store {
+                value,
+                atomic: None,
+                ..
+            } if is_access && !uses.includes(value) => {
+                Vec::from_iter(span_of(&value.ty).map(Touch::Writes))
+            }
+            Op::Load { ty, .. } if is_access => {
+                vec![Touch::MayRead(span_of(ty).unwrap_or(EVERYWHERE))]
+            }
+            // After an `invoke` that unwinds, the callee may have written nothing.
+            Op::Call(call) => {
+                let callee = Callee::of(self.module, call);
+                let index = call
+                    .args
+                    .iter()
+                    .position(|argument| argument.operand == *pointer);
+                let (Some(index), Some(start)) = (index, start) else {
+                    return anything();
+                };
+                let transferred = span(callee.transfer_length());
+                if index == 0 && transferred.is_some() {
+                    return Vec::from_iter(transferred.map(Touch::Writes));
+                }
+                let shift =
+                    |(from, to)| Touch::Writes(start + i128::from(from)..start + i128::from(to));
+                let mut touches: Vec<_> = callee.initialized(index).map(shift).collect();
+                if callee.access(index).reads() || callee.captures(index).other.read_provenance {
+                    touches.push(Touch::MayRead(transferred.unwrap_or(EVERYWHERE)));
+                }
+                touches
+            }
+            _ => anything(),
+        }
+    }
+
+    /// The offset of `pointer` from `param`, if it is a constant.
+    fn offset_from(&self, param: LocalId, mut pointer: &'a Operand) -> Option<i128> {
+        let mut offset = 0;
+        // Bounded, because an instruction in an unreachable block may be its own operand.
+        for _ in 0..self.definitions.len() {
+            if pointer.as_local() == Some(param) {
+                return Some(offset);
+            }
+            pointer = match self.definition(pointer)? {
+                Op::Cast {
+                    op: CastOp::Bitcast,
+                    value,
+                    ..
+                } => value,
+                Op::GetElementPtr {
+                    ty, base, indices, ..
+                } => {
+                    offset += i128::from(self.constant_offset(ty, indices)?);
+                    base
+                }
+                _ => return None,
+            };
+        }
+        None
+    }
+
+    fn constant_offset(&self, mut ty: &'a relive_ir::Type, indices: &[Operand]) -> Option<i64> {
+        let signed = |index: &Operand| {
+            let unused = 128_u32.checked_sub(index.ty.int_bits()?)?;
+            i64::try_from((index.as_int()? << unused).cast_signed() >> unused).ok()
+        };
+        let (first, rest) = indices.split_first()?;
+        let mut offset =
+            signed(first)?.checked_mul(self.module.alloc_size(ty)?.try_into().ok()?)?;
+        for index in rest {
+            let index = u64::try_from(signed(index)?).ok()?;
+            let element = self.module.element_type(ty, index)?;
+            let within = match self.module.resolve(ty) {
+                relive_ir::Type::Struct { .. } => self.module.field_offset(ty, index)?,
+                _ => self.module.alloc_size(element)?.checked_mul(index)?,
+            };
+            offset = offset.checked_add_unsigned(within)?;
+            ty = element;
+        }
+        Some(offset)
+    }
+}

@@ -1,0 +1,166 @@
+//! What the two modules must agree on: the data layout, the globals and the declarations.
+
+use relive_ir::{Function, Global, Name};
+
+use super::promise::{Nature, Promise, Signature};
+use super::{Clear, Pair, Side};
+use crate::symbols::{mentioned_by_function, mentioned_by_operand};
+
+/// A disagreement blocks both verdicts.
+pub(super) fn agree(pair: Pair<'_>) -> Clear {
+    let (old, new) = (pair.source.module, pair.target.module);
+    if old.data_layout.as_str() != new.data_layout.as_str() {
+        return Err("the source and the target have different data layouts".to_owned());
+    }
+    no_dialect(pair.source)?;
+    no_dialect(pair.target)?;
+    if std::ptr::eq(old, new) {
+        return Ok(());
+    }
+    for name in mentioned(pair.target) {
+        if let Some(global) = new.global(name) {
+            if !same_global(pair, old.global(name), global) {
+                return Err(format!(
+                    "the definition of @{name} differs between the source and the target"
+                ));
+            }
+        } else if let (Some(old), Some(new)) = (old.function(name), new.function(name)) {
+            no_added_attribute(old, new)?;
+        } else if let (Some(old), Some(new)) = (old.alias(name), new.alias(name))
+            && old.target != new.target
+        {
+            return Err(format!(
+                "the alias @{name} differs between the source and the target"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The symbols that the executed code names, and those that their initializers name.
+fn mentioned(side: Side<'_>) -> Vec<&Name> {
+    let mut names = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
+    for function in side.run {
+        mentioned_by_function(function, &mut |name| _ = names.insert(name));
+    }
+    let mut next = 0;
+    while let Some(name) = names.get_index(next) {
+        next += 1;
+        if let Some(initializer) = side
+            .module
+            .global(name)
+            .and_then(|g| g.initializer.as_ref())
+        {
+            mentioned_by_operand(initializer, &mut |name| _ = names.insert(name));
+        }
+    }
+    names.into_iter().collect()
+}
+
+fn same_global(pair: Pair<'_>, old: Option<&Global>, new: &Global) -> bool {
+    let Some(old) = old else {
+        // Passes make tables of constants, such as that of a coroutine's clones.
+        return new.constant && new.initializer.is_some();
+    };
+    // Raising the alignment of a definition only picks among the addresses that it could have.
+    let is_aligned = new.align == old.align || (new.align > old.align && new.initializer.is_some());
+    is_aligned
+        && old.constant == new.constant
+        && old.thread_local.is_some() == new.thread_local.is_some()
+        && old.externally_initialized == new.externally_initialized
+        && old.linkage == new.linkage
+        && old.initializer == new.initializer
+        && pair.source.module.alloc_size(&old.ty) == pair.target.module.alloc_size(&new.ty)
+}
+
+fn no_added_attribute(old: &Function, new: &Function) -> Clear {
+    if !new.is_declaration() || new.name.starts_with("llvm.") {
+        return Ok(());
+    }
+    match new.promises().find(|promise| !promise.is_made_by(old)) {
+        None => Ok(()),
+        Some(promise) => Err(format!(
+            "the target adds {promise}@{}, which has no body",
+            new.name
+        )),
+    }
+}
+
+fn no_dialect(side: Side<'_>) -> Clear {
+    let check = |holder: Option<Promise<'_>>, name: &Name| match holder {
+        None => Ok(()),
+        Some(promise) => Err(format!("{promise}@{name} is not modelled")),
+    };
+    let is_dialect = |promise: &Promise<'_>| promise.nature() == Nature::Dialect;
+    for function in side.run {
+        check(function.promises().find(is_dialect), &function.name)?;
+    }
+    for (caller, call) in side.calls() {
+        let callee = call
+            .callee_name()
+            .and_then(|name| side.module.function(name));
+        check(
+            call.promises().find(is_dialect),
+            &callee.unwrap_or(caller).name,
+        )?;
+        if let Some(callee) = callee.filter(|callee| callee.attrs.named("returns_twice").is_some())
+        {
+            check(callee.promises().find(is_dialect), &callee.name)?;
+        }
+    }
+    Ok(())
+}
+
+/// Passes know what library functions do, and who can reach an internal global. The engine's
+/// environment knows neither, so it would tell apart what no real one can.
+pub(super) fn same_library_and_globals(pair: Pair<'_>) -> Clear {
+    let (old, new) = (library_calls(pair.source), library_calls(pair.target));
+    let count = |calls: &[&Name], name: &Name| calls.iter().filter(|&&call| call == name).count();
+    let is_rewritten =
+        |name: &&&Name| count(&old, name) == 0 || count(&new, name) < count(&old, name);
+    if let Some(name) = old.iter().chain(&new).find(is_rewritten) {
+        return Err(format!(
+            "a call of the library function @{name} was rewritten, which is not modelled"
+        ));
+    }
+    for name in mentioned(pair.source) {
+        let Some(old) = pair.source.module.global(name) else {
+            continue;
+        };
+        let is_same = |new: &Global| same_global(pair, Some(old), new) && new.align == old.align;
+        if !pair.target.module.global(name).is_some_and(is_same) {
+            return Err(format!(
+                "the target removes or changes @{name}, which may excuse the counterexample"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn library_calls(side: Side<'_>) -> Vec<&Name> {
+    let callees = side
+        .calls()
+        .filter_map(|(_, call)| side.module.function(call.callee_name()?));
+    let library = callees.filter(|callee| callee.is_declaration() && is_library(callee));
+    library.map(|callee| &callee.name).collect()
+}
+
+/// The functions whose calls LLVM folds, replaces or removes, other than the allocators that the
+/// engine models.
+fn is_library(function: &Function) -> bool {
+    const NAMES: &str = "abs aligned_alloc atoi atol atoll bcmp bcopy bzero calloc exit ffs fls fprintf \
+        fputc fputs fwrite isascii isdigit labs llabs memccpy memchr memcmp memcpy memmove mempcpy \
+        memrchr memset printf putchar puts realloc snprintf sprintf stpcpy stpncpy strcat strchr strcmp \
+        strcpy strcspn strdup strlcpy strlen strncat strncmp strncpy strndup strnlen strpbrk strrchr \
+        strspn strstr strtol strtoll strtoul toascii wcslen __cxa_atexit __rust_alloc __rust_dealloc";
+    let name = function.name.as_str();
+    let is_mathematical = matches!(function.return_type, relive_ir::Type::Float(_));
+    let is_modelled_allocator = matches!(name, "malloc" | "free")
+        || ["_Znw", "_Zna", "_Zdl", "_Zda"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix));
+    NAMES.split_whitespace().any(|listed| listed == name)
+        || name.ends_with("_chk")
+        || (is_mathematical && !function.params.is_empty())
+        || (function.attrs.named("allockind").is_some() && !is_modelled_allocator)
+}
