@@ -38,7 +38,7 @@ pub(crate) fn unescape_bytes(text: &str) -> Vec<u8> {
 
 /// The string that the inside of a quoted string stands for.
 pub(crate) fn unescape(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() && !text.contains('\\') {
+    if text.bytes().all(|byte| byte.is_ascii() && byte != b'\\') {
         return Cow::Borrowed(text);
     }
     let mut string = String::with_capacity(text.len());

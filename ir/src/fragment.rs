@@ -93,7 +93,7 @@ struct Side {
 impl Side {
     fn new(function: &Function) -> Self {
         let mut side = Self {
-            dominators: Dominators::new(&Cfg::new(function)),
+            dominators: Cfg::new(function).dominators(),
             results: BTreeMap::new(),
             exits: BTreeMap::new(),
         };

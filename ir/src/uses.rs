@@ -43,9 +43,11 @@ macro_rules! operands {
                 [value].into_iter().chain(cases.$iter().map(|(case, _)| case)).collect()
             }
             Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
-                let args = call.args.$iter().map(|arg| $($borrow)+ arg.operand);
-                let bundled = call.bundles.$iter().flat_map(|bundle| bundle.operands.$iter());
-                [$($borrow)+ call.callee].into_iter().chain(args).chain(bundled).collect()
+                let mut operands = SmallVec::new();
+                operands.push($($borrow)+ call.callee);
+                call.args.$iter().for_each(|arg| operands.push($($borrow)+ arg.operand));
+                call.bundles.$iter().for_each(|bundle| operands.extend(bundle.operands.$iter()));
+                operands
             }
         };
         operands.into_iter()

@@ -75,11 +75,9 @@ impl Parser<'_> {
             .unwrap_or(self.module.data_layout.program_address_space());
         let (return_type, signature) = match self.any_type()? {
             Type::Function(signature) => (signature.return_type.clone(), Some(signature)),
-            ty @ (Type::Label | Type::Metadata) => {
-                return Err(self.previous.fault(format!("a call cannot return `{ty}`")));
-            }
             ty => (ty, None),
         };
+        self.check_return_type(&return_type)?;
         let pointer = Type::Ptr(PointerType {
             address_space,
             pointee: None,

@@ -7,8 +7,7 @@ use super::parser::{Parsed, Parser};
 use crate::escape::spelled;
 use crate::fragment::{EXIT_PREFIX, FRAGMENT};
 use crate::{
-    Block, BlockId, Call, Cfg, Dominators, Function, Instruction, Name, Op, Operand, Param, Type,
-    Value,
+    Block, BlockId, Call, Cfg, Function, Instruction, Name, Op, Operand, Param, Type, Value,
 };
 
 /// The unknown function that stands for `...`.
@@ -69,7 +68,7 @@ impl<'a> Parser<'a> {
 
         // Code that the fragment cannot reach from its top would go unchecked.
         let cfg = Cfg::new(&function);
-        let dominators = Dominators::new(&cfg);
+        let dominators = cfg.dominators();
         if let Some(block) = function
             .block_ids()
             .find(|block| !dominators.is_reachable(*block))

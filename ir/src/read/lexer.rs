@@ -12,7 +12,7 @@ use logos::Logos;
 #[logos(source = [u8])]
 pub(super) enum Kind {
     #[regex(b"[ \t\r\n\x0C]+")]
-    #[regex(b";[^\n]*")]
+    #[regex(b";[^\r\n]*")]
     #[token(b"/*", block_comment)]
     Trivia,
     #[regex(b"[-+a-zA-Z$._0-9^\x80-\xFF]+")]
@@ -90,7 +90,7 @@ impl<'a> Lexer<'a> {
     pub(super) fn next_token(&mut self) -> Token<'a> {
         while let Some(kind) = self.tokens.next() {
             let (kind, span, line) = (kind.unwrap_or(Kind::Invalid), self.tokens.span(), self.line);
-            if kind == Kind::Trivia || self.tokens.slice().contains(&b'"') {
+            if !matches!(kind, Kind::Word | Kind::Punct) {
                 self.line += self
                     .tokens
                     .slice()

@@ -16,6 +16,8 @@ mod symbols;
 mod types;
 mod values;
 
+use std::borrow::Cow;
+
 use lexer::{Kind, Lexer};
 use parser::{Parsed, Parser, name_of};
 
@@ -63,7 +65,7 @@ pub fn decode<'a>(bytes: &'a [u8], file_name: &str) -> Result<&'a str, ParseErro
 ///
 /// The text may be a paste: see `docs/input.md`, and [`Module::assumptions`].
 pub fn parse(text: &str, file_name: &str) -> Result<Module, ParseError> {
-    let text = without_byte_order_mark(text);
+    let text = &*as_an_editor_shows(text);
     let read = || {
         check_size(text.len())?;
         let ir = paste::unwrap(text);
@@ -84,7 +86,7 @@ pub fn parse(text: &str, file_name: &str) -> Result<Module, ParseError> {
 
 /// Reads both sides of a unified diff, or gives `Ok(None)` if `text` is not one.
 pub fn parse_diff(text: &str, file_name: &str) -> Result<Option<Diff>, ParseError> {
-    let text = without_byte_order_mark(text);
+    let text = &*as_an_editor_shows(text);
     let read = || -> Parsed<_> {
         check_size(text.len())?;
         let diff = paste::unwrap(text);
@@ -106,9 +108,14 @@ pub fn parse_diff(text: &str, file_name: &str) -> Result<Option<Diff>, ParseErro
     read().map_err(|fault| fault.in_file(text, file_name))
 }
 
-/// Editors do not count the mark as a column.
-fn without_byte_order_mark(text: &str) -> &str {
-    text.strip_prefix('\u{FEFF}').unwrap_or(text)
+/// Editors do not count a byte-order mark as a column, and break lines at CR if there is no LF.
+fn as_an_editor_shows(text: &str) -> Cow<'_, str> {
+    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    if text.contains('\n') {
+        text.into()
+    } else {
+        text.replace('\r', "\n").into()
+    }
 }
 
 fn check_size(bytes: usize) -> Parsed<()> {

@@ -22,12 +22,11 @@ pub(super) fn unwrap(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() && text.contains(ODD_BLANKS) {
         text = Cow::Owned(blank_odd_characters(&text));
     }
-    if (text.contains("```") || text.contains("~~~"))
-        && text.lines().any(|line| fence(line).is_some())
+    if (text.contains('`') || text.contains('~')) && text.lines().any(|line| fence(line).is_some())
     {
         text = Cow::Owned(inside_fences(&text));
     }
-    if text.contains("*** IR ") {
+    if text.contains('*') && text.contains("*** IR ") {
         text = Cow::Owned(keep_lines(&text, |line| {
             (!line.starts_with("*** IR ")).then_some(0)
         }));

@@ -190,14 +190,7 @@ impl<'a> Parser<'a> {
         let calling_convention = self.calling_convention()?;
         let return_attrs = self.attributes(Position::Result)?;
         let return_type = self.any_type()?;
-        if matches!(
-            return_type,
-            Type::Function(_) | Type::Label | Type::Metadata
-        ) {
-            return Err(self
-                .previous
-                .fault(format!("a function cannot return `{return_type}`")));
-        }
+        self.check_return_type(&return_type)?;
         let name = self.new_symbol()?;
         let mut function = Function {
             linkage,

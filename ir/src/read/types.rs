@@ -121,14 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     fn signature(&mut self, return_type: Type, height: &mut u32) -> Parsed<Type> {
-        if matches!(
-            return_type,
-            Type::Function(_) | Type::Label | Type::Metadata
-        ) {
-            return Err(self
-                .previous
-                .fault(format!("a function cannot return `{return_type}`")));
-        }
+        self.check_return_type(&return_type)?;
         let mut varargs = false;
         let params = self.list(")", |parser| {
             varargs = parser.eat_varargs();
@@ -140,6 +133,16 @@ impl<'a> Parser<'a> {
             params,
             varargs,
         })))
+    }
+
+    /// Checks a type that has just been read.
+    pub(super) fn check_return_type(&self, ty: &Type) -> Parsed<()> {
+        match ty {
+            Type::Function(_) | Type::Label | Type::Metadata => Err(self
+                .previous
+                .fault(format!("a function cannot return `{ty}`"))),
+            _ => Ok(()),
+        }
     }
 
     /// The `...` that ends a list of parameters or arguments.

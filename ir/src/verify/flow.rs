@@ -1,4 +1,4 @@
-//! The shape of blocks, phis against predecessors, and dominance.
+//! The shape of blocks, phis against predecessors, and each use against its definition.
 
 use rustc_hash::FxHashMap;
 
@@ -28,22 +28,24 @@ struct Flow<'a> {
     definitions: Vec<Definition>,
 }
 
+/// A large function does not fit in the cache, so each pass over it does all that it can.
 pub(super) fn check(function: &Function) -> Result<(), Malformed> {
-    function
-        .block_ids()
-        .try_for_each(|block| block_shape(function, block))?;
-    function
-        .block_ids()
-        .try_for_each(|block| edges(function, block))?;
     let cfg = Cfg::new(function);
-    let dominators = Dominators::new(&cfg);
+    let dominators = cfg.dominators();
     let mut flow = Flow {
         function,
         cfg,
         dominators,
         definitions: vec![Definition::Missing; function.locals.len()],
     };
-    flow.find_definitions()?;
+    for param in &function.params {
+        flow.definitions[param.id.index()] = Definition::Parameter;
+    }
+    for block in function.block_ids() {
+        block_shape(function, block)?;
+        edges(function, block)?;
+        flow.note_definitions(block)?;
+    }
     function
         .block_ids()
         .try_for_each(|block| flow.phis(block).and_then(|()| flow.uses(block)))
@@ -125,40 +127,34 @@ fn edges(function: &Function, block: BlockId) -> Result<(), Malformed> {
 }
 
 impl Flow<'_> {
-    fn find_definitions(&mut self) -> Result<(), Malformed> {
+    fn note_definitions(&mut self, block: BlockId) -> Result<(), Malformed> {
         let function = self.function;
-        function
-            .params
-            .iter()
-            .for_each(|param| self.definitions[param.id.index()] = Definition::Parameter);
-        for block in function.block_ids() {
-            for (position, instruction) in function[block].instructions.iter().enumerate() {
-                let Some(result) = instruction.result else {
-                    continue;
-                };
-                let definition = match instruction.op {
-                    Op::Invoke { normal, .. } => {
-                        let mut entries = self.cfg.predecessors(normal);
-                        let dominates_target = entries
-                            .all(|from| from == block || self.dominators.dominates(normal, from));
-                        Definition::Edge {
-                            from: block,
-                            to: normal,
-                            dominates_target,
-                        }
+        for (position, instruction) in function[block].instructions.iter().enumerate() {
+            let Some(result) = instruction.result else {
+                continue;
+            };
+            let definition = match instruction.op {
+                Op::Invoke { normal, .. } => {
+                    let mut entries = self.cfg.predecessors(normal);
+                    let dominates_target = entries
+                        .all(|from| from == block || self.dominators.dominates(normal, from));
+                    Definition::Edge {
+                        from: block,
+                        to: normal,
+                        dominates_target,
                     }
-                    _ => Definition::At(block, position),
-                };
-                if !matches!(
-                    std::mem::replace(&mut self.definitions[result.index()], definition),
-                    Definition::Missing
-                ) {
-                    return Err(Malformed::about(
-                        instruction.line,
-                        &function[result].name,
-                        "is defined twice",
-                    ));
                 }
+                _ => Definition::At(block, position),
+            };
+            if !matches!(
+                std::mem::replace(&mut self.definitions[result.index()], definition),
+                Definition::Missing
+            ) {
+                return Err(Malformed::about(
+                    instruction.line,
+                    &function[result].name,
+                    "is defined twice",
+                ));
             }
         }
         Ok(())
@@ -213,15 +209,20 @@ impl Flow<'_> {
 
     fn uses(&self, block: BlockId) -> Result<(), Malformed> {
         for (position, instruction) in self.function[block].instructions.iter().enumerate() {
-            let check =
-                |operand: &Operand, available: &dyn Fn(LocalId) -> bool| match operand.as_local() {
-                    Some(local) if !available(local) => Err(Malformed::about(
-                        instruction.line,
-                        &self.function[local].name,
-                        "is not defined on every path to this use",
-                    )),
-                    _ => Ok(()),
+            let check = |operand: &Operand, available: &dyn Fn(LocalId) -> bool| {
+                let Some(id) = operand.as_local() else {
+                    return Ok(());
                 };
+                let local = &self.function[id];
+                let predicate = if local.ty != operand.ty {
+                    format!("has type `{}`, but is used as `{}`", local.ty, operand.ty)
+                } else if !available(id) {
+                    "is not defined on every path to this use".to_owned()
+                } else {
+                    return Ok(());
+                };
+                Err(Malformed::about(instruction.line, &local.name, predicate))
+            };
             if let Op::Phi { incoming, .. } = &instruction.op {
                 for (value, from) in incoming {
                     check(value, &|local| {

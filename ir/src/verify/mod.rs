@@ -1,5 +1,7 @@
 //! The checks that let every later stage trust a module.
 
+mod attributes;
+mod casts;
 mod flow;
 mod typing;
 
@@ -69,7 +71,7 @@ impl Module {
                 ));
             }
         }
-        uses_and_flow(function)
+        header_and_flow(function)
     }
 }
 
@@ -87,7 +89,7 @@ pub(crate) fn module(module: &mut Module, pointers: Pointers) -> Result<(), Malf
             }
         }
         module.functions[index].locals = locals;
-        uses_and_flow(&module.functions[index])?;
+        header_and_flow(&module.functions[index])?;
     }
     Ok(())
 }
@@ -114,7 +116,12 @@ impl Typing<'_> {
                 .metadata
                 .iter()
                 .try_for_each(|attachment| self.metadata(&attachment.node))?;
-            self.operation(&instruction.op)
+            instruction
+                .op
+                .as_call()
+                .map_or(Ok(()), attributes::of_call)?;
+            let ty = self.operation(&instruction.op)?;
+            attributes::range_metadata(self.module, instruction, &ty).map(|()| ty)
         };
         check().map_err(|message| Malformed::new(instruction.line, message))
     }
@@ -130,18 +137,8 @@ impl Typing<'_> {
     }
 }
 
-fn uses_and_flow(function: &Function) -> Result<(), Malformed> {
-    for instruction in function.instructions() {
-        for operand in instruction.op.operands() {
-            let Some(local) = operand.as_local().map(|id| &function[id]) else {
-                continue;
-            };
-            if local.ty != operand.ty {
-                let predicate = format!("has type `{}`, but is used as `{}`", local.ty, operand.ty);
-                return Err(Malformed::about(instruction.line, &local.name, predicate));
-            }
-        }
-    }
+fn header_and_flow(function: &Function) -> Result<(), Malformed> {
+    attributes::of_function(function).map_err(|message| Malformed::new(function.line, message))?;
     if function.is_declaration() {
         Ok(())
     } else {

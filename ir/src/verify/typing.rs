@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Pointers;
-use crate::{Call, CastOp, Module, Op, Operand, PointerType, Type, Value};
+use super::{Pointers, casts};
+use crate::{Call, Module, Op, Operand, PointerType, Type, Value};
 
 type Checked<T = ()> = Result<T, String>;
 
@@ -76,7 +76,7 @@ fn storable(ty: &Type) -> Checked {
 }
 
 /// The length of a vector, and whether it is scalable.
-fn shape(ty: &Type) -> Option<(u32, bool)> {
+pub(super) fn shape(ty: &Type) -> Option<(u32, bool)> {
     match ty {
         Type::Vector { len, scalable, .. } => Some((*len, *scalable)),
         _ => None,
@@ -97,6 +97,12 @@ impl<'a> Typing<'a> {
 
     /// Checks a compound constant against its type. The parser has checked the simple ones.
     pub(super) fn constant(self, constant: &Operand) -> Checked {
+        if matches!(
+            constant.value,
+            Value::Local(_) | Value::Global(_) | Value::Int(_)
+        ) {
+            return Ok(());
+        }
         let ty = self.module.resolve(&constant.ty);
         let has_len = |len: usize| match ty {
             Type::Struct { fields, .. } => fields.len() == len,
@@ -154,7 +160,9 @@ impl<'a> Typing<'a> {
             Op::FCmp { lhs, rhs, .. } => floats(&lhs.ty)
                 .and(same(&lhs.ty, &rhs.ty))
                 .map(|()| lhs.ty.with_scalar(Type::BOOL))?,
-            Op::Cast { op, value, to, .. } if self.can_cast(*op, &value.ty, to) => to.clone(),
+            Op::Cast { op, value, to, .. } if casts::is_valid(self.module, *op, &value.ty, to) => {
+                to.clone()
+            }
             Op::Cast { op, value, to, .. } => {
                 return Err(format!("`{op}` cannot turn `{}` into `{to}`", value.ty));
             }
@@ -215,6 +223,7 @@ impl<'a> Typing<'a> {
                     "a constant vector of `i32`",
                     &mask.ty,
                 )?;
+                lanes_in_range(mask, &lhs.ty)?;
                 mask.ty.with_scalar(vector(lhs)?.clone())
             }
             _ => self.effect(op)?,
@@ -330,42 +339,6 @@ impl<'a> Typing<'a> {
             pointee,
         })))
     }
-
-    fn can_cast(self, op: CastOp, from: &Type, to: &Type) -> bool {
-        use Type::{Float, Int, Ptr};
-        if op == CastOp::Bitcast {
-            return match (from.scalar(), to.scalar()) {
-                (Ptr(a), Ptr(b)) => {
-                    a == b && shape(from).unwrap_or((1, false)) == shape(to).unwrap_or((1, false))
-                }
-                (Ptr(_), _) | (_, Ptr(_)) => false,
-                (Type::Other(_), _) | (_, Type::Other(_)) => true,
-                _ => self.width(from).is_some() && self.width(from) == self.width(to),
-            };
-        }
-        shape(from) == shape(to)
-            && match (op, from.scalar(), to.scalar()) {
-                (CastOp::Trunc, Int(a), Int(b)) => a > b,
-                (CastOp::ZExt | CastOp::SExt, Int(a), Int(b)) => a < b,
-                (CastOp::FpTrunc, Float(a), Float(b)) => a.bits() > b.bits(),
-                (CastOp::FpExt, Float(a), Float(b)) => a.bits() < b.bits(),
-                (CastOp::AddrSpaceCast, Ptr(a), Ptr(b)) => a != b,
-                (CastOp::FpToUi | CastOp::FpToSi, Float(_), Int(_))
-                | (CastOp::UiToFp | CastOp::SiToFp, Int(_), Float(_))
-                | (CastOp::PtrToInt | CastOp::PtrToAddr, Ptr(_), Int(_))
-                | (CastOp::IntToPtr, Int(_), Ptr(_)) => true,
-                _ => false,
-            }
-    }
-
-    /// The width in bits, and whether it is a multiple of `vscale`.
-    fn width(self, ty: &Type) -> Option<(u64, bool)> {
-        let (len, scalable) = shape(ty).unwrap_or((1, false));
-        Some((
-            self.module.size_in_bits(ty.scalar())? * u64::from(len),
-            scalable,
-        ))
-    }
 }
 
 /// A constant `i32`, or a vector that holds one in every element.
@@ -422,4 +395,16 @@ fn terminator(op: &Op) -> Checked<Type> {
         _ => {}
     }
     Ok(Type::Void)
+}
+
+/// Checks that the mask of a shuffle names only lanes of its two operands.
+fn lanes_in_range(mask: &Operand, operand: &Type) -> Checked {
+    let lanes = 2 * u128::from(shape(operand).map_or(0, |(len, _)| len));
+    let mut in_range = true;
+    mask.walk(&mut |lane| in_range &= lane.as_int().is_none_or(|lane| lane < lanes));
+    if in_range {
+        Ok(())
+    } else {
+        Err(format!("this mask may name only lanes below {lanes}"))
+    }
 }

@@ -106,8 +106,31 @@ fn types_must_agree() {
 }
 
 #[test]
+fn attributes_and_ranges_must_fit_their_values() {
+    assert_refused("»declare void @f(i32 nonnull)", "`nonnull` does not apply");
+    assert_refused(
+        "»declare range(i8 0, 2) i32 @f()",
+        "`range(i8 0, 2)` does not apply",
+    );
+    assert_refused("»declare i8 @f(i32 returned)", "`returned` does not apply");
+    assert_refused("»call void @f(i32 align 4 0)", "`align 4` does not apply");
+    assert_refused(
+        "»%x = load i32, ptr %p, !range !0\n!0 = !{i8 0, i8 2}",
+        "pairs of integers",
+    );
+    assert_refused(
+        "»%x = load i8, ptr %p, !range !0\n!0 = !{i8 0}",
+        "pairs of integers",
+    );
+}
+
+#[test]
 fn indices_must_be_in_range() {
     assert_bodies_refused(&[
+        (
+            "»%x = shufflevector <1 x i8> undef, <1 x i8> undef, <1 x i32> <i32 2> / ret void",
+            "below 2",
+        ),
         (
             "»%x = extractvalue { i8, i8 } undef, 2 / ret void",
             "no element 2",

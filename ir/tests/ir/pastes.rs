@@ -24,6 +24,7 @@ fn diff(text: &str) -> Diff {
 #[test]
 fn the_form_of_a_file_changes_only_its_lines() {
     let forms = [
+        (CLEAN.replace('\n', "\r"), 3),
         (CLEAN.replace('\n', "\r\n"), 3),
         (CLEAN.replace(' ', "\t"), 3),
         (CLEAN.replace(' ', "\u{A0}"), 3),
