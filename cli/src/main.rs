@@ -14,6 +14,10 @@ use clap::Parser;
 
 use crate::commands::Command;
 
+/// Reading IR is mostly small allocations, at which the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone
 #[derive(Parser)]
 #[command(name = "relive", version, after_help = status::HELP)]

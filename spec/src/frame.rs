@@ -100,7 +100,7 @@ impl Reason {
             }
             Reason::Killed => "is used in a block that kills the block of its definition",
             Reason::Promise => "is the promise",
-            Reason::Contents => "is written in one activation and read in a later one",
+            Reason::Contents => "may be written in one activation and read in a later one",
             Reason::Escaped => "has escaped, and is alive while the coroutine is suspended",
             Reason::Address => "must have the same address before and after a suspend",
             Reason::Pointer { .. } => "has its address carried across a suspend",

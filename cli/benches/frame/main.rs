@@ -19,7 +19,7 @@ struct Args {
     #[arg(value_enum, default_values = ["chain", "long-lived", "locals", "nested"])]
     shapes: Vec<Shape>,
     /// The numbers of suspends
-    #[arg(long, value_delimiter = ',', default_values = ["3000", "30000", "300000"])]
+    #[arg(long, value_delimiter = ',', default_values = ["3000", "30000"])]
     sizes: Vec<usize>,
     /// The `opt` to compare with
     #[arg(long, default_value = "opt-22")]

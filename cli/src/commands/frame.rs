@@ -3,6 +3,7 @@
 mod report;
 mod text;
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -122,7 +123,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         Detail::Abridged
     };
     let model = args.model.load()?;
-    let module = Source::read(&args.file)?.parse()?;
+    // Freeing a large module takes a tenth of the run, and the process is about to end.
+    let module = ManuallyDrop::new(Source::read(&args.file)?.parse()?);
 
     let (mut analysed, mut unknown) = (Vec::new(), Vec::new());
     for function in chosen_functions(&module, args.function.as_deref())? {

@@ -24,7 +24,7 @@ Some of the claims are known to fail, so a counterexample does not change the ex
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The most blocks in a graph: 5 takes seconds, and 6 about an hour
+    /// The most blocks in a graph. 5 takes seconds, and 6 over a hundred times as long
     #[arg(long, value_name = "COUNT", default_value_t = 5, value_parser = block_count())]
     blocks: usize,
     /// How many sweeps the analysis with a fixed number makes

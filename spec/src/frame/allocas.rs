@@ -14,6 +14,7 @@ use self::rules::Rules;
 use self::search::Searcher;
 use self::sparse::Skeleton;
 use self::touch::{Touch, Tracker, Usage};
+use super::graph::{Node, entry};
 use super::paths::Paths;
 use super::program::Use;
 use super::witness::{Action, Route, Step};
@@ -57,16 +58,24 @@ pub(super) fn place(
         .collect();
     let mut needs = FxHashMap::default();
     for (&alloca, usage) in allocas.iter().zip(&usages) {
-        let rules = Rules {
+        let rules_below = |top| Rules {
             searcher: Searcher {
                 paths,
                 phases: &phases,
                 usage,
-                graph: skeleton.graph(usage.touches.iter().map(|&(node, _)| node)),
+                graph: skeleton.graph(usage.touches.iter().map(|&(node, _)| node), top),
             },
             model: model.lifetime,
         };
-        needs.extend(own_need(&rules).map(|need| (alloca, need)));
+        // The joins outside an object's scope can be many: one for each enclosing scope's cleanup.
+        // They seldom matter, so the scope alone is tried first.
+        let top = first_touch(paths, usage).unwrap_or(entry());
+        let in_scope = rules_below(top);
+        let mut need = own_need(&in_scope);
+        if need.is_none() && top != entry() && !in_scope.nothing_survives(top) {
+            need = own_need(&rules_below(entry()));
+        }
+        needs.extend(need.map(|need| (alloca, need)));
     }
 
     let mut placement = Placement::default();
@@ -96,6 +105,21 @@ pub(super) fn place(
 }
 
 type Need = (Reason, Vec<Step>);
+
+/// The node that touches the object and dominates all others that do, the `alloca` aside.
+fn first_touch(paths: &Paths, usage: &Usage) -> Option<Node> {
+    let touches = usage
+        .touches
+        .iter()
+        .filter(|(_, touch)| *touch != Touch::Allocate);
+    let mut nodes = touches.map(|&(node, _)| node);
+    let first = nodes
+        .clone()
+        .min_by_key(|&node| paths.dominators.preorder(node))?;
+    nodes
+        .all(|node| paths.dominators.dominates(first, node))
+        .then_some(first)
+}
 
 /// The first reason that what is done to the object itself gives.
 fn own_need(rules: &Rules) -> Option<Need> {

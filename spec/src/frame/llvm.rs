@@ -101,8 +101,9 @@ impl Dataflow {
         let solution = Solution::new(&pieces.graph, algorithm, &order);
 
         let mut found = vec![None; function.locals.len()];
-        for site in program
-            .uses()
+        for &site in program
+            .uses
+            .iter()
             .filter(|site| program.is_spillable(site.local))
         {
             if let Some(definition) = pieces.holder[program.definition(site.local)]

@@ -110,7 +110,7 @@ impl<'f> Paths<'f> {
     /// For each local, the first use that a path reaches across a suspend.
     pub(super) fn crossing_uses(&self) -> Vec<Option<Use<'f>>> {
         let mut found = vec![None; self.program.function.locals.len()];
-        for site in self.program.uses() {
+        for &site in &self.program.uses {
             let mut definition = self.program.definition(site.local);
             // Each activation makes the result of its suspend for itself.
             if self.program.is_suspend(definition) {

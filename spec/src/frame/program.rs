@@ -1,7 +1,7 @@
 //! A coroutine as a graph with a node for each instruction and each edge between blocks.
 
+use itertools::Itertools;
 use relive_ir::{BlockId, Cfg, Function, Instruction, LocalId, Op};
-use rustc_hash::FxHashMap;
 
 use super::dominators::Dominators;
 use super::graph::{Graph, Node, entry};
@@ -12,6 +12,15 @@ pub(super) struct Point<'f> {
     /// For an edge, the block that it leaves.
     pub(super) block: BlockId,
     pub(super) kind: Kind<'f>,
+}
+
+impl Point<'_> {
+    fn edge_target(&self) -> Option<BlockId> {
+        match self.kind {
+            Kind::Edge { target } => Some(target),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,10 +48,12 @@ pub(super) struct Use<'f> {
 pub(super) struct Program<'f> {
     pub(super) function: &'f Function,
     pub(super) graph: Graph<Point<'f>>,
-    /// The first instruction of each block. The others follow it in order.
+    /// Where the nodes of each block begin: its instructions, then its edges in order of target.
     heads: Vec<Node>,
-    edges: FxHashMap<(BlockId, BlockId), Node>,
     definitions: Vec<Node>,
+    /// Every use of a local, in the order of the text.
+    pub(super) uses: Vec<Use<'f>>,
+    use_counts: Vec<u32>,
 }
 
 impl<'f> Program<'f> {
@@ -51,8 +62,9 @@ impl<'f> Program<'f> {
             function,
             graph: Graph::new(),
             heads: Vec::with_capacity(function.blocks.len()),
-            edges: FxHashMap::default(),
             definitions: vec![entry(); function.locals.len()],
+            uses: Vec::new(),
+            use_counts: vec![0; function.locals.len()],
         };
         program.add_point(BlockId::ENTRY, Kind::Entry, None);
         for block in function.block_ids() {
@@ -64,6 +76,10 @@ impl<'f> Program<'f> {
             if let Some(target) = program.edge_target(node) {
                 program.graph.add_edge(node, program.head(target), ());
             }
+        }
+        program.uses = program.find_uses().collect();
+        for site in &program.uses {
+            program.use_counts[site.local.index()] += 1;
         }
         program
     }
@@ -80,11 +96,8 @@ impl<'f> Program<'f> {
             }
             last = Some(node);
         }
-        for target in function[block].successors() {
-            if self.edge(block, target).is_none() {
-                let node = self.add_point(block, Kind::Edge { target }, last);
-                self.edges.insert((block, target), node);
-            }
+        for target in function[block].successors().sorted_unstable().dedup() {
+            self.add_point(block, Kind::Edge { target }, last);
         }
     }
 
@@ -120,14 +133,23 @@ impl<'f> Program<'f> {
     }
 
     pub(super) fn edge(&self, from: BlockId, to: BlockId) -> Option<Node> {
-        self.edges.get(&(from, to)).copied()
+        let nodes = self.graph.raw_nodes();
+        let first = self.terminator(from).index() + 1;
+        let end = self
+            .heads
+            .get(from.index() + 1)
+            .map_or(nodes.len(), |next| next.index());
+        let position =
+            nodes[first..end].binary_search_by_key(&Some(to), |node| node.weight.edge_target());
+        Some(Node::new(first + position.ok()?))
     }
 
     pub(super) fn edge_target(&self, node: Node) -> Option<BlockId> {
-        match self.graph[node].kind {
-            Kind::Edge { target } => Some(target),
-            _ => None,
-        }
+        self.graph[node].edge_target()
+    }
+
+    pub(super) fn use_count(&self, local: LocalId) -> u32 {
+        self.use_counts[local.index()]
     }
 
     pub(super) fn definition(&self, local: LocalId) -> Node {
@@ -186,8 +208,7 @@ impl<'f> Program<'f> {
         !lowered && !matches!(self.op(node), Some(Op::Alloca { .. }))
     }
 
-    /// Every use of a local, in the order of the text.
-    pub(super) fn uses(&self) -> impl Iterator<Item = Use<'f>> {
+    fn find_uses(&self) -> impl Iterator<Item = Use<'f>> {
         let users = self.graph.node_indices().filter_map(|node| {
             match self.graph[node].kind {
                 // CoroSplit ignores the handle that these are given.

@@ -23,8 +23,12 @@ pub(super) enum Outcome {
 
 /// The nodes that run after `suspend` gives `outcome`, up to the edge that the last decided branch takes.
 pub(super) fn follow(program: &Program, suspend: Node, outcome: Outcome) -> Vec<Node> {
+    let result = program.instruction(suspend).and_then(|i| i.result);
+    if let Some(edge) = result.and_then(|result| direct_switch(program, suspend, result, outcome)) {
+        return vec![Node::new(suspend.index() + 1), edge];
+    }
     let mut known = Known::default();
-    if let Some(result) = program.instruction(suspend).and_then(|i| i.result) {
+    if let Some(result) = result {
         known.0.insert(result, outcome as u128);
     }
     let home = program.graph[suspend].block;
@@ -61,6 +65,31 @@ pub(super) fn follow(program: &Program, suspend: Node, outcome: Outcome) -> Vec<
     trail
 }
 
+/// The edge taken in the usual case, where the result's only use is a `switch` that follows at once.
+fn direct_switch(
+    program: &Program,
+    suspend: Node,
+    result: LocalId,
+    outcome: Outcome,
+) -> Option<Node> {
+    match program.op(Node::new(suspend.index() + 1))? {
+        Op::Switch {
+            value,
+            default,
+            cases,
+        } if value.as_local() == Some(result) && program.use_count(result) == 1 => {
+            let target = chosen_case(cases, outcome as u128).unwrap_or(*default);
+            program.edge(program.graph[suspend].block, target)
+        }
+        _ => None,
+    }
+}
+
+fn chosen_case(cases: &[(Operand, BlockId)], value: u128) -> Option<BlockId> {
+    let case = cases.iter().find(|(case, _)| case.as_int() == Some(value));
+    case.map(|&(_, target)| target)
+}
+
 fn normal_successor(program: &Program, node: Node) -> Option<Node> {
     match program.op(node)? {
         Op::Invoke { normal, .. } => program.edge(program.graph[node].block, *normal),
@@ -82,6 +111,9 @@ pub(super) fn ramp_only_edges(program: &Program, block: BlockId) -> Vec<Node> {
             _ if known.0.is_empty() => {}
             _ => known.execute(program, node),
         }
+    }
+    if known.0.is_empty() {
+        return Vec::new();
     }
     let Some(taken) = program.op(terminator).and_then(|op| known.branch(op)) else {
         return Vec::new();
@@ -133,11 +165,7 @@ impl Known {
                 value,
                 default,
                 cases,
-            } => {
-                let value = test(value)?;
-                let case = cases.iter().find(|(case, _)| case.as_int() == Some(value));
-                Some(case.map_or(*default, |(_, target)| *target))
-            }
+            } => Some(chosen_case(cases, test(value)?).unwrap_or(*default)),
             _ => None,
         }
     }

@@ -141,7 +141,8 @@ fn values_are_those_of_the_definition_and_their_witnesses_are_paths() {
     }
 }
 
-fn expected_placement(blocks: &[Block]) -> &'static str {
+/// Every reason that holds, or else `stack`.
+fn valid_placements(blocks: &[Block]) -> Vec<&'static str> {
     let contents = some_path(
         blocks,
         (false, false),
@@ -176,10 +177,13 @@ fn expected_placement(blocks: &[Block]) -> &'static str {
         (escaped, "escaped"),
         (address, "address"),
     ];
-    reasons
-        .iter()
-        .find(|(holds, _)| *holds)
-        .map_or("stack", |(_, reason)| reason)
+    let holding = reasons.iter().filter(|(holds, _)| *holds);
+    let valid: Vec<_> = holding.map(|&(_, reason)| reason).collect();
+    if valid.is_empty() {
+        vec!["stack"]
+    } else {
+        valid
+    }
 }
 
 #[test]
@@ -205,17 +209,19 @@ fn allocas_are_those_of_a_search_of_all_paths_and_their_witnesses_are_paths() {
             blocks[index].code.extend(lines);
         }
         let module = module(&blocks);
-        let expected = expected_placement(&blocks);
-
-        assert_eq!(
+        let (found, valid) = (
             placement(&module, &model("langref")),
-            expected,
-            "seed {seed}"
+            valid_placements(&blocks),
+        );
+
+        assert!(
+            valid.contains(&found),
+            "seed {seed}: {found}, not one of {valid:?}"
         );
         for alloca in &frame(&module).allocas {
             assert_is_a_path(&module.functions["f"], &alloca.witness);
         }
-        outcomes.insert(expected);
+        outcomes.insert(found);
     }
     assert_eq!(outcomes.len(), 4, "some outcome never came up");
 }

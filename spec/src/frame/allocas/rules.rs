@@ -21,6 +21,14 @@ impl Rules<'_, '_> {
         matches!(touch, Allocate | End) || touch == Start && !ignored
     }
 
+    /// Whether no rule can carry anything past `node`, so that paths which come back to it find nothing new.
+    pub(super) fn nothing_survives(&self, node: Node) -> bool {
+        let Searcher { usage, phases, .. } = self.searcher;
+        let erases = |touch| touch == Overwrite || self.clears(touch);
+        let lasts = |at, touch| matches!(touch, Escape | Compare) || at == node && !erases(touch);
+        usage.find(lasts).is_none() && !phases.saved[node]
+    }
+
     fn write_where(&self, place: impl Fn(Node) -> bool) -> Option<Node> {
         let usage = self.searcher.usage;
         usage.find(|node, touch| matches!(touch, Write | Overwrite) && place(node))

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use petgraph::Direction::Incoming;
 use relive_ir::BlockId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -80,10 +81,11 @@ impl<'a, 'f> Skeleton<'a, 'f> {
         }
     }
 
-    pub(super) fn graph(&self, touching: impl Iterator<Item = Node>) -> SparseGraph {
+    /// The graph of the paths that stay among the nodes that `top` dominates, once they have reached it.
+    pub(super) fn graph(&self, touching: impl Iterator<Item = Node>, top: Node) -> SparseGraph {
         let dominators = &self.paths.dominators;
         let mut nodes: Vec<_> = touching.chain([entry()]).collect();
-        let joins = self.joins(&nodes);
+        let joins = self.joins(&nodes, top);
         nodes.extend(&joins);
         nodes.sort_unstable_by_key(|&node| dominators.preorder(node));
         nodes.dedup();
@@ -100,26 +102,29 @@ impl<'a, 'f> Skeleton<'a, 'f> {
         }
         self.link_group(&mut graph, &owners, Target::Suspend);
         self.link_group(&mut graph, &owners, Target::Exit);
+        // Without the joins above `top`, nothing is known about what else a longer way to it passes.
+        let above = graph
+            .iter_mut()
+            .filter(|&(&from, _)| !dominators.dominates(top, from));
+        for link in above.flat_map(|(_, links)| links) {
+            (link.woken, link.reentered) = (None, None);
+        }
         graph
     }
 
-    /// The iterated dominance frontier of `nodes`.
-    fn joins(&self, nodes: &[Node]) -> FxHashSet<Node> {
-        let program = &self.paths.program;
+    /// The iterated dominance frontier of `nodes`, as far as it lies below `top`.
+    fn joins(&self, nodes: &[Node], top: Node) -> FxHashSet<Node> {
+        let (program, dominators) = (&self.paths.program, &self.paths.dominators);
+        let frontier = |block: BlockId| self.frontiers[block.index()].iter().copied();
+        let blocks = nodes.iter().map(|&node| program.graph[node].block).unique();
+        // An edge is a touch only where a phi lets the address escape.
+        let entered = nodes.iter().filter_map(|&node| program.edge_target(node));
+        let mut pending: Vec<_> = blocks.flat_map(frontier).chain(entered).collect();
         let mut joins = FxHashSet::default();
-        let mut pending = Vec::new();
-        for &node in nodes {
-            // An edge is a touch only where a phi lets the address escape.
-            let target = program.edge_target(node);
-            joins.extend(target.map(|target| program.head(target)));
-            pending.extend([program.graph[node].block].into_iter().chain(target));
-        }
-        let mut seen = FxHashSet::default();
         while let Some(block) = pending.pop() {
-            if seen.insert(block) {
-                let frontier = &self.frontiers[block.index()];
-                joins.extend(frontier.iter().map(|&join| program.head(join)));
-                pending.extend(frontier);
+            let head = program.head(block);
+            if head != top && dominators.dominates(top, head) && joins.insert(head) {
+                pending.extend(frontier(block));
             }
         }
         joins

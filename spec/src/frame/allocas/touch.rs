@@ -96,7 +96,7 @@ impl<'a, 'f> Tracker<'a, 'f> {
         is_reachable: impl Fn(Node) -> bool,
     ) -> Self {
         let mut uses = vec![Vec::new(); program.function.locals.len()];
-        for site in program.uses().filter(|site| is_reachable(site.node)) {
+        for &site in program.uses.iter().filter(|site| is_reachable(site.node)) {
             uses[site.local.index()].push(site);
         }
         let is_plain = |site: &Use| match site.user.op {

@@ -1,6 +1,7 @@
 //! The blocks as CoroSplit sees them: each save, suspend and end in one of its own, one on each edge
 //! into a phi, and none that is unreachable.
 
+use itertools::Itertools;
 use petgraph::Direction::Outgoing;
 use relive_ir::{BlockId, Op};
 use rustc_hash::FxHashSet;
@@ -35,12 +36,16 @@ impl Pieces {
             })
             .collect();
         // petgraph lists the newest edge first, and D154695 visits successors in the order of the text.
-        for edge in program.graph.node_indices().rev() {
-            if let Some(target) = program.edge_target(edge)
-                && let Some(from) = pieces.holder[edge]
-                && let Some(to) = firsts[target.index()]
-            {
-                pieces.graph.add_edge(from, to, ());
+        for block in program.function.block_ids() {
+            let targets: Vec<_> = program.function[block].successors().unique().collect();
+            for &target in targets.iter().rev() {
+                if let Some(from) = program
+                    .edge(block, target)
+                    .and_then(|edge| pieces.holder[edge])
+                    && let Some(to) = firsts[target.index()]
+                {
+                    pieces.graph.add_edge(from, to, ());
+                }
             }
         }
         pieces

@@ -137,6 +137,17 @@ impl<'a> Trial<'a> {
         match claim {
             Claim::PathsIsExact => self.refute_paths(),
             Claim::FixedPointIsExactForItsReading => self.refute_reading(),
+            // To LLVM these are a suspend and an end, and that graph has its own turn.
+            Claim::FixedPointIgnoresOrder
+                if has(|b| {
+                    matches!(
+                        b,
+                        SmallBlock::Save(_) | SmallBlock::End { unwind: true, .. }
+                    )
+                }) =>
+            {
+                None
+            }
             Claim::FixedPointIgnoresOrder => self.in_any_order(|order| self.refute_order(order)),
             Claim::FixedPointIsSafeWithoutUnwinding
                 if has(|b| matches!(b, SmallBlock::End { unwind: true, .. })) =>
