@@ -148,6 +148,13 @@ fn a_mistake_is_reported_at_its_line_with_the_valid_choices() {
 }
 
 #[test]
+fn an_empty_file_is_not_taken_for_langref() {
+    let error = load(&[("m.toml", "# nothing\n")]).unwrap_err().to_string();
+
+    assert!(error.contains("m.toml` is empty"), "{error}");
+}
+
+#[test]
 fn an_unknown_name_lists_the_built_in_models() {
     let error = Model::load("langrf").unwrap_err().to_string();
 

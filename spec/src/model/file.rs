@@ -141,6 +141,10 @@ impl File<'_> {
             let message = format!("this is not TOML: {}", error.message());
             self.locate(ModelError::new(message), error.span().unwrap_or(0..0))
         })?;
+        if document.get_ref().is_empty() {
+            let error = ModelError::new(format!("`{}` is empty", self.path.display()));
+            return Err(error.with_help("for the default model, write `extends = \"langref\"`"));
+        }
         Ok(document.into_inner())
     }
 

@@ -76,7 +76,8 @@ fn an_address_that_was_given_away_must_stay_the_same() {
 #[test]
 fn a_pointer_that_crosses_pins_its_alloca() {
     let select = "%c = call i1 @cond(); %p = select i1 %c, ptr %a, ptr null";
-    let cell = "%cell = alloca ptr; store ptr %a, ptr %cell";
+    let cell = "%cell = alloca ptr; %cast = bitcast ptr %cell to ptr
+        call void @llvm.lifetime.start.p0(ptr %cast); store ptr %a, ptr %cell";
     let reload = "%p = load ptr, ptr %cell; store i32 0, ptr %p";
     let cases: [(&str, &str); 4] = [
         (

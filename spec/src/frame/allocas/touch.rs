@@ -99,13 +99,19 @@ impl<'a, 'f> Tracker<'a, 'f> {
         for &site in program.uses.iter().filter(|site| is_reachable(site.node)) {
             uses[site.local.index()].push(site);
         }
-        let is_plain = |site: &Use| match site.user.op {
-            Op::Load { .. } => true,
-            Op::Store { .. } => site.position == 1,
-            _ => matches!(
-                program.intrinsic(site.node),
+        let is_marker = |site: &Use| {
+            let intrinsic = program.intrinsic(site.node);
+            matches!(
+                intrinsic,
                 Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-            ),
+            )
+        };
+        let is_plain = |site: &Use| match (&site.user.op, site.user.result) {
+            (Op::Load { .. }, _) => true,
+            (Op::Store { .. }, _) => site.position == 1,
+            // With typed pointers a marker takes a cast.
+            (Op::Cast { .. }, Some(cast)) => uses[cast.index()].iter().all(is_marker),
+            _ => is_marker(site),
         };
         let cells = allocas
             .iter()
