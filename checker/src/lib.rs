@@ -5,7 +5,6 @@ mod audit;
 mod counterexample;
 pub mod llvm;
 mod options;
-mod symbols;
 mod verdict;
 
 pub use counterexample::{Action, Counterexample, Input, Kind, Move, Write};

@@ -19,15 +19,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(path: &Path) -> Result<Source> {
-        let (name, bytes) = if path == Path::new("-") {
-            ("<stdin>".to_owned(), read_limited(io::stdin()))
-        } else {
-            (
-                path.display().to_string(),
-                File::open(path).and_then(read_limited),
-            )
-        };
-        let bytes = bytes.with_context(|| format!("cannot read `{name}`"))?;
+        let (name, bytes) = read_bytes(path)?;
         let text = relive_ir::decode(&bytes, &name)?.to_owned();
         Ok(Source { name, text })
     }
@@ -43,6 +35,20 @@ impl Source {
         }
         Ok(module)
     }
+}
+
+/// What messages call a file, and its contents.
+pub(crate) fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
+    let (name, bytes) = if path == Path::new("-") {
+        ("<stdin>".to_owned(), read_limited(io::stdin()))
+    } else {
+        (
+            path.display().to_string(),
+            File::open(path).and_then(read_limited),
+        )
+    };
+    let bytes = bytes.with_context(|| format!("cannot read `{name}`"))?;
+    Ok((name, bytes))
 }
 
 /// Reads one byte past the limit, so that an endless stream is refused rather than cut short.

@@ -3,10 +3,13 @@
 mod commands;
 mod failure;
 mod input;
+mod interrupt;
 mod options;
 mod output;
+mod passes;
 mod status;
 mod style;
+mod toolchain;
 
 use std::process::ExitCode;
 

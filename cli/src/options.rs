@@ -28,7 +28,7 @@ pub(crate) struct TimeoutOption {
 /// A day. Solvers count milliseconds in 32 bits, and a deadline must not overflow the clock.
 const MAX_TIMEOUT: f64 = 86_400.0;
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     match text.parse() {
         Ok(seconds @ 0.001..=MAX_TIMEOUT) => Ok(Duration::from_secs_f64(seconds)),
         _ => Err(format!(

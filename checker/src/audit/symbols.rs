@@ -4,7 +4,6 @@ use relive_ir::{Function, Global, Name};
 
 use super::promise::{Nature, Promise, Signature};
 use super::{Clear, Pair, Side};
-use crate::symbols::{mentioned_by_function, mentioned_by_operand};
 
 /// A disagreement blocks both verdicts.
 pub(super) fn agree(pair: Pair<'_>) -> Clear {
@@ -40,8 +39,9 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
 /// The symbols that the executed code names, and those that their initializers name.
 fn mentioned(side: Side<'_>) -> Vec<&Name> {
     let mut names = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
-    for function in side.run {
-        mentioned_by_function(function, &mut |name| _ = names.insert(name));
+    let instructions = side.run.iter().flat_map(|function| function.instructions());
+    for operand in instructions.flat_map(|instruction| instruction.op.operands()) {
+        operand.walk_globals(&mut |name| _ = names.insert(name));
     }
     let mut next = 0;
     while let Some(name) = names.get_index(next) {
@@ -51,7 +51,7 @@ fn mentioned(side: Side<'_>) -> Vec<&Name> {
             .global(name)
             .and_then(|g| g.initializer.as_ref())
         {
-            mentioned_by_operand(initializer, &mut |name| _ = names.insert(name));
+            initializer.walk_globals(&mut |name| _ = names.insert(name));
         }
     }
     names.into_iter().collect()

@@ -4,7 +4,9 @@
 mod completions;
 mod frame;
 mod frame_survey;
+mod merge;
 mod models;
+mod passes;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -13,6 +15,8 @@ use crate::status::Status;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Passes(Box<passes::Args>),
+    Merge(merge::Args),
     Frame(frame::Args),
     FrameSurvey(frame_survey::Args),
     Models(models::Args),
@@ -22,6 +26,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
+            Command::Passes(args) => passes::run(&args),
+            Command::Merge(args) => merge::run(&args),
             Command::Frame(args) => frame::run(&args),
             Command::FrameSurvey(args) => frame_survey::run(&args),
             Command::Models(args) => models::run(&args),

@@ -41,7 +41,7 @@ pub fn decode<'a>(bytes: &'a [u8], file_name: &str) -> Result<&'a str, ParseErro
     let refused = |fault: Box<Fault>| fault.in_file("", file_name);
     check_size(bytes.len()).map_err(refused)?;
     match bytes {
-        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..] => Err(refused(
+        _ if is_bitcode(bytes) => Err(refused(
             Fault::whole_file("this is LLVM bitcode, not text").help("convert it with `llvm-dis`"),
         )),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Err(refused(
@@ -59,6 +59,19 @@ pub fn decode<'a>(bytes: &'a [u8], file_name: &str) -> Result<&'a str, ParseErro
                 .in_file(&shown, file_name)
         }),
     }
+}
+
+/// Whether a file that starts with these bytes is bitcode.
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [b'B', b'C', 0xC0, 0xDE, ..] | [0xDE, 0xC0, 0x17, 0x0B, ..]
+    )
+}
+
+/// A paste as LLVM's own tools can read it: what is not IR is blanked, so lines keep their numbers.
+pub fn without_wrapping(text: &str) -> String {
+    paste::unwrap(&as_an_editor_shows(text)).into_owned()
 }
 
 /// Reads and verifies a module. `file_name` serves only in errors.

@@ -75,11 +75,10 @@ impl Body<'_> {
 
     fn has_no_recursive_caller(&self) -> bool {
         let name = &self.function.name;
-        let is_caller = |f: &&Function| calls(f).any(|call| call.callee_name() == Some(name));
-        let mut callers = self.module.definitions().filter(is_caller);
+        let mut callers = self.module.callers(name);
         matches!(self.function.linkage, Linkage::Internal | Linkage::Private)
             && callers.all(|caller| caller.attrs.named("norecurse").is_some())
-            && !crate::symbols::address_is_taken(self.module, name)
+            && !self.module.address_is_taken(name)
             && !self.is_on_a_call_cycle()
     }
 

@@ -1,0 +1,182 @@
+//! All that a session found. As JSON, it is what `passes` prints and `merge` reads.
+
+use relive_checker::{Outcome, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::Selection;
+use super::shard::Share;
+use crate::status::Status;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Findings {
+    /// The version of this format.
+    pub(super) format: u32,
+    pub(crate) settings: Settings,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shard: Option<Share>,
+    /// False if the session was interrupted.
+    pub(super) complete: bool,
+    pub(super) files: Vec<String>,
+    pub(super) results: Vec<Record>,
+    pub(super) failures: Vec<Failure>,
+    pub(super) notes: Vec<Note>,
+    /// How many changed functions were left unchecked because nothing in them is of interest.
+    pub(super) unselected: usize,
+    /// The same runs with the other build of `opt`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) base: Option<Box<Findings>>,
+}
+
+pub(super) const FORMAT: u32 = 1;
+
+/// What reports must have in common to be merged.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) relive: String,
+    /// The version of LLVM; absent if only logs were read.
+    pub(crate) llvm: Option<String>,
+    pub(crate) opt_flags: Vec<String>,
+    pub(crate) clang_flags: Vec<String>,
+    pub(crate) model: String,
+    /// The model as a file, since a name says nothing of what a user's file holds.
+    pub(crate) model_file: String,
+    pub(crate) step_limit: Option<u64>,
+    pub(crate) selection: Selection,
+}
+
+/// The verdict on what one step did to one function.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    pub(super) name: String,
+    pub(super) model: String,
+    pub(super) pass: String,
+    pub(super) file: String,
+    pub(super) pipeline: String,
+    /// Counts the changes of the run, from 1.
+    pub(super) step: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) kind: Option<String>,
+    #[serde(flatten)]
+    pub(super) outcome: Outcome,
+    /// The callers that were checked in place of the function.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) through: Vec<String>,
+    /// The litmus file that holds the step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) saved: Option<String>,
+    pub(super) cached: bool,
+    /// How long the check took, when it was made.
+    pub(super) seconds: f64,
+}
+
+/// A run that did not reach its end.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub(super) kind: FailureKind,
+    pub(super) file: String,
+    pub(super) pipeline: String,
+    /// Empty unless a pass was running.
+    pub(super) pass: String,
+    /// What that pass ran on.
+    pub(super) unit: String,
+    pub(super) message: String,
+    /// The file that holds the module as it was last printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) saved: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum FailureKind {
+    Crash,
+    Hang,
+    /// The input was refused.
+    Error,
+}
+
+impl FailureKind {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            FailureKind::Crash => "crash",
+            FailureKind::Hang => "hang",
+            FailureKind::Error => "error",
+        }
+    }
+}
+
+/// Something that a reader should know about a file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub(super) file: String,
+    pub(super) message: String,
+}
+
+impl Findings {
+    /// Puts everything in an order that does not depend on timing.
+    pub(super) fn sort(&mut self) {
+        self.results.sort_by(|a, b| {
+            (&a.file, &a.pipeline, a.step, &a.name).cmp(&(&b.file, &b.pipeline, b.step, &b.name))
+        });
+        self.failures
+            .sort_by(|a, b| (&a.file, &a.pipeline).cmp(&(&b.file, &b.pipeline)));
+        self.notes.sort();
+        self.notes.dedup();
+        self.files.sort();
+        self.files.dedup();
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.complete && self.base.as_ref().is_none_or(|base| base.complete)
+    }
+
+    /// The status if nothing is known beforehand.
+    pub(super) fn status(&self) -> Status {
+        let results = self
+            .results
+            .iter()
+            .map(|record| match record.outcome.verdict {
+                Verdict::Proved => Status::Success,
+                Verdict::Refuted { .. } => Status::Refuted,
+                Verdict::Bounded { .. } | Verdict::Unknown { .. } => Status::Inconclusive,
+            });
+        let failures = self.failures.iter().map(|failure| match failure.kind {
+            FailureKind::Crash | FailureKind::Hang => Status::Refuted,
+            FailureKind::Error => Status::BadInput,
+        });
+        let unfinished = (!self.is_complete()).then_some(Status::Inconclusive);
+        results.chain(failures).chain(unfinished).collect()
+    }
+
+    /// The message of the one run, if it was refused and there is nothing else to report.
+    pub(crate) fn sole_error(&self) -> Option<&str> {
+        match (
+            self.results.as_slice(),
+            self.failures.as_slice(),
+            self.files.len(),
+        ) {
+            ([], [failure], 1) if failure.kind == FailureKind::Error && self.shard.is_none() => {
+                Some(&failure.message)
+            }
+            _ => None,
+        }
+    }
+
+    /// Why there are no results, if there are none.
+    pub(super) fn why_empty(&self) -> Option<String> {
+        let why = match self.unselected {
+            _ if !self.results.is_empty() => return None,
+            _ if !self.complete => "the run was interrupted".to_owned(),
+            _ if !self.failures.is_empty() => "opt failed first".to_owned(),
+            0 if self.shard.is_some() => "no change falls in this shard".to_owned(),
+            0 if self.settings.selection.is_filtered() => {
+                "no change matches --function and --only-pass".to_owned()
+            }
+            0 => "no pass changed a function".to_owned(),
+            count => format!(
+                "no changed function holds a marker, a coroutine intrinsic or a thread-dependent \
+                 call; --all checks the {count} other changes"
+            ),
+        };
+        Some(format!("nothing was checked: {why}"))
+    }
+}

@@ -1,0 +1,216 @@
+//! Gives a verdict on what one step did to one function.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_ir::Name;
+use serde::{Deserialize, Serialize};
+
+use super::Cache;
+use super::changes::Dump;
+use super::findings::Record;
+use super::plan::Run;
+use super::save::{self, Pair, Save};
+
+/// What one step did to one function.
+pub(super) struct Change<'a> {
+    pub(super) run: &'a Run,
+    pub(super) step: usize,
+    pub(super) pass: String,
+    pub(super) may_know_callers: bool,
+    pub(super) name: Name,
+    pub(super) dumps: [Arc<Dump>; 2],
+}
+
+pub(crate) struct Judge {
+    pub(crate) options: Options,
+    pub(crate) cache: Option<Cache>,
+    pub(crate) save: Save,
+    pub(crate) out: PathBuf,
+}
+
+/// The result of one check, as the cache keeps it.
+#[derive(Serialize, Deserialize)]
+struct Judgement {
+    outcome: Outcome,
+    seconds: f64,
+    /// The litmus file whose lines the counterexample cites. Without it, it cites the dumps.
+    litmus: Option<String>,
+    #[serde(skip)]
+    cached: bool,
+}
+
+impl Judge {
+    pub(super) fn judge(&self, change: &Change<'_>) -> Record {
+        let mut judgement = self.judge_function(change, &change.name);
+        let mut through = Vec::new();
+        if change.may_know_callers && judgement.outcome.verdict != Verdict::Proved {
+            (judgement, through) = self.judge_callers(change, judgement);
+        }
+        let subject = through.last().unwrap_or(&change.name);
+        let saved = self.save.wants(&judgement.outcome.verdict).then(|| {
+            let pair = Pair {
+                dumps: &change.dumps,
+                name: subject,
+            };
+            save::step(&self.out, change, &pair, judgement.litmus.take())
+        });
+        Record {
+            through: through.iter().map(Name::to_string).collect(),
+            saved: saved.flatten(),
+            cached: judgement.cached,
+            seconds: judgement.seconds,
+            ..self.record(
+                change.run,
+                change.step,
+                &change.pass,
+                &change.name,
+                judgement.outcome,
+            )
+        }
+    }
+
+    pub(super) fn record(
+        &self,
+        run: &Run,
+        step: usize,
+        pass: &str,
+        name: &str,
+        outcome: Outcome,
+    ) -> Record {
+        Record {
+            name: name.to_owned(),
+            model: self.options.model.name.clone(),
+            pass: pass.to_owned(),
+            file: run.file.clone(),
+            pipeline: run.pipeline(),
+            step,
+            kind: match &outcome.verdict {
+                Verdict::Refuted { counterexample } => Some(counterexample.kind.name().to_owned()),
+                _ => None,
+            },
+            outcome,
+            through: Vec::new(),
+            saved: None,
+            cached: false,
+            seconds: 0.0,
+        }
+    }
+
+    /// An internal function has to be right only for the calls that the module makes. So its callers
+    /// are checked in its place, and theirs in turn, up to functions that anyone may call. Also gives
+    /// the callers on which the verdict rests.
+    fn judge_callers(&self, change: &Change<'_>, alone: Judgement) -> (Judgement, Vec<Name>) {
+        let callers = |name: &Name| -> Option<Vec<Name>> {
+            let before = &change.dumps[0];
+            let callers = before.all_callers(before.module.function(name)?)?;
+            Some(callers.iter().map(|caller| caller.name.clone()).collect())
+        };
+        let Some(first) = callers(&change.name) else {
+            return (alone, Vec::new());
+        };
+        let mut pending: IndexSet<Name> = [change.name.clone()].into_iter().chain(first).collect();
+        let mut total = Judgement {
+            outcome: Verdict::Proved.into(),
+            litmus: None,
+            ..alone
+        };
+        let (mut through, mut doubt) = (Vec::new(), None);
+        let mut next = 1;
+        while let Some(name) = pending.get_index(next).cloned() {
+            next += 1;
+            let judgement = self.judge_function(change, &name);
+            total.seconds += judgement.seconds;
+            total.cached &= judgement.cached;
+            total.outcome.queries += judgement.outcome.queries;
+            match (&judgement.outcome.verdict, callers(&name)) {
+                (Verdict::Proved, _) => through.push(name),
+                (_, Some(above)) => pending.extend(above),
+                (Verdict::Refuted { .. }, None) => return (judgement, vec![name]),
+                (_, None) => doubt = Some((judgement, vec![name])),
+            }
+        }
+        doubt.unwrap_or((total, through))
+    }
+
+    fn judge_function(&self, change: &Change<'_>, name: &Name) -> Judgement {
+        let pair = Pair {
+            dumps: &change.dumps,
+            name,
+        };
+        let Some(cache) = &self.cache else {
+            return self.check(&pair);
+        };
+        let content = change.dumps.each_ref().map(|dump| dump.content(name));
+        if let Some(judgement) = cache.get(content) {
+            return Judgement {
+                cached: true,
+                ..judgement
+            };
+        }
+        let judgement = self.check(&pair);
+        if self.is_repeatable(&judgement) {
+            cache.put(content, &judgement);
+        }
+        judgement
+    }
+
+    fn is_repeatable(&self, judgement: &Judgement) -> bool {
+        // The engine shares its time among its attempts, so one may be cut short well before the end.
+        let had_time = |timeout: Duration| judgement.seconds < timeout.as_secs_f64() / 10.0;
+        match judgement.outcome.verdict {
+            Verdict::Proved => true,
+            Verdict::Refuted { .. } => judgement.litmus.is_some(),
+            Verdict::Bounded { .. } | Verdict::Unknown { .. } => {
+                self.options.timeout.is_none_or(had_time)
+            }
+        }
+    }
+
+    fn check(&self, pair: &Pair<'_>) -> Judgement {
+        let start = Instant::now();
+        let mut outcome = self.check_subjects(pair.subjects());
+        let seconds = start.elapsed().as_secs_f64();
+        let mut litmus = None;
+        if matches!(outcome.verdict, Verdict::Refuted { .. }) {
+            // Checking the litmus file shows that it holds the fault, and gives its line numbers.
+            let again = |text: &String| {
+                let module = relive_ir::parse(text, "the litmus file").ok()?;
+                let again = self
+                    .check_subjects(Subject::new(&module, "src").zip(Subject::new(&module, "tgt")));
+                matches!(again.verdict, Verdict::Refuted { .. }).then_some(again)
+            };
+            if let Some(text) = pair.litmus(Some(&self.options.model))
+                && let Some(again) = again(&text)
+            {
+                (outcome, litmus) = (again, Some(text));
+            }
+        }
+        Judgement {
+            outcome,
+            seconds,
+            litmus,
+            cached: false,
+        }
+    }
+
+    /// A defect in one check must not take the results of the others with it.
+    fn check_subjects(&self, subjects: Option<(Subject<'_>, Subject<'_>)>) -> Outcome {
+        let unknown = |reason: &str| {
+            Verdict::Unknown {
+                reason: reason.to_owned(),
+            }
+            .into()
+        };
+        let Some((source, target)) = subjects else {
+            return unknown("the step deletes a caller");
+        };
+        let check = AssertUnwindSafe(|| relive_checker::check(source, target, &self.options));
+        panic::catch_unwind(check)
+            .unwrap_or_else(|_| unknown("relive has a defect: this check panicked"))
+    }
+}

@@ -1,0 +1,324 @@
+//! Runs `opt` and the checks on all cores, and gathers what they find.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use relive_checker::Verdict;
+use relive_checker::llvm::{self, Opt, Step, Tool, ToolError};
+
+use super::changes::{self, Dump};
+use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
+use super::judge::Change;
+use super::plan::Kind;
+use super::shard::Share;
+use super::{Judge, Run, Save, Settings, Shard, save};
+use crate::interrupt;
+use crate::toolchain::{self, Clang};
+
+/// One build of `opt`, on all the runs.
+pub(crate) struct Session {
+    pub(crate) runs: Arc<[Run]>,
+    pub(crate) opt: Tool,
+    pub(crate) clang: Arc<Clang>,
+    pub(crate) judge: Judge,
+    pub(crate) settings: Settings,
+}
+
+enum Event {
+    Checked(Box<Record>),
+    Failed(Failure),
+    Noted(Note),
+    Unselected,
+    RunEnded,
+    Interrupted,
+    Finished,
+}
+
+impl Session {
+    /// On Ctrl-C this gives what is finished, and leaves the checks in hand to die with the process.
+    pub(crate) fn run(
+        self,
+        pool: &Arc<ThreadPool>,
+        shard: Option<Shard>,
+        notes: Vec<Note>,
+    ) -> Result<Findings> {
+        let share = shard
+            .map(|shard| Share::new(shard, &self.runs))
+            .transpose()?;
+        let is_needed = |position: &usize| {
+            share
+                .as_ref()
+                .is_none_or(|share| share.needs_run(*position))
+        };
+        let positions: Vec<_> = (0..self.runs.len()).filter(is_needed).collect();
+        let mut findings = Findings {
+            format: FORMAT,
+            settings: self.settings.clone(),
+            shard: share.clone(),
+            complete: false,
+            files: positions
+                .iter()
+                .map(|&position| self.runs[position].file.clone())
+                .collect(),
+            results: Vec::new(),
+            failures: Vec::new(),
+            notes,
+            unselected: 0,
+            base: None,
+        };
+        let style =
+            ProgressStyle::with_template("{spinner} {elapsed} run {pos}/{len}, {wide_msg}")?;
+        let progress = ProgressBar::new(positions.len() as u64).with_style(style);
+        progress.enable_steady_tick(std::time::Duration::from_millis(200));
+
+        let (sender, events) = mpsc::channel();
+        let (on_interrupt, pool) = (sender.clone(), Arc::clone(pool));
+        interrupt::on(move || _ = on_interrupt.send(Event::Interrupted))
+            .context("cannot listen for Ctrl-C")?;
+        thread::spawn(move || {
+            let _finish = Finish(sender.clone());
+            let worker = |position: usize| Worker {
+                session: &self,
+                run: &self.runs[position],
+                share: share.as_ref(),
+                reports_end: share.as_ref().is_none_or(|share| share.owns_run(position)),
+                sender: &sender,
+            };
+            pool.install(|| {
+                positions
+                    .par_iter()
+                    .with_max_len(1)
+                    .for_each(|&position| worker(position).work())
+            });
+        });
+
+        let (mut proved, mut refuted) = (0, 0);
+        for event in events {
+            match event {
+                Event::Checked(record) => {
+                    proved += usize::from(record.outcome.verdict == Verdict::Proved);
+                    refuted += usize::from(record.kind.is_some());
+                    findings.results.push(*record);
+                    let checked = findings.results.len();
+                    progress.set_message(format!(
+                        "{checked} checked: {proved} proved, {refuted} refuted"
+                    ));
+                }
+                Event::Failed(failure) => findings.failures.push(failure),
+                Event::Noted(note) => findings.notes.push(note),
+                Event::Unselected => findings.unselected += 1,
+                Event::RunEnded => progress.inc(1),
+                Event::Interrupted | Event::Finished => break,
+            }
+        }
+        findings.complete = Some(progress.position()) == progress.length();
+        progress.finish_and_clear();
+        findings.sort();
+        Ok(findings)
+    }
+}
+
+/// Ends the wait for events, even if a worker panics.
+struct Finish(Sender<Event>);
+
+impl Drop for Finish {
+    fn drop(&mut self) {
+        let _ = self.0.send(Event::Finished);
+    }
+}
+
+/// The work on one run.
+struct Worker<'a> {
+    session: &'a Session,
+    run: &'a Run,
+    share: Option<&'a Share>,
+    /// Where several shards make the same run, one reports what is not a change.
+    reports_end: bool,
+    sender: &'a Sender<Event>,
+}
+
+type Parsed = Result<Arc<Dump>, String>;
+
+/// How far a run has come.
+#[derive(Default)]
+struct Position {
+    steps: usize,
+    /// The last module, parsed if that was possible. Each is parsed once, for the steps on both sides.
+    last: Option<(Arc<str>, Parsed)>,
+    error: Option<anyhow::Error>,
+}
+
+impl<'a> Worker<'a> {
+    fn send(&self, event: Event) {
+        // Nobody listens after Ctrl-C.
+        let _ = self.sender.send(event);
+    }
+
+    fn work(&self) {
+        let mut position = Position::default();
+        match &self.run.kind {
+            Kind::Live(flags) => self.run_opt(flags, &mut position),
+            Kind::Log => self
+                .run
+                .log()
+                .map(|log| self.check(llvm::steps_of_log(log), &mut position)),
+        }
+        .unwrap_or_else(|error| position.error = Some(error));
+        if let Some(error) = position.error {
+            self.fail(error, position.last.as_ref().map(|(text, _)| &**text));
+        }
+        self.send(Event::RunEnded);
+    }
+
+    fn run_opt(&self, flags: &[String], position: &mut Position) -> Result<()> {
+        let Session {
+            opt,
+            clang,
+            settings,
+            ..
+        } = self.session;
+        let ir = self.run.ir(clang)?;
+        // Bitcode has to go through the tool to be read.
+        let text = String::from_utf8(ir.clone()).or_else(|_| Opt::new(opt.clone()).run(&ir, ""));
+        if let Ok(text) = text
+            && let Ok(module) = relive_ir::parse(&text, &self.run.file)
+        {
+            let major = toolchain::major(settings.llvm.as_deref().unwrap_or_default());
+            for message in changes::obstacles(&module, major) {
+                self.send(Event::Noted(Note {
+                    file: self.run.file.clone(),
+                    message,
+                }));
+            }
+        }
+        self.check(
+            Opt::new(opt.clone().with_flags(flags)).steps(ir, "")?,
+            position,
+        );
+        Ok(())
+    }
+
+    /// Each core takes the next change when it is free, so few modules are in memory at a time.
+    fn check<E>(&self, steps: impl Iterator<Item = Result<Step, E>> + Send, position: &mut Position)
+    where
+        E: Into<anyhow::Error>,
+    {
+        let changes = steps.map_while(|step| match step {
+            Ok(step) => Some(self.changes(&step, position)),
+            Err(error) => {
+                position.error = Some(error.into());
+                None
+            }
+        });
+        let judge = |change| self.send(Event::Checked(Box::new(self.session.judge.judge(&change))));
+        changes.fuse().flatten().par_bridge().for_each(judge);
+    }
+
+    fn changes(&self, step: &Step, position: &mut Position) -> Vec<Change<'a>> {
+        let parse = |text| {
+            Dump::parse(text)
+                .map(Arc::new)
+                .map_err(|error| error.to_string())
+        };
+        let after = parse(&step.after);
+        let before = position
+            .last
+            .replace((Arc::clone(&step.after), after.clone()));
+        let before = before.map_or_else(|| parse(&step.before), |(_, dump)| dump);
+        position.steps += 1;
+        let (before, after) = match (before, after) {
+            (Ok(before), Ok(after)) => (before, after),
+            (_, Err(error)) | (Err(error), _) => {
+                self.unreadable(step, position.steps, &error);
+                return Vec::new();
+            }
+        };
+        let selection = &self.session.settings.selection;
+        let mut changes = Vec::new();
+        for [old, new] in after.changed_since(&before) {
+            if !self.is_ours(&step.pass, &new.name) {
+                continue;
+            }
+            if !selection.wants(&before.module, old) && !selection.wants(&after.module, new) {
+                self.send(Event::Unselected);
+                continue;
+            }
+            changes.push(Change {
+                run: self.run,
+                step: position.steps,
+                pass: step.pass.clone(),
+                may_know_callers: changes::may_know_callers(step),
+                name: new.name.clone(),
+                dumps: [Arc::clone(&before), Arc::clone(&after)],
+            });
+        }
+        changes
+    }
+
+    fn is_ours(&self, pass: &str, function: &str) -> bool {
+        self.session.settings.selection.names(pass, function)
+            && self
+                .share
+                .is_none_or(|share| share.owns_change(pass, function))
+    }
+
+    /// A step that cannot be read may have changed anything, so it is never passed over.
+    fn unreadable(&self, step: &Step, number: usize, error: &str) {
+        const NAME: &str = "[module]";
+        if self
+            .share
+            .is_none_or(|share| share.owns_change(&step.pass, NAME))
+        {
+            let reason = format!("cannot read what opt printed: {error}");
+            let record = self.session.judge.record(
+                self.run,
+                number,
+                &step.pass,
+                NAME,
+                Verdict::Unknown { reason }.into(),
+            );
+            self.send(Event::Checked(Box::new(record)));
+        }
+    }
+
+    fn fail(&self, error: anyhow::Error, last_module: Option<&str>) {
+        let (mut kind, mut running) = (FailureKind::Error, None);
+        let message = match error.downcast::<ToolError>() {
+            Ok(error) if interrupt::ended(&error) => return self.send(Event::Interrupted),
+            Ok(error) => {
+                running.clone_from(&error.running);
+                kind = match error.failure {
+                    _ if error.program != self.session.opt.program() => FailureKind::Error,
+                    llvm::Failure::Hang(_) => FailureKind::Hang,
+                    llvm::Failure::Exit(status) if running.is_some() || status.code().is_none() => {
+                        FailureKind::Crash
+                    }
+                    _ => FailureKind::Error,
+                };
+                toolchain::in_file(error, &self.run.file).to_string()
+            }
+            Err(error) => format!("{error:#}"),
+        };
+        if !self.reports_end {
+            return;
+        }
+        let Judge { save, out, .. } = &self.session.judge;
+        let last_module =
+            last_module.filter(|_| kind != FailureKind::Error && !matches!(save, Save::None));
+        let (pass, unit) = running.unwrap_or_default();
+        self.send(Event::Failed(Failure {
+            kind,
+            file: self.run.file.clone(),
+            pipeline: self.run.pipeline(),
+            pass,
+            unit: unit.trim_matches(['(', ')']).to_owned(),
+            message,
+            saved: last_module.and_then(|text| save::last_module(out, self.run, text)),
+        }));
+    }
+}

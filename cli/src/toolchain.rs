@@ -1,0 +1,94 @@
+//! Gets a user's file into a form that `opt` and `llc` read.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use relive_checker::llvm::{Tool, ToolError};
+
+use crate::input;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Language {
+    C,
+    Cxx,
+}
+
+impl Language {
+    pub(crate) fn of(path: &Path) -> Option<Language> {
+        match path.extension()?.to_str()? {
+            "c" => Some(Language::C),
+            "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Language::Cxx),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ClangOptions {
+    /// The compiler for C and C++ files [default: the clang of the same version of LLVM]
+    #[arg(long, value_name = "CLANG")]
+    clang: Option<PathBuf>,
+    /// Hand a flag to clang, such as -fno-exceptions; may be repeated
+    #[arg(long = "clang-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    flags: Vec<String>,
+}
+
+impl ClangOptions {
+    /// The clang that was named, or else the one that belongs with `tool`, which is of `version`.
+    pub(crate) fn matching(&self, tool: &Tool, version: &str) -> Clang {
+        let beside = || {
+            let installed = which::which(tool.program()).ok()?.canonicalize().ok()?;
+            Some(installed.with_file_name("clang")).filter(|clang| clang.is_file())
+        };
+        let by_name = || format!("clang-{}", major(version)).into();
+        Clang {
+            program: self.clang.clone().or_else(beside).unwrap_or_else(by_name),
+            flags: self.flags.clone(),
+        }
+    }
+}
+
+pub(crate) fn major(version: &str) -> &str {
+    version.split('.').next().unwrap_or(version)
+}
+
+pub(crate) struct Clang {
+    program: PathBuf,
+    pub(crate) flags: Vec<String>,
+}
+
+impl Clang {
+    /// The IR that the optimiser would get at `-O2`, with its markers and its names.
+    fn compile(&self, path: &Path, language: Language) -> Result<String, ToolError> {
+        let fixed = "-O2 -Xclang -disable-llvm-passes -fno-discard-value-names -S -emit-llvm -o -";
+        let standard = (language == Language::Cxx).then_some("-std=c++20");
+        let clang = Tool::new(&self.program)
+            .with_flags(fixed.split(' ').chain(standard))
+            .with_flags(&self.flags);
+        clang.run([OsString::from("--"), path.into()], b"")
+    }
+}
+
+/// Bitcode as it is, C and C++ compiled, and text without what a paste puts round it.
+pub(crate) fn read_ir(path: &Path, clang: &Clang) -> Result<Vec<u8>> {
+    if let Some(language) = Language::of(path) {
+        let ir = clang.compile(path, language);
+        return Ok(ir
+            .with_context(|| format!("cannot compile `{}`", path.display()))?
+            .into());
+    }
+    let (name, bytes) = input::read_bytes(path)?;
+    if relive_ir::is_bitcode(&bytes) {
+        return Ok(bytes);
+    }
+    let text = relive_ir::decode(&bytes, &name)?;
+    Ok(relive_ir::without_wrapping(text).into())
+}
+
+/// The tools call their input `<stdin>`.
+pub(crate) fn in_file(mut error: ToolError, file: &str) -> ToolError {
+    error.message = error.message.replace("<stdin>", file);
+    error
+}
