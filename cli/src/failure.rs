@@ -4,6 +4,7 @@
 use std::env;
 
 use relive_ir::ParseError;
+use relive_litmus::HeaderError;
 use relive_spec::model::ModelError;
 use serde::Serialize;
 
@@ -26,6 +27,9 @@ pub(crate) fn report(error: &anyhow::Error) -> Status {
     } else if let Some(error) = error.downcast_ref::<ParseError>() {
         output::note(error.render(true));
         Some(error.line() as usize).filter(|&line| line > 0)
+    } else if let Some(error) = error.downcast_ref::<HeaderError>() {
+        output::note(error.render(true));
+        Some(error.line())
     } else {
         output::note(format_args!(
             "{BAD}error{BAD:#}{HEADING}: {error:#}{HEADING:#}"

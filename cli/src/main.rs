@@ -1,5 +1,6 @@
 //! Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone.
 
+mod case;
 mod commands;
 mod failure;
 mod input;
@@ -7,6 +8,8 @@ mod interrupt;
 mod options;
 mod output;
 mod passes;
+mod report;
+mod runner;
 mod status;
 mod style;
 mod toolchain;

@@ -1,12 +1,16 @@
 //! One module for each command. It has an `Args`, whose comment is the command's help, and a `run`.
 //! An `Err` from `run` means bad usage or input.
 
+mod check;
+mod compare;
 mod completions;
+mod explain;
 mod frame;
 mod frame_survey;
 mod merge;
 mod models;
 mod passes;
+mod test;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -15,6 +19,10 @@ use crate::status::Status;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Check(check::Args),
+    Test(test::Args),
+    Compare(compare::Args),
+    Explain(explain::Args),
     Passes(Box<passes::Args>),
     Merge(merge::Args),
     Frame(frame::Args),
@@ -26,6 +34,10 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<Status> {
         match self {
+            Command::Check(args) => check::run(&args),
+            Command::Test(args) => test::run(&args),
+            Command::Compare(args) => compare::run(&args),
+            Command::Explain(args) => explain::run(&args),
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),
             Command::Frame(args) => frame::run(&args),

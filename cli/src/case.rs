@@ -1,0 +1,176 @@
+//! Reads a transformation from one file, from two, or from each litmus file under some folders.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use relive_ir::Module;
+use relive_litmus::{Header, Pair, Transformation};
+use walkdir::WalkDir;
+
+use crate::input::Source;
+use crate::report::{Assumed, Skipped, printable};
+
+/// How many names an error lists.
+const MAX_SUGGESTED: usize = 12;
+
+/// A transformation, with the files that it came from.
+pub(crate) struct Case {
+    /// What reports call it: the last file, without `.ll`.
+    pub(crate) title: String,
+    /// One file, or the source's and then the target's.
+    pub(crate) files: Vec<Source>,
+    transformation: Transformation,
+    /// The only function to check.
+    function: Option<String>,
+}
+
+impl Case {
+    /// A litmus file or a diff. `function` takes the place of its `FUNCTION` line.
+    pub(crate) fn from_file(file: Source, function: Option<&str>) -> Result<Case> {
+        let header = header(&file);
+        let function = function.or(header.function()).map(str::to_owned);
+        if let Some(path) = header.source() {
+            let source = Source::read(&Path::new(".").join(&path))
+                .with_context(|| format!("in the SOURCE line of `{}`", file.name))?;
+            let source = Source {
+                name: path.display().to_string(),
+                ..source
+            };
+            return Case::from_files(source, file, function.as_deref());
+        }
+        let transformation = Transformation::parse(&file.text, &file.name)?;
+        Case::new(vec![file], transformation, function.as_deref())
+    }
+
+    pub(crate) fn from_files(
+        source: Source,
+        target: Source,
+        function: Option<&str>,
+    ) -> Result<Case> {
+        let parse = |file: &Source| relive_ir::parse(&file.text, &file.name);
+        let transformation = Transformation::between(parse(&source)?, parse(&target)?);
+        Case::new(vec![source, target], transformation, function)
+    }
+
+    fn new(
+        files: Vec<Source>,
+        transformation: Transformation,
+        function: Option<&str>,
+    ) -> Result<Case> {
+        let name = &files[files.len() - 1].name;
+        let case = Case {
+            title: name.strip_suffix(".ll").unwrap_or(name).to_owned(),
+            files,
+            transformation,
+            function: function.map(|name| name.trim_start_matches('@').to_owned()),
+        };
+        if let Some(name) = case.function.as_ref().filter(|_| case.pairs().is_empty()) {
+            let unpaired = case.transformation.unpaired();
+            if let Some(alone) = unpaired.iter().find(|alone| alone.name == *name) {
+                bail!("cannot check `@{name}`: {}", alone.reason);
+            }
+            let pairs = case.transformation.pairs();
+            let names = pairs
+                .iter()
+                .take(MAX_SUGGESTED)
+                .map(|it| printable(it.name()));
+            let more = (pairs.len() > MAX_SUGGESTED).then(|| "…".to_owned());
+            let names = names.chain(more).join(", ");
+            let file = &case.files[0].name;
+            ensure!(
+                !pairs.is_empty(),
+                "`{file}` has no `@{name}` to check, nor any other pair"
+            );
+            bail!("`{file}` has no `@{name}` to check; it has {names}");
+        }
+        Ok(case)
+    }
+
+    /// The comments of the litmus file.
+    pub(crate) fn header(&self) -> Header<'_> {
+        header(&self.files[self.files.len() - 1])
+    }
+
+    pub(crate) fn pairs(&self) -> Vec<Pair<'_>> {
+        let mut pairs = self.transformation.pairs();
+        if let Some(name) = &self.function {
+            pairs.retain(|it| it.name() == name || it.target.function().name == **name);
+        }
+        pairs
+    }
+
+    /// What a table calls `pair`: the file, and the function unless it is the file's only point.
+    pub(crate) fn title_of(&self, pair: Pair<'_>) -> String {
+        match pair.name() {
+            name if name == "src" || self.function.is_some() => self.title.clone(),
+            name => format!("{} @{name}", self.title),
+        }
+    }
+
+    /// The functions that lack their other side.
+    pub(crate) fn skipped(&self) -> Vec<Skipped> {
+        if self.function.is_some() {
+            return Vec::new();
+        }
+        let unpaired = self.transformation.unpaired().into_iter();
+        let skipped = unpaired.map(|alone| Skipped {
+            name: alone.name,
+            reason: alone.reason,
+        });
+        skipped.collect()
+    }
+
+    pub(crate) fn assumptions(&self) -> Vec<Assumed> {
+        let of_side = |(module, file): (&'_ Module, &Source)| {
+            let assumed = module.assumptions.iter().map(|assumption| Assumed {
+                file: file.name.clone(),
+                line: assumption.line,
+                message: assumption.message.clone(),
+            });
+            assumed.collect::<Vec<_>>()
+        };
+        let sides = (self.transformation.modules().into_iter()).zip(self.files.iter().cycle());
+        sides.flat_map(of_side).unique().collect()
+    }
+}
+
+pub(crate) fn header(file: &Source) -> Header<'_> {
+    Header::parse(&file.text, Path::new(&file.name))
+}
+
+/// The litmus files among some paths.
+pub(crate) struct Found {
+    pub(crate) files: Vec<Source>,
+    /// The other `.ll` files in folders, except those that a test names as its `SOURCE`.
+    pub(crate) passed_over: Vec<String>,
+}
+
+/// Reads each file in `paths`, and under each folder the `.ll` files that `is_wanted`, by name.
+pub(crate) fn find(paths: &[PathBuf], is_wanted: impl Fn(&Source) -> bool) -> Result<Found> {
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    for path in paths {
+        if !path.is_dir() {
+            files.push(Source::read(path)?);
+            continue;
+        }
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let entry = entry.with_context(|| format!("cannot list `{}`", path.display()))?;
+            if entry.file_type().is_file() && entry.path().extension() == Some("ll".as_ref()) {
+                match Source::read(entry.path())? {
+                    file if is_wanted(&file) => files.push(file),
+                    file => others.push(file.name),
+                }
+            }
+        }
+    }
+    // A shell pattern such as `*.ll` names the sources of two-file tests too.
+    let sources: Vec<_> = files.iter().filter_map(|it| header(it).source()).collect();
+    let is_source = |name: &str| sources.iter().any(|source| source == Path::new(name));
+    files.retain(|file| !is_source(&file.name) || is_wanted(file));
+    others.retain(|name| !is_source(name));
+    Ok(Found {
+        files: files.into_iter().unique_by(|it| it.name.clone()).collect(),
+        passed_over: others,
+    })
+}

@@ -1,0 +1,185 @@
+//! `relive check`.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use itertools::Itertools;
+use relive_litmus::Pair;
+
+use crate::case::Case;
+use crate::input::Source;
+use crate::options::{FormatOption, ModelOption};
+use crate::report::{Checked, Detail, Readings, Report, ReportFormat};
+use crate::runner::{self, Limits};
+use crate::status::Status;
+use crate::{output, style::DOUBTFUL};
+
+const EXAMPLES: &str = "\
+Examples:
+  relive check pair.ll                          @src against @tgt, and each @src_x against @tgt_x
+  relive check before.ll after.ll               all functions of the same name
+  relive check before.ll after.ll --function f  one of them
+  opt -S -passes=gvn f.ll | relive check f.ll -
+  diff -U9999 before.ll after.ll | relive check
+  relive check pair.ll --model undef-store --format markdown";
+
+/// Prove or refute a transformation
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file with @src and @tgt, a unified diff, or the IR before the transformation [default: standard input]
+    #[arg(value_name = "FILE")]
+    first: Option<PathBuf>,
+    /// The IR after the transformation
+    #[arg(value_name = "TARGET")]
+    second: Option<PathBuf>,
+    /// Check only this function
+    #[arg(long, short, value_name = "NAME")]
+    function: Option<String>,
+    #[command(flatten)]
+    model: ModelOption,
+    #[command(flatten)]
+    limits: Limits,
+    /// Fail if a verdict has a warning, as when the source is undefined on every input
+    #[arg(long)]
+    strict: bool,
+    /// Write each solver query to this folder, as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    emit_smt: Option<PathBuf>,
+    /// Show every step of a counterexample
+    #[arg(long)]
+    full_trace: bool,
+    #[command(flatten)]
+    format: FormatOption<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// For a terminal
+    Text,
+    /// One object, for scripts
+    Json,
+    /// To paste into Discourse or GitHub
+    Markdown,
+    /// One self-contained page
+    Html,
+    /// A picture of the first refutation, or else of the first function
+    Svg,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let case = read(args)?;
+    let results = check_all(args, &case)?;
+    if results.is_empty() {
+        let hint = match case.files.len() {
+            1 => "expected functions @src and @tgt, a diff, or two files",
+            _ => "the two files define no function of the same name",
+        };
+        output::note(format_args!(
+            "{DOUBTFUL}nothing to check{DOUBTFUL:#}: {hint}"
+        ));
+    }
+    let report = Report {
+        title: case.files.iter().map(|file| &file.name).join(" → "),
+        results,
+        skipped: case.skipped(),
+        assumptions: case.assumptions(),
+        inputs: case.files,
+    };
+    print(args, &report)?;
+    let warned = (report.results.iter()).any(|checked| !checked.outcome.warnings.is_empty());
+    if args.strict && warned {
+        output::note("--strict turns the warning into a failure");
+        return Ok(Status::Refuted);
+    }
+    Ok(report.status())
+}
+
+fn read(args: &Args) -> Result<Case> {
+    let standard_input = Path::new("-");
+    ensure!(
+        args.first.is_some() || !io::stdin().is_terminal(),
+        "name a file to check, or `-` to paste one; `relive check --help` has examples"
+    );
+    let first = args.first.as_deref().unwrap_or(standard_input);
+    let function = args.function.as_deref();
+    let Some(second) = &args.second else {
+        return Case::from_file(Source::read(first)?, function);
+    };
+    ensure!(
+        first != standard_input || second != standard_input,
+        "only one of the two files can be standard input"
+    );
+    Case::from_files(Source::read(first)?, Source::read(second)?, function)
+}
+
+fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
+    let model = args.model.load()?;
+    if let Some(folder) = &args.emit_smt {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create `{}`", folder.display()))?;
+    }
+    let format = args.format.format;
+    let pairs: Vec<_> = case.pairs().into_iter().enumerate().collect();
+    let mut results = runner::map(&pairs, |&(index, pair)| {
+        let mut options = args.limits.options(&model);
+        options.emit_smt = (args.emit_smt.as_ref()).map(|it| it.join(query_stem(index, pair)));
+        let checked = Checked::new(pair.name(), &model, runner::check(pair, &options));
+        let checked = checked.titled(title(case, pair));
+        match format {
+            Format::Text | Format::Json => checked,
+            _ => checked.showing(pair.source, pair.target),
+        }
+    })?;
+    if matches!(format, Format::Markdown | Format::Html) {
+        for (checked, &(_, pair)) in results.iter_mut().zip(&pairs) {
+            if pairs.len() == 1 || checked.counterexample().is_some() {
+                let check = |models: &[_]| runner::under_each(pair, models, &args.limits);
+                checked.readings = Some(Readings::of(checked, check)?);
+            }
+        }
+    }
+    Ok(results)
+}
+
+/// A litmus test goes by the name of its file.
+fn title(case: &Case, pair: Pair<'_>) -> String {
+    match (pair.name(), Path::new(&case.title).file_name()) {
+        ("src", Some(stem)) if case.files.len() == 1 => stem.to_string_lossy().into_owned(),
+        (name, _) => format!("@{name}"),
+    }
+}
+
+/// A file name that is safe whatever the function is called, and that no other pair has.
+fn query_stem(index: usize, pair: Pair<'_>) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    let name: String = pair.name().chars().take(64).map(safe).collect();
+    format!("{}-{name}", index + 1)
+}
+
+fn print(args: &Args, report: &Report) -> Result<()> {
+    let detail = Detail::full_if(args.full_trace);
+    let format = match args.format.format {
+        Format::Text => ReportFormat::Text,
+        Format::Json => ReportFormat::Json,
+        Format::Markdown => ReportFormat::Markdown,
+        Format::Html => ReportFormat::Html,
+        Format::Svg => {
+            let refuted = report
+                .results
+                .iter()
+                .find(|it| it.counterexample().is_some());
+            for assumed in &report.assumptions {
+                output::note(format_args!("assumed: {assumed}"));
+            }
+            return match refuted.or(report.results.first()) {
+                Some(checked) => output::verbatim(checked.to_svg(detail)),
+                None => Ok(()),
+            };
+        }
+    };
+    report.print(format, detail)
+}

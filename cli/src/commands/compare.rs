@@ -1,0 +1,126 @@
+//! `relive compare`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use itertools::Itertools;
+use relive_checker::Verdict;
+use relive_spec::model::Model;
+
+use crate::case::{self, Case};
+use crate::input::Source;
+use crate::options::FormatOption;
+use crate::output;
+use crate::report::{Checked, Matrix, MatrixRow, ReportFormat, printable};
+use crate::runner::{self, Limits};
+use crate::status::Status;
+use crate::style::{DOUBTFUL, FAINT};
+
+const EXAMPLES: &str = "\
+Examples:
+  relive compare litmus/catalogue/lifetime                    under every built-in model
+  relive compare litmus/catalogue -m langref -m mine.toml     the verdicts that your model changes
+  relive compare litmus/catalogue --format html > table.html
+
+The exit status is 0 if every cell is proved or refuted, and 3 if not.";
+
+/// Print a table of transformations by models
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Litmus files, and folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// A column: a built-in model or a TOML file. With several, only rows that differ are shown [default: all built-in models]
+    #[arg(long = "model", short, value_name = "NAME|FILE")]
+    models: Vec<String>,
+    /// Show the rows on which the chosen models agree, too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    format: FormatOption<ReportFormat>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let models = match args.models.as_slice() {
+        [] => Model::built_in().to_vec(),
+        names => names.iter().map(|name| Model::load(name)).try_collect()?,
+    };
+    let is_litmus =
+        |file: &Source| file.text.contains("@src") || case::header(file).source().is_some();
+    let found = case::find(&args.paths, is_litmus)?;
+    let cases = found
+        .files
+        .into_iter()
+        .map(|file| Case::from_file(file, None));
+    let cases: Vec<_> = cases.try_collect()?;
+    for assumed in cases.iter().flat_map(Case::assumptions) {
+        let assumed = printable(&assumed.to_string());
+        output::note(format_args!("{FAINT}assumed: {assumed}{FAINT:#}"));
+    }
+    let empty = cases.iter().filter(|case| case.pairs().is_empty()).count();
+
+    let matrix = Matrix {
+        rows: rows(args, &cases, &models)?,
+        only_changes: args.models.len() > 1 && !args.all,
+        skipped: found.passed_over.len() + empty,
+        models,
+    };
+    if matrix.rows.is_empty() {
+        output::note(format_args!(
+            "{DOUBTFUL}no file with @src and @tgt found{DOUBTFUL:#}"
+        ));
+    }
+    matrix.print(args.format.format)?;
+    let status = |cell: &Checked| match cell.verdict() {
+        Verdict::Proved | Verdict::Refuted { .. } => Status::Success,
+        Verdict::Bounded { .. } | Verdict::Unknown { .. } => Status::Inconclusive,
+    };
+    Ok(matrix.cells().map(status).collect())
+}
+
+fn rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>> {
+    let pairs: Vec<_> = (cases.iter())
+        .flat_map(|case| case.pairs().into_iter().map(move |pair| (case, pair)))
+        .collect();
+    let folder = common_folder(cases);
+    let jobs: Vec<_> = pairs.iter().cartesian_product(models).collect();
+    let cells = runner::map(&jobs, |&(&(case, pair), model)| {
+        let title = case.title_of(pair);
+        let title = Path::new(&title)
+            .strip_prefix(folder)
+            .unwrap_or(title.as_ref());
+        let outcome = runner::check(pair, &args.limits.options(model));
+        let checked = Checked::new(pair.name(), model, outcome)
+            .titled(title.to_string_lossy())
+            .with("file", &*case.files[case.files.len() - 1].name);
+        match (args.format.format, checked.counterexample()) {
+            (ReportFormat::Html, Some(_)) => checked.showing(pair.source, pair.target),
+            _ => checked,
+        }
+    })?;
+    let mut cells = cells.into_iter();
+    let rows = pairs.iter().map(|(case, _)| {
+        let cells: Vec<_> = cells.by_ref().take(models.len()).collect();
+        MatrixRow {
+            title: cells[0].title.clone(),
+            description: case.header().description(),
+            cells,
+        }
+    });
+    Ok(rows.collect())
+}
+
+/// The deepest folder that holds all the files, which the titles of rows leave out.
+fn common_folder(cases: &[Case]) -> &Path {
+    let holds_all = |folder: &&Path| {
+        cases
+            .iter()
+            .all(|it| Path::new(&it.title).starts_with(folder))
+    };
+    let first = cases.first().map_or("", |case| &case.title);
+    let mut folders = Path::new(first).ancestors().skip(1);
+    folders.find(holds_all).unwrap_or(Path::new(""))
+}

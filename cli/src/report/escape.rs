@@ -1,0 +1,124 @@
+//! Keeps names and comments from the user's IR as text. HTML and SVG are escaped by `maud`.
+
+use std::fmt::Write;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// `text` on one line, with whatever could steer a terminal or reorder a line spelled as in IR: `\1B`.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let hidden = matches!(
+            character,
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}'
+        );
+        if hidden || character.is_control() {
+            for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+                let _ = write!(shown, "\\{byte:02X}");
+            }
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// [`printable`] for each line of `text`.
+pub(super) fn printable_lines(text: &str) -> String {
+    let lines = text.lines().map(|line| line.replace('\t', "  "));
+    lines.map(|line| printable(&line) + "\n").collect()
+}
+
+/// `text`, cut in the middle if it takes more than `columns`: both ends of an instruction matter.
+pub(super) fn shortened(text: &str, columns: usize) -> String {
+    fn fitting(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
+        let fits = |character: &char| {
+            let left = room.checked_sub(character.width().unwrap_or(0));
+            left.inspect(|&left| room = left).is_some()
+        };
+        characters.take_while(fits).collect()
+    }
+    if text.width() <= columns {
+        return text.to_owned();
+    }
+    let tail = fitting(text.chars().rev(), columns / 3);
+    let head = fitting(text.chars(), columns - columns / 3 - 1);
+    let tail = tail.into_iter().rev();
+    head.into_iter().chain(['…']).chain(tail).collect()
+}
+
+/// A Markdown code span, in which nothing is markup, a link or a mention.
+pub(super) fn code_span(text: &str) -> String {
+    let text = printable(text);
+    let ticks = "`".repeat(longest_run_of_ticks(&text) + 1);
+    let pad = if ticks.len() > 1 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// A code span for a cell of a table, where `|` ends the cell even inside code.
+pub(super) fn code_cell(text: &str) -> String {
+    code_span(text).replace('|', "\\|")
+}
+
+/// A fenced Markdown block that `text` cannot close.
+pub(super) fn code_block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_ticks(text).max(2) + 1);
+    format!("{fence}{language}\n{}{fence}\n", printable_lines(text))
+}
+
+/// A sentence for Markdown. Each word that is not plain English becomes code, so that `@use` does not
+/// notify a user, nor `#1` link to an issue.
+pub(super) fn prose(text: &str) -> String {
+    let text = printable(text);
+    let words = text.split_whitespace().map(|word| {
+        let core = word.trim_end_matches(['.', ',', ';', ':', ')']);
+        let core = core.trim_start_matches('(');
+        let plain = |c: char| c.is_alphabetic() || c == '\'' || c == '-';
+        let number = core.chars().all(|c| c.is_ascii_digit());
+        if number || (core.starts_with(char::is_alphabetic) && core.chars().all(plain)) {
+            return word.to_owned();
+        }
+        let quoted = core.strip_prefix('`').and_then(|c| c.strip_suffix('`'));
+        word.replacen(core, &code_span(quoted.unwrap_or(core)), 1)
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn longest_run_of_ticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\nb\u{202e}é"), r"a\1B[2J\0Ab\E2\80\AEé");
+    }
+
+    #[test]
+    fn code_cannot_close_its_own_delimiters() {
+        assert_eq!(code_span("a`b"), "`` a`b ``");
+        assert_eq!(code_cell("a|b"), r"`a\|b`");
+        assert_eq!(code_block("", "````\nx"), "`````\n````\nx\n`````\n");
+    }
+
+    #[test]
+    fn names_in_a_sentence_become_code() {
+        assert_eq!(
+            prose("@use sees (%a), <b>x</b> and #1 on line 15."),
+            "`@use` sees (`%a`), `<b>x</b>` and `#1` on line 15."
+        );
+    }
+
+    #[test]
+    fn shortening_keeps_both_ends_and_counts_columns() {
+        assert_eq!(shortened("call @a_long_name(%x)", 12), "call @a…(%x)");
+        assert_eq!(shortened("一二三四五六七八", 9), "一二…八");
+    }
+}

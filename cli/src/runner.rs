@@ -1,0 +1,101 @@
+//! Runs checks: within their limits, on stacks that are deep enough, and side by side.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::thread;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use relive_checker::{Options, Outcome, Verdict};
+use relive_litmus::Pair;
+use relive_spec::model::Model;
+
+use crate::options::TimeoutOption;
+
+const STACK_SIZE: usize = 256 << 20;
+
+/// `--timeout` and `--step-limit`.
+#[derive(clap::Args)]
+pub(crate) struct Limits {
+    #[command(flatten)]
+    timeout: TimeoutOption,
+    /// The work allowed for each check, which unlike time is the same on every machine
+    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
+    step_limit: Option<u64>,
+}
+
+impl Limits {
+    pub(crate) fn options(&self, model: &Model) -> Options {
+        let mut options = Options::new(model.clone());
+        options.timeout = Some(self.timeout.timeout);
+        options.step_limit = self.step_limit;
+        options
+    }
+}
+
+/// Checks one pair. Call it inside [`map`].
+pub(crate) fn check(pair: Pair<'_>, options: &Options) -> Outcome {
+    unknown_on_panic(|| relive_checker::check(pair.source, pair.target, options))
+}
+
+/// A defect that one function brings out must not cost the verdicts on the others.
+fn unknown_on_panic(check: impl FnOnce() -> Outcome) -> Outcome {
+    panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let message = owned.or(payload.downcast_ref::<&str>().copied());
+        let message = message.unwrap_or("no message");
+        let reason = format!("internal error in relive, please report it: {message}");
+        Verdict::Unknown { reason }.into()
+    })
+}
+
+/// Does `work` for each job, on stacks that the checker can use. One job starts no pool.
+pub(crate) fn map<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Result<Vec<R>> {
+    let failed = "cannot start a thread for the checker";
+    if jobs.len() > 1 {
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE);
+        let pool = pool.build().context(failed)?;
+        // Checks differ too much in cost to be dealt out in batches.
+        return Ok(pool.install(|| jobs.par_iter().with_max_len(1).map(&work).collect()));
+    }
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_SIZE);
+        let thread = thread.spawn_scoped(scope, || jobs.iter().map(&work).collect());
+        let results = thread.context(failed)?.join();
+        Ok(results.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    })
+}
+
+/// The verdict on `pair` under each of `models`.
+pub(crate) fn under_each(
+    pair: Pair<'_>,
+    models: &[Model],
+    limits: &Limits,
+) -> Result<Vec<Verdict>> {
+    map(models, |model| check(pair, &limits.options(model)).verdict)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_only_its_own_verdict() {
+        let outcomes = map(&[1, 2, 3], |&job| {
+            unknown_on_panic(|| {
+                assert!(job != 2, "job {job} is cursed");
+                Verdict::Proved.into()
+            })
+        });
+
+        let verdicts: Vec<_> = outcomes.unwrap().into_iter().map(|it| it.verdict).collect();
+        let reason = "internal error in relive, please report it: job 2 is cursed".to_owned();
+        assert_eq!(
+            verdicts,
+            [
+                Verdict::Proved,
+                Verdict::Unknown { reason },
+                Verdict::Proved
+            ]
+        );
+    }
+}

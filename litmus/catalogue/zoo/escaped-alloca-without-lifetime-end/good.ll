@@ -1,0 +1,220 @@
+; A right result for src.ll, to set beside bad.ll.
+
+; Made: opt-19 -passes='coro-early,cgscc(coro-split)' -S src.ll
+; SOURCE: src.ll
+; FUNCTION: f
+; EXPECT: langref proved
+
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+%f.Frame = type { ptr, ptr, i32, i1 }
+
+@f.resumers = private constant [3 x ptr] [ptr @f.resume, ptr @f.destroy, ptr @f.cleanup]
+
+define ptr @f() {
+entry:
+  %box = alloca i32, align 4
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr @f, ptr @f.resumers)
+  %mem = call ptr @malloc(i64 24)
+  %hdl = call noalias nonnull ptr @llvm.coro.begin(token %id, ptr %mem)
+  %resume.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 0
+  store ptr @f.resume, ptr %resume.addr, align 8
+  %destroy.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 1
+  store ptr @f.destroy, ptr %destroy.addr, align 8
+  br label %AllocaSpillBB
+
+AllocaSpillBB:                                    ; preds = %entry
+  %box.reload.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 2
+  br label %PostSpill
+
+PostSpill:                                        ; preds = %AllocaSpillBB
+  store i32 42, ptr %box.reload.addr, align 4
+  call void @keep(ptr %box.reload.addr)
+  br label %CoroSave
+
+CoroSave:                                         ; preds = %PostSpill
+  %index.addr1 = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 3
+  store i1 false, ptr %index.addr1, align 1
+  br label %CoroSuspend
+
+CoroSuspend:                                      ; preds = %CoroSave
+  br label %resume.0.landing
+
+resume.0.landing:                                 ; preds = %CoroSuspend
+  br label %AfterCoroSuspend
+
+AfterCoroSuspend:                                 ; preds = %resume.0.landing
+  switch i8 -1, label %out [
+    i8 0, label %resumed
+    i8 1, label %cleanup
+  ]
+
+resumed:                                          ; preds = %AfterCoroSuspend
+  %v = call i32 @read_kept()
+  call void @observe(i32 %v)
+  br label %cleanup
+
+cleanup:                                          ; preds = %resumed, %AfterCoroSuspend
+  %dead = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %dead)
+  br label %out
+
+out:                                              ; preds = %cleanup, %AfterCoroSuspend
+  br label %CoroEnd
+
+CoroEnd:                                          ; preds = %out
+  br label %AfterCoroEnd
+
+AfterCoroEnd:                                     ; preds = %CoroEnd
+  ret ptr %hdl
+}
+
+declare void @keep(ptr)
+
+declare i32 @read_kept()
+
+declare ptr @malloc(i64)
+
+declare void @free(ptr)
+
+declare void @observe(i32)
+
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(argmem: read)
+declare token @llvm.coro.id(i32, ptr readnone, ptr nocapture readonly, ptr) #0
+
+; Function Attrs: nounwind memory(none)
+declare i64 @llvm.coro.size.i64() #1
+
+; Function Attrs: nounwind
+declare ptr @llvm.coro.begin(token, ptr writeonly) #2
+
+; Function Attrs: nounwind
+declare i8 @llvm.coro.suspend(token, i1) #2
+
+; Function Attrs: nounwind memory(argmem: read)
+declare ptr @llvm.coro.free(token, ptr nocapture readonly) #3
+
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.lifetime.start.p0(i64 immarg, ptr nocapture) #4
+
+; Function Attrs: nounwind
+declare i1 @llvm.coro.end(ptr, i1, token) #2
+
+; Function Attrs: nomerge nounwind
+declare token @llvm.coro.save(ptr) #5
+
+define internal fastcc void @f.resume(ptr noundef nonnull align 8 dereferenceable(24) %hdl) {
+entry.resume:
+  %box.reload.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 2
+  br label %resume.entry
+
+resume.0:                                         ; preds = %resume.entry
+  br label %resume.0.landing
+
+resume.0.landing:                                 ; preds = %resume.0
+  br label %AfterCoroSuspend
+
+AfterCoroSuspend:                                 ; preds = %resume.0.landing
+  switch i8 0, label %out [
+    i8 0, label %resumed
+    i8 1, label %cleanup
+  ]
+
+resumed:                                          ; preds = %AfterCoroSuspend
+  %v = call i32 @read_kept()
+  call void @observe(i32 %v)
+  br label %cleanup
+
+cleanup:                                          ; preds = %resumed, %AfterCoroSuspend
+  call void @free(ptr %hdl)
+  br label %out
+
+out:                                              ; preds = %cleanup, %AfterCoroSuspend
+  br label %CoroEnd
+
+CoroEnd:                                          ; preds = %out
+  ret void
+
+resume.entry:                                     ; preds = %entry.resume
+  br label %resume.0
+}
+
+define internal fastcc void @f.destroy(ptr noundef nonnull align 8 dereferenceable(24) %hdl) {
+entry.destroy:
+  %box.reload.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 2
+  br label %resume.entry
+
+resume.0:                                         ; preds = %resume.entry
+  br label %resume.0.landing
+
+resume.0.landing:                                 ; preds = %resume.0
+  br label %AfterCoroSuspend
+
+AfterCoroSuspend:                                 ; preds = %resume.0.landing
+  switch i8 1, label %out [
+    i8 0, label %resumed
+    i8 1, label %cleanup
+  ]
+
+resumed:                                          ; preds = %AfterCoroSuspend
+  %v = call i32 @read_kept()
+  call void @observe(i32 %v)
+  br label %cleanup
+
+cleanup:                                          ; preds = %resumed, %AfterCoroSuspend
+  call void @free(ptr %hdl)
+  br label %out
+
+out:                                              ; preds = %cleanup, %AfterCoroSuspend
+  br label %CoroEnd
+
+CoroEnd:                                          ; preds = %out
+  ret void
+
+resume.entry:                                     ; preds = %entry.destroy
+  br label %resume.0
+}
+
+define internal fastcc void @f.cleanup(ptr noundef nonnull align 8 dereferenceable(24) %hdl) {
+entry.cleanup:
+  %box.reload.addr = getelementptr inbounds %f.Frame, ptr %hdl, i32 0, i32 2
+  br label %resume.entry
+
+resume.0:                                         ; preds = %resume.entry
+  br label %resume.0.landing
+
+resume.0.landing:                                 ; preds = %resume.0
+  br label %AfterCoroSuspend
+
+AfterCoroSuspend:                                 ; preds = %resume.0.landing
+  switch i8 1, label %out [
+    i8 0, label %resumed
+    i8 1, label %cleanup
+  ]
+
+resumed:                                          ; preds = %AfterCoroSuspend
+  %v = call i32 @read_kept()
+  call void @observe(i32 %v)
+  br label %cleanup
+
+cleanup:                                          ; preds = %resumed, %AfterCoroSuspend
+  call void @free(ptr null)
+  br label %out
+
+out:                                              ; preds = %cleanup, %AfterCoroSuspend
+  br label %CoroEnd
+
+CoroEnd:                                          ; preds = %out
+  ret void
+
+resume.entry:                                     ; preds = %entry.cleanup
+  br label %resume.0
+}
+
+attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+attributes #1 = { nounwind memory(none) }
+attributes #2 = { nounwind }
+attributes #3 = { nounwind memory(argmem: read) }
+attributes #4 = { nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+attributes #5 = { nomerge nounwind }
