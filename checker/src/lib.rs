@@ -5,6 +5,7 @@ mod audit;
 mod counterexample;
 pub mod llvm;
 mod options;
+pub mod slots;
 mod verdict;
 
 pub use counterexample::{Action, Counterexample, Input, Kind, Move, Write};

@@ -18,13 +18,6 @@ impl ModelOption {
     }
 }
 
-#[derive(Args)]
-pub(crate) struct TimeoutOption {
-    /// The time allowed for each check, after which its verdict is `unknown`
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
-    pub(crate) timeout: Duration,
-}
-
 /// A day. Solvers count milliseconds in 32 bits, and a deadline must not overflow the clock.
 const MAX_TIMEOUT: f64 = 86_400.0;
 

@@ -2,6 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -9,15 +10,18 @@ use relive_checker::{Options, Outcome, Verdict};
 use relive_litmus::Pair;
 use relive_spec::model::Model;
 
-use crate::options::TimeoutOption;
+use crate::options;
 
-const STACK_SIZE: usize = 256 << 20;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const STACK_SIZE: usize = 256 << 20;
 
 /// `--timeout` and `--step-limit`.
 #[derive(clap::Args)]
 pub(crate) struct Limits {
-    #[command(flatten)]
-    timeout: TimeoutOption,
+    /// The time allowed for each check, after which its verdict is `unknown` [default: 30, or no
+    /// limit with --step-limit]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    timeout: Option<Duration>,
     /// The work allowed for each check, which unlike time is the same on every machine
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
     step_limit: Option<u64>,
@@ -26,7 +30,9 @@ pub(crate) struct Limits {
 impl Limits {
     pub(crate) fn options(&self, model: &Model) -> Options {
         let mut options = Options::new(model.clone());
-        options.timeout = Some(self.timeout.timeout);
+        // A time-out would make verdicts depend on the machine again.
+        let default = self.step_limit.is_none().then_some(DEFAULT_TIMEOUT);
+        options.timeout = self.timeout.or(default);
         options.step_limit = self.step_limit;
         options
     }
@@ -38,7 +44,7 @@ pub(crate) fn check(pair: Pair<'_>, options: &Options) -> Outcome {
 }
 
 /// A defect that one function brings out must not cost the verdicts on the others.
-fn unknown_on_panic(check: impl FnOnce() -> Outcome) -> Outcome {
+pub(crate) fn unknown_on_panic(check: impl FnOnce() -> Outcome) -> Outcome {
     panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|payload| {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or(payload.downcast_ref::<&str>().copied());

@@ -37,7 +37,7 @@ pub(crate) struct ClangOptions {
 
 impl ClangOptions {
     /// The clang that was named, or else the one that belongs with `tool`, which is of `version`.
-    pub(crate) fn matching(&self, tool: &Tool, version: &str) -> Clang {
+    pub(crate) fn matching(&self, tool: &Tool, version: &str, stage: Stage) -> Clang {
         let beside = || {
             let installed = which::which(tool.program()).ok()?.canonicalize().ok()?;
             Some(installed.with_file_name("clang")).filter(|clang| clang.is_file())
@@ -46,6 +46,7 @@ impl ClangOptions {
         Clang {
             program: self.clang.clone().or_else(beside).unwrap_or_else(by_name),
             flags: self.flags.clone(),
+            stage,
         }
     }
 }
@@ -54,18 +55,34 @@ pub(crate) fn major(version: &str) -> &str {
     version.split('.').next().unwrap_or(version)
 }
 
+/// How far clang goes, at `-O2`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// To what the optimiser would get.
+    Unoptimized,
+    /// To what the code generator would get.
+    Optimized,
+}
+
 pub(crate) struct Clang {
+    stage: Stage,
     program: PathBuf,
     pub(crate) flags: Vec<String>,
 }
 
 impl Clang {
-    /// The IR that the optimiser would get at `-O2`, with its markers and its names.
     fn compile(&self, path: &Path, language: Language) -> Result<String, ToolError> {
-        let fixed = "-O2 -Xclang -disable-llvm-passes -fno-discard-value-names -S -emit-llvm -o -";
+        let fixed = "-O2 -fno-discard-value-names -S -emit-llvm -o -";
+        let stop =
+            (self.stage == Stage::Unoptimized).then_some(["-Xclang", "-disable-llvm-passes"]);
         let standard = (language == Language::Cxx).then_some("-std=c++20");
         let clang = Tool::new(&self.program)
-            .with_flags(fixed.split(' ').chain(standard))
+            .with_flags(
+                fixed
+                    .split(' ')
+                    .chain(standard)
+                    .chain(stop.into_iter().flatten()),
+            )
             .with_flags(&self.flags);
         clang.run([OsString::from("--"), path.into()], b"")
     }

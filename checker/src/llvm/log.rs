@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::tool::MESSAGE_LIMIT;
 
-/// One change that a pass made. The `after` of a step is the `before` of the next, and shares its
-/// allocation.
+/// One change that a pass made. Within a run, the `after` of a step is the `before` of the next, and
+/// shares its allocation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step {
@@ -54,7 +54,7 @@ pub fn steps_of_log(log: impl BufRead) -> impl Iterator<Item = Result<Step, LogE
 }
 
 pub(super) enum Event {
-    /// A pass starts. Only `-debug-pass-manager` reports this.
+    /// A pass starts, or goes on after one that it ran. Only `-debug-pass-manager` reports this.
     Running {
         pass: String,
         unit: String,
@@ -64,6 +64,7 @@ pub(super) enum Event {
 
 /// The line above a dump.
 enum Banner {
+    Start,
     Before,
     After { pass: String, unit: String },
 }
@@ -73,6 +74,8 @@ enum Line<'a> {
     Banner(Banner),
     /// A pass deleted what it ran on, so no dump follows.
     Invalidated(&'a str),
+    /// A pass changed nothing, or nothing that is reported.
+    Ended(&'a str),
     Running(&'a str),
     /// The pass manager's other remarks.
     Bookkeeping,
@@ -107,14 +110,17 @@ impl<'a> Line<'a> {
 
     fn of_banner(text: &'a str) -> Self {
         if let Some(pass) = text.strip_prefix("Pass ") {
+            let ended = || Line::Ended(pass_and_unit(pass).0);
             pass.strip_suffix(" invalidated")
-                .map_or(Line::Bookkeeping, Line::Invalidated)
-        } else if text == "Dump At Start" || text.starts_with("Dump Before ") {
+                .map_or_else(ended, Line::Invalidated)
+        } else if text == "Dump At Start" {
+            Line::Banner(Banner::Start)
+        } else if text.starts_with("Dump Before ") {
             Line::Banner(Banner::Before)
         } else if let Some(after) = text.strip_prefix("Dump After ") {
             let (pass, unit) = pass_and_unit(after);
             if unit.ends_with(" omitted because no change") || unit.ends_with(" filtered out") {
-                return Line::Bookkeeping;
+                return Line::Ended(pass);
             }
             let (pass, unit) = (pass.to_owned(), unit.to_owned());
             Line::Banner(Banner::After { pass, unit })
@@ -128,6 +134,20 @@ fn pass_and_unit(text: &str) -> (&str, &str) {
     text.split_once(" on ").unwrap_or((text, ""))
 }
 
+struct Running {
+    pass: String,
+    unit: String,
+    /// How many steps came before its start.
+    steps: u64,
+}
+
+/// Whether this only runs other passes.
+fn is_manager(pass: &str) -> bool {
+    ["PassManager", "Adaptor", "Wrapper", "Repeated"]
+        .iter()
+        .any(|word| pass.contains(word))
+}
+
 /// A log, read as far as the events taken from it.
 pub(super) struct Log<R> {
     input: R,
@@ -139,6 +159,9 @@ pub(super) struct Log<R> {
     module: Option<Arc<str>>,
     /// The passes that changed the module since its last dump.
     undumped: Vec<String>,
+    /// The passes that have started and not ended, outermost first.
+    running: Vec<Running>,
+    steps: u64,
     events: VecDeque<Event>,
     /// What was printed outside dumps since the last pass started.
     pub(super) message: String,
@@ -154,6 +177,8 @@ impl<R: BufRead> Log<R> {
             dump: String::new(),
             module: None,
             undumped: Vec::new(),
+            running: Vec::new(),
+            steps: 0,
             events: VecDeque::new(),
             message: String::new(),
         }
@@ -193,9 +218,22 @@ impl<R: BufRead> Log<R> {
         passes.extend(pass);
         passes.dedup();
         if passes.is_empty() {
-            // The pass manager itself deletes functions that the inliner left dead.
-            passes.push("PassManager".to_owned());
+            // This is the work of a pass that runs others, as CoroCleanup runs SimplifyCFG. The
+            // pass manager itself deletes functions that the inliner left dead.
+            let outer = self
+                .running
+                .iter()
+                .rev()
+                .nth(1)
+                .map(|outer| outer.pass.as_str());
+            passes.push(
+                outer
+                    .filter(|pass| !is_manager(pass))
+                    .unwrap_or("PassManager")
+                    .to_owned(),
+            );
         }
+        self.steps += 1;
         Some(Step {
             pass: passes.join("+"),
             unit: unit.unwrap_or_default(),
@@ -215,22 +253,55 @@ impl<R: BufRead> Log<R> {
                 self.message.extend([text, "\n"]);
             }
             Line::Banner(banner) => self.open = Some((banner, self.line_number)),
-            Line::Invalidated(pass)
-                if !pass.contains("PassManager") && !pass.contains("Adaptor") =>
-            {
-                self.undumped.push(pass.to_owned());
+            Line::Invalidated(pass) => {
+                self.undumped
+                    .extend((!is_manager(pass)).then(|| pass.to_owned()));
+                self.end(pass);
             }
+            Line::Ended(pass) => self.end(pass),
             Line::Running(running) => {
                 self.message.clear();
                 let (pass, unit) = pass_and_unit(running);
                 // From LLVM 15 the unit is followed by its size, as in `f (7 instructions)`.
                 let unit = unit.rsplit_once(" (").map_or(unit, |(unit, _)| unit);
                 let (pass, unit) = (pass.to_owned(), unit.to_owned());
-                self.events.push_back(Event::Running { pass, unit });
+                self.running.push(Running {
+                    pass,
+                    unit,
+                    steps: self.steps,
+                });
+                self.announce();
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn announce(&mut self) {
+        if let Some(Running { pass, unit, .. }) = self.running.last() {
+            let (pass, unit) = (pass.clone(), unit.clone());
+            self.events.push_back(Event::Running { pass, unit });
+        }
+    }
+
+    fn end(&mut self, pass: &str) {
+        if let Some(position) = self
+            .running
+            .iter()
+            .rposition(|running| running.pass == pass)
+        {
+            self.running.truncate(position);
+            self.announce();
+        }
+    }
+
+    /// `-print-before-changed` prints a pass's input when the pass ends, which is after the dumps of
+    /// any passes that it runs itself. Such a dump would be a step back.
+    fn is_input_current(&self) -> bool {
+        match self.running.last() {
+            Some(running) => running.steps == self.steps,
+            None => !self.has_module() || !self.undumped.is_empty(),
+        }
     }
 
     fn close_dump(&mut self) -> Result<(), LogError> {
@@ -243,12 +314,22 @@ impl<R: BufRead> Log<R> {
             if !module.starts_with("; ModuleID") {
                 return Err(LogError::PartialDump { line });
             }
-            let banner = match banner {
+            let step = match &banner {
+                Banner::Start => {
+                    // A log may hold several runs, one after the other.
+                    self.module = None;
+                    self.reach(module, None)
+                }
+                Banner::Before if self.is_input_current() => self.reach(module, None),
                 Banner::Before => None,
-                Banner::After { pass, unit } => Some((pass, unit)),
+                Banner::After { pass, unit } => {
+                    self.reach(module, Some((pass.clone(), unit.clone())))
+                }
             };
-            let step = self.reach(module, banner);
             self.events.extend(step.map(Event::Step));
+        }
+        if let Banner::After { pass, .. } = banner {
+            self.end(&pass);
         }
         dump.clear();
         self.dump = dump;

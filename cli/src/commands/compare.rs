@@ -66,6 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         rows: rows(args, &cases, &models)?,
         only_changes: args.models.len() > 1 && !args.all,
         skipped: found.passed_over.len() + empty,
+        conclusion: None,
         models,
     };
     if matrix.rows.is_empty() {

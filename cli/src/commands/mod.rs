@@ -10,6 +10,7 @@ mod frame_survey;
 mod merge;
 mod models;
 mod passes;
+mod slots;
 mod test;
 
 use anyhow::Result;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Explain(explain::Args),
     Passes(Box<passes::Args>),
     Merge(merge::Args),
+    Slots(slots::Args),
     Frame(frame::Args),
     FrameSurvey(frame_survey::Args),
     Models(models::Args),
@@ -40,6 +42,7 @@ impl Command {
             Command::Explain(args) => explain::run(&args),
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),
+            Command::Slots(args) => slots::run(&args),
             Command::Frame(args) => frame::run(&args),
             Command::FrameSurvey(args) => frame_survey::run(&args),
             Command::Models(args) => models::run(&args),

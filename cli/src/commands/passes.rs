@@ -9,12 +9,13 @@ use anyhow::{Result, bail};
 use relive_checker::Options;
 use relive_checker::llvm::Tool;
 
-use crate::options::{self, FormatOption, ModelOption, TimeoutOption};
+use crate::options::{self, FormatOption, ModelOption};
 use crate::passes::{
     Cache, GateOptions, Judge, Planner, Run, Save, Selection, Session, Settings, Shard,
 };
+use crate::runner::{self, Limits};
 use crate::status::Status;
-use crate::toolchain::ClangOptions;
+use crate::toolchain::{ClangOptions, Stage};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,9 +52,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     model: ModelOption,
     #[command(flatten)]
-    timeout: TimeoutOption,
-    #[arg(long)]
-    step_limit: Option<u64>,
+    limits: Limits,
     /// How many checks to run at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -82,9 +81,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
-    let mut options = Options::new(args.model.load()?);
-    options.timeout = Some(args.timeout.timeout);
-    options.step_limit = args.step_limit;
+    let options = args.limits.options(&args.model.load()?);
     let gate = args.gate.open(&options.model.name)?;
     let planner = Planner {
         pipeline: args.passes.as_deref(),
@@ -108,7 +105,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let pool = Arc::new(
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
-            .stack_size(256 << 20)
+            .stack_size(runner::STACK_SIZE)
             .build()?,
     );
 
@@ -132,9 +129,11 @@ impl Args {
             .any(Run::needs_opt)
             .then(|| opt.version())
             .transpose()?;
-        let clang = self
-            .clang
-            .matching(&opt, llvm.as_deref().unwrap_or_default());
+        let clang = self.clang.matching(
+            &opt,
+            llvm.as_deref().unwrap_or_default(),
+            Stage::Unoptimized,
+        );
         let cache = match self.no_cache {
             true => None,
             false => Cache::open(self.cache.as_deref(), options)?,
@@ -154,7 +153,7 @@ impl Args {
                 opt_flags: self.opt_flags.clone(),
                 clang_flags: clang.flags.clone(),
                 model: options.model.name.clone(),
-                model_file: options.model.to_toml(),
+                model_keys: Settings::keys_of(&options.model),
                 step_limit: options.step_limit,
                 selection: self.selection.clone(),
             },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use relive_checker::llvm::Step;
-use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Operand, ParseError};
+use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Op, Operand, ParseError};
 
 /// A module that `opt` printed.
 pub(super) struct Dump {
@@ -59,8 +59,22 @@ impl Dump {
                 .module
                 .function(&new.name)
                 .filter(|old| !old.is_declaration())?;
-            (before.hashes[&new.name] != self.hashes[&new.name]).then_some([old, new])
+            let differs = before.hashes[&new.name] != self.hashes[&new.name];
+            (differs && !self.is_husk(new)).then_some([old, new])
         })
+    }
+
+    /// The inliner empties a function that it left dead some time before it deletes it.
+    fn is_husk(&self, function: &Function) -> bool {
+        use Linkage::{AvailableExternally, Internal, LinkOnce, LinkOnceOdr, Private};
+        matches!(
+            function.linkage,
+            Internal | Private | LinkOnce | LinkOnceOdr | AvailableExternally
+        ) && function
+            .instructions()
+            .all(|instruction| instruction.op == Op::Unreachable)
+            && self.module.callers(&function.name).next().is_none()
+            && !self.module.address_is_taken(&function.name)
     }
 
     /// A hash of all that a verdict on this function can depend on.

@@ -1,6 +1,9 @@
 //! All that a session found. As JSON, it is what `passes` prints and `merge` reads.
 
+use std::collections::BTreeMap;
+
 use relive_checker::{Outcome, Verdict};
+use relive_spec::model::{Key, Model};
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
@@ -38,10 +41,31 @@ pub(crate) struct Settings {
     pub(crate) opt_flags: Vec<String>,
     pub(crate) clang_flags: Vec<String>,
     pub(crate) model: String,
-    /// The model as a file, since a name says nothing of what a user's file holds.
-    pub(crate) model_file: String,
+    /// The keys of the model, since a name says nothing of what a user's file holds.
+    pub(crate) model_keys: BTreeMap<String, String>,
     pub(crate) step_limit: Option<u64>,
     pub(crate) selection: Selection,
+}
+
+impl Settings {
+    pub(crate) fn keys_of(model: &Model) -> BTreeMap<String, String> {
+        Key::all()
+            .map(|key| (key.name().to_owned(), model.get(key).to_owned()))
+            .collect()
+    }
+
+    /// The model, for explaining a counterexample. A value that is not known keeps its default.
+    pub(super) fn model(&self) -> Model {
+        let mut model = Model::langref();
+        model.name.clone_from(&self.model);
+        for key in Key::all() {
+            let _ = self
+                .model_keys
+                .get(key.name())
+                .map(|value| model.set(key, value));
+        }
+        model
+    }
 }
 
 /// The verdict on what one step did to one function.

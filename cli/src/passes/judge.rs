@@ -1,6 +1,5 @@
 //! Gives a verdict on what one step did to one function.
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,13 +7,15 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 use relive_checker::{Options, Outcome, Subject, Verdict};
 use relive_ir::Name;
+use relive_litmus::Pair;
 use serde::{Deserialize, Serialize};
 
 use super::Cache;
 use super::changes::Dump;
 use super::findings::Record;
 use super::plan::Run;
-use super::save::{self, Pair, Save};
+use super::save::{self, Save, Saving};
+use crate::runner;
 
 /// What one step did to one function.
 pub(super) struct Change<'a> {
@@ -24,6 +25,20 @@ pub(super) struct Change<'a> {
     pub(super) may_know_callers: bool,
     pub(super) name: Name,
     pub(super) dumps: [Arc<Dump>; 2],
+}
+
+impl Change<'_> {
+    /// A function of the module, before and after the step.
+    fn pair(&self, name: &str) -> Option<Pair<'_>> {
+        let [source, target] = self
+            .dumps
+            .each_ref()
+            .map(|dump| Subject::new(&dump.module, name));
+        Some(Pair {
+            source: source?,
+            target: target?,
+        })
+    }
 }
 
 pub(crate) struct Judge {
@@ -53,11 +68,23 @@ impl Judge {
         }
         let subject = through.last().unwrap_or(&change.name);
         let saved = self.save.wants(&judgement.outcome.verdict).then(|| {
-            let pair = Pair {
-                dumps: &change.dumps,
-                name: subject,
+            let verdict = &judgement.outcome.verdict;
+            let one_file = match verdict {
+                Verdict::Proved => self
+                    .in_one_file(change.pair(subject), verdict)
+                    .map(|(text, _)| text),
+                _ => judgement.litmus.take(),
             };
-            save::step(&self.out, change, &pair, judgement.litmus.take())
+            let saving = Saving {
+                out: &self.out,
+                run: change.run,
+            };
+            saving.step(
+                change,
+                subject,
+                (&self.options.model, verdict),
+                one_file.as_deref(),
+            )
         });
         Record {
             through: through.iter().map(Name::to_string).collect(),
@@ -113,6 +140,21 @@ impl Judge {
         let Some(first) = callers(&change.name) else {
             return (alone, Vec::new());
         };
+        if first.iter().all(|caller| *caller == change.name) {
+            let reason = format!(
+                "nothing calls @{}, so the pass may have taken it for dead",
+                change.name
+            );
+            let outcome = Verdict::Unknown { reason }.into();
+            return (
+                Judgement {
+                    outcome,
+                    litmus: None,
+                    ..alone
+                },
+                Vec::new(),
+            );
+        }
         let mut pending: IndexSet<Name> = [change.name.clone()].into_iter().chain(first).collect();
         let mut total = Judgement {
             outcome: Verdict::Proved.into(),
@@ -138,12 +180,9 @@ impl Judge {
     }
 
     fn judge_function(&self, change: &Change<'_>, name: &Name) -> Judgement {
-        let pair = Pair {
-            dumps: &change.dumps,
-            name,
-        };
+        let pair = change.pair(name);
         let Some(cache) = &self.cache else {
-            return self.check(&pair);
+            return self.check(pair);
         };
         let content = change.dumps.each_ref().map(|dump| dump.content(name));
         if let Some(judgement) = cache.get(content) {
@@ -152,7 +191,7 @@ impl Judge {
                 ..judgement
             };
         }
-        let judgement = self.check(&pair);
+        let judgement = self.check(pair);
         if self.is_repeatable(&judgement) {
             cache.put(content, &judgement);
         }
@@ -171,46 +210,34 @@ impl Judge {
         }
     }
 
-    fn check(&self, pair: &Pair<'_>) -> Judgement {
+    fn check(&self, pair: Option<Pair<'_>>) -> Judgement {
         let start = Instant::now();
-        let mut outcome = self.check_subjects(pair.subjects());
-        let seconds = start.elapsed().as_secs_f64();
-        let mut litmus = None;
-        if matches!(outcome.verdict, Verdict::Refuted { .. }) {
-            // Checking the litmus file shows that it holds the fault, and gives its line numbers.
-            let again = |text: &String| {
-                let module = relive_ir::parse(text, "the litmus file").ok()?;
-                let again = self
-                    .check_subjects(Subject::new(&module, "src").zip(Subject::new(&module, "tgt")));
-                matches!(again.verdict, Verdict::Refuted { .. }).then_some(again)
-            };
-            if let Some(text) = pair.litmus(Some(&self.options.model))
-                && let Some(again) = again(&text)
-            {
-                (outcome, litmus) = (again, Some(text));
+        let gone = || {
+            Verdict::Unknown {
+                reason: "the step deletes a caller".to_owned(),
             }
-        }
+            .into()
+        };
+        let outcome = pair.map_or_else(gone, |pair| runner::check(pair, &self.options));
+        let seconds = start.elapsed().as_secs_f64();
+        let (litmus, again) = match outcome.verdict {
+            Verdict::Refuted { .. } => self.in_one_file(pair, &outcome.verdict).unzip(),
+            _ => (None, None),
+        };
         Judgement {
-            outcome,
+            outcome: again.unwrap_or(outcome),
             seconds,
             litmus,
             cached: false,
         }
     }
 
-    /// A defect in one check must not take the results of the others with it.
-    fn check_subjects(&self, subjects: Option<(Subject<'_>, Subject<'_>)>) -> Outcome {
-        let unknown = |reason: &str| {
-            Verdict::Unknown {
-                reason: reason.to_owned(),
-            }
-            .into()
-        };
-        let Some((source, target)) = subjects else {
-            return unknown("the step deletes a caller");
-        };
-        let check = AssertUnwindSafe(|| relive_checker::check(source, target, &self.options));
-        panic::catch_unwind(check)
-            .unwrap_or_else(|_| unknown("relive has a defect: this check panicked"))
+    /// The pair as one litmus file, if that has the same verdict, and the outcome that cites its lines.
+    fn in_one_file(&self, pair: Option<Pair<'_>>, verdict: &Verdict) -> Option<(String, Outcome)> {
+        let text = save::as_one_file(pair?)?;
+        let module = relive_ir::parse(&text, "the litmus file").ok()?;
+        let (source, target) = Subject::new(&module, "src").zip(Subject::new(&module, "tgt"))?;
+        let outcome = runner::check(Pair { source, target }, &self.options);
+        (outcome.verdict.name() == verdict.name()).then_some((text, outcome))
     }
 }

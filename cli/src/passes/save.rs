@@ -1,18 +1,17 @@
-//! Writes steps to files, from which they can be checked again.
+//! Writes steps as litmus files.
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use relive_checker::{Subject, Verdict};
-use relive_ir::Name;
+use relive_checker::Verdict;
+use relive_litmus::Pair;
 use relive_spec::model::Model;
 
-use super::changes::Dump;
 use super::judge::Change;
 use super::plan::Run;
 use crate::output;
+use crate::report::printable;
 
 /// Which steps to save.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,77 +33,109 @@ impl Save {
     }
 }
 
-/// One function, before and after a step.
-pub(super) struct Pair<'a> {
-    pub(super) dumps: &'a [Arc<Dump>; 2],
-    pub(super) name: &'a Name,
+/// Room for the lines that say where a step is from and what to expect.
+const BLANK_HEADER: &str = "\n\n";
+
+/// The pair as one file, with its lines where [`Saving::step`] will put them.
+pub(super) fn as_one_file(pair: Pair<'_>) -> Option<String> {
+    Some(BLANK_HEADER.to_owned() + &relive_litmus::write(pair, "", &[]).ok()?)
 }
 
-impl Pair<'_> {
-    pub(super) fn subjects(&self) -> Option<(Subject<'_>, Subject<'_>)> {
-        let [before, after] = self
-            .dumps
-            .each_ref()
-            .map(|dump| Subject::new(&dump.module, self.name));
-        before.zip(after)
+/// The files of one run.
+pub(super) struct Saving<'a> {
+    pub(super) out: &'a Path,
+    pub(super) run: &'a Run,
+}
+
+impl Saving<'_> {
+    /// Saves `one_file` or, without it, the two dumps, to be checked at `function`. Gives the path of
+    /// the litmus file.
+    pub(super) fn step(
+        &self,
+        change: &Change<'_>,
+        function: &str,
+        (model, verdict): (&Model, &Verdict),
+        one_file: Option<&str>,
+    ) -> Option<String> {
+        let Change {
+            step,
+            pass,
+            name,
+            dumps,
+            ..
+        } = change;
+        let origin = format!(
+            "; What {pass} did to @{name}, in step {step} of {} {}",
+            self.run.file,
+            self.run.pipeline()
+        );
+        let name = format!("{step:03}-{pass}-{name}");
+        let save = || {
+            let expectation = match verdict {
+                Verdict::Proved | Verdict::Refuted { .. } => {
+                    format!("; EXPECT: {} {}", self.model(model)?, verdict.name())
+                }
+                Verdict::Bounded { reason } | Verdict::Unknown { reason } => {
+                    format!("; It was {}: {}", verdict.name(), printable(reason))
+                }
+            };
+            let header = format!("{}\n{expectation}\n", printable(origin.trim_end()));
+            let text = match one_file.and_then(|text| text.strip_prefix(BLANK_HEADER)) {
+                Some(body) => header + body,
+                // The header goes last, so that the lines stay those of the dump.
+                None => {
+                    let source = self.write(&name, "before.ll", &format!("{}\n", dumps[0].text))?;
+                    let (target, function) = (&dumps[1].text, printable(function));
+                    format!("{target}\n\n{header}; SOURCE: {source}\n; FUNCTION: {function}\n")
+                }
+            };
+            self.write(&name, "ll", &text)
+        };
+        self.path_or_warn(save())
     }
 
-    /// The pair as one file, which expects a refutation under `refuted_by`.
-    pub(super) fn litmus(&self, refuted_by: Option<&Model>) -> Option<String> {
-        let _ = refuted_by;
-        None
+    /// Saves the module as it was last printed before `opt` crashed or hung.
+    pub(super) fn last_module(&self, text: &str) -> Option<String> {
+        self.path_or_warn(self.write("last-module", "ll", &format!("{text}\n")))
     }
-}
 
-/// Saves a step as a litmus file or, if one module cannot hold both sides, as the two dumps. Gives
-/// the path of the file, or of the first.
-pub(super) fn step(
-    out: &Path,
-    change: &Change<'_>,
-    pair: &Pair<'_>,
-    litmus: Option<String>,
-) -> Option<String> {
-    let name = format!("{:03}-{}-{}", change.step, change.pass, change.name);
-    let write = |ending, text: &str| write(out, change.run, &name, ending, text);
-    let saved = match litmus {
-        Some(text) => write("ll", &text),
-        None => write("after.ll", &pair.dumps[1].text)
-            .and_then(|_| write("before.ll", &pair.dumps[0].text)),
-    };
-    or_warn(saved)
-}
+    /// What an `EXPECT` line calls the model. A user's own is saved beside the test.
+    fn model(&self, model: &Model) -> Result<String> {
+        match Model::built_in().contains(model) {
+            true => Ok(model.name.clone()),
+            false => self.write(&model.name, "toml", &model.to_toml()),
+        }
+    }
 
-/// Saves the module as it was last printed before `opt` crashed or hung.
-pub(super) fn last_module(out: &Path, run: &Run, text: &str) -> Option<String> {
-    or_warn(write(out, run, "last-module", "ll", text))
-}
+    /// A full disk must not cost the verdict.
+    fn path_or_warn(&self, file: Result<String>) -> Option<String> {
+        let path = file.map(|file| self.out.join(file).to_string_lossy().into_owned());
+        path.map_err(|error| output::note(format_args!("warning: {error:#}")))
+            .ok()
+    }
 
-/// A full disk must not cost the verdict.
-fn or_warn(saved: Result<String>) -> Option<String> {
-    saved
-        .map_err(|error| output::note(format_args!("warning: {error:#}")))
-        .ok()
-}
-
-fn write(out: &Path, run: &Run, name: &str, ending: &str, text: &str) -> Result<String> {
-    let plain = |text: &str, limit| -> String {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-        text.chars()
-            .map(|c| if is_plain(c) { c } else { '_' })
-            .take(limit)
-            .collect()
-    };
-    let stem = run.path.file_stem().unwrap_or_default().to_string_lossy();
-    // Tells apart what the shortened names do not.
-    let hash = blake3::hash(format!("{:?}", (&run.file, run.pipeline(), name)).as_bytes()).to_hex();
-    let path = out.join(format!(
-        "{}-{}-{}.{ending}",
-        plain(&stem, 60),
-        plain(name, 80),
-        &hash[..6]
-    ));
-    fs::create_dir_all(out)
-        .with_context(|| format!("cannot make the folder `{}`", out.display()))?;
-    output::write_file(&path, text)?;
-    Ok(path.to_string_lossy().into_owned())
+    /// Gives the name of the file.
+    fn write(&self, name: &str, ending: &str, text: &str) -> Result<String> {
+        let plain = |text: &str, limit| -> String {
+            let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+            text.chars()
+                .map(|c| if is_plain(c) { c } else { '_' })
+                .take(limit)
+                .collect()
+        };
+        let Saving { out, run } = self;
+        let stem = run.path.file_stem().unwrap_or_default().to_string_lossy();
+        // Tells apart what the shortened names do not.
+        let hash =
+            blake3::hash(format!("{:?}", (&run.file, run.pipeline(), name)).as_bytes()).to_hex();
+        let file = format!(
+            "{}-{}-{}.{ending}",
+            plain(&stem, 60),
+            plain(name, 80),
+            &hash[..6]
+        );
+        fs::create_dir_all(out).with_context(|| format!("cannot create `{}`", out.display()))?;
+        output::write_file(&out.join(&file), text)?;
+        Ok(file)
+    }
 }

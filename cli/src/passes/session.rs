@@ -15,8 +15,9 @@ use super::changes::{self, Dump};
 use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
 use super::judge::Change;
 use super::plan::Kind;
+use super::save::Saving;
 use super::shard::Share;
-use super::{Judge, Run, Save, Settings, Shard, save};
+use super::{Judge, Run, Save, Settings, Shard};
 use crate::interrupt;
 use crate::toolchain::{self, Clang};
 
@@ -229,6 +230,7 @@ impl<'a> Worker<'a> {
         let before = position
             .last
             .replace((Arc::clone(&step.after), after.clone()));
+        let before = before.filter(|(text, _)| Arc::ptr_eq(text, &step.before));
         let before = before.map_or_else(|| parse(&step.before), |(_, dump)| dump);
         position.steps += 1;
         let (before, after) = match (before, after) {
@@ -318,7 +320,7 @@ impl<'a> Worker<'a> {
             pass,
             unit: unit.trim_matches(['(', ')']).to_owned(),
             message,
-            saved: last_module.and_then(|text| save::last_module(out, self.run, text)),
+            saved: last_module.and_then(|text| Saving { out, run: self.run }.last_module(text)),
         }));
     }
 }

@@ -7,8 +7,9 @@ use std::io::{self, Write};
 use relive_checker::Verdict;
 use serde::Serialize;
 
-use super::findings::{Failure, Findings, Record};
+use super::findings::{Failure, Findings, Record, Settings};
 use super::gate::{Against, Comparison, Difference};
+use crate::report::{self, Checked, Detail, printable};
 use crate::style::{BAD, DOUBTFUL, FAINT, GOOD, HEADING};
 
 /// The text report lists this many reasons. JSON has them all.
@@ -145,7 +146,7 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
         .filter(|record| record.kind.is_some())
         .filter(is_news)
     {
-        refutation(out, record, findings)?;
+        refutation(out, record, &findings.settings)?;
     }
     for failure in &findings.failures {
         self::failure(out, failure)?;
@@ -177,17 +178,20 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
         .map_or(Ok(()), |comparison| self::comparison(out, comparison))
 }
 
-fn printable(text: &str) -> String {
-    text.to_owned()
-}
-
-fn refutation(out: &mut dyn Write, record: &Record, findings: &Findings) -> io::Result<()> {
-    let _ = findings;
-    writeln!(out, "refuted: {}", place(record))?;
-    if let Some(saved) = &record.saved {
-        writeln!(out, "  saved as {}", printable(saved))?;
+fn refutation(out: &mut dyn Write, record: &Record, settings: &Settings) -> io::Result<()> {
+    let checked = Checked::new(&record.name, &settings.model(), record.outcome.clone());
+    report::text::result(out, &checked.titled(place(record)), Detail::Brief)?;
+    if let Some(caller) = record.through.first() {
+        writeln!(
+            out,
+            "  the fault shows in its caller @{}",
+            printable(caller)
+        )?;
     }
-    writeln!(out)
+    match &record.saved {
+        Some(saved) => writeln!(out, "  the lines are those of {}\n", printable(saved)),
+        None => Ok(()),
+    }
 }
 
 fn failure(out: &mut dyn Write, failure: &Failure) -> io::Result<()> {

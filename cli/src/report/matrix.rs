@@ -21,6 +21,8 @@ pub(crate) struct Matrix {
     pub(crate) only_changes: bool,
     /// How many files held nothing to check.
     pub(crate) skipped: usize,
+    /// What the table shows, in a sentence.
+    pub(crate) conclusion: Option<String>,
 }
 
 pub(crate) struct MatrixRow {
@@ -56,7 +58,8 @@ impl Matrix {
     pub(super) fn summary(&self) -> String {
         let changes = self.rows.iter().filter(|row| row.changes()).count();
         let (rows, counts) = (self.rows.len(), self.counts());
-        format!("The verdict depends on the model for {changes} of {rows}. {counts}")
+        let usual = || format!("The verdict depends on the model for {changes} of {rows}.");
+        format!("{} {counts}", self.conclusion.clone().unwrap_or_else(usual))
     }
 
     pub(crate) fn print(&self, format: ReportFormat) -> Result<()> {
@@ -80,6 +83,7 @@ impl Matrix {
             "results": self.cells().collect::<Vec<_>>(),
             "changes": changes.map(|row| &row.title).collect::<Vec<_>>(),
             "counts": self.counts(),
+            "summary": self.summary(),
         })
     }
 
