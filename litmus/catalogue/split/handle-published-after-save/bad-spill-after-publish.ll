@@ -2,6 +2,7 @@
 ; SOURCE: src.ll
 ; FUNCTION: f
 ; EXPECT: langref refuted
+; EXPECT: ../../models/no-reentry.toml proved
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"

@@ -9,6 +9,7 @@
 ; SOURCE: src.ll
 ; FUNCTION: f
 ; EXPECT: langref refuted
+; EXPECT: undef-store refuted
 
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"

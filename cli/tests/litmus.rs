@@ -1,0 +1,119 @@
+//! `relive test`, `compare` and `explain`.
+
+mod support;
+
+use std::fs;
+
+use relive_spec::Rule;
+use serde_json::json;
+use support::{Run, relive};
+
+const PAIR: &str = "define i8 @src() {\n  ret i8 1\n}\ndefine i8 @tgt() {\n  ret i8 2\n}\n";
+
+fn test_folder(files: &[(&str, &str)], more: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    relive(&[&["test", folder.path().to_str().unwrap()], more].concat())
+}
+
+#[test]
+fn an_unexpected_verdict_fails_at_its_line_and_shows_why() {
+    let test = format!("; EXPECT: langref refuted\n; EXPECT: tethered proved\n{PAIR}");
+
+    let run = test_folder(&[("t.ll", &test), ("other.ll", "not IR")], &[]);
+
+    assert_eq!(run.status, 1);
+    for part in [
+        "t.ll:2: expected proved",
+        "(model: tethered)",
+        "rule: [",
+        "2 checked: 1 as expected, 1 unexpected, 0 undecided; 1 skipped",
+    ] {
+        assert!(run.stdout.contains(part), "{part} in {}", run.stdout);
+    }
+}
+
+#[test]
+fn no_test_and_no_verdict_are_not_passes() {
+    assert_eq!(test_folder(&[], &[]).status, 3);
+    assert_eq!(test_folder(&[("t.ll", PAIR)], &[]).status, 3);
+
+    let long = "litmus/catalogue/lifetime/end-in-iteration-1000.ll";
+    assert_eq!(relive(&["test", long, "--step-limit", "1"]).status, 3);
+    let (good, bare) = ("litmus/catalogue/lifetime/drop-end.ll", "litmus/corpus/goto_cleanup.22.ll");
+    assert_eq!(relive(&["test", good]).status, 0);
+    assert_eq!(relive(&["test", good, bare]).status, 3);
+}
+
+#[test]
+fn a_broken_test_is_bad_input() {
+    let misspelt = format!("; A test.\n; EXPECT: langref refute\n{PAIR}");
+    let run = test_folder(&[("t.ll", &misspelt)], &["--format", "json"]);
+    assert_eq!((run.status, &run.json()["line"]), (2, &json!(2)));
+
+    let unpaired = format!("; EXPECT: langref refuted\n{}", PAIR.replace("tgt", "target"));
+    assert_eq!(test_folder(&[("t.ll", &unpaired)], &[]).status, 2);
+}
+
+#[test]
+fn a_test_finds_its_source_and_its_model_beside_it() {
+    let files = [
+        ("before.ll", "define i8 @f() {\n  ret i8 1\n}\n"),
+        ("after.ll", "; SOURCE: before.ll\n; EXPECT: my model.toml refuted\ndefine i8 @f() {\n  ret i8 2\n}\n"),
+        ("my model.toml", "extends = \"tethered\""),
+    ];
+
+    let run = test_folder(&files, &["--format", "json"]);
+
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    assert_eq!(run.json()["results"][0]["model"], "my model");
+    assert_eq!(run.json()["skipped"], json!([]));
+}
+
+#[test]
+fn comparing_two_models_lists_the_verdicts_that_change() {
+    let files = ["drop-end", "insert-end-before-start", "hoist-end-above-load"];
+    let files = files.map(|name| format!("litmus/catalogue/lifetime/{name}.ll"));
+    let compare = |more: &[&str]| {
+        let files = files.each_ref().map(String::as_str);
+        relive(&[&["compare", "-m", "langref", "-m", "tethered"][..], &files, more].concat())
+    };
+
+    let run = compare(&[]);
+    assert_eq!(run.status, 0);
+    insta::assert_snapshot!(run.stdout, @r"
+                             langref  tethered
+    insert-end-before-start  proved   refuted
+
+    The verdict depends on the model for 1 of 3. 6 checked: 3 proved, 3 refuted; 0 skipped
+    ");
+    assert!(compare(&["--all"]).stdout.contains("drop-end"));
+    assert_eq!(compare(&["--format", "json"]).json()["changes"], json!(["insert-end-before-start"]));
+    assert_eq!(compare(&["--step-limit", "1"]).status, 3);
+}
+
+#[test]
+fn the_example_of_a_rule_with_a_key_changes_its_verdict_with_that_key() {
+    // Their examples are refuted, in different ways, under every value.
+    let refuted_throughout = [Rule::End, Rule::SharedSave];
+    for rule in Rule::ALL.iter().filter(|rule| rule.model_key().is_some()) {
+        let explained = relive(&["explain", rule.name(), "--format", "json"]).json();
+
+        let results = explained["results"].as_array().unwrap();
+        let has = |verdict| results.iter().any(|result| result["verdict"] == verdict);
+        assert!(has("refuted"), "{rule}");
+        assert_eq!(has("proved"), !refuted_throughout.contains(rule), "{rule}");
+    }
+}
+
+#[test]
+fn a_rule_is_found_by_its_ending_and_a_near_miss_gets_suggestions() {
+    insta::assert_snapshot!("explain", relive(&["explain", "store-dead"]).stdout);
+
+    let run = relive(&["explain", "attribute"]);
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains("try value.attribute, call.attribute"), "{}", run.stderr);
+    assert_eq!(relive(&["explain"]).stdout.lines().count(), Rule::ALL.len());
+}

@@ -1,0 +1,59 @@
+; An early pass pins the address of a thread-local variable in an instruction before the suspend.
+; Constant folding puts the bare global back, which is the resuming thread's copy.
+; EXPECT: langref refuted
+; EXPECT: thread-blind proved
+
+@counter = external thread_local global i32
+
+define ptr @src() presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %pinned = getelementptr i8, ptr @counter, i64 0
+  %r = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %r, label %return [ i8 0, label %resumed
+                                i8 1, label %destroy ]
+resumed:
+  call void @use(ptr %pinned)
+  br label %destroy
+destroy:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %frame)
+  br label %return
+return:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+define ptr @tgt() presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %r = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %r, label %return [ i8 0, label %resumed
+                                i8 1, label %destroy ]
+resumed:
+  call void @use(ptr @counter)
+  br label %destroy
+destroy:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %frame)
+  br label %return
+return:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+declare void @use(ptr)
+declare noalias ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)

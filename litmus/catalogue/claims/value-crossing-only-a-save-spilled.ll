@@ -1,0 +1,66 @@
+; A value that crosses a save but no suspend is spilled. By the time of the reload, @publish may
+; have destroyed the frame.
+; EXPECT: langref refuted
+; EXPECT: ../models/no-reentry.toml proved
+
+define ptr @src() presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %v = call i32 @produce()
+  %save = call token @llvm.coro.save(ptr %hdl)
+  call void @publish(ptr %hdl)
+  call void @observe(i32 %v)
+  %r = call i8 @llvm.coro.suspend(token %save, i1 false)
+  switch i8 %r, label %return [ i8 0, label %destroy
+                                i8 1, label %destroy ]
+destroy:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %frame)
+  br label %return
+return:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+define ptr @tgt() {
+entry:
+  %hdl = call ptr @malloc(i64 24)
+  store ptr @tgt.resume, ptr %hdl
+  %destroy.addr = getelementptr inbounds i8, ptr %hdl, i64 8
+  store ptr @tgt.destroy, ptr %destroy.addr
+  %v = call i32 @produce()
+  %slot = getelementptr inbounds i8, ptr %hdl, i64 16
+  store i32 %v, ptr %slot
+  call void @publish(ptr %hdl)
+  %reload = load i32, ptr %slot
+  call void @observe(i32 %reload)
+  ret ptr %hdl
+}
+
+define internal fastcc void @tgt.resume(ptr %hdl) {
+entry:
+  call void @free(ptr %hdl)
+  ret void
+}
+
+define internal fastcc void @tgt.destroy(ptr %hdl) {
+entry:
+  call void @free(ptr %hdl)
+  ret void
+}
+
+declare void @observe(i32)
+declare i32 @produce()
+declare void @publish(ptr)
+declare noalias ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare token @llvm.coro.save(ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)
