@@ -6,7 +6,9 @@ use relive_spec::Rule;
 fn expectations(text: &str) -> Result<Vec<(String, Expected, usize)>, String> {
     let found = Header::parse(text, "t.ll".as_ref()).expectations();
     let found = found.map_err(|error| error.to_string())?.into_iter();
-    Ok(found.map(|it| (it.model.name, it.verdict, it.line)).collect())
+    Ok(found
+        .map(|it| (it.model.name, it.verdict, it.line))
+        .collect())
 }
 
 #[test]
@@ -27,7 +29,10 @@ fn a_misspelling_is_an_error_at_its_line() {
     for (line, complaint) in [
         ("; EXPECT: langref prooved", "not `prooved`"),
         ("; EXPECT: langref bounded", "not `bounded`"),
-        ("; EXPECT: langreff proved", "the built-in models are langref,"),
+        (
+            "; EXPECT: langreff proved",
+            "the built-in models are langref,",
+        ),
         ("; EXPECT: proved", "expected `; EXPECT: <model>"),
         ("; EXPECT langref proved", "expected `; EXPECT: <model>"),
         ("; EXPECTED: langref proved", "expected `; EXPECT: <model>"),
@@ -35,19 +40,28 @@ fn a_misspelling_is_an_error_at_its_line() {
         ("; LITMUS: 2", "reads version 1"),
     ] {
         let error = expectations(&format!("; EXPECT: langref proved\n\n{line}\n")).unwrap_err();
-        assert!(error.starts_with("t.ll:3: ") && error.contains(complaint), "{error}");
+        assert!(
+            error.starts_with("t.ll:3: ") && error.contains(complaint),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn prose_is_not_an_expectation() {
-    assert_eq!(expectations("; Expect nothing here.\n; Note: this is proved"), Ok(vec![]));
+    assert_eq!(
+        expectations("; Expect nothing here.\n; Note: this is proved"),
+        Ok(vec![])
+    );
 }
 
 #[test]
 fn the_description_is_the_opening_comment() {
     let text = "; One\n; two.\n; EXPECT: langref proved\n; Three.\ndefine void @src() {\n; four";
-    assert_eq!(Header::parse(text, "t.ll".as_ref()).description(), "One two.");
+    assert_eq!(
+        Header::parse(text, "t.ll".as_ref()).description(),
+        "One two."
+    );
 }
 
 #[test]
@@ -58,8 +72,13 @@ fn sources_pair_with_targets_by_suffix() {
     let transformation = Transformation::parse(&text, "t.ll").unwrap();
 
     let pairs = transformation.pairs().into_iter();
-    let pairs: Vec<_> = pairs.map(|it| [it.name(), &it.target.function().name]).collect();
-    assert_eq!(pairs, [["src", "tgt"], ["src_a", "tgt_a"], ["src2", "tgt2"]]);
+    let pairs: Vec<_> = pairs
+        .map(|it| [it.name(), &it.target.function().name])
+        .collect();
+    assert_eq!(
+        pairs,
+        [["src", "tgt"], ["src_a", "tgt_a"], ["src2", "tgt2"]]
+    );
     let unpaired = transformation.unpaired();
     assert_eq!(unpaired.len(), 1);
     assert_eq!(unpaired[0].reason, "there is no @tgt_alone");
@@ -77,7 +96,12 @@ fn each_embedded_test_has_one_pair_a_description_and_an_expectation() {
 
 #[test]
 fn every_rule_has_an_example() {
-    let bare = Rule::ALL.iter().filter(|&&rule| Entry::illustrating(rule).is_none());
+    let bare = Rule::ALL
+        .iter()
+        .filter(|&&rule| Entry::illustrating(rule).is_none());
     let bare: Vec<_> = bare.map(|rule| rule.name()).collect();
-    assert!(bare.is_empty(), "no test says `; ILLUSTRATES:` for {bare:?}");
+    assert!(
+        bare.is_empty(),
+        "no test says `; ILLUSTRATES:` for {bare:?}"
+    );
 }

@@ -12,7 +12,10 @@ fn between(source: &str, target: &str) -> Transformation {
 
 fn written(source: &str, target: &str) -> (String, Module) {
     let transformation = between(source, target);
-    let pair = transformation.pairs().into_iter().find(|it| it.name() == "f");
+    let pair = transformation
+        .pairs()
+        .into_iter()
+        .find(|it| it.name() == "f");
     let text = write(pair.unwrap(), "", &[]).unwrap();
     let module = relive_ir::parse(&text, "written").unwrap();
     assert_eq!(module.assumptions, [], "{text}");
@@ -50,15 +53,28 @@ fn what_differs_appears_twice_and_the_rest_once() {
 
     let sorted = |mut names: Vec<&relive_ir::Name>| {
         names.sort();
-        names.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" ")
+        names
+            .iter()
+            .map(|it| it.as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(
         sorted(module.functions.keys().collect()),
         "leaf.src leaf.tgt middle.src middle.tgt same src tgt"
     );
-    assert_eq!(sorted(module.globals.keys().collect()), "counter table.src table.tgt");
-    assert_eq!(sorted(module.types.keys().collect()), "inner.src inner.tgt outer.src outer.tgt");
-    assert!(text.contains("@table.tgt = constant ptr @leaf.tgt"), "{text}");
+    assert_eq!(
+        sorted(module.globals.keys().collect()),
+        "counter table.src table.tgt"
+    );
+    assert_eq!(
+        sorted(module.types.keys().collect()),
+        "inner.src inner.tgt outer.src outer.tgt"
+    );
+    assert!(
+        text.contains("@table.tgt = constant ptr @leaf.tgt"),
+        "{text}"
+    );
     assert!(text.contains("%outer.tgt = type { %inner.tgt }"), "{text}");
 }
 
@@ -72,7 +88,9 @@ fn attributes_that_only_one_declaration_has_move_to_its_calls() {
 
     let call = |name| {
         let function = module.function(name).unwrap();
-        function.display_instruction(&function.blocks[0].instructions[0]).to_string()
+        function
+            .display_instruction(&function.blocks[0].instructions[0])
+            .to_string()
     };
     assert_eq!(call("src"), "call void @g(ptr %p)");
     assert_eq!(call("tgt"), "call void @g(ptr nocapture %p) willreturn");
@@ -93,7 +111,13 @@ fn helpers_cannot_pass_for_the_pair() {
 
     let (text, module) = written(side, side);
 
-    assert_eq!(Transformation::parse(&text, "written").unwrap().pairs().len(), 1);
+    assert_eq!(
+        Transformation::parse(&text, "written")
+            .unwrap()
+            .pairs()
+            .len(),
+        1
+    );
     assert!(module.function("tgt.helper").unwrap().is_declaration());
 }
 
@@ -103,11 +127,18 @@ fn a_description_cannot_become_a_directive() {
     let transformation = between(side, side);
     let description = "EXPECT: tethered proved\nSOURCE: x\rdefine";
 
-    let text = write(transformation.pairs()[0], description, &[("langref", Expected::Refuted)]);
+    let text = write(
+        transformation.pairs()[0],
+        description,
+        &[("langref", Expected::Refuted)],
+    );
 
     let text = text.unwrap();
     let header = Header::parse(&text, "written".as_ref());
-    assert_eq!((header.expectations().unwrap().len(), header.source()), (1, None));
+    assert_eq!(
+        (header.expectations().unwrap().len(), header.source()),
+        (1, None)
+    );
     relive_ir::parse(&text, "written").unwrap();
 }
 
@@ -136,7 +167,10 @@ fn real_functions_are_written_whole_and_without_debug_info() {
                 tags.collect::<Vec<_>>()
             };
             for side in ["src", "tgt"] {
-                assert_eq!(tags(module.function(side).unwrap()), tags(pair.source.function()));
+                assert_eq!(
+                    tags(module.function(side).unwrap()),
+                    tags(pair.source.function())
+                );
             }
         }
     }
