@@ -32,7 +32,9 @@ fn refuted_tests(folder: &str) -> Vec<String> {
     };
     let files = entries.into_iter().map(|entry| entry.unwrap().into_path());
     let files = files.filter(|path| path.is_file() && is_refuted(path));
-    files.map(|path| path.strip_prefix(&root).unwrap().display().to_string()).collect()
+    files
+        .map(|path| path.strip_prefix(&root).unwrap().display().to_string())
+        .collect()
 }
 
 fn reports(folder: &str) -> String {
@@ -40,7 +42,10 @@ fn reports(folder: &str) -> String {
         let run = relive(&["check", file, "--timeout", TIMEOUT]);
         assert_eq!(run.status, 1, "{file}: {}{}", run.stdout, run.stderr);
         // The closing lines are the same in every report.
-        let lines = run.stdout.lines().take_while(|line| !line.starts_with("  replayed in"));
+        let lines = run
+            .stdout
+            .lines()
+            .take_while(|line| !line.starts_with("  replayed in"));
         format!("$ relive check {file}\n{}\n", lines.format("\n"))
     };
     let reports: Vec<_> = refuted_tests(folder).par_iter().map(report).collect();

@@ -16,19 +16,32 @@ fn returning(name: &str, value: &str) -> String {
 /// `name=verdict` for each result.
 fn verdicts(run: &Run) -> Vec<String> {
     let results = run.json()["results"].as_array().unwrap().clone();
-    let verdict = |it: &serde_json::Value| format!("{}={}", it["name"], it["verdict"]).replace('"', "");
+    let verdict =
+        |it: &serde_json::Value| format!("{}={}", it["name"], it["verdict"]).replace('"', "");
     results.iter().map(verdict).collect()
 }
 
 #[test]
 fn the_verdict_follows_the_model_and_sets_the_exit_status() {
     let refuted = relive(&["check", REFUTED, "--format", "json"]);
-    let proved = relive(&["check", REFUTED, "--model", "undef-store", "--format", "json"]);
+    let proved = relive(&[
+        "check",
+        REFUTED,
+        "--model",
+        "undef-store",
+        "--format",
+        "json",
+    ]);
 
     assert_eq!((refuted.status, proved.status), (1, 0));
     let result = &refuted.json()["results"][0];
     assert_eq!(
-        [&result["name"], &result["model"], &result["verdict"], &result["kind"]],
+        [
+            &result["name"],
+            &result["model"],
+            &result["verdict"],
+            &result["kind"]
+        ],
         ["src", "langref", "refuted", "dead-store"]
     );
     assert_eq!(result["counterexample"]["rule"], "life.store-dead");
@@ -37,32 +50,57 @@ fn the_verdict_follows_the_model_and_sets_the_exit_status() {
 
 #[test]
 fn each_pair_of_a_file_is_checked_and_a_lone_source_is_skipped() {
-    let functions = [("src_a", "%x"), ("tgt_a", "%x"), ("src_b", "1"), ("tgt_b", "2"), ("src_c", "0")];
-    let text: String = functions.map(|(name, value)| returning(name, value)).concat();
+    let functions = [
+        ("src_a", "%x"),
+        ("tgt_a", "%x"),
+        ("src_b", "1"),
+        ("tgt_b", "2"),
+        ("src_c", "0"),
+    ];
+    let text: String = functions
+        .map(|(name, value)| returning(name, value))
+        .concat();
 
     let all = relive_with_input(&["check", "--format", "json"], &text);
     let one = relive_with_input(&["check", "-", "-f", "@src_a"], &text);
 
     assert_eq!(verdicts(&all), ["src_a=proved", "src_b=refuted"]);
-    assert_eq!(all.json()["skipped"], json!([{"name": "src_c", "reason": "there is no @tgt_c"}]));
+    assert_eq!(
+        all.json()["skipped"],
+        json!([{"name": "src_c", "reason": "there is no @tgt_c"}])
+    );
     assert_eq!((all.status, one.status), (1, 0));
-    assert!(one.stdout.ends_with("1 checked: 1 proved; 0 skipped\n"), "{}", one.stdout);
+    assert!(
+        one.stdout.ends_with("1 checked: 1 proved; 0 skipped\n"),
+        "{}",
+        one.stdout
+    );
 }
 
 #[test]
 fn two_files_pair_by_name_and_one_may_be_standard_input() {
     let folder = tempfile::tempdir().unwrap();
     let before = folder.path().join("before.ll");
-    fs::write(&before, returning("f", "1") + &returning("g", "1") + &returning("gone", "1")).unwrap();
+    fs::write(
+        &before,
+        returning("f", "1") + &returning("g", "1") + &returning("gone", "1"),
+    )
+    .unwrap();
     let after = returning("g", "2") + &returning("f", "1");
     let check = |more: &[&str]| {
-        relive_with_input(&[&["check", before.to_str().unwrap(), "-"], more].concat(), &after)
+        relive_with_input(
+            &[&["check", before.to_str().unwrap(), "-"], more].concat(),
+            &after,
+        )
     };
 
     let run = check(&["--format", "json"]);
     assert_eq!(verdicts(&run), ["f=proved", "g=refuted"]);
     assert_eq!(run.json()["counts"]["skipped"], 1);
-    for (name, complaint) in [("gone", "the target does not define it"), ("h", "it has f, g")] {
+    for (name, complaint) in [
+        ("gone", "the target does not define it"),
+        ("h", "it has f, g"),
+    ] {
         let run = check(&["--function", name]);
         assert_eq!(run.status, 2);
         assert!(run.stderr.contains(complaint), "{}", run.stderr);
@@ -76,7 +114,11 @@ fn a_pasted_diff_is_checked_and_its_assumptions_are_printed() {
     let run = relive_with_input(&["check"], diff);
 
     assert_eq!(run.status, 1, "{}", run.stderr);
-    assert!(run.stdout.starts_with("assumed: <stdin>:3: "), "{}", run.stdout);
+    assert!(
+        run.stdout.starts_with("assumed: <stdin>:3: "),
+        "{}",
+        run.stdout
+    );
     assert!(run.stdout.contains("refuted: @f"), "{}", run.stdout);
 }
 
@@ -105,7 +147,11 @@ fn a_source_that_is_always_undefined_fails_only_under_strict() {
     let strict = relive_with_input(&["check", "--strict"], &text);
 
     assert_eq!((lenient.status, strict.status), (0, 1));
-    assert!(lenient.stdout.contains("warning: the source has undefined behaviour on every input"));
+    assert!(
+        lenient
+            .stdout
+            .contains("warning: the source has undefined behaviour on every input")
+    );
 }
 
 #[test]
@@ -113,7 +159,10 @@ fn running_out_of_steps_is_no_verdict() {
     let file = "litmus/catalogue/lifetime/end-in-iteration-1000.ll";
     let run = relive(&["check", file, "--step-limit", "1", "--format", "json"]);
 
-    assert_eq!((run.status, verdicts(&run)), (3, vec!["src=unknown".to_owned()]));
+    assert_eq!(
+        (run.status, verdicts(&run)),
+        (3, vec!["src=unknown".to_owned()])
+    );
     assert!(run.json()["results"][0]["reason"].is_string());
 }
 
@@ -126,10 +175,19 @@ fn queries_are_written_inside_the_folder_whatever_the_function_is_called() {
     let run = relive_with_input(&["check", "--emit-smt", queries.to_str().unwrap()], diff);
 
     assert_eq!(run.status, 1, "{}", run.stderr);
-    let files: Vec<_> = fs::read_dir(queries).unwrap().map(|it| it.unwrap().path()).collect();
+    let files: Vec<_> = fs::read_dir(queries)
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .collect();
     assert!(!files.is_empty());
     for file in files {
-        assert!(file.file_name().unwrap().to_str().unwrap().starts_with("1-___f-"));
+        assert!(
+            file.file_name()
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .starts_with("1-___f-")
+        );
         assert!(fs::read_to_string(file).unwrap().contains("(check-sat"));
     }
 }

@@ -27,7 +27,9 @@ fn pages() -> Vec<PathBuf> {
     let files = files.map(|entry| entry.unwrap().into_path());
     let files = files.chain([root().join("README.md")]);
     let pages = files.filter(|path| path.is_file() && path.extension() == Some("md".as_ref()));
-    pages.map(|path| path.strip_prefix(root()).unwrap().to_owned()).collect()
+    pages
+        .map(|path| path.strip_prefix(root()).unwrap().to_owned())
+        .collect()
 }
 
 fn assert_current(path: &Path, fresh: &str) {
@@ -38,43 +40,71 @@ fn assert_current(path: &Path, fresh: &str) {
     }
     let diff = similar::TextDiff::from_lines(stored.as_str(), fresh);
     let (path, diff) = (path.display(), diff.unified_diff());
-    assert!(stored == fresh, "{path} is out of date; INSTA_UPDATE=always rewrites it\n{diff}");
+    assert!(
+        stored == fresh,
+        "{path} is out of date; INSTA_UPDATE=always rewrites it\n{diff}"
+    );
 }
 
 fn output(command: &str) -> String {
     let words = shell_words::split(command).unwrap();
     let run = relive(&words[1..].iter().map(String::as_str).collect_vec());
-    assert!(matches!(run.status, 0 | 1), "{command}: {}{}", run.stdout, run.stderr);
-    let fence = if run.stdout.contains("```") { "````" } else { "```" };
+    assert!(
+        matches!(run.status, 0 | 1),
+        "{command}: {}{}",
+        run.stdout,
+        run.stderr
+    );
+    let fence = if run.stdout.contains("```") {
+        "````"
+    } else {
+        "```"
+    };
     format!("{fence}console\n$ {command}\n{}{fence}\n", run.stdout)
 }
 
 fn verdicts(request: &str, page: &Path) -> String {
-    let (models, tests) = request.split_once(" /").expect("models, a slash, then tests");
+    let (models, tests) = request
+        .split_once(" /")
+        .expect("models, a slash, then tests");
     let (models, tests) = (models.split_whitespace(), tests.split_whitespace());
     let file = |test| format!("litmus/catalogue/{test}.ll");
     let model = |name: &str| match name.strip_prefix("models/") {
         Some(_) => format!("--model=litmus/catalogue/{name}.toml"),
         None => format!("--model={name}"),
     };
-    let args = models.clone().map(model).chain(tests.clone().map(file)).collect_vec();
-    let args = ["compare", "--format=json"].into_iter().chain(args.iter().map(String::as_str));
+    let args = models
+        .clone()
+        .map(model)
+        .chain(tests.clone().map(file))
+        .collect_vec();
+    let args = ["compare", "--format=json"]
+        .into_iter()
+        .chain(args.iter().map(String::as_str));
     let run = relive(&args.collect_vec());
     assert_eq!(run.status, 0, "{request}: {}", run.stderr);
 
     let json = run.json();
     let names = json["models"].as_array().unwrap().iter();
-    let names = names.map(|name| format!("`{}`", name.as_str().unwrap())).collect_vec();
+    let names = names
+        .map(|name| format!("`{}`", name.as_str().unwrap()))
+        .collect_vec();
     let mut table = format!("| Transformation | {} |\n", names.join(" | "));
     table += &format!("|{}\n", " --- |".repeat(names.len() + 1));
     let to_root = "../".repeat(page.components().count() - 1);
     for (test, row) in tests.zip_eq(json["results"].as_array().unwrap().chunks(names.len())) {
-        let mut cells = row.iter().map(|cell| match cell["verdict"].as_str().unwrap() {
-            "refuted" => "**refuted**",
-            other => other,
-        });
+        let mut cells = row
+            .iter()
+            .map(|cell| match cell["verdict"].as_str().unwrap() {
+                "refuted" => "**refuted**",
+                other => other,
+            });
         let (_, name) = test.split_once('/').unwrap();
-        table += &format!("| [{name}]({to_root}{}) | {} |\n", file(test), cells.join(" | "));
+        table += &format!(
+            "| [{name}]({to_root}{}) | {} |\n",
+            file(test),
+            cells.join(" | ")
+        );
     }
     table
 }
@@ -84,7 +114,9 @@ fn regenerated(page: &Path) -> String {
     let mut parts = text.split(END).collect_vec();
     let tail = parts.pop().unwrap();
     let fresh = parts.iter().map(|part| {
-        let (before, rest) = part.rsplit_once("<!-- ").expect("a comment opens each block");
+        let (before, rest) = part
+            .rsplit_once("<!-- ")
+            .expect("a comment opens each block");
         let (request, _) = rest.split_once(" -->").unwrap();
         let block = match request.split_once(": ") {
             Some(("output", command)) => output(command),
@@ -98,12 +130,19 @@ fn regenerated(page: &Path) -> String {
 
 #[test]
 fn tables_and_outputs_are_the_tools() {
-    pages().par_iter().for_each(|page| assert_current(page, &regenerated(page)));
+    pages()
+        .par_iter()
+        .for_each(|page| assert_current(page, &regenerated(page)));
 }
 
 #[test]
 fn the_picture_is_of_a_real_counterexample() {
-    let run = relive(&["check", "litmus/catalogue/lifetime/conditionalize-start.ll", "--format", "svg"]);
+    let run = relive(&[
+        "check",
+        "litmus/catalogue/lifetime/conditionalize-start.ll",
+        "--format",
+        "svg",
+    ]);
 
     assert_eq!(run.status, 1);
     assert_current(Path::new("docs/images/counterexample.svg"), &run.stdout);
@@ -112,16 +151,28 @@ fn the_picture_is_of_a_real_counterexample() {
 /// A link whose title is a name, as in `[a test](file.rs "its_name")`, names a function of that file.
 #[test]
 fn the_debates_cite_files_and_tests_that_exist() {
-    for page in pages().iter().filter(|page| page.starts_with("docs/debates")) {
+    for page in pages()
+        .iter()
+        .filter(|page| page.starts_with("docs/debates"))
+    {
         let text = fs::read_to_string(root().join(page)).unwrap();
-        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        let links = text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap());
         for link in links.filter(|link| !link.starts_with("http")) {
             let (path, title) = link.split_once(' ').unwrap_or((link, ""));
-            let file = root().join(page).with_file_name(path.split('#').next().unwrap());
+            let file = root()
+                .join(page)
+                .with_file_name(path.split('#').next().unwrap());
             assert!(file.exists(), "{}: {link}", page.display());
             if !title.is_empty() {
                 let test = format!("fn {}(", title.trim_matches('"'));
-                assert!(fs::read_to_string(file).unwrap().contains(&test), "{}: {link}", page.display());
+                assert!(
+                    fs::read_to_string(file).unwrap().contains(&test),
+                    "{}: {link}",
+                    page.display()
+                );
             }
         }
     }
@@ -132,10 +183,15 @@ fn the_overview_lists_every_command() {
     let overview = fs::read_to_string(root().join("docs/commands.md")).unwrap();
     let help = relive(&["--help"]).stdout;
     let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands = lines.map_while(|line| line.split_whitespace().next()).collect_vec();
+    let commands = lines
+        .map_while(|line| line.split_whitespace().next())
+        .collect_vec();
 
     assert!(commands.contains(&"check"));
     for command in commands.into_iter().filter(|&command| command != "help") {
-        assert!(overview.contains(&format!("`relive {command}")), "docs/commands.md lacks {command}");
+        assert!(
+            overview.contains(&format!("`relive {command}")),
+            "docs/commands.md lacks {command}"
+        );
     }
 }

@@ -42,7 +42,10 @@ fn no_test_and_no_verdict_are_not_passes() {
 
     let long = "litmus/catalogue/lifetime/end-in-iteration-1000.ll";
     assert_eq!(relive(&["test", long, "--step-limit", "1"]).status, 3);
-    let (good, bare) = ("litmus/catalogue/lifetime/drop-end.ll", "litmus/corpus/goto_cleanup.22.ll");
+    let (good, bare) = (
+        "litmus/catalogue/lifetime/drop-end.ll",
+        "litmus/corpus/goto_cleanup.22.ll",
+    );
     assert_eq!(relive(&["test", good]).status, 0);
     assert_eq!(relive(&["test", good, bare]).status, 3);
 }
@@ -53,7 +56,10 @@ fn a_broken_test_is_bad_input() {
     let run = test_folder(&[("t.ll", &misspelt)], &["--format", "json"]);
     assert_eq!((run.status, &run.json()["line"]), (2, &json!(2)));
 
-    let unpaired = format!("; EXPECT: langref refuted\n{}", PAIR.replace("tgt", "target"));
+    let unpaired = format!(
+        "; EXPECT: langref refuted\n{}",
+        PAIR.replace("tgt", "target")
+    );
     assert_eq!(test_folder(&[("t.ll", &unpaired)], &[]).status, 2);
 }
 
@@ -61,7 +67,10 @@ fn a_broken_test_is_bad_input() {
 fn a_test_finds_its_source_and_its_model_beside_it() {
     let files = [
         ("before.ll", "define i8 @f() {\n  ret i8 1\n}\n"),
-        ("after.ll", "; SOURCE: before.ll\n; EXPECT: my model.toml refuted\ndefine i8 @f() {\n  ret i8 2\n}\n"),
+        (
+            "after.ll",
+            "; SOURCE: before.ll\n; EXPECT: my model.toml refuted\ndefine i8 @f() {\n  ret i8 2\n}\n",
+        ),
         ("my model.toml", "extends = \"tethered\""),
     ];
 
@@ -74,11 +83,22 @@ fn a_test_finds_its_source_and_its_model_beside_it() {
 
 #[test]
 fn comparing_two_models_lists_the_verdicts_that_change() {
-    let files = ["drop-end", "insert-end-before-start", "hoist-end-above-load"];
+    let files = [
+        "drop-end",
+        "insert-end-before-start",
+        "hoist-end-above-load",
+    ];
     let files = files.map(|name| format!("litmus/catalogue/lifetime/{name}.ll"));
     let compare = |more: &[&str]| {
         let files = files.each_ref().map(String::as_str);
-        relive(&[&["compare", "-m", "langref", "-m", "tethered"][..], &files, more].concat())
+        relive(
+            &[
+                &["compare", "-m", "langref", "-m", "tethered"][..],
+                &files,
+                more,
+            ]
+            .concat(),
+        )
     };
 
     let run = compare(&[]);
@@ -90,7 +110,10 @@ fn comparing_two_models_lists_the_verdicts_that_change() {
     The verdict depends on the model for 1 of 3. 6 checked: 3 proved, 3 refuted; 0 skipped
     ");
     assert!(compare(&["--all"]).stdout.contains("drop-end"));
-    assert_eq!(compare(&["--format", "json"]).json()["changes"], json!(["insert-end-before-start"]));
+    assert_eq!(
+        compare(&["--format", "json"]).json()["changes"],
+        json!(["insert-end-before-start"])
+    );
     assert_eq!(compare(&["--step-limit", "1"]).status, 3);
 }
 
@@ -114,6 +137,10 @@ fn a_rule_is_found_by_its_ending_and_a_near_miss_gets_suggestions() {
 
     let run = relive(&["explain", "attribute"]);
     assert_eq!(run.status, 2);
-    assert!(run.stderr.contains("try value.attribute, call.attribute"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("try value.attribute, call.attribute"),
+        "{}",
+        run.stderr
+    );
     assert_eq!(relive(&["explain"]).stdout.lines().count(), Rule::ALL.len());
 }

@@ -22,7 +22,10 @@ fn refutation(file: &str, format: &str) -> String {
 fn a_post_tells_the_whole_story() {
     let post = refutation(REFUTED, "markdown");
 
-    assert!(post.contains("it is proved with `lifetime.liveness = false`"), "{post}");
+    assert!(
+        post.contains("it is proved with `lifetime.liveness = false`"),
+        "{post}"
+    );
     insta::assert_snapshot!("post", post.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }
 
@@ -32,7 +35,10 @@ fn a_long_trace_is_cut_short_unless_all_of_it_is_asked_for() {
     let [brief, full] = [&[][..], &["--full-trace"]]
         .map(|more| relive(&[&["check", file, "--timeout", "600"], more].concat()).stdout);
 
-    assert!(brief.lines().count() < 80 && brief.contains("steps left out"), "{brief}");
+    assert!(
+        brief.lines().count() < 80 && brief.contains("steps left out"),
+        "{brief}"
+    );
     assert!(full.lines().count() > 1000 && !full.contains("steps left out"));
 }
 
@@ -56,7 +62,9 @@ fn names_stay_code_in_markdown() {
             Event::Start(Tag::Heading { .. }) => headings += 1,
             Event::Text(text) if in_code => code += &text,
             Event::Text(text) => assert!(!text.contains(['@', '<', '%']), "{text}"),
-            Event::Html(html) | Event::InlineHtml(html) => assert!(html.contains("details>"), "{html}"),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                assert!(html.contains("details>"), "{html}")
+            }
             _ => {}
         }
     }
@@ -68,13 +76,23 @@ fn names_stay_code_in_markdown() {
 fn a_picture_is_well_formed_and_marks_only_the_path_that_ran() {
     let svg = refutation(HOSTILE, "svg");
     let document = roxmltree::Document::parse(&svg).unwrap();
-    assert!(!document.descendants().any(|node| node.has_tag_name("script")));
+    assert!(
+        !document
+            .descendants()
+            .any(|node| node.has_tag_name("script"))
+    );
 
     let svg = refutation("litmus/catalogue/lifetime/conditionalize-start.ll", "svg");
     let document = roxmltree::Document::parse(&svg).unwrap();
     let labels = |class| {
-        let blocks = document.descendants().filter(|node| node.attribute("class") == Some(class));
-        let label = |block: roxmltree::Node<'_, '_>| block.descendants().find_map(|it| it.text().map(str::to_owned));
+        let blocks = document
+            .descendants()
+            .filter(|node| node.attribute("class") == Some(class));
+        let label = |block: roxmltree::Node<'_, '_>| {
+            block
+                .descendants()
+                .find_map(|it| it.text().map(str::to_owned))
+        };
         blocks.filter_map(label).collect::<Vec<_>>()
     };
     assert_eq!(labels("visited"), ["entry:", "entry:", "join:"]);
@@ -101,18 +119,40 @@ fn in_browser(page: &str, dark: bool, script: &str) -> Option<Value> {
 
     let mut chromium = Command::new(env::var_os("CHROMIUM").unwrap_or("chromium".into()));
     chromium
-        .args(["--headless", "--dump-dom", "--disable-gpu", "--no-first-run", "--disable-quic"])
-        .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
-        .arg(format!("--blink-settings=preferredColorScheme={}", u8::from(!dark)))
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
+        .args([
+            "--headless",
+            "--dump-dom",
+            "--disable-gpu",
+            "--no-first-run",
+            "--disable-quic",
+        ])
+        .args([
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+        ])
+        .arg(format!(
+            "--blink-settings=preferredColorScheme={}",
+            u8::from(!dark)
+        ))
+        .arg(format!(
+            "--user-data-dir={}",
+            folder.path().join("profile").display()
+        ));
     // Chromium's sandbox refuses to run as root, which CI containers are.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&fs::metadata(&file).unwrap()) == 0 {
         chromium.arg("--no-sandbox");
     }
-    let output = chromium.arg(&file).output().expect("`./x test` installs chromium; or set CHROMIUM");
+    let output = chromium
+        .arg(&file)
+        .output()
+        .expect("`./x test` installs chromium; or set CHROMIUM");
     let dom = String::from_utf8_lossy(&output.stdout);
-    let answer = dom.split("ANSWER").nth(1).and_then(|it| serde_json::from_str(it).ok());
+    let answer = dom
+        .split("ANSWER")
+        .nth(1)
+        .and_then(|it| serde_json::from_str(it).ok());
     Some(answer.unwrap_or_else(|| panic!("{dom}\n{}", String::from_utf8_lossy(&output.stderr))))
 }
 
@@ -131,7 +171,9 @@ fn stepping_moves_through_the_traces_the_timeline_and_the_cfgs() {
         const lines = all('svg .current[data-place]').map((band) => band.dataset.place);
         const paper = getComputedStyle(document.body).backgroundColor;
         return {before, first, second, after: marks(), fault: lines.includes('1:1:26:tgt'), paper};";
-    let Some(seen) = in_browser(&refutation(REFUTED, "html"), false, script) else { return };
+    let Some(seen) = in_browser(&refutation(REFUTED, "html"), false, script) else {
+        return;
+    };
 
     let expected = json!({
         "before": [0, 0], "first": true, "second": true, "after": [1, 2], "fault": true,
@@ -149,7 +191,9 @@ fn names_stay_text_on_a_page_which_also_has_a_dark_form() {
             shown: document.body.innerText.includes('<img src=x'),
             paper: getComputedStyle(document.body).backgroundColor,
         };";
-    let Some(seen) = in_browser(&refutation(HOSTILE, "html"), true, script) else { return };
+    let Some(seen) = in_browser(&refutation(HOSTILE, "html"), true, script) else {
+        return;
+    };
 
     // One script is the page's, and one is this test's.
     let expected = json!({"scripts": 2, "markup": 0, "overflows": false, "shown": true, "paper": "rgb(13, 17, 23)"});
@@ -166,7 +210,9 @@ fn a_table_filters_its_rows_and_opens_a_counterexample() {
         all('.filters input')[0].click();
         all('.overview a')[0].click();
         return [before, [visible('[data-group]'), visible('section')]];";
-    let Some(seen) = in_browser(&page, false, script) else { return };
+    let Some(seen) = in_browser(&page, false, script) else {
+        return;
+    };
 
     assert_eq!(seen, json!([[2, 0], [1, 1]]));
 }
