@@ -247,7 +247,7 @@ pub(super) fn obstacles(module: &Module, major: &str) -> Vec<String> {
         let mut callees = function
             .instructions()
             .filter_map(|i| i.op.as_call()?.callee_name());
-        if callees.any(|name| name.starts_with("llvm.coro.suspend")) {
+        if callees.any(|name| *name == "llvm.coro.suspend") {
             let name = &function.name;
             obstacles.push(format!(
                 "@{name} suspends but lacks `{spelling}`, so opt will not split it"

@@ -52,7 +52,7 @@ pub(super) fn script(text: &str, path: &Path) -> Option<Script> {
 fn run_lines(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let comments = text
-        .lines()
+        .split(['\n', '\r'])
         .filter_map(|line| line.trim_start().strip_prefix(';'));
     for part in comments.filter_map(|comment| {
         comment

@@ -297,7 +297,15 @@ impl<'a> Worker<'a> {
                 kind = match error.failure {
                     _ if error.program != self.session.opt.program() => FailureKind::Error,
                     llvm::Failure::Hang(_) => FailureKind::Hang,
-                    llvm::Failure::Exit(status) if running.is_some() || status.code().is_none() => {
+                    // A pass may also end `opt` in good order, as when it cannot open a profile.
+                    llvm::Failure::Exit(status)
+                        if status.code() != Some(1) && running.is_some() =>
+                    {
+                        FailureKind::Crash
+                    }
+                    llvm::Failure::Exit(status)
+                        if status.code().is_none() || error.message.contains("LLVM ERROR") =>
+                    {
                         FailureKind::Crash
                     }
                     _ => FailureKind::Error,
