@@ -87,6 +87,11 @@ impl Case {
         Ok(case)
     }
 
+    /// The name of the litmus file, or of the target's.
+    pub(crate) fn file(&self) -> &str {
+        &self.files[self.files.len() - 1].name
+    }
+
     /// The comments of the litmus file.
     pub(crate) fn header(&self) -> Header<'_> {
         header(&self.files[self.files.len() - 1])

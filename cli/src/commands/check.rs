@@ -88,6 +88,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         skipped: case.skipped(),
         assumptions: case.assumptions(),
         inputs: case.files,
+        ..Report::default()
     };
     print(args, &report)?;
     let warned = (report.results.iter()).any(|checked| !checked.outcome.warnings.is_empty());

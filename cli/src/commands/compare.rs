@@ -96,7 +96,7 @@ fn rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>>
         let outcome = runner::check(pair, &args.limits.options(model));
         let checked = Checked::new(pair.name(), model, outcome)
             .titled(title.to_string_lossy())
-            .with("file", &*case.files[case.files.len() - 1].name);
+            .with("file", case.file());
         match (args.format.format, checked.counterexample()) {
             (ReportFormat::Html, Some(_)) => checked.showing(pair.source, pair.target),
             _ => checked,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::options::FormatOption;
 use crate::passes::{self, Findings, GateOptions};
+use crate::report::ReportFormat;
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -25,7 +26,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     gate: GateOptions,
     #[command(flatten)]
-    format: FormatOption,
+    format: FormatOption<ReportFormat>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {

@@ -13,6 +13,7 @@ use crate::options::{self, FormatOption, ModelOption};
 use crate::passes::{
     Cache, GateOptions, Judge, Planner, Run, Save, Selection, Session, Settings, Shard,
 };
+use crate::report::ReportFormat;
 use crate::runner::{self, Limits};
 use crate::status::Status;
 use crate::toolchain::{ClangOptions, Stage};
@@ -77,7 +78,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     gate: GateOptions,
     #[command(flatten)]
-    format: FormatOption,
+    format: FormatOption<ReportFormat>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {

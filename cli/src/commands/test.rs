@@ -48,10 +48,6 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn file(&self) -> &str {
-        &self.case.files[self.case.files.len() - 1].name
-    }
-
     fn status(&self, checked: &Checked) -> Status {
         match checked.verdict() {
             verdict if verdict.name() == self.expectation.verdict.name() => Status::Success,
@@ -75,7 +71,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         let outcome = runner::check(job.pair, &args.limits.options(model));
         Checked::new(job.pair.name(), model, outcome)
             .titled(job.case.title_of(job.pair))
-            .with("file", job.file())
+            .with("file", job.case.file())
             .with("line", job.expectation.line)
             .with("expected", job.expectation.verdict.name())
     })?;
@@ -130,7 +126,7 @@ fn jobs(cases: &[Case]) -> Result<Vec<Job<'_>>> {
         let (header, pairs) = (case.header(), case.pairs());
         header.rules()?;
         let expectations = header.expectations()?;
-        let file = printable(&case.files[case.files.len() - 1].name);
+        let file = printable(case.file());
         ensure!(
             !pairs.is_empty(),
             "`{file}` has EXPECT lines, but no @src and @tgt"
@@ -152,7 +148,7 @@ fn write_result(
     checked: &Checked,
     verbose: bool,
 ) -> io::Result<()> {
-    let place = printable(&format!("{}:{}", job.file(), job.expectation.line));
+    let place = printable(&format!("{}:{}", job.case.file(), job.expectation.line));
     let expected = job.expectation.verdict;
     let (style, word) = match job.status(checked) {
         Status::Success if verbose => {

@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::baseline::{Baseline, Key, Standing, Tally};
 use super::findings::{FailureKind, Findings};
+use super::page;
 use super::summary::{self, Summary};
-use crate::options::Format;
 use crate::output;
+use crate::report::{Detail, ReportFormat};
 use crate::status::Status;
 
 #[derive(clap::Args)]
@@ -70,12 +71,16 @@ impl GateOptions {
 
 impl Gate {
     /// Prints the report, and gives the exit status.
-    pub(crate) fn conclude(mut self, findings: &Findings, format: Format) -> Result<Status> {
+    pub(crate) fn conclude(mut self, findings: &Findings, format: ReportFormat) -> Result<Status> {
         let comparison = self.compare(findings);
-        let summary = Summary::of(findings, comparison.as_ref().ok().and_then(Option::as_ref));
+        let known = comparison.as_ref().ok().and_then(Option::as_ref);
+        let summary = Summary::of(findings, known);
         match format {
-            Format::Json => output::json(&summary),
-            Format::Text => output::text(|out| summary::write(out, &summary)),
+            ReportFormat::Json => output::json(&summary),
+            ReportFormat::Text => output::text(|out| summary::write(out, &summary)),
+            ReportFormat::Markdown | ReportFormat::Html => {
+                page::report(findings, known)?.print(format, Detail::Brief)
+            }
         }?;
         Ok(match comparison? {
             None => findings.status(),

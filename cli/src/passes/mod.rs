@@ -11,6 +11,7 @@ mod findings;
 mod gate;
 mod judge;
 mod lit;
+mod page;
 mod plan;
 mod save;
 mod session;

@@ -119,7 +119,7 @@ fn gist(reason: &str) -> String {
         .collect()
 }
 
-fn place(record: &Record) -> String {
+pub(super) fn place(record: &Record) -> String {
     let Record {
         file,
         step,
@@ -151,6 +151,11 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
     for failure in &findings.failures {
         self::failure(out, failure)?;
     }
+    closing(out, summary)
+}
+
+fn closing(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
+    let findings = summary.findings;
     if !findings.results.is_empty() {
         table(out, summary)?;
     }
@@ -176,6 +181,16 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
     summary
         .comparison
         .map_or(Ok(()), |comparison| self::comparison(out, comparison))
+}
+
+/// What a post or a page has to say besides the verdicts, in the words of the text report.
+pub(super) fn remarks(findings: &Findings, known: Option<&Comparison>) -> io::Result<String> {
+    let mut out = anstream::StripStream::new(Vec::new());
+    for each in &findings.failures {
+        failure(&mut out, each)?;
+    }
+    closing(&mut out, &Summary::of(findings, known))?;
+    Ok(String::from_utf8_lossy(&out.into_inner()).into_owned())
 }
 
 fn refutation(out: &mut dyn Write, record: &Record, settings: &Settings) -> io::Result<()> {

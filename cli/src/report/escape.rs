@@ -77,9 +77,8 @@ pub(super) fn prose(text: &str) -> String {
     let words = text.split_whitespace().map(|word| {
         let core = word.trim_end_matches(['.', ',', ';', ':', ')']);
         let core = core.trim_start_matches('(');
-        let plain = |c: char| c.is_alphabetic() || c == '\'' || c == '-';
-        let number = core.chars().all(|c| c.is_ascii_digit());
-        if number || (core.starts_with(char::is_alphabetic) && core.chars().all(plain)) {
+        let plain = |c: char| c.is_alphanumeric() || c == '\'' || c == '-';
+        if !core.starts_with('-') && core.chars().all(plain) {
             return word.to_owned();
         }
         let quoted = core.strip_prefix('`').and_then(|c| c.strip_suffix('`'));

@@ -9,6 +9,8 @@ use super::{Checked, Detail, Readings, Report, VERSION, command_line, listing, s
 
 /// A longer input is named but not quoted.
 const MAX_QUOTED_LINES: usize = 400;
+/// Of more results, those that are simply proved are only counted.
+const MAX_LISTED: usize = 20;
 
 pub(super) fn report(report: &Report, detail: Detail) -> String {
     let mut post = String::new();
@@ -20,11 +22,16 @@ fn write_report(out: &mut String, report: &Report, detail: Detail) -> fmt::Resul
     let alone = report.results.len() == 1;
     let (told, listed): (Vec<_>, Vec<_>) =
         (report.results.iter()).partition(|checked| alone || checked.counterexample().is_some());
+    if !report.remarks.is_empty() {
+        writeln!(out, "{}", code_block("text", &report.remarks))?;
+    }
     for checked in told {
         result(out, checked, detail)?;
     }
     let mut items = Vec::new();
-    for checked in listed {
+    let is_long = listed.len() > MAX_LISTED;
+    let is_news = |it: &&Checked| it.reason().is_some() || !it.outcome.warnings.is_empty();
+    for checked in listed.into_iter().filter(|it| !is_long || is_news(it)) {
         let remarks = checked.outcome.warnings.iter().map(ToString::to_string);
         let remarks = checked.reason().map(prose).into_iter().chain(remarks);
         let remarks: String = remarks.map(|remark| format!(": {remark}")).collect();

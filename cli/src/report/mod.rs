@@ -183,6 +183,9 @@ pub(crate) struct Report {
     /// The heading of a page, such as the names of the files.
     #[serde(skip)]
     pub(crate) title: String,
+    /// Preformatted text with which a post or a page opens.
+    #[serde(skip)]
+    pub(crate) remarks: String,
     pub(crate) results: Vec<Checked>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) assumptions: Vec<Assumed>,

@@ -4,6 +4,7 @@ mod result;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::escape::printable_lines;
 use super::{Checked, Detail, Matrix, Report, VERSION, command_line, printable, svg};
 
 /// Nothing is fetched, whatever a page holds.
@@ -40,6 +41,7 @@ fn badge(verdict: &'static str) -> Markup {
 pub(super) fn report(report: &Report, detail: Detail) -> String {
     let alone = report.results.len() == 1;
     let body = html! {
+        @if !report.remarks.is_empty() { pre { span { (printable_lines(&report.remarks)) } } }
         @if report.results.len() > 1 { (overview(report)) }
         @for (index, checked) in report.results.iter().enumerate() {
             @if alone || checked.counterexample().is_some() {
@@ -62,7 +64,7 @@ pub(super) fn report(report: &Report, detail: Detail) -> String {
             details {
                 summary { "Input: " code { (printable(&input.name)) } }
                 pre.numbered {
-                    @for line in super::escape::printable_lines(&input.text).lines() { span { (line) "\n" } }
+                    @for line in printable_lines(&input.text).lines() { span { (line) "\n" } }
                 }
             }
         }

@@ -125,7 +125,7 @@ pub(in crate::report) fn timeline(story: &Story<'_>) -> Picture {
     let narrowest = text_width(&line_number(lines.max().unwrap_or(0))) + 8;
     let grid = Grid {
         left: names.max().unwrap_or(0).max(text_width("source, line")) + 12,
-        column: (700 / story.rows.len().max(1)).min(110).max(narrowest),
+        column: (700 / story.rows.len().max(1)).min(160).max(narrowest),
     };
     let sides = sides.iter().enumerate().map(|(side, (lanes, left_out))| {
         let more = format!("and {left_out} more objects");

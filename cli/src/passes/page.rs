@@ -1,0 +1,43 @@
+//! Findings as a post or a page.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::findings::{Findings, Record};
+use super::gate::Comparison;
+use super::summary;
+use crate::case::Case;
+use crate::input::Source;
+use crate::report::{Checked, Report};
+
+pub(super) fn report(findings: &Findings, comparison: Option<&Comparison>) -> Result<Report> {
+    let model = findings.settings.model();
+    let mut report = Report {
+        title: match findings.files.as_slice() {
+            [file] => format!("The steps of opt on {file}"),
+            files => format!("The steps of opt on {} files", files.len()),
+        },
+        remarks: summary::remarks(findings, comparison)?,
+        ..Report::default()
+    };
+    for record in &findings.results {
+        let checked = Checked::new(&record.name, &model, record.outcome.clone());
+        let mut checked = checked.titled(summary::place(record));
+        if let Some(case) = saved_refutation(record) {
+            if let Some(pair) = case.pairs().first() {
+                checked = checked.showing(pair.source, pair.target);
+            }
+            checked.title += &format!(", saved as {}", case.file());
+            report.inputs.extend(case.files);
+        }
+        report.results.push(checked);
+    }
+    Ok(report)
+}
+
+/// The file whose lines the counterexample cites. After `relive merge` it may be on another machine.
+fn saved_refutation(record: &Record) -> Option<Case> {
+    let path = record.saved.as_ref().filter(|_| record.kind.is_some())?;
+    Case::from_file(Source::read(Path::new(path)).ok()?, None).ok()
+}
