@@ -1,26 +1,39 @@
 //! Proves or refutes transformations of LLVM IR with Z3.
 
-#[allow(dead_code, reason = "the engine is its only caller")]
 mod audit;
+mod budget;
 mod counterexample;
+mod engine;
 pub mod llvm;
 mod options;
 pub mod slots;
+mod solver;
 mod verdict;
 
 pub use counterexample::{Action, Counterexample, Input, Kind, Move, Write};
 pub use options::{Options, Subject};
 pub use verdict::{Outcome, Verdict, Warning};
 
+/// Terms are rebuilt recursively, and a long path makes a deep one.
+const STACK_SIZE: usize = 512 << 20;
+
 /// Decides whether `target` refines `source`.
+///
+/// The check runs on a thread of its own, with its own Z3 context. So it can be called from any
+/// thread, its result does not depend on earlier checks, and a fault in it gives `unknown`.
 pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
-    let (source, target, model) = (
-        &source.function.name,
-        &target.function.name,
-        &options.model.name,
-    );
-    Verdict::Unknown {
-        reason: format!("no engine to compare @{source} with @{target} under {model}"),
-    }
-    .into()
+    isolated(|| engine::decide(source, target, options))
+        .unwrap_or_else(|reason| Verdict::Unknown { reason }.into())
+}
+
+/// Runs `work` on a new thread with a large stack and an empty table of terms.
+fn isolated<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
+        let running = thread.spawn_scoped(scope, || relive_spec::term::scope(work));
+        let running = running.map_err(|error| format!("cannot start a thread: {error}"))?;
+        running
+            .join()
+            .map_err(|_| "internal error: the checker panicked; please report this".into())
+    })
 }

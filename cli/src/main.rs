@@ -33,6 +33,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    env_logger::init_from_env("RELIVE_LOG");
     let status = match Cli::try_parse() {
         Ok(cli) => cli.command.run().unwrap_or_else(|e| failure::report(&e)),
         Err(usage) => failure::report_usage(&usage),

@@ -60,6 +60,8 @@ rules! {
         "only the start of a live heap object may be freed"
     Overlap "memory.overlap" _
         "the two ranges of a memcpy are equal or disjoint"
+    Aliasing "memory.aliasing" _
+        "two accesses that !tbaa, alias scopes or noalias keep apart may not overlap if one writes"
     Disjoint "memory.disjoint" _
         "objects that are alive together have disjoint addresses"
     FunctionAttribute "call.attribute" _

@@ -1,0 +1,425 @@
+//! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
+
+use relive_spec::machine::{Cell, Mentions, ObjectId};
+use relive_spec::term::{Op, Scalar, Substitution, Taint, Term};
+
+use super::Purpose;
+use super::choices::match_undef;
+use super::fault::{Fault, Spot};
+use super::observe::{Observer, Sight};
+use crate::budget::Exhausted;
+
+/// Longer runs of bytes are compared at one unknown offset, which stands for them all.
+const BYTEWISE_UP_TO: u64 = 64;
+/// A replay has no unknown offsets, so it compares this many bytes one by one.
+const REPLAYED_BYTES: u64 = 1 << 16;
+
+/// Some bytes of the source's memory, beside the target's that stand for them.
+#[derive(Clone, Copy)]
+struct Stretch {
+    source: (Term, Term),
+    target: (Term, Term),
+    /// The number of bytes, or none for the whole memory.
+    len: Option<Term>,
+    /// Where the environment sees the first byte.
+    spot: Spot,
+    /// When the bytes count.
+    visible: Term,
+}
+
+impl Spot {
+    fn plus(self, distance: Term) -> Spot {
+        match self {
+            Spot::Object { object, offset } => Spot::Object {
+                object,
+                offset: offset + distance,
+            },
+            Spot::Outside { address } => Spot::Outside {
+                address: address + distance,
+            },
+            shown => shown,
+        }
+    }
+}
+
+fn plain_refinement(source: Scalar, target: Scalar) -> Term {
+    source.poison | (!target.poison & source.bits.equals(target.bits))
+}
+
+impl Observer<'_, '_, '_> {
+    /// When `target` is a value that `source` may be.
+    pub(super) fn refines(&mut self, source: Scalar, target: Scalar) -> Result<Term, Exhausted> {
+        if self.engine.purpose != Purpose::Replay {
+            let mut chosen = Substitution::default();
+            if source.bits != target.bits || source.poison != target.poison {
+                match_undef(source.bits, target.bits, &mut chosen);
+                for undef in source
+                    .bits
+                    .undefs()
+                    .into_iter()
+                    .chain(source.poison.undefs())
+                {
+                    chosen.entry(undef).or_insert_with(|| undef.like(0));
+                }
+            }
+            return Ok(plain_refinement(
+                source.map(|term| term.substitute(&chosen)),
+                target,
+            ));
+        }
+        // The target may see any bits in its undef. Each that is tried gets its own choice in the source.
+        let undefs: Vec<Term> = target
+            .bits
+            .undefs()
+            .into_iter()
+            .chain(target.poison.undefs())
+            .collect();
+        let zeroed = source.map(|term| term.map_undefs(|undef| undef.like(0)));
+        let mut trials: Vec<Substitution> = [0, u128::MAX]
+            .iter()
+            .map(|&bits| {
+                undefs
+                    .iter()
+                    .map(|&undef| (undef, undef.like(bits)))
+                    .collect()
+            })
+            .collect();
+        if undefs.is_empty() {
+            trials.truncate(1);
+        } else if let Some((mut values, _)) = self
+            .engine
+            .example(self.pair, !plain_refinement(zeroed, target))?
+        {
+            trials.push(
+                undefs
+                    .iter()
+                    .map(|&undef| (undef, values.of(undef)))
+                    .collect(),
+            );
+        }
+        let each = trials.iter().map(|trial| {
+            plain_refinement(
+                source.used_again(),
+                target.map(|term| term.substitute(trial)),
+            )
+        });
+        Ok(Term::all(each))
+    }
+
+    /// Demands that the target's value refines the source's, and lets what it points to escape.
+    pub(super) fn compare(
+        &mut self,
+        spot: Spot,
+        source: Scalar,
+        target: Scalar,
+        visible: Term,
+    ) -> Result<(), Exhausted> {
+        if source.poison.is_true() {
+            return Ok(());
+        }
+        let fix = |scalar: Scalar| scalar.map(|term| self.engine.world.fix(term));
+        let (source, target) = (fix(source), fix(target));
+        if self.engine.purpose != Purpose::Replay || (source.poison.is_false() && visible.is_true())
+        {
+            self.engine.unify(
+                self.pair,
+                source.bits,
+                target.bits,
+                ObjectId::of(target.origin),
+                &mut self.chosen,
+            );
+        }
+        let source = source.map(|term| term.substitute(&self.chosen));
+        let condition = self.refines(source, target)?;
+        self.demand(
+            visible.implies(condition),
+            Fault::Value {
+                spot,
+                source,
+                target,
+            },
+        );
+        let mut mentions = Mentions::default();
+        mentions.add_scalar(source);
+        self.escape(mentions);
+        Ok(())
+    }
+
+    pub(super) fn compare_object(&mut self, sight: Sight, visible: Term) -> Result<(), Exhausted> {
+        let (own, other) = (
+            &self.pair.source.objects[&sight.object].contents,
+            &self.pair.target.objects[&sight.image.object].contents,
+        );
+        let (from, to) = (
+            Term::word(sight.offset),
+            Term::word(sight.image.offset + sight.offset),
+        );
+        let spot = Spot::Object {
+            object: sight.object,
+            offset: from,
+        };
+        let Some(len) = sight.len.and_then(Term::as_word) else {
+            return self.compare_stretch(Stretch {
+                source: (own.memory(), from),
+                target: (other.memory(), to),
+                len: sight.len,
+                spot,
+                visible,
+            });
+        };
+        let (mut own, mut other) = (own.cells(from, len), other.cells(to, len));
+        own.reverse();
+        other.reverse();
+        let mut offset = 0;
+        while let (Some(source), Some(target)) = (own.pop(), other.pop()) {
+            let size = source.size().min(target.size());
+            for (cell, rest) in [(source, &mut own), (target, &mut other)] {
+                rest.extend((cell.size() > size).then(|| cell.slice(size, cell.size() - size)));
+            }
+            self.compare_cells(
+                spot.plus(Term::word(offset)),
+                source.slice(0, size),
+                target.slice(0, size),
+                visible,
+            )?;
+            offset += size;
+        }
+        Ok(())
+    }
+
+    fn compare_cells(
+        &mut self,
+        spot: Spot,
+        source: Cell,
+        target: Cell,
+        visible: Term,
+    ) -> Result<(), Exhausted> {
+        match (source, target) {
+            // All the bytes of a stored value are poison together, so it can be compared whole.
+            (Cell::Value(source, _), target) => {
+                self.compare(spot, source, target.scalar(), visible)
+            }
+            (Cell::Region { len, memory, from }, target) => {
+                let target = match target {
+                    Cell::Region { memory, from, .. } => (memory, from),
+                    value => (
+                        value.written_to(Term::uninitialised(), Term::word(0)),
+                        Term::word(0),
+                    ),
+                };
+                self.compare_stretch(Stretch {
+                    source: (memory, from),
+                    target,
+                    len: Some(Term::word(len)),
+                    spot,
+                    visible,
+                })
+            }
+        }
+    }
+
+    /// Compares the memory of globals and of the environment's blocks.
+    pub(super) fn compare_outside(&mut self) -> Result<(), Exhausted> {
+        for block in self.pair.target.freed.clone() {
+            self.demand(
+                Term::any(self.pair.source.freed.iter().map(|&own| own.equals(block))),
+                Fault::Freed,
+            );
+        }
+        let zero = Term::word(0);
+        let (source, target) = (
+            (self.pair.source.outside, zero),
+            (self.pair.target.outside, zero),
+        );
+        self.compare_stretch(Stretch {
+            source,
+            target,
+            len: None,
+            spot: Spot::Outside { address: zero },
+            visible: Term::boolean(true),
+        })
+    }
+
+    fn compare_stretch(&mut self, mut stretch: Stretch) -> Result<(), Exhausted> {
+        self.pair_stored_addresses(stretch.source.0, stretch.target.0);
+        stretch.source = (
+            stretch.source.0.substitute(&self.chosen),
+            stretch.source.1.substitute(&self.chosen),
+        );
+        let ((own, from), (other, to)) = (stretch.source, stretch.target);
+        let ((own_writes, own_base), (other_writes, other_base)) = (own.writes(), other.writes());
+        if stretch.source != stretch.target && !(from == to && self.same_stores(own, other)) {
+            let short = stretch
+                .len
+                .and_then(Term::as_word)
+                .is_some_and(|len| len <= BYTEWISE_UP_TO);
+            if own_base == other_base && from == to && !short {
+                let mut ranges = [own_writes, other_writes].concat();
+                ranges.sort();
+                ranges.dedup();
+                self.compare_ranges(
+                    stretch,
+                    ranges
+                        .into_iter()
+                        .map(|(address, len)| (address - from, Some(len))),
+                )?;
+            } else {
+                self.compare_ranges(stretch, [(Term::word(0), stretch.len)].into_iter())?;
+            }
+        }
+        let mut mentions = Mentions::default();
+        match (self.engine.purpose, stretch.len.and_then(Term::as_word)) {
+            // Only the bytes in sight let an object escape. A proof may take it that more do.
+            (Purpose::Search | Purpose::Replay, Some(len)) if len <= BYTEWISE_UP_TO => {
+                (0..len).for_each(|offset| mentions.add_scalar(own.byte(from.offset(offset))));
+            }
+            _ => mentions.add_memory(own),
+        }
+        self.escape(mentions);
+        Ok(())
+    }
+
+    /// Chooses the addresses in the source's stores to match the target's stores at the same places.
+    fn pair_stored_addresses(&mut self, own: Term, other: Term) {
+        let stores = |memory: Term| {
+            std::iter::successors(Some(memory), |memory| {
+                matches!(memory.op(), Op::Store | Op::Splice).then(|| memory.arg(0))
+            })
+            .filter(|memory| memory.op() == Op::Store)
+        };
+        for store in stores(own).filter(|store| store.arg(2).has(Taint::CHOICE)) {
+            let (address, size) = (store.arg(1), u64::from(store.arg(2).width() / 8));
+            let theirs = stores(other)
+                .find(|theirs| theirs.arg(1) == address)
+                .filter(|_| self.engine.purpose != Purpose::Replay);
+            let (source, target) = (
+                theirs.map_or(own, |_| store).load(address, size),
+                theirs.unwrap_or(other).load(address, size),
+            );
+            if self.engine.purpose != Purpose::Replay || source.poison.is_false() {
+                self.engine.unify(
+                    self.pair,
+                    source.bits,
+                    self.engine.world.fix(target.bits),
+                    ObjectId::of(target.origin),
+                    &mut self.chosen,
+                );
+            }
+        }
+    }
+
+    /// Whether both memories are made by the same stores, of values that plainly refine.
+    fn same_stores(&mut self, mut own: Term, mut other: Term) -> bool {
+        let stored = |memory: Term| Scalar::new(memory.arg(2), memory.arg(3));
+        while own.op() == Op::Store && other.op() == Op::Store && own != other {
+            let alike = own.arg(1) == other.arg(1) && own.arg(2).width() == other.arg(2).width();
+            if !alike
+                || self
+                    .pair
+                    .facts
+                    .truth(plain_refinement(stored(own), stored(other)))
+                    != Some(true)
+            {
+                return false;
+            }
+            (own, other) = (own.arg(0), other.arg(0));
+        }
+        own == other
+    }
+
+    /// Compares the bytes in these ranges, each given by its distance into the stretch and its length.
+    fn compare_ranges(
+        &mut self,
+        stretch: Stretch,
+        ranges: impl Iterator<Item = (Term, Option<Term>)>,
+    ) -> Result<(), Exhausted> {
+        let replaying = self.engine.purpose == Purpose::Replay;
+        let bytewise = if replaying {
+            REPLAYED_BYTES
+        } else {
+            BYTEWISE_UP_TO
+        };
+        let before = self.demands.len();
+        for (start, len) in ranges {
+            match len.and_then(Term::as_word) {
+                Some(len) if len <= bytewise || replaying => {
+                    (0..len.min(bytewise)).try_for_each(|offset| {
+                        self.compare_byte(stretch, start.offset(offset), Term::boolean(true))
+                    })?;
+                }
+                _ if replaying => {}
+                _ => self.probe(stretch, start, len)?,
+            }
+        }
+        // Where stores may alias, each byte is a long formula, and one probe is much smaller.
+        if self.engine.purpose == Purpose::Prove
+            && self.demands[before..]
+                .iter()
+                .filter(|demand| demand.is_modelled())
+                .count()
+                > 16
+        {
+            self.demands = std::mem::take(&mut self.demands)
+                .into_iter()
+                .enumerate()
+                .filter(|(at, demand)| *at < before || !demand.is_modelled())
+                .map(|(_, demand)| demand)
+                .collect();
+            self.probe(stretch, Term::word(0), stretch.len)?;
+        }
+        Ok(())
+    }
+
+    fn probe(&mut self, stretch: Stretch, start: Term, len: Option<Term>) -> Result<(), Exhausted> {
+        let offset = self
+            .engine
+            .world
+            .unknown("probe", u64::from(self.pair.source.events), 64);
+        let replayable = Term::boolean(self.engine.purpose == Purpose::Prove)
+            | offset.ult(Term::word(REPLAYED_BYTES));
+        self.compare_byte(
+            stretch,
+            start + offset,
+            len.map_or(Term::boolean(true), |len| offset.ult(len)) & replayable,
+        )
+    }
+
+    fn compare_byte(
+        &mut self,
+        stretch: Stretch,
+        distance: Term,
+        in_range: Term,
+    ) -> Result<(), Exhausted> {
+        self.engine.budget.spend(1)?;
+        let (world, spot) = (self.engine.world, stretch.spot.plus(distance));
+        let mut visible = stretch.visible
+            & in_range
+            & stretch
+                .len
+                .map_or(Term::boolean(true), |len| distance.ult(len));
+        if let Spot::Outside { address } = spot {
+            let in_freed =
+                self.pair.source.freed.iter().map(|&block| {
+                    (address - world.block_start(block)).ult(world.block_size(block))
+                });
+            visible = visible & !Term::any(in_freed);
+        }
+        let byte =
+            |(memory, from): (Term, Term)| memory.byte(from + distance).map(|term| world.fix(term));
+        let (source, target) = (
+            byte(stretch.source).map(|term| term.substitute(&self.chosen)),
+            byte(stretch.target),
+        );
+        let condition = self.refines(source, target)?;
+        let condition = self.pair.facts.simplify(visible.implies(condition));
+        self.demand(
+            condition,
+            Fault::Value {
+                spot,
+                source,
+                target,
+            },
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,317 @@
+//! Reaching a verdict: cheap attempts first, and proofs and searches in turn.
+
+use relive_ir::Name;
+use relive_spec::machine::{Fidelity, Program};
+use relive_spec::model::Model;
+use rustc_hash::FxHashSet;
+
+use super::environment::Manners;
+use super::fault::{Failure, Fault};
+use super::pair::Pair;
+use super::plan::Plan;
+use super::prove::{Effort, Proof};
+use super::search::Reach;
+use super::{Purpose, Stage};
+use crate::budget::{Budget, Exhausted};
+use crate::solver::Solver;
+use crate::{Options, Outcome, Subject, Verdict, Warning, audit};
+
+/// One attempt at a verdict, and the steps that it may take.
+#[derive(Clone, Copy, Debug)]
+enum Attempt {
+    Prove(Effort, Callees, u64),
+    Search(Reach, Writes, u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Callees {
+    /// Those that have not changed stand for the environment, which is enough for most proofs.
+    Unopened,
+    Run,
+}
+
+/// Whether the environment writes to memory in a search.
+#[derive(Clone, Copy, Debug)]
+enum Writes {
+    Never,
+    Freely,
+}
+
+const QUICK: Effort = Effort {
+    patience: 1,
+    thorough: false,
+    unroll: None,
+};
+const PATIENT: Effort = Effort {
+    patience: 4,
+    ..QUICK
+};
+const THOROUGH: Effort = Effort {
+    thorough: true,
+    ..QUICK
+};
+const UNROLLED: Effort = Effort {
+    patience: 256,
+    thorough: false,
+    unroll: Some(48),
+};
+const NEAR: Reach = Reach {
+    breadth: 1,
+    visits: 3,
+    checks_paths: false,
+};
+const WIDE: Reach = Reach {
+    breadth: 6,
+    visits: 40,
+    checks_paths: true,
+};
+const DEEP: Reach = Reach {
+    breadth: 1,
+    visits: 5000,
+    checks_paths: false,
+};
+
+const ATTEMPTS: [Attempt; 12] = [
+    Attempt::Prove(QUICK, Callees::Unopened, 3_000_000),
+    Attempt::Search(NEAR, Writes::Never, 100_000),
+    Attempt::Prove(THOROUGH, Callees::Unopened, 1_000_000),
+    Attempt::Search(NEAR, Writes::Freely, 100_000),
+    Attempt::Prove(PATIENT, Callees::Unopened, 600_000),
+    Attempt::Prove(QUICK, Callees::Run, 600_000),
+    Attempt::Prove(
+        Effort {
+            thorough: true,
+            ..PATIENT
+        },
+        Callees::Unopened,
+        600_000,
+    ),
+    Attempt::Search(WIDE, Writes::Never, 400_000),
+    Attempt::Search(WIDE, Writes::Freely, 400_000),
+    Attempt::Prove(UNROLLED, Callees::Unopened, 400_000),
+    Attempt::Prove(THOROUGH, Callees::Run, 600_000),
+    Attempt::Search(DEEP, Writes::Never, 3_000_000),
+];
+
+struct Judge<'j, 'a> {
+    plan: Plan<'a>,
+    model: &'j Model,
+    solver: &'j Solver<'j>,
+    budget: &'j Budget,
+    unchanged: FxHashSet<Name>,
+    warnings: Vec<Warning>,
+    /// Something that is not modelled has stopped a proof. The weightiest reason comes first.
+    unmodelled: Option<String>,
+    unconfirmed: Option<String>,
+    unproved: Option<String>,
+    /// No counterexample has this many pauses or fewer.
+    bound: Option<u32>,
+    proofs_are_blocked: bool,
+    refutations_are_blocked: bool,
+}
+
+/// Decides whether `target` refines `source`. Must run inside a scope of terms.
+pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
+    let plan = Plan { source, target };
+    if let Some(reason) = plan.obstacle() {
+        return Verdict::Unknown { reason }.into();
+    }
+    let budget = Budget::new(options);
+    let solver = Solver::new(&budget, options.emit_smt.clone());
+    let mut judge = Judge {
+        plan,
+        model: &options.model,
+        solver: &solver,
+        budget: &budget,
+        unchanged: plan.unchanged_callees(),
+        warnings: Vec::new(),
+        unmodelled: None,
+        unconfirmed: None,
+        unproved: None,
+        bound: None,
+        proofs_are_blocked: false,
+        refutations_are_blocked: false,
+    };
+    let verdict = judge.verdict();
+    let verdict = solver
+        .emit_error
+        .take()
+        .map_or(verdict, |reason| Verdict::Unknown { reason });
+    Outcome {
+        verdict,
+        warnings: judge.warnings,
+        queries: solver.queries(),
+    }
+}
+
+impl<'a> Judge<'_, 'a> {
+    fn verdict(&mut self) -> Verdict {
+        let mut stopped = None;
+        for attempt in ATTEMPTS {
+            let result = match attempt {
+                Attempt::Prove(effort, callees, steps) => self.prove(effort, callees, steps),
+                Attempt::Search(reach, writes, steps) => self.search(reach, writes, steps),
+            };
+            log::debug!(
+                "{attempt:?}: {:?} at step {}, query {}",
+                result
+                    .as_ref()
+                    .map(|verdict| verdict.as_ref().map(Verdict::name)),
+                self.budget.spent(),
+                self.solver.queries()
+            );
+            match result {
+                Ok(Some(verdict)) => return verdict,
+                Ok(None) => {}
+                Err(Exhausted::Share) => drop(
+                    self.unproved
+                        .get_or_insert_with(|| Exhausted::Share.to_string()),
+                ),
+                Err(exhausted) => {
+                    stopped = Some(exhausted.to_string());
+                    break;
+                }
+            }
+        }
+        match (
+            self.unmodelled.take(),
+            self.bound.filter(|&bound| bound > 1),
+        ) {
+            (Some(reason), _) => Verdict::Unknown { reason },
+            (None, Some(bound)) => Verdict::Bounded {
+                reason: format!(
+                    "no counterexample within {bound} events, resumptions and loop iterations; the induction failed"
+                ),
+            },
+            (None, None) => Verdict::Unknown {
+                reason: stopped
+                    .or(self.unconfirmed.take())
+                    .or(self.unproved.take())
+                    .unwrap_or_else(|| "no invariant was found".into()),
+            },
+        }
+    }
+
+    fn review(&self, stage: &Stage<'a>) -> audit::Review {
+        let run = |program: &Program<'a>| {
+            program
+                .functions_run()
+                .iter()
+                .map(|code| code.function)
+                .collect::<Vec<_>>()
+        };
+        audit::review(
+            self.plan.source,
+            self.plan.target,
+            &run(&stage.source),
+            &run(&stage.target),
+        )
+    }
+
+    fn prove(
+        &mut self,
+        effort: Effort,
+        callees: Callees,
+        steps: u64,
+    ) -> Result<Option<Verdict>, Exhausted> {
+        let only_itself = self
+            .unchanged
+            .iter()
+            .all(|name| *name == self.plan.source.function.name);
+        if self.proofs_are_blocked || (callees == Callees::Run && only_itself) {
+            return Ok(None);
+        }
+        let itself = self.unchanged.iter().filter(|name| {
+            callees == Callees::Unopened || **name == self.plan.source.function.name
+        });
+        let stage = self
+            .plan
+            .stage(self.model, Fidelity::General, &itself.cloned().collect());
+        let engine = stage.engine(
+            self.solver,
+            self.budget,
+            Purpose::Prove,
+            &Manners::Overwrites,
+        );
+        self.budget.grant(steps);
+        let proof = engine.prove_from(Pair::initial(&stage.world), effort)?;
+        if !matches!(proof, Proof::Failed(_))
+            && let Some(reason) = self.review(&stage).blocks_proof
+        {
+            (self.unmodelled, self.proofs_are_blocked) = (Some(reason), true);
+            return Ok(None);
+        }
+        match proof {
+            Proof::Complete {
+                source_can_be_defined,
+            } => {
+                self.warnings
+                    .extend((!source_can_be_defined).then_some(Warning::SourceAlwaysUndefined));
+                return Ok(Some(Verdict::Proved));
+            }
+            Proof::Partial { depth } => self.bound = self.bound.or(effort.unroll.map(|_| depth)),
+            Proof::Failed(Failure::Unsupported(reason)) => {
+                self.proofs_are_blocked =
+                    effort.unroll.is_some() || (effort.thorough && effort.patience > 1);
+                self.unmodelled.get_or_insert(reason);
+            }
+            Proof::Failed(Failure::Mismatch(mismatch)) => {
+                let place = |state: &relive_spec::machine::State<'a>| {
+                    state
+                        .frame()
+                        .map_or(0, |frame| frame.code.at(frame.pc).line)
+                };
+                log::debug!(
+                    "source line {}, target line {}: {:?} under {:?}",
+                    place(&mismatch.pair.source),
+                    place(&mismatch.pair.target),
+                    mismatch.fault,
+                    mismatch.formula
+                );
+                let reason = match mismatch.fault {
+                    Fault::Unmodelled(reason) => reason,
+                    Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
+                    _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),
+                };
+                self.unproved = Some(reason)
+                    .filter(|_| effort.unroll.is_some())
+                    .or(self.unproved.take());
+            }
+            Proof::Failed(Failure::Excused | Failure::Sealed) => {}
+        }
+        Ok(None)
+    }
+
+    fn search(
+        &mut self,
+        reach: Reach,
+        writes: Writes,
+        steps: u64,
+    ) -> Result<Option<Verdict>, Exhausted> {
+        if self.refutations_are_blocked {
+            return Ok(None);
+        }
+        let stage = self
+            .plan
+            .stage(self.model, Fidelity::Realistic, &FxHashSet::default());
+        let manners = match writes {
+            Writes::Never => Manners::Only(FxHashSet::default()),
+            Writes::Freely => Manners::Overwrites,
+        };
+        self.budget.grant(steps);
+        let findings = stage
+            .engine(self.solver, self.budget, Purpose::Search, &manners)
+            .search(reach)?;
+        self.unconfirmed = self.unconfirmed.take().or(findings.obstacle);
+        let Some(counterexample) = findings.counterexample else {
+            return Ok(None);
+        };
+        if let Some(reason) = self.review(&stage).blocks_refutation {
+            (self.unmodelled, self.refutations_are_blocked) = (Some(reason), true);
+            return Ok(None);
+        }
+        Ok(Some(Verdict::Refuted {
+            counterexample: Box::new(counterexample),
+        }))
+    }
+}

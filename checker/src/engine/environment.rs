@@ -1,0 +1,326 @@
+//! What the environment does once it has seen an event.
+
+use relive_ir::Access;
+use relive_spec::machine::{
+    Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
+};
+use relive_spec::term::{Symbol, Taint, Term};
+use rustc_hash::FxHashSet;
+
+use super::observe::Sight;
+use super::pair::Pair;
+use super::{Engine, Purpose};
+
+/// Which memory the environment overwrites. A proof needs it to overwrite all that it may, while a
+/// counterexample reads best if it overwrites little.
+#[derive(Clone, Debug)]
+pub(super) enum Manners {
+    Overwrites,
+    /// It overwrites only the memories of these names.
+    Only(FxHashSet<u64>),
+}
+
+/// The name of what the environment writes, after `events` events, to an object or else outside.
+pub(super) fn memory_name(events: u32, object: Option<ObjectId>) -> u64 {
+    u64::from(events) << 32 | object.map_or(0, |id| u64::from(id.number()) + 1)
+}
+
+impl<'a> Engine<'_, 'a> {
+    /// What a callee may do to memory other than through pointers to local objects.
+    pub(super) fn outside_access(&self, event: &Event) -> Access {
+        let from_outside = event.args.iter().filter(|arg| {
+            ObjectId::of(arg.value.origin).is_none() && self.purpose == Purpose::Prove
+        });
+        from_outside.fold(event.powers.memory.other, |access, arg| {
+            access.union(arg.access)
+        })
+    }
+
+    /// Whether two calls are those of the checked functions themselves.
+    pub(super) fn are_subjects(&self, source: &Event, target: &Event) -> bool {
+        source.callee.as_ref() == Some(&self.source.subject.name)
+            && target.callee.as_ref() == Some(&self.target.subject.name)
+    }
+
+    /// **[coro.reentry]** Whether the environment may resume or destroy the coroutine in this frame.
+    pub(super) fn is_resumable(&self, pair: &Pair<'a>, frame: ObjectId) -> bool {
+        match pair.source.suspension(frame) {
+            Some(Suspension::Reached) => true,
+            Some(Suspension::Saved(_)) => self.world.model.coroutine.reentry,
+            None => false,
+        }
+    }
+
+    pub(super) fn has_resumable(&self, pair: &Pair<'a>) -> bool {
+        pair.source
+            .objects
+            .iter()
+            .any(|(&id, object)| object.frame.is_some() && self.is_resumable(pair, id))
+    }
+
+    /// The ways in which the environment may hand control back to the source.
+    pub(super) fn replies(&self, pair: &Pair<'a>) -> Vec<Reply> {
+        let wait = pair.source.strands.last().and_then(|strand| strand.waiting);
+        let mut replies = Vec::new();
+        replies.extend(wait.filter(|wait| wait.returns).map(|_| Reply::Return));
+        for window in pair
+            .source
+            .windows
+            .iter()
+            .filter(|window| window.is_frame && wait.is_none_or(|wait| wait.resumes))
+        {
+            let frame = window.object;
+            if self.is_resumable(pair, frame) {
+                let done = pair.source.objects[&frame]
+                    .contents
+                    .read(Term::word(0), 8)
+                    .bits
+                    .is_zero()
+                    .is_true();
+                replies.extend((!done).then_some(Reply::Enter {
+                    frame,
+                    entry: Entrance::Resume,
+                }));
+                replies.push(Reply::Enter {
+                    frame,
+                    entry: Entrance::Destroy,
+                });
+            }
+        }
+        replies.extend(wait.filter(|wait| wait.unwinds).map(|_| Reply::Unwind));
+        replies
+    }
+
+    /// The pair, about to take `reply`.
+    pub(super) fn replied(&self, mut pair: Pair<'a>, reply: Reply) -> Pair<'a> {
+        pair.source.reply = Some(reply);
+        pair.target.reply = Some(match reply {
+            Reply::Enter { frame, entry } => Reply::Enter {
+                frame: pair.images[&frame].object,
+                entry,
+            },
+            other => other,
+        });
+        pair.trail.push(reply);
+        pair
+    }
+
+    /// The pairs that can run on from this one.
+    pub(super) fn successors(&self, pair: Pair<'a>) -> Vec<Pair<'a>> {
+        if !pair.awaits_reply() {
+            return vec![pair];
+        }
+        let replies = self.replies(&pair);
+        std::iter::repeat_n(pair, replies.len())
+            .zip(replies)
+            .map(|(pair, reply)| self.replied(pair, reply))
+            .collect()
+    }
+
+    fn overwrites(&self, name: u64) -> bool {
+        match self.manners {
+            Manners::Overwrites => true,
+            Manners::Only(names) => names.contains(&name),
+        }
+    }
+
+    /// Both sides agree on all that the environment can reach, so it changes both alike.
+    pub(super) fn let_environment_act(
+        &self,
+        mut pair: Pair<'a>,
+        sights: &[Sight],
+    ) -> Vec<Pair<'a>> {
+        let (Some(event), Some(_)) = (pair.source.await_reply(), pair.target.await_reply()) else {
+            return Vec::new();
+        };
+        if let Some((own, other)) = pair
+            .source
+            .strands
+            .last()
+            .zip(pair.target.strands.last_mut())
+        {
+            other.waiting = own.waiting;
+        }
+        pair.laps = Default::default();
+        let accesses = std::mem::take(&mut pair.source.log.accesses);
+        (pair.source.log, pair.target.log) = Default::default();
+        if self.purpose != Purpose::Prove {
+            pair.source.log.accesses = accesses;
+        }
+        let overwrites_outside = self.outside_access(&event).writes();
+        self.act(&mut pair, event.powers, overwrites_outside, sights);
+        if self.purpose == Purpose::Prove {
+            let synchronised = sights
+                .iter()
+                .filter(|sight| overwrites_outside && sight.access.writes());
+            self.forget_escaped_heap(
+                &mut pair,
+                &synchronised.map(|sight| sight.object).collect::<Vec<_>>(),
+            );
+        }
+        let may_free_frames = event.powers.frees && matches!(event.kind, EventKind::Call { .. });
+        let frames = pair
+            .source
+            .windows
+            .iter()
+            .filter(|_| may_free_frames)
+            .map(|window| window.object)
+            .collect::<Vec<_>>();
+        frames.into_iter().fold(vec![pair], |pairs, frame| {
+            pairs
+                .into_iter()
+                .flat_map(|pair| self.maybe_free_frame(pair, frame))
+                .collect()
+        })
+    }
+
+    pub(super) fn act(
+        &self,
+        pair: &mut Pair<'a>,
+        powers: Powers,
+        overwrites_outside: bool,
+        sights: &[Sight],
+    ) {
+        let (events, knows_windows) = (pair.source.events, !pair.source.windows.is_empty());
+        let memory = |object, had_undef: bool| {
+            let role = self
+                .world
+                .memory_role(knows_windows, powers.yields_undef || had_undef);
+            Some(memory_name(events, object))
+                .filter(|&name| self.overwrites(name))
+                .map(|name| Term::unknown_memory(Symbol::new("memory", name, role)))
+        };
+        // A byte that the environment leaves alone may still be undef afterwards.
+        let undef = Taint::UNDEF | Taint::MAYBE_UNDEF;
+        for sight in sights.iter().filter(|sight| sight.access.writes()) {
+            let host = &pair.target.objects[&sight.image.object].contents;
+            let had_undef = match sight.len.and_then(Term::as_word) {
+                Some(len) => host
+                    .cells(Term::word(sight.image.offset + sight.offset), len)
+                    .into_iter()
+                    .any(|cell| cell.has(undef)),
+                None => host.memory().has(undef),
+            };
+            let Some(memory) = memory(Some(sight.object), had_undef) else {
+                continue;
+            };
+            overwrite(
+                &mut pair.source,
+                sight.object,
+                sight.offset,
+                sight.len,
+                memory,
+            );
+            overwrite(
+                &mut pair.target,
+                sight.image.object,
+                sight.image.offset + sight.offset,
+                sight.len,
+                memory,
+            );
+            let object = &pair.source.objects[&sight.object];
+            if powers.frees
+                && object.storage == Storage::Heap
+                && object.frame.is_none()
+                && !object.unallocated
+            {
+                let freed = self
+                    .world
+                    .unknown("frees", memory_name(events, Some(sight.object)), 1);
+                for (state, id) in [
+                    (&mut pair.source, sight.object),
+                    (&mut pair.target, sight.image.object),
+                ] {
+                    state.object_mut(id).freed = state.objects[&id].freed | freed;
+                }
+            }
+        }
+        let outside = memory(None, pair.target.outside.has(undef)).filter(|_| overwrites_outside);
+        for state in [&mut pair.source, &mut pair.target] {
+            state.outside = outside.unwrap_or(state.outside);
+            self.pass_time(state, powers);
+        }
+    }
+
+    fn pass_time(&self, state: &mut State<'a>, powers: Powers) {
+        if powers.frees {
+            state.time = self.world.moment(state.events);
+            // A proof does not remember which blocks have gone: any may have.
+            state.freed.retain(|_| self.purpose != Purpose::Prove);
+        }
+        if powers.memory.inaccessiblemem.writes() {
+            state.secrets = self.world.moment(state.events);
+        }
+    }
+
+    /// Lets the environment act on the source alone, which is about to be run on without the target.
+    pub(super) fn release_source(&self, pair: &mut Pair<'a>) {
+        let Some(event) = pair.source.await_reply() else {
+            return;
+        };
+        pair.laps = Default::default();
+        self.pass_time(&mut pair.source, event.powers);
+        if self.purpose != Purpose::Prove {
+            return;
+        }
+        let unknown =
+            || Term::unknown_memory(Symbol::fresh("unseen", self.world.memory_role(true, false)));
+        let writes = event
+            .powers
+            .memory
+            .argmem
+            .union(event.powers.memory.other)
+            .writes();
+        if self.outside_access(&event).writes() {
+            pair.source.outside = unknown();
+        }
+        for object in pair
+            .source
+            .objects
+            .values_mut()
+            .filter(|object| writes && object.address_taken && object.frame.is_none())
+        {
+            object.contents = Contents::new(unknown());
+        }
+    }
+
+    /// Memory that `coro.free` has handed back to the environment may be freed in any later call.
+    fn maybe_free_frame(&self, pair: Pair<'a>, frame: ObjectId) -> Vec<Pair<'a>> {
+        let Some(object) = pair.source.objects.get(&frame) else {
+            return vec![pair];
+        };
+        if !object.is_alive()
+            || object.sealed
+            || object.unallocated
+            || object.frame.is_none_or(|layout| !layout.released)
+        {
+            return vec![pair];
+        }
+        let frees = self
+            .world
+            .unknown("frees", memory_name(pair.source.events, Some(frame)), 1);
+        let (mut freed, mut kept) = (pair.clone(), pair);
+        freed.facts.assume(frees);
+        kept.facts.assume(!frees);
+        freed
+            .source
+            .end_for_good(frame, 0, false, &self.world.model);
+        freed
+            .target
+            .end_for_good(freed.images[&frame].object, 0, false, &self.world.model);
+        [freed, kept]
+            .into_iter()
+            .filter(|pair| !pair.facts.is_contradictory())
+            .collect()
+    }
+}
+
+fn overwrite(state: &mut State<'_>, id: ObjectId, offset: u64, len: Option<Term>, memory: Term) {
+    let object = state.object_mut(id);
+    match len.filter(|&len| offset != 0 || len != object.size) {
+        Some(len) => object
+            .contents
+            .splice(Term::word(offset), len, memory, Term::word(0)),
+        None => object.contents = Contents::new(memory),
+    }
+}

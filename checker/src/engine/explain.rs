@@ -1,0 +1,663 @@
+//! Telling a replayed fault in the user's own names.
+
+use std::collections::BTreeMap;
+
+use relive_spec::Rule;
+use relive_spec::machine::{
+    Entrance, Entry, Event, EventKind, Guard, ObjectId, Program, Reply, State, Value,
+};
+use relive_spec::term::{Lane, Op, Role, Scalar, Substitution, Symbol, Taint, Term};
+use relive_spec::trace::{Datum, Step};
+
+use super::Engine;
+use super::environment::memory_name;
+use super::fault::{Fault, Mismatch, Spot};
+use super::pair::Pair;
+use super::replay::{Replayed, Script};
+use crate::budget::Exhausted;
+use crate::{Action, Counterexample, Input, Kind, Move, Write};
+
+/// A fault in words.
+struct Diagnosis {
+    kind: Kind,
+    rule: Rule,
+    explanation: String,
+    /// What to say at the target's last step, or at the step with this number.
+    note: String,
+    step: Option<u64>,
+}
+
+impl<'a> Engine<'_, 'a> {
+    pub(super) fn explain(
+        &self,
+        script: &Script,
+        replayed: Replayed<'a>,
+    ) -> Result<Counterexample, Exhausted> {
+        let Replayed {
+            mismatch,
+            consulted,
+        } = replayed;
+        let needs_threads = self.depends_on(
+            script,
+            |unknown| {
+                unknown
+                    .symbol()
+                    .is_some_and(|symbol| symbol.label == "thread")
+            },
+            &[0],
+        )?;
+        let mut inputs = Vec::new();
+        for (index, param) in self.source.subject.params.iter().enumerate() {
+            let is_own = |unknown: Term| {
+                unknown.symbol().is_some_and(|symbol| {
+                    symbol.label == "argument" && symbol.index >> 16 == index as u64
+                })
+            };
+            let mut script = script.clone();
+            for &unknown in consulted.iter().filter(|&&unknown| is_own(unknown)) {
+                script
+                    .witness
+                    .entry(unknown)
+                    .or_insert_with(|| unknown.like(0));
+            }
+            let matters =
+                self.depends_on(&script, is_own, &[0, 1, 0x5a5a_5a5a_5a5a_5a5a, u128::MAX])?;
+            inputs.push((self.source.subject[param.id].name.to_string(), matters));
+        }
+        self.world.named_blocks.take();
+        self.with_script(script, |engine| {
+            engine.narrate(script, mismatch, &consulted, inputs, needs_threads)
+        })
+    }
+
+    /// Whether the fault goes away when these unknowns take one of the other values.
+    fn depends_on(
+        &self,
+        script: &Script,
+        is_varied: impl Fn(Term) -> bool,
+        others: &[u128],
+    ) -> Result<bool, Exhausted> {
+        for &other in others {
+            let mut trial = script.clone();
+            trial
+                .witness
+                .iter_mut()
+                .filter(|(unknown, _)| is_varied(**unknown))
+                .for_each(|(unknown, value)| *value = unknown.like(other));
+            if trial.witness != script.witness && self.replay(&trial)?.is_err() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn narrate(
+        &self,
+        script: &Script,
+        mismatch: Mismatch<'a>,
+        consulted: &[Term],
+        inputs: Vec<(String, bool)>,
+        needs_threads: bool,
+    ) -> Result<Counterexample, Exhausted> {
+        let Mismatch {
+            mut pair,
+            fault,
+            formula,
+            ..
+        } = mismatch;
+        let about_addresses = formula
+            .iter()
+            .chain(pair.facts.list())
+            .any(|term| term.has(Taint::LOCAL_ADDRESS));
+        let picked = self.pick_open_choices(&mut pair)?;
+        let arguments = pair
+            .source
+            .trace
+            .iter()
+            .flatten()
+            .next()
+            .and_then(|call| call.value.clone())
+            .map_or_else(Vec::new, |all| match all {
+                Value::Aggregate(arguments) => arguments,
+                scalar => vec![scalar],
+            });
+        let input = |((name, matters), value): ((String, bool), &Value)| Input {
+            name,
+            value: pair.source.datum(self.world, self.source, value),
+            matters,
+        };
+        let inputs: Vec<Input> = inputs.into_iter().zip(&arguments).map(input).collect();
+        let mut diagnosis = self.diagnose(&pair, &fault, &picked);
+        match (diagnosis.kind, needs_threads) {
+            (Kind::Value | Kind::Event | Kind::Address, true) => {
+                (diagnosis.kind, diagnosis.rule) = (Kind::Thread, Rule::Thread)
+            }
+            (Kind::Value | Kind::Event, _) if about_addresses || self.looks_at_addresses(&pair) => {
+                (diagnosis.kind, diagnosis.rule) = (Kind::Address, Rule::Disjoint)
+            }
+            _ => {}
+        }
+        let source = self.steps(&pair.source, self.source, &picked);
+        let mut target = self.steps(&pair.target, self.target, &Substitution::default());
+        let numbers = pair.target.trace.iter().flatten().map(|entry| entry.number);
+        target.truncate(diagnosis.step.map_or(usize::MAX, |step| {
+            numbers.take_while(|&number| number <= step).count()
+        }));
+        target
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.note = last.note.take().or(Some(diagnosis.note.clone())));
+        let mut writes = self.writes(&pair, consulted);
+        let memory = writes.remove(&0).unwrap_or_default();
+        let environment = self.moves(script, &pair, &source, writes);
+        Ok(Counterexample {
+            kind: diagnosis.kind,
+            rule: diagnosis.rule,
+            explanation: diagnosis.explanation,
+            inputs,
+            memory,
+            environment,
+            source,
+            target,
+        })
+    }
+
+    /// Whether the source turned the address of a local into data.
+    fn looks_at_addresses(&self, pair: &Pair<'a>) -> bool {
+        let values = pair
+            .source
+            .trace
+            .iter()
+            .flatten()
+            .filter_map(|entry| entry.value.as_ref())
+            .flat_map(Value::scalars);
+        let compares = pair.source.trace.iter().flatten().any(|entry| {
+            entry.step.text.contains("ptrtoint")
+                || (entry.step.text.contains("icmp") && entry.step.text.contains(" ptr "))
+        });
+        !pair.images.is_empty() && compares
+            || values.into_iter().any(|value| {
+                value.bits.has(Taint::LOCAL_ADDRESS) && ObjectId::of(value.origin).is_none()
+            })
+    }
+
+    /// Gives the source's open choices values that it may have, so that its trace can show them.
+    fn pick_open_choices(&self, pair: &mut Pair<'a>) -> Result<Substitution, Exhausted> {
+        let mut picked = pair.chosen.clone();
+        let values = pair
+            .source
+            .trace
+            .iter()
+            .flatten()
+            .filter_map(|entry| entry.value.as_ref())
+            .flat_map(Value::scalars);
+        let data = values
+            .filter(|value| ObjectId::of(value.origin).is_none())
+            .map(|value| value.bits.substitute(&picked));
+        let open: Vec<Term> = data
+            .flat_map(|bits| bits.parts(Taint::CHOICE, Term::is_choice))
+            .collect();
+        let mentioned = Term::all(open.iter().map(|&choice| {
+            choice.equals(Symbol::fresh("picked", Role::Choice).of_width(choice.width()))
+        }));
+        if let Some((mut values, _)) = self.example(pair, mentioned)? {
+            picked.extend(open.into_iter().map(|choice| (choice, values.of(choice))));
+        }
+        pair.source.map_terms(|term| term.substitute(&picked));
+        Ok(picked)
+    }
+
+    fn steps(&self, state: &State<'a>, program: &Program<'a>, picked: &Substitution) -> Vec<Step> {
+        let step = |entry: &Entry| {
+            let mut step = entry.step.clone();
+            let value = entry
+                .value
+                .as_ref()
+                .filter(|_| entry.number > 0)
+                .map(|value| value.map(|term| self.world.fix(term.substitute(picked))));
+            step.value = value.map(|value| state.datum(self.world, program, &value));
+            step
+        };
+        state.trace.iter().flatten().map(step).collect()
+    }
+
+    fn diagnose(&self, pair: &Pair<'a>, fault: &Fault, picked: &Substitution) -> Diagnosis {
+        let name = |id| self.source.object_name(id);
+        let told = |kind, rule, explanation: String, note: String| Diagnosis {
+            kind,
+            rule,
+            explanation,
+            note,
+            step: None,
+        };
+        match *fault {
+            Fault::Undefined(guard) => self.diagnose_undefined(pair, guard),
+            Fault::Value {
+                spot,
+                source,
+                target,
+            } => self.diagnose_value(
+                pair,
+                spot,
+                source.map(|term| term.substitute(picked)),
+                target,
+            ),
+            Fault::Dead { object, image } => {
+                let host = &pair.target.objects[&image];
+                let lifetime = host
+                    .frame
+                    .filter(|_| host.is_alive())
+                    .map_or(host.lifetime, |frame| frame.promise);
+                let obituary = lifetime.obituary(&self.target.object_name(image));
+                told(
+                    Kind::DeadObject,
+                    Rule::SameLiveness,
+                    format!(
+                        "The environment can reach {}, which is alive in the source. In the target, {obituary}.",
+                        name(object)
+                    ),
+                    obituary,
+                )
+            }
+            Fault::Tail { object } => {
+                let note = format!("a tail call may not access {}", name(object));
+                told(
+                    Kind::Undefined,
+                    Rule::FunctionAttribute,
+                    format!(
+                        "The target marks a call `tail`, although the callee can reach {}.",
+                        name(object)
+                    ),
+                    note,
+                )
+            }
+            Fault::Overlap { first, second } => {
+                let place = |id| self.place_of(pair, id);
+                let note = format!("{} and {} overlap", name(first), name(second));
+                let explanation = format!(
+                    "{} and {} are alive together in the source, so they cannot overlap. The target shows them at {} and {}, which do.",
+                    name(first),
+                    name(second),
+                    place(first),
+                    place(second)
+                );
+                told(Kind::Address, Rule::Disjoint, explanation, note)
+            }
+            Fault::Misplaced { object } => {
+                let note = format!(
+                    "{} does not fit at {}",
+                    name(object),
+                    self.place_of(pair, object)
+                );
+                told(
+                    Kind::Address,
+                    Rule::Bounds,
+                    format!(
+                        "The target's place for {} is too small for it, or not aligned as it is.",
+                        name(object)
+                    ),
+                    note,
+                )
+            }
+            Fault::Done { source_is_done } => {
+                let [own, other] = if source_is_done {
+                    ["done", "not done"]
+                } else {
+                    ["not done", "done"]
+                };
+                told(
+                    Kind::Suspension,
+                    Rule::Save,
+                    format!(
+                        "Asked here, the source's coroutine is {own} and the target's is {other}."
+                    ),
+                    format!("the coroutine is {other}"),
+                )
+            }
+            Fault::Freed => told(
+                Kind::DeadObject,
+                Rule::SameLiveness,
+                "The target frees memory that the source keeps.".into(),
+                "memory that the source keeps has been freed".into(),
+            ),
+            Fault::Event | Fault::Unmodelled(_) => {
+                let (own, other) = (
+                    describe_event(pair.source.event.as_ref()),
+                    describe_event(pair.target.event.as_ref()),
+                );
+                let other = if own == other {
+                    format!("{other} with other types")
+                } else {
+                    other
+                };
+                told(
+                    Kind::Event,
+                    Rule::SameEvent,
+                    format!("The target {other} where the source {own}."),
+                    format!("the source {own}"),
+                )
+            }
+        }
+    }
+
+    fn place_of(&self, pair: &Pair<'a>, id: ObjectId) -> String {
+        let image = pair.images.get(&id).map(|image| Datum::Address {
+            object: self.target.object_name(image.object),
+            offset: image.offset as i64,
+        });
+        image.map_or_else(|| "some address".into(), |image| image.to_string())
+    }
+
+    fn diagnose_undefined(&self, pair: &Pair<'a>, guard: Guard) -> Diagnosis {
+        let entry = pair
+            .target
+            .trace
+            .iter()
+            .flatten()
+            .find(|entry| entry.number == guard.step);
+        let reads = entry.is_some_and(|entry| entry.step.text.contains("load"));
+        let kind = match guard.rule {
+            Rule::StoreDead => Kind::DeadStore,
+            Rule::LoadDead => Kind::DeadLoad,
+            Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame => {
+                if reads {
+                    Kind::DeadLoad
+                } else {
+                    Kind::DeadStore
+                }
+            }
+            Rule::DoubleStart | Rule::UnmatchedEnd | Rule::SharedSave => Kind::IllFormed,
+            Rule::Resume => Kind::Suspension,
+            _ => Kind::Undefined,
+        };
+        let object = guard
+            .object
+            .and_then(|id| Some((self.target.object_name(id), pair.target.objects.get(&id)?)));
+        let note = match (guard.rule, object) {
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object)))
+                if object.is_alive() =>
+            {
+                format!("{name} was freed by the environment")
+            }
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object))) => {
+                object.lifetime.obituary(&name)
+            }
+            (Rule::Bounds, Some((name, object))) => format!(
+                "outside {name}, which has {} bytes",
+                object.size.value().unwrap_or(0)
+            ),
+            (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),
+            (Rule::DoubleStart, Some((name, _))) => format!("{name} is already alive"),
+            (Rule::Resume, _) => "the coroutine is not suspended, or is done".into(),
+            (Rule::SharedSave, _) => "two suspends use this save".into(),
+            _ => "undefined behaviour".into(),
+        };
+        let mut explanation = String::from(
+            "The target has undefined behaviour on an input where the source has none.",
+        );
+        if let Some((name, _)) = guard
+            .object
+            .map(|id| (self.target.object_name(id), id))
+            .filter(|(_, id)| {
+                guard.rule == Rule::Gone
+                    && pair.target.objects[id].is_stack()
+                    && pair.source.has_coroutines()
+            })
+        {
+            explanation += &format!(
+                " It left {name} on the stack of an activation that has returned, and not on the frame."
+            );
+        }
+        Diagnosis {
+            kind,
+            rule: guard.rule,
+            explanation,
+            note,
+            step: Some(guard.step),
+        }
+    }
+
+    fn diagnose_value(
+        &self,
+        pair: &Pair<'a>,
+        spot: Spot,
+        source: Scalar,
+        target: Scalar,
+    ) -> Diagnosis {
+        let own = pair.source.datum(self.world, self.source, &source.into());
+        let other = pair.target.datum(self.world, self.target, &target.into());
+        let event = pair.source.event.as_ref();
+        let callee = event
+            .and_then(|event| event.callee.as_ref())
+            .map_or_else(|| "the call".into(), |name| format!("@{name}"));
+        let (what, rule) = match (spot, event.map(|event| &event.kind)) {
+            (Spot::Shown(0), _) => ("the callee".into(), Rule::SameEvent),
+            (Spot::Shown(position), Some(EventKind::Call { .. })) => {
+                (format!("argument {position} of {callee}"), Rule::SameValue)
+            }
+            (Spot::Shown(_), Some(EventKind::Return)) => ("the result".into(), Rule::SameValue),
+            (Spot::Shown(_), Some(EventKind::Unwind)) => ("the exception".into(), Rule::SameValue),
+            (Spot::Shown(position), _) => (
+                format!(
+                    "the {} of the access",
+                    if position == 1 { "address" } else { "value" }
+                ),
+                Rule::SameValue,
+            ),
+            (Spot::Object { object, offset }, _) => {
+                let offset = offset.as_word().unwrap_or(0);
+                let place = match pair.source.objects[&object].frame {
+                    Some(frame) => Datum::Address {
+                        object: "the promise".into(),
+                        offset: offset.wrapping_sub(frame.promise_offset) as i64,
+                    },
+                    None => Datum::Address {
+                        object: self.source.object_name(object),
+                        offset: offset as i64,
+                    },
+                };
+                (format!("the memory at {place}"), Rule::SameMemory)
+            }
+            (Spot::Outside { address }, _) => (
+                format!(
+                    "the byte at {}",
+                    pair.source
+                        .datum(self.world, self.source, &Scalar::defined(address).into())
+                ),
+                Rule::SameMemory,
+            ),
+        };
+        let mut explanation =
+            format!("The environment sees {other} as {what}, where the source has {own}.");
+        let dead_load = pair
+            .target
+            .trace
+            .iter()
+            .flatten()
+            .any(|entry| entry.dead_object.is_some());
+        let escaped = ObjectId::of(source.origin)
+            .or_else(|| pair.source.objects_in(source.bits).first().copied())
+            .filter(|id| pair.images.contains_key(id));
+        let (kind, rule) = match (&own, &other, escaped) {
+            (_, Datum::Poison | Datum::Undef, _) if dead_load => (Kind::DeadLoad, Rule::LoadDead),
+            (Datum::Undef, Datum::Poison, _) => (Kind::UndefToPoison, rule),
+            (_, Datum::Address { .. }, Some(id)) if source.bits.width() == 64 => {
+                let name = self.source.object_name(id);
+                explanation = format!(
+                    "{name} has one address in the source. The target has shown it at {}, and now shows {other} for {own} as {what}.",
+                    self.place_of(pair, id)
+                );
+                (Kind::Address, Rule::Address)
+            }
+            (_, Datum::Poison | Datum::Undef, None) => {
+                explanation.extend(self.lost_value(pair));
+                (Kind::Value, rule)
+            }
+            _ => (Kind::Value, rule),
+        };
+        Diagnosis {
+            kind,
+            rule,
+            explanation,
+            note: format!("{what} is {other}, not {own}"),
+            step: None,
+        }
+    }
+
+    /// If the source's last step uses a value from before a suspend, that the target has lost it.
+    fn lost_value(&self, pair: &Pair<'a>) -> Option<String> {
+        let trace = pair.source.trace.as_ref()?;
+        let last = &trace.last()?.step;
+        let used = last
+            .text
+            .split(|letter: char| !(letter.is_alphanumeric() || "%._$-".contains(letter)))
+            .filter(|word| word.starts_with('%'));
+        let crosses = |name: &&str| {
+            trace
+                .iter()
+                .rfind(|entry| entry.step.text.starts_with(&format!("{name} = ")))
+                .is_some_and(|made| made.step.activation != last.activation)
+        };
+        used.into_iter().find(crosses).map(|name| format!(" {name} was computed before the suspend, and the target did not keep it on the frame."))
+    }
+
+    /// The bytes of the environment's that were read, by how many events came before they were written.
+    fn writes(&self, pair: &Pair<'a>, consulted: &[Term]) -> BTreeMap<u32, Vec<Write>> {
+        let mut bytes = BTreeMap::new();
+        for read in consulted
+            .iter()
+            .filter(|unknown| unknown.op() == Op::Read(Lane::Bits))
+        {
+            let (Some(memory), Some(at)) = (read.arg(0).symbol(), read.arg(1).as_word()) else {
+                continue;
+            };
+            let events = (memory.index >> 32) as u32;
+            let owner = pair.source.objects.iter().find(|(id, _)| {
+                memory.label == "memory" && memory.index == memory_name(events, Some(**id))
+            });
+            let place = match owner {
+                Some((&id, object)) => Some((
+                    self.source.object_name(id),
+                    at + object.frame.map_or(0, |frame| frame.promise_offset),
+                )),
+                None if memory.label == "memory" => self.world.describe_address(at),
+                None => None,
+            };
+            let byte = read
+                .arg(0)
+                .byte(read.arg(1))
+                .map(|term| self.world.fix(term));
+            bytes.extend(place.map(|(object, offset)| {
+                (
+                    (events, object, offset),
+                    byte.bits
+                        .value()
+                        .filter(|_| byte.poison.is_false())
+                        .map(|bits| bits as u8),
+                )
+            }));
+        }
+        let mut writes = BTreeMap::<u32, Vec<Write>>::new();
+        for ((events, object, offset), byte) in bytes {
+            let list = writes.entry(events).or_default();
+            match list.last_mut().filter(|last| {
+                last.object == object && last.offset + last.bytes.len() as u64 == offset
+            }) {
+                Some(last) => last.bytes.push(byte),
+                None => list.push(Write {
+                    object,
+                    offset,
+                    bytes: vec![byte],
+                }),
+            }
+        }
+        writes
+    }
+
+    fn moves(
+        &self,
+        script: &Script,
+        pair: &Pair<'a>,
+        source: &[Step],
+        mut writes: BTreeMap<u32, Vec<Write>>,
+    ) -> Vec<Move> {
+        let (mut moves, mut inside) = (Vec::new(), Vec::<Option<String>>::new());
+        for (events, reply) in (1..).zip(pair.trail.replies()) {
+            let event = pair
+                .source
+                .trace
+                .iter()
+                .flatten()
+                .filter(|entry| entry.step.events_before == events - 1)
+                .find_map(|entry| entry.event.as_ref());
+            let waits =
+                event.filter(|event| !matches!(event.kind, EventKind::Return | EventKind::Unwind));
+            inside.extend(waits.map(|event| {
+                Some(
+                    event
+                        .callee
+                        .as_ref()
+                        .map_or_else(|| describe_event(Some(event)), |name| name.to_string()),
+                )
+            }));
+            let answer = source
+                .iter()
+                .find(|step| step.events_before == events && step.line == 0);
+            let freed = |id: &&ObjectId| {
+                self.world
+                    .unknown("frees", memory_name(events, Some(**id)), 1)
+                    .is_true()
+            };
+            let thread = script
+                .witness
+                .get(&self.world.resuming_thread(events))
+                .and_then(|thread| thread.value())
+                .unwrap_or(0) as u32;
+            let action = match reply {
+                Reply::Enter {
+                    frame,
+                    entry: Entrance::Resume,
+                } => Action::Resume {
+                    frame: self.source.object_name(frame),
+                    thread,
+                },
+                Reply::Enter { frame, .. } => Action::Destroy {
+                    frame: self.source.object_name(frame),
+                    thread,
+                },
+                Reply::Unwind => Action::Unwind,
+                _ => Action::Return(answer.and_then(|step| step.value.clone())),
+            };
+            moves.push(Move {
+                inside: if matches!(reply, Reply::Enter { .. }) {
+                    inside.last().cloned().flatten()
+                } else {
+                    inside.pop().flatten()
+                },
+                writes: writes.remove(&events).unwrap_or_default(),
+                frees: pair
+                    .source
+                    .objects
+                    .keys()
+                    .filter(freed)
+                    .map(|&id| self.source.object_name(id))
+                    .collect(),
+                action,
+            });
+        }
+        moves
+    }
+}
+
+fn describe_event(event: Option<&Event>) -> String {
+    let callee = event
+        .and_then(|event| event.callee.as_ref())
+        .map_or_else(|| "a function pointer".into(), |name| format!("@{name}"));
+    match event.map(|event| &event.kind) {
+        Some(EventKind::Call { .. }) => format!("calls {callee}"),
+        Some(EventKind::Access(what)) => format!("does `{what}`"),
+        Some(EventKind::Unwind) => "unwinds".into(),
+        Some(EventKind::Diverge) => format!("never comes back from {callee}"),
+        Some(EventKind::Return) | None => "returns".into(),
+    }
+}

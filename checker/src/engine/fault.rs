@@ -1,0 +1,91 @@
+//! The ways in which the two sides can part.
+
+use relive_spec::machine::{Guard, ObjectId};
+use relive_spec::term::{Scalar, Term};
+
+use super::pair::Pair;
+use crate::solver::Values;
+
+/// Something that must hold for the target to refine the source here.
+#[derive(Clone, Debug)]
+pub(super) struct Demand {
+    pub condition: Term,
+    pub fault: Fault,
+}
+
+/// What is wrong if a demand is not met. Objects are the source's unless they say otherwise.
+#[derive(Clone, Debug)]
+pub(super) enum Fault {
+    /// The target has undefined behaviour.
+    Undefined(Guard),
+    /// The two sides stop at different events.
+    Event,
+    Value {
+        spot: Spot,
+        source: Scalar,
+        target: Scalar,
+    },
+    /// The object is alive, but this one of the target's, which stands for it, is not.
+    Dead { object: ObjectId, image: ObjectId },
+    /// The target's `tail` marker keeps the callee from an object that it can reach.
+    Tail { object: ObjectId },
+    /// Two objects that are alive together get overlapping places.
+    Overlap { first: ObjectId, second: ObjectId },
+    /// The object does not fit its place in the target, or is not aligned there.
+    Misplaced { object: ObjectId },
+    /// One side's coroutine is done and the other's is not.
+    Done { source_is_done: bool },
+    /// The target frees a block of the environment's that the source keeps.
+    Freed,
+    /// The sides may well agree, but this check cannot tell.
+    Unmodelled(String),
+}
+
+/// Where the environment sees a value.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Spot {
+    /// The argument or result at this position. The callee is 0.
+    Shown(usize),
+    Object {
+        object: ObjectId,
+        offset: Term,
+    },
+    Outside {
+        address: Term,
+    },
+}
+
+impl Demand {
+    pub(super) fn never(fault: Fault) -> Demand {
+        Demand {
+            condition: Term::boolean(false),
+            fault,
+        }
+    }
+
+    pub(super) fn is_modelled(&self) -> bool {
+        !matches!(self.fault, Fault::Unmodelled(_))
+    }
+}
+
+/// A path on which a demand is not met.
+#[derive(Clone)]
+pub(super) struct Mismatch<'a> {
+    pub pair: Pair<'a>,
+    pub fault: Fault,
+    /// A formula that holds where the demand fails, and values that satisfy it.
+    pub formula: Vec<Term>,
+    pub values: Values,
+}
+
+/// Why a path could not be followed further.
+#[derive(Clone)]
+pub(super) enum Failure<'a> {
+    Mismatch(Box<Mismatch<'a>>),
+    /// It needs something that is not modelled.
+    Unsupported(String),
+    /// In a replay: the source may have undefined behaviour, which excuses anything.
+    Excused,
+    /// It uses a sealed object.
+    Sealed,
+}

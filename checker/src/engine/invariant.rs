@@ -1,0 +1,161 @@
+//! The facts of a merged pair: guesses, of which those are kept that hold in both pairs.
+
+use relive_ir::Op;
+use relive_spec::term::{Role, Substitution, Taint, Term, mask};
+
+use super::Engine;
+use super::pair::Pair;
+use super::widen::{Generalisation, inverse, variables};
+use crate::budget::Exhausted;
+
+/// A new unknown is compared with at most this many other terms, and as many constants.
+const MAX_PARTNERS: usize = 12;
+
+impl<'a> Engine<'_, 'a> {
+    /// Facts about `pattern`, the terms of the merged pair.
+    pub(super) fn common_facts(
+        &self,
+        general: &Generalisation,
+        pattern: &[Term],
+        known: &Pair<'a>,
+        new: &Pair<'a>,
+        thorough: bool,
+    ) -> Result<Vec<Term>, Exhausted> {
+        let mut guesses = known.facts.list().to_vec();
+        if !general.made.is_empty() {
+            for (pair, back) in [(known, &general.to_known), (new, &general.to_new)] {
+                let inverse = inverse(back);
+                guesses.extend(
+                    pair.facts
+                        .list()
+                        .iter()
+                        .map(|fact| fact.substitute(&inverse)),
+                );
+            }
+            guesses.extend(
+                general
+                    .made
+                    .iter()
+                    .flat_map(|&made| self.guesses_about(made, pattern, general, thorough)),
+            );
+            let live = variables(pattern.iter().copied());
+            let mut seen = rustc_hash::FxHashSet::default();
+            guesses.retain(|&guess| {
+                guess.value().is_none()
+                    && !guess.has(Taint::CHOICE)
+                    && variables([guess]).is_subset(&live)
+                    && seen.insert(guess)
+            });
+            guesses = self.that_hold(guesses, known, &general.to_known, thorough)?;
+        }
+        self.that_hold(guesses, new, &general.to_new, thorough)
+    }
+
+    fn guesses_about(
+        &self,
+        made: Term,
+        pattern: &[Term],
+        general: &Generalisation,
+        thorough: bool,
+    ) -> Vec<Term> {
+        let width = made.width();
+        if !matches!(made.role(), Some(Role::Any | Role::MaybeUndef)) {
+            return Vec::new();
+        }
+        let mut partners: Vec<Term> = pattern
+            .iter()
+            .copied()
+            .filter(|&term| {
+                term != made
+                    && term.value().is_none()
+                    && !term.has(Taint::UNDEF | Taint::CHOICE | Taint::LOCAL_ADDRESS)
+            })
+            .collect();
+        partners.retain(|term| term.width() == width || (width == 64 && term.width() == 32));
+        partners.sort_by_key(|&term| (!general.made.contains(&term), term));
+        partners.dedup();
+        partners.truncate(MAX_PARTNERS);
+        if width == 1 {
+            // Above all: where the target's value is poison, so is the source's.
+            let implications = partners
+                .into_iter()
+                .flat_map(|other| [made.implies(other), other.implies(made)]);
+            return [made, !made].into_iter().chain(implications).collect();
+        }
+        let zeros =
+            [&general.to_known, &general.to_new].map(|back| back[&made].bounds().trailing_zeros);
+        let mut guesses: Vec<Term> = (1..=zeros[0].min(zeros[1]).min(4).min(width - 1))
+            .filter(|_| width == 64)
+            .map(|bits| made.truncate(bits).is_zero())
+            .collect();
+        if thorough {
+            let constants = self
+                .compared_constants()
+                .into_iter()
+                .chain([mask(31)])
+                .filter(|&constant| constant <= mask(width));
+            let limits = partners
+                .into_iter()
+                .map(|other| other.zero_extend(width))
+                .chain(constants.map(|constant| made.like(constant)));
+            guesses.extend(limits.flat_map(|limit| {
+                [
+                    made.ult(limit),
+                    made.ule(limit),
+                    made.slt(limit),
+                    !limit.slt(made),
+                ]
+            }));
+            guesses.extend([!made.is_negative(), !made.is_zero()]);
+        }
+        guesses
+    }
+
+    /// The constants that the running code compares with, which is where loops get their bounds.
+    fn compared_constants(&self) -> Vec<u128> {
+        let codes = [self.source.functions_run(), self.target.functions_run()].concat();
+        let comparisons = codes
+            .iter()
+            .flat_map(|code| code.function.instructions())
+            .filter(|instruction| matches!(instruction.op, Op::ICmp { .. }));
+        let mut constants: Vec<u128> = comparisons
+            .flat_map(|comparison| {
+                comparison
+                    .op
+                    .operands()
+                    .filter_map(|operand| operand.as_int())
+            })
+            .filter(|&constant| constant > 0)
+            .collect();
+        constants.sort_unstable();
+        constants.dedup();
+        constants.truncate(MAX_PARTNERS);
+        constants
+    }
+
+    /// The guesses that hold in `pair`, once `back` has put its own terms in.
+    fn that_hold(
+        &self,
+        guesses: Vec<Term>,
+        pair: &Pair<'a>,
+        back: &Substitution,
+        thorough: bool,
+    ) -> Result<Vec<Term>, Exhausted> {
+        let mut simplifier = pair.facts.simplifier();
+        let mut left: Vec<(Term, Term)> = guesses
+            .into_iter()
+            .map(|guess| (guess, simplifier.rewrite(guess.substitute(back))))
+            .collect();
+        left.retain(|(_, instance)| instance.is_true() || (thorough && !instance.is_false()));
+        while let Some(mut values) =
+            self.counterexample(pair, Term::all(left.iter().map(|(_, instance)| *instance)))?
+        {
+            let before = left.len();
+            left.retain(|(_, instance)| values.of(*instance).is_true());
+            if left.len() == before {
+                left.retain(|(_, instance)| instance.is_true());
+            }
+        }
+        Ok(left.into_iter().map(|(guess, _)| guess).collect())
+    }
+}

@@ -1,0 +1,508 @@
+//! What the environment sees at an event, on both sides.
+
+use relive_ir::Access;
+use relive_spec::machine::{Event, EventKind, Mentions, ObjectId, Shown, Storage, Window};
+use relive_spec::term::{Role, Scalar, Substitution, Symbol, Taint, Term, origin};
+use relive_spec::trace::Life;
+
+use super::advance::{Arrival, debts};
+use super::fault::{Demand, Failure, Fault, Spot};
+use super::pair::{Image, Pair};
+use super::{Engine, Purpose};
+use crate::budget::Exhausted;
+
+/// A part of a source object that the environment can reach at this event, and the target's copy.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sight {
+    pub object: ObjectId,
+    pub image: Image,
+    /// The part, as an offset into the source's object and a length. A lent object has no length.
+    pub offset: u64,
+    pub len: Option<Term>,
+    pub access: Access,
+}
+
+/// Collects the demands of one event.
+pub(super) struct Observer<'o, 'e, 'a> {
+    pub engine: &'o Engine<'e, 'a>,
+    pub pair: &'o mut Pair<'a>,
+    pub demands: Vec<Demand>,
+    pub chosen: Substitution,
+    /// What the environment may do to an object through this event's arguments.
+    through_arguments: Vec<(ObjectId, Access)>,
+    sights: Vec<Sight>,
+}
+
+impl<'a> Engine<'_, 'a> {
+    /// Compares the two sides where the source is at an event, and lets the environment act.
+    pub(super) fn meet(
+        &self,
+        mut pair: Pair<'a>,
+        arrivals: &mut Vec<Arrival<'a>>,
+    ) -> Result<(), Exhausted> {
+        // An allocation fails only if both sides make it.
+        if pair
+            .source
+            .log
+            .expected_allocations
+            .iter()
+            .any(|allocation| allocation.failed)
+        {
+            arrivals.extend(
+                (self.purpose == Purpose::Replay).then_some(Arrival::Failed(Failure::Excused)),
+            );
+            return Ok(());
+        }
+        let mut demands = debts(&mut pair);
+        let log = &pair.source.log;
+        if self.purpose != Purpose::Prove
+            && log.allocations.iter().any(|own| own.failed)
+            && !log.follows_every_allocation()
+        {
+            demands.insert(
+                0,
+                Demand::never(Fault::Unmodelled(
+                    "it is not clear which allocation failed".into(),
+                )),
+            );
+        }
+        demands.extend(self.pair_borrowed_objects(&mut pair));
+        let mut observer = Observer {
+            engine: self,
+            pair: &mut pair,
+            demands,
+            chosen: Substitution::default(),
+            through_arguments: Vec::new(),
+            sights: Vec::new(),
+        };
+        observer.observe()?;
+        let Observer {
+            mut demands,
+            chosen,
+            sights,
+            ..
+        } = observer;
+        demands
+            .iter_mut()
+            .for_each(|demand| demand.condition = demand.condition.substitute(&chosen));
+        // A clash of addresses explains the wrong values that follow from it, so it comes first.
+        let after_debts = demands
+            .iter()
+            .take_while(|demand| matches!(demand.fault, Fault::Undefined(_)))
+            .count();
+        demands.splice(after_debts..after_debts, self.layout_demands(&mut pair));
+        demands.extend(self.aliasing_demands(&mut pair));
+        let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
+        match self.discharge(&mut pair, demands, true)? {
+            Some(failure) => arrivals.push(Arrival::Failed(failure)),
+            None if goes_on && !pair.target_is_undefined => {
+                arrivals.extend(
+                    self.let_environment_act(pair, &sights)
+                        .into_iter()
+                        .map(|pair| Arrival::Paused {
+                            pair,
+                            mergeable: true,
+                        }),
+                );
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// **[memory.aliasing]** Each tag of the target's must be one that the source has on those bytes.
+    pub(super) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
+        let claimed = std::mem::take(&mut pair.target.log.accesses);
+        let demand = |access: &relive_spec::machine::TaggedAccess| {
+            let backing = pair.source.log.accesses.iter().filter(|own| {
+                (own.writes || !access.writes) && self.world.tag_implies(own.tag, access.tag)
+            });
+            let covers = backing.map(|own| {
+                let offset = access.address - own.address;
+                access.len.ule(own.len) & offset.ule(own.len - access.len)
+            });
+            let covers: Vec<Term> = covers.filter(|covers| !covers.has(Taint::CHOICE)).collect();
+            Demand {
+                condition: Term::any(covers),
+                fault: Fault::Unmodelled(
+                    "the target has a !tbaa tag or an alias scope that the source does not".into(),
+                ),
+            }
+        };
+        claimed
+            .iter()
+            .filter(|_| self.purpose == Purpose::Prove)
+            .map(demand)
+            .collect()
+    }
+}
+
+impl Observer<'_, '_, '_> {
+    pub(super) fn demand(&mut self, condition: Term, fault: Fault) {
+        if !condition.is_true() {
+            self.demands.push(Demand { condition, fault });
+        }
+    }
+
+    pub(super) fn cannot_tell(&mut self, what: String) {
+        self.demands.push(Demand::never(Fault::Unmodelled(what)));
+    }
+
+    /// **[refine.event]**
+    fn observe(&mut self) -> Result<(), Exhausted> {
+        let (Some(source), Some(target)) = (
+            self.pair.source.event.clone(),
+            self.pair.target.event.clone(),
+        ) else {
+            return Ok(());
+        };
+        let shape = |event: &Event| {
+            event
+                .args
+                .iter()
+                .map(|arg| (arg.position, arg.value.bits.width()))
+                .collect::<Vec<_>>()
+        };
+        let differently_named = source
+            .callee
+            .as_ref()
+            .zip(target.callee.as_ref())
+            .is_some_and(|(own, other)| own != other);
+        if source.kind != target.kind
+            || shape(&source) != shape(&target)
+            || (differently_named && !self.engine.are_subjects(&source, &target))
+        {
+            self.demands.push(Demand::never(Fault::Event));
+            return Ok(());
+        }
+        self.check_attributes(&source, &target);
+        for frame in self.engine.pair_fragments(self.pair, &mut self.chosen) {
+            self.open_window(frame, true);
+        }
+        for (own, other) in source
+            .args
+            .iter()
+            .zip(&target.args)
+            .skip(usize::from(differently_named))
+        {
+            self.show(own, other, &source)?;
+        }
+        if matches!(source.kind, EventKind::Return | EventKind::Unwind) {
+            let lent = self.pair.source.objects.iter().filter(|(_, object)| {
+                matches!(
+                    object.storage,
+                    Storage::Lent {
+                        by_caller: true,
+                        ..
+                    }
+                )
+            });
+            lent.map(|(&id, _)| id)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.open_window(id, true));
+        }
+        if self.is_seen(self.engine.outside_access(&source)) {
+            self.compare_outside()?;
+        }
+        // Looking into one object may let another escape.
+        let (mut windows, mut sights) = (0, 0);
+        loop {
+            if let Some(&sight) = self.sights.get(sights) {
+                if !self.look(sight, &source, &target)? {
+                    self.sights[sights].access = Access::None;
+                }
+                sights += 1;
+            } else if let Some(&window) = self.pair.source.windows.get(windows) {
+                self.look_through(window, &source);
+                windows += 1;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// In a proof, bytes that may be overwritten are compared too, since they may also be left.
+    fn is_seen(&self, access: Access) -> bool {
+        access.reads() || (access.writes() && self.engine.purpose == Purpose::Prove)
+    }
+
+    /// The target may not promise more about the callee than the source does.
+    fn check_attributes(&mut self, source: &Event, target: &Event) {
+        let (own, other) = (source.powers, target.powers);
+        let arguments = source.args.iter().zip(&target.args).all(|(own, other)| {
+            own.access.intersect(other.access) == own.access && (other.captured || !own.captured)
+        });
+        let weaker = own.memory.intersect(other.memory) == own.memory
+            && (other.frees || !own.frees)
+            && (other.diverges || !own.diverges)
+            && (own.wait.lends || !other.wait.lends);
+        if !(arguments && weaker) {
+            let callee = target
+                .callee
+                .as_ref()
+                .map_or("an indirect call".into(), |name| format!("@{name}"));
+            self.cannot_tell(format!("the target adds an attribute to {callee}"));
+        }
+    }
+
+    fn show(&mut self, own: &Shown, other: &Shown, event: &Event) -> Result<(), Exhausted> {
+        let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
+        if let Some(id) = pointee {
+            self.through_arguments.push((id, own.access));
+            let object = &self.pair.source.objects[&id];
+            // A resumed coroutine and the callee could take turns at the object.
+            let shared = self.engine.purpose == Purpose::Prove
+                && event.powers.wait.resumes
+                && self.engine.has_resumable(self.pair);
+            if !own.captured
+                && !shared
+                && object.frame.is_none()
+                && self.pair.source.window_on(id).is_none()
+            {
+                self.lend_for_this_call(id, own, other.value);
+                return Ok(());
+            }
+        }
+        self.compare(
+            Spot::Shown(own.position),
+            own.value,
+            other.value,
+            Term::boolean(true),
+        )
+    }
+
+    /// A pointer that is not captured shows its object's bytes, but not its address.
+    fn lend_for_this_call(&mut self, id: ObjectId, own: &Shown, other: Scalar) {
+        let fault = Fault::Value {
+            spot: Spot::Shown(own.position),
+            source: own.value,
+            target: other,
+        };
+        self.demand(other.poison.implies(own.value.poison), fault);
+        let object = &self.pair.source.objects[&id];
+        let own_offset = own.value.bits.substitute(&self.chosen) - object.base;
+        let image = ObjectId::of(other.origin).and_then(|host| {
+            let offset = self
+                .pair
+                .facts
+                .simplify(other.bits - self.pair.target.objects[&host].base - own_offset)
+                .as_word()?;
+            let host_object = &self.pair.target.objects[&host];
+            let fits = host_object
+                .holds(host_object.base.offset(offset), object.size)
+                .is_true();
+            (fits && host_object.align >= object.align && offset % object.align == 0).then_some(
+                Image {
+                    object: host,
+                    offset,
+                },
+            )
+        });
+        let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::Lent { .. }));
+        match image {
+            Some(image) => self.add_sight(Sight {
+                object: id,
+                image,
+                offset: 0,
+                len,
+                access: own.access,
+            }),
+            None => self.cannot_tell(format!(
+                "the target passes other memory in place of {}",
+                self.engine.source.object_name(id)
+            )),
+        }
+    }
+
+    fn add_sight(&mut self, sight: Sight) {
+        let range = |sight: &Sight| {
+            (
+                Term::word(sight.image.offset + sight.offset),
+                sight.len.unwrap_or(Term::word(u64::MAX >> 1)),
+            )
+        };
+        let alive = |sight: &Sight| self.pair.source.objects[&sight.object].is_alive();
+        let confused = self
+            .sights
+            .iter()
+            .filter(|other| alive(other) && alive(&sight))
+            .any(|other| {
+                let ((start, len), (other_start, other_len)) = (range(&sight), range(other));
+                let overlap = sight.image.object == other.image.object
+                    && !start.apart_from(len, other_start, other_len).is_true();
+                let placed =
+                    |sight: &Sight| self.pair.images.get(&sight.object) == Some(&sight.image);
+                let aliased_differently = if sight.object == other.object {
+                    sight.image != other.image
+                } else {
+                    overlap && !(placed(&sight) && placed(other))
+                };
+                aliased_differently && (sight.access.writes() || other.access.writes())
+            });
+        if confused {
+            self.cannot_tell(format!(
+                "{} aliases other memory in the target than in the source",
+                self.engine.source.object_name(sight.object)
+            ));
+        }
+        self.sights.push(sight);
+    }
+
+    /// Lets the objects that a value mentions escape.
+    pub(super) fn escape(&mut self, mentions: Mentions) {
+        for id in mentions.objects {
+            self.open_window(id, true);
+        }
+        for bits in mentions.integers {
+            let bits = bits.substitute(&self.chosen);
+            self.pair
+                .source
+                .objects_in(bits)
+                .into_iter()
+                .for_each(|id| self.open_window(id, false));
+        }
+    }
+
+    fn open_window(&mut self, id: ObjectId, by_pointer: bool) {
+        let object = &self.pair.source.objects[&id];
+        if self.pair.source.window_on(id).is_some() || object.lifetime.life == Life::Gone {
+            return;
+        }
+        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
+            if by_pointer || self.engine.purpose == Purpose::Prove {
+                self.cannot_tell(format!(
+                    "{} escapes, and no object of the target stands for it",
+                    self.engine.source.object_name(id)
+                ));
+            }
+            return;
+        };
+        let (offset, len) = object.frame.map_or((0, object.size), |frame| {
+            (frame.promise_offset, Term::word(frame.promise_size))
+        });
+        let name = u64::from(self.pair.source.events) << 32 | u64::from(id.number());
+        let window = Window {
+            id: Symbol::new("window", name, Role::Window).of_width(origin::WIDTH),
+            object: id,
+            offset,
+            len,
+            is_frame: object.frame.is_some(),
+        };
+        self.pair.source.windows.push(window);
+        self.pair.target.windows.push(Window {
+            object: image.object,
+            offset: image.offset + offset,
+            ..window
+        });
+    }
+
+    fn look_through(&mut self, window: Window, event: &Event) {
+        let (id, object) = (window.object, &self.pair.source.objects[&window.object]);
+        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
+            return;
+        };
+        let (is_lent, is_alive, base) = (
+            matches!(object.storage, Storage::Lent { .. }),
+            object.is_alive(),
+            object.base,
+        );
+        let by_argument = self
+            .through_arguments
+            .iter()
+            .filter(|(other, _)| *other == id)
+            .map(|(_, access)| *access);
+        let access = by_argument.fold(self.engine.outside_access(event), Access::union);
+        // **[life.address]** An object that has moved must have moved to where its image is.
+        if is_alive && self.engine.purpose == Purpose::Prove {
+            if base.is_choice() {
+                self.engine.pair_up(self.pair, id, image, &mut self.chosen);
+            } else if base
+                != self.pair.target.objects[&image.object]
+                    .base
+                    .offset(image.offset)
+                && self.pair.source.objects[&id].block().is_none()
+            {
+                self.cannot_tell(format!(
+                    "{} moves in the target and not in the source",
+                    self.engine.source.object_name(id)
+                ));
+            }
+        }
+        self.add_sight(Sight {
+            object: id,
+            image,
+            offset: window.offset,
+            len: Some(window.len).filter(|_| !is_lent),
+            access,
+        });
+    }
+
+    /// **[refine.liveness]**, **[refine.memory]** Says whether there are bytes for the environment.
+    fn look(&mut self, sight: Sight, source: &Event, target: &Event) -> Result<bool, Exhausted> {
+        let (object, host) = (
+            &self.pair.source.objects[&sight.object],
+            &self.pair.target.objects[&sight.image.object],
+        );
+        if object.sealed || host.sealed {
+            self.cannot_tell("an overtaken activation passes on an object that it shares".into());
+            return Ok(false);
+        }
+        let suspended = object.frame.is_some() && self.engine.is_resumable(self.pair, sight.object);
+        let has_bytes = object
+            .frame
+            .is_none_or(|frame| frame.promise_size > 0 && frame.promise.life == Life::Alive);
+        let spared = self
+            .pair
+            .source
+            .spared_objects(source.powers)
+            .contains(&sight.object);
+        if !object.is_alive() || sight.access == Access::None || spared || !(suspended || has_bytes)
+        {
+            return Ok(false);
+        }
+        let promise_lives = !has_bytes
+            || object.frame.is_none()
+            || host
+                .frame
+                .is_none_or(|frame| frame.promise.life == Life::Alive);
+        let alive = Term::boolean(host.is_alive() && promise_lives) & !host.freed;
+        let done = |frame: &relive_spec::machine::Object| {
+            frame
+                .contents
+                .read(Term::word(0), 8)
+                .map(|term| self.engine.world.fix(term))
+        };
+        let (freed, entries) = (object.freed, suspended.then(|| (done(object), done(host))));
+        self.demand(
+            freed | alive,
+            Fault::Dead {
+                object: sight.object,
+                image: sight.image.object,
+            },
+        );
+        if self
+            .pair
+            .target
+            .spared_objects(target.powers)
+            .contains(&sight.image.object)
+        {
+            self.demand(
+                freed,
+                Fault::Tail {
+                    object: sight.object,
+                },
+            );
+        }
+        if let Some((own, other)) = entries {
+            let source_is_done = own.bits.is_zero().is_true();
+            let flag = |entry: Scalar| Scalar::new(entry.bits.is_zero(), entry.poison);
+            let same = self.refines(flag(own), flag(other))?;
+            self.demand(same, Fault::Done { source_is_done });
+        }
+        if has_bytes && self.is_seen(sight.access) {
+            self.compare_object(sight, !freed)?;
+        }
+        Ok(has_bytes)
+    }
+}

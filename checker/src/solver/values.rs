@@ -1,0 +1,172 @@
+//! Values for the unknowns of a formula.
+
+use relive_spec::term::{Args, Op, Role, Substitution, Term, mask};
+
+use super::unknowns;
+
+/// How many assignments are tried before Z3 is asked.
+const GUESSES: u64 = 12;
+/// Shrinking evaluates the formula for each unknown, so it is left out beyond this many.
+const MAX_SHRUNK: usize = 200;
+
+/// The value of each unknown, and of each unknown function at constant operands.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Values(pub(crate) Substitution);
+
+/// Evaluates terms, and asks `missing` for each unknown that has no value yet.
+struct Evaluator<'v, F> {
+    values: &'v mut Substitution,
+    done: Substitution,
+    missing: F,
+}
+
+impl<F: FnMut(Term) -> Term> Evaluator<'_, F> {
+    /// The unknown with its operands evaluated.
+    fn ground(&mut self, unknown: Term) -> Term {
+        let args: Args = unknown
+            .args()
+            .into_iter()
+            .map(|arg| self.evaluate(arg))
+            .collect();
+        if args.is_empty() {
+            unknown
+        } else {
+            unknown.with_args(&args)
+        }
+    }
+
+    fn evaluate(&mut self, term: Term) -> Term {
+        if let Some(&done) = self.done.get(&term) {
+            return done;
+        }
+        let ground = self.ground(term);
+        let is_unknown = matches!(term.op(), Op::Symbol(_) | Op::Read(_)) && term.width() > 0;
+        let value = match self.values.get(&ground) {
+            Some(&value) => value,
+            None if is_unknown => {
+                let value = (self.missing)(ground);
+                self.values.insert(ground, value);
+                value
+            }
+            None => ground,
+        };
+        self.done.insert(term, value);
+        value
+    }
+}
+
+/// The least value that the unknown's role allows, at or above `wish` if that is allowed too.
+fn permitted(unknown: Term, wish: u128) -> Term {
+    let bounds = unknown.bounds();
+    let wish = match unknown.role() {
+        Some(Role::Window) => bounds.low + u128::from(unknown.id()) % (bounds.high - bounds.low),
+        _ => wish & mask(unknown.width()) & !mask(bounds.trailing_zeros),
+    };
+    unknown.like(if (bounds.low..=bounds.high).contains(&wish) {
+        wish
+    } else {
+        bounds.low
+    })
+}
+
+impl Values {
+    /// Reads the values from a solver's model. `unknowns` has operands before what uses them.
+    pub(super) fn from_fn(unknowns: &[Term], mut value_of: impl FnMut(Term) -> u128) -> Values {
+        let mut values = Substitution::default();
+        let mut evaluator = Evaluator {
+            values: &mut values,
+            done: Substitution::default(),
+            missing: |unknown| permitted(unknown, 0),
+        };
+        for &unknown in unknowns.iter().filter(|unknown| unknown.width() > 0) {
+            let (ground, value) = (evaluator.ground(unknown), unknown.like(value_of(unknown)));
+            evaluator.values.insert(ground, value);
+            evaluator.done.insert(unknown, value);
+        }
+        Values(values)
+    }
+
+    /// The value of a term. An unknown that the formula did not mention gets its least value.
+    pub(crate) fn of(&mut self, term: Term) -> Term {
+        Evaluator {
+            values: &mut self.0,
+            done: Substitution::default(),
+            missing: |unknown| permitted(unknown, 0),
+        }
+        .evaluate(term)
+    }
+
+    fn satisfy(&mut self, formula: &[Term], missing: impl FnMut(Term) -> Term) -> bool {
+        let mut evaluator = Evaluator {
+            values: &mut self.0,
+            done: Substitution::default(),
+            missing,
+        };
+        formula
+            .iter()
+            .all(|&term| evaluator.evaluate(term).is_true())
+    }
+
+    /// Tries a few assignments built from the formula's own constants. Most satisfiable queries
+    /// fall to this, and Z3 need not be started.
+    pub(super) fn guess(formula: &[Term]) -> Option<Values> {
+        let mut constants = vec![0, 1, u128::MAX];
+        Term::walk(formula.iter().copied(), |part| {
+            if matches!(part.op(), Op::Eq | Op::Ult | Op::Slt) {
+                constants.extend(
+                    part.arg(1)
+                        .value()
+                        .into_iter()
+                        .flat_map(|value| [value, value.wrapping_sub(1)]),
+                );
+            }
+            true
+        });
+        let mut random = fastrand::Rng::with_seed(0);
+        (0..GUESSES).find_map(|round| {
+            let mut values = Values::default();
+            let wish = |unknown: Term| match (round, unknown.width(), unknown.owner()) {
+                (_, _, Some(_)) => permitted(unknown, u128::from(random.u64(1..1 << 20)) << 24),
+                (0, ..) => permitted(unknown, 0),
+                (_, 1, _) => permitted(unknown, u128::from(round > GUESSES / 2 && random.bool())),
+                _ => permitted(unknown, constants[random.usize(..constants.len())]),
+            };
+            values.satisfy(formula, wish).then_some(values)
+        })
+    }
+
+    /// Makes as many values as it can zero, or else small, while the formula still holds.
+    pub(crate) fn shrink(&mut self, formula: &[Term]) {
+        let mut chosen: Vec<Term> = self
+            .0
+            .keys()
+            .copied()
+            .filter(|unknown| unknown.owner().is_none())
+            .collect();
+        chosen.sort();
+        if unknowns(formula).len() > MAX_SHRUNK {
+            return;
+        }
+        for unknown in chosen {
+            let mut best = self.0[&unknown];
+            let halved = std::iter::successors(best.value(), |value| {
+                Some(value / 16).filter(|&value| value > 2)
+            });
+            let mut smaller: Vec<u128> = halved
+                .skip(1)
+                .chain([0, 1, 2])
+                .filter(|&small| Some(small) < best.value())
+                .collect();
+            smaller.sort_unstable();
+            for small in smaller {
+                let mut trial = self.clone();
+                trial.0.insert(unknown, permitted(unknown, small));
+                if trial.satisfy(formula, |unknown| permitted(unknown, 0)) {
+                    best = trial.0[&unknown];
+                    break;
+                }
+            }
+            self.0.insert(unknown, best);
+        }
+    }
+}

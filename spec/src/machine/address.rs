@@ -1,0 +1,256 @@
+//! What a pointer points into, and arithmetic on pointers.
+
+use relive_ir::{Flags, IntPredicate, Operand, Type};
+
+use super::state::{ObjectId, within};
+use super::{Machine, Outcome, unsupported};
+use crate::Rule;
+use crate::term::{Op, Overflow, Scalar, Term, origin};
+use crate::trace::Life;
+
+/// What a pointer is based on.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Referent {
+    Object(ObjectId),
+    /// A global, one of the environment's blocks, or a window.
+    Block(Term),
+}
+
+impl Machine<'_, '_> {
+    /// Follows a provenance's choices until it is one local object, one global, none, or the
+    /// environment's.
+    pub(super) fn settle_origin(&self, mut origin: Term) -> Outcome<Term> {
+        while origin.op() == Op::Ite {
+            let names_global = [1, 2]
+                .iter()
+                .any(|&arm| self.world.global_of(origin.arg(arm)).is_some());
+            if origin.bounds().high < origin::NONE.into() && !names_global {
+                break;
+            }
+            origin = origin.arg(if self.decide(origin.arg(0))? { 1 } else { 2 });
+        }
+        Ok(if self.decide(origin.equals(origin::none()))? {
+            origin::none()
+        } else {
+            origin
+        })
+    }
+
+    /// A pointer without provenance points to the live object at its address.
+    pub(super) fn referent(&mut self, pointer: Scalar) -> Outcome<Referent> {
+        let (origin, address) = (self.settle_origin(pointer.origin)?, pointer.bits);
+        if let Some(id) = ObjectId::of(origin) {
+            return Ok(Referent::Object(id));
+        }
+        if origin != origin::none() {
+            if self.world.has_inttoptr && self.world.is_general() && self.is_source() {
+                // This always holds. Saying so lets the target reach the block by address alone.
+                let inside = self.world.block_holds(origin, address, Term::word(1));
+                self.guard(
+                    inside.implies(self.world.block_at(address).equals(origin)),
+                    Rule::Disjoint,
+                )?;
+            }
+            return Ok(Referent::Block(origin));
+        }
+        let mut candidates = self.state.objects_in(address);
+        candidates.sort_by_key(|id| self.state.objects[id].lifetime.life as u8);
+        for id in candidates {
+            let object = &self.state.objects[&id];
+            if self.decide((address - object.base).ult(object.extent()))? {
+                return Ok(Referent::Object(id));
+            }
+        }
+        for window in self
+            .state
+            .windows
+            .iter()
+            .filter(|_| !self.world.is_general())
+        {
+            let object = &self.state.objects[&window.object];
+            let start = object.base.offset(window.offset);
+            if object.is_alive()
+                && object.block().is_none()
+                && self.decide((address - start).ult(window.len))?
+            {
+                return Ok(Referent::Object(window.object));
+            }
+        }
+        Ok(Referent::Block(self.world.block_at(address)))
+    }
+
+    /// The first address and the size of what a pointer may move in.
+    pub(super) fn limits(&self, referent: Referent) -> (Term, Term) {
+        let block = match referent {
+            Referent::Block(block) => block,
+            Referent::Object(id) => {
+                match (&self.state.objects[&id], self.state.objects[&id].block()) {
+                    (_, Some(block)) => block,
+                    (object, None) => return (object.base, object.size),
+                }
+            }
+        };
+        (self.world.block_start(block), self.world.block_size(block))
+    }
+
+    /// Whether `len` bytes at `address` could be read without a trap.
+    pub(super) fn is_dereferenceable(&mut self, pointer: Scalar, len: Term) -> Outcome<Term> {
+        let id = match self.referent(pointer)? {
+            Referent::Block(block) => return Ok(self.block_admits(block, pointer.bits, len)),
+            Referent::Object(id) => id,
+        };
+        let object = &self.state.objects[&id];
+        let present = Term::boolean(object.lifetime.life != Life::Gone) & !object.freed;
+        let inside = object.holds(pointer.bits, len);
+        Ok(match object.block() {
+            _ if object.sealed => return Err(super::Stop::Sealed),
+            Some(block) => present & (inside | self.block_admits(block, pointer.bits, len)),
+            None => present & inside,
+        })
+    }
+
+    pub(super) fn block_admits(&self, block: Term, address: Term, len: Term) -> Term {
+        let kept = Term::all(self.state.freed.iter().map(|&freed| !block.equals(freed)));
+        let alive = self.world.block_is_alive(block, self.state.time);
+        Term::all([
+            !address.is_zero(),
+            self.world.block_holds(block, address, len),
+            alive,
+            kept,
+        ])
+    }
+
+    /// **[value.poison-flag]** for `getelementptr`.
+    pub(super) fn element_pointer(
+        &mut self,
+        flags: Flags,
+        ty: &Type,
+        base: &Operand,
+        indices: &[Operand],
+    ) -> Outcome<Scalar> {
+        let module = self.program.module;
+        let mut pointer = self.scalar(base)?;
+        let (mut steps, mut ty) = (Vec::new(), ty);
+        for (position, operand) in indices.iter().enumerate() {
+            let index = self.scalar(operand)?;
+            let index = steps
+                .iter()
+                .fold(index, |index, &step| self.apart_from_use(step, index));
+            let index = self.apart_from_use(pointer.bits, index);
+            pointer = pointer.poisoned_if(index.poison);
+            match module.resolve(ty) {
+                _ if position == 0 => {}
+                Type::Struct { fields, .. } => {
+                    let field = index.bits.as_word().unwrap_or(u64::MAX);
+                    let Some(offset) = module.field_offset(ty, field) else {
+                        return unsupported(format_args!("this index into {ty}"));
+                    };
+                    steps.push(Term::word(offset));
+                    ty = &fields[field as usize];
+                    continue;
+                }
+                Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
+                _ => return unsupported(format_args!("an index into {ty}")),
+            }
+            if index.bits.width() > 64 {
+                return unsupported("an index wider than a pointer");
+            }
+            let count = index.bits.sign_extend(64);
+            let stride = Term::word(if count.value() == Some(0) {
+                0
+            } else {
+                self.size_of(ty)?
+            });
+            if flags.inbounds || flags.nusw {
+                pointer = pointer.poisoned_if(count.overflows(Overflow::SignedMul, stride));
+            }
+            if flags.nuw {
+                pointer = pointer.poisoned_if(count.overflows(Overflow::UnsignedMul, stride));
+            }
+            steps.push(count * stride);
+        }
+        self.advance(pointer, &steps, flags)
+    }
+
+    /// Moves a pointer by a constant, within its object.
+    pub(super) fn field_pointer(&mut self, pointer: Scalar, offset: u64) -> Outcome<Scalar> {
+        let mut flags = Flags::default();
+        flags.inbounds = true;
+        self.advance(pointer, &[Term::word(offset)], flags)
+    }
+
+    fn advance(&mut self, pointer: Scalar, steps: &[Term], flags: Flags) -> Outcome<Scalar> {
+        let stays = Term::all(steps.iter().map(|step| step.is_zero()));
+        if stays.is_true() {
+            return Ok(pointer);
+        }
+        let referent = if flags.inbounds && !pointer.poison.is_true() {
+            Some(self.referent(pointer)?)
+        } else {
+            None
+        };
+        let in_bounds = |address: Term| {
+            let Some(referent) = referent else {
+                return Term::boolean(true);
+            };
+            let (start, size) = self.limits(referent);
+            let own = match referent {
+                Referent::Object(id) => self.state.objects[&id].holds(address, Term::word(0)),
+                Referent::Block(_) => Term::boolean(false),
+            };
+            own | within(address - start, Term::word(0), size)
+        };
+        let (mut address, mut sound) = (pointer.bits, vec![in_bounds(pointer.bits)]);
+        for &step in steps {
+            let next = address + step;
+            // A step that stays in bounds cannot wrap round.
+            sound.push(match (flags.inbounds, flags.nusw) {
+                (true, _) => in_bounds(next),
+                (false, true) => next.ult(address).equals(step.is_negative()),
+                (false, false) => Term::boolean(true),
+            });
+            if flags.nuw {
+                sound.push(if flags.inbounds {
+                    !step.is_negative()
+                } else {
+                    address.ule(next)
+                });
+            }
+            address = next;
+        }
+        Ok(pointer
+            .with_bits(address)
+            .poisoned_if(!stays & !Term::all(sound)))
+    }
+
+    /// Two terms that compare as these values do, and that fold where the layout settles it.
+    ///
+    /// **[memory.disjoint]** Pointers into objects that have been alive together differ.
+    pub(super) fn comparable(
+        &self,
+        lhs: Scalar,
+        rhs: Scalar,
+        predicate: IntPredicate,
+    ) -> (Term, Term) {
+        use IntPredicate::{Eq, Ne, Uge, Ugt, Ule, Ult};
+        let inside = |pointer: Scalar, len| {
+            let id = ObjectId::of(pointer.origin)?;
+            let object = &self.state.objects[&id];
+            let offset = pointer.bits - object.base;
+            let fits = within(offset, Term::word(len), object.extent()).is_true();
+            (fits && object.block().is_none() && object.freed.is_false()).then_some((id, offset))
+        };
+        match (predicate, inside(lhs, 0), inside(rhs, 0)) {
+            (Ult | Ule | Ugt | Uge, Some(left), Some(right)) if left.0 == right.0 => {
+                (left.1, right.1)
+            }
+            (Eq | Ne, Some((left, _)), Some((right, _)))
+                if self.state.were_together(left, right)
+                    && inside(lhs, 1).and(inside(rhs, 1)).is_some() =>
+            {
+                (Term::word(0), Term::word(1))
+            }
+            _ => (lhs.bits, rhs.bits),
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! Calls: of functions that are run, and of the environment.
+
+use relive_ir::{
+    Access, Attribute, Attributes, Call, Captures, Function, Linkage, Name, TailKind, Type,
+};
+
+use super::access::Intent;
+use super::contents::Cell;
+use super::event::{Event, EventKind, Powers, Shown, Wait};
+use super::heap::HeapFunction;
+use super::intrinsic::Intrinsic;
+use super::state::{ObjectId, State};
+use super::world::{GlobalKind, is_global};
+use super::{Machine, Outcome, Value, unsupported};
+use crate::Rule;
+use crate::term::{Scalar, Term};
+
+/// The largest `byval` argument that the environment is shown.
+const MAX_BYVAL: u64 = 4096;
+
+/// A call whose operands have been evaluated. Some intrinsics make calls that no instruction spells.
+pub(super) struct Invocation<'a> {
+    pub callee: Scalar,
+    pub args: Vec<Value>,
+    /// The instruction's own call, if its attributes apply.
+    pub site: Option<&'a Call>,
+    pub convention: Option<Name>,
+    pub result: Type,
+}
+
+pub(super) fn is_tail(call: &Call) -> bool {
+    matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail))
+}
+
+/// Whether the linker may put another definition, which behaves differently, in this one's place.
+pub(super) fn is_replaceable(linkage: Linkage) -> bool {
+    matches!(
+        linkage,
+        Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::ExternWeak
+    )
+}
+
+/// Whether the call's arguments are used again when it returns.
+pub(super) fn needs_arguments_again(call: &Call, callee: Option<&Function>) -> bool {
+    let declared = callee
+        .iter()
+        .flat_map(|callee| &callee.params)
+        .map(|param| &param.attrs);
+    call.args
+        .iter()
+        .map(|arg| &arg.attrs)
+        .chain(declared)
+        .any(|attrs| attrs.has(&Attribute::Returned))
+}
+
+fn convention(name: &Option<Name>) -> Option<Name> {
+    name.clone().filter(|name| *name != "ccc")
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(super) fn call(&mut self, call: &'a Call) -> Outcome {
+        if let Some(name) = call.callee_name() {
+            if let Some(intrinsic) = Intrinsic::named(name) {
+                return self.call_intrinsic(intrinsic, name, call);
+            }
+            if let Some(function) = HeapFunction::called_by(name, call)
+                && self
+                    .named_callee(call)
+                    .is_some_and(Function::is_declaration)
+            {
+                return self.call_heap(function, call);
+            }
+        }
+        self.call_function(call)
+    }
+
+    pub(super) fn call_function(&mut self, call: &'a Call) -> Outcome {
+        if call.forwards_varargs {
+            return unsupported("forwarding variable arguments");
+        }
+        let callee = self.scalar(&call.callee)?;
+        let args = (0..call.args.len())
+            .map(|index| self.argument(call, index))
+            .collect::<Outcome<_>>()?;
+        let convention = convention(&call.calling_convention);
+        self.invoke(Invocation {
+            callee,
+            args,
+            site: Some(call),
+            convention,
+            result: call.return_type.clone(),
+        })
+    }
+
+    /// **[call.callee]** A function with a body is run, whatever its attributes say.
+    pub(super) fn invoke(&mut self, mut invocation: Invocation<'a>) -> Outcome {
+        let mut callee = self.well_defined(invocation.callee, Rule::Callee)?;
+        self.guard(!callee.bits.is_zero(), Rule::Callee)?;
+        callee.origin = self.settle_origin(callee.origin)?;
+        callee.bits = self.facts.simplify(callee.bits);
+        invocation.callee = callee;
+        let Some((name, global)) = self.world.global_at(callee.bits) else {
+            self.guard(
+                Term::boolean(ObjectId::of(callee.origin).is_none()),
+                Rule::Callee,
+            )?;
+            if !self.world.is_general() {
+                self.guard(!is_global(self.world.block_at(callee.bits)), Rule::Callee)?;
+            }
+            return self.call_environment(invocation, None);
+        };
+        let function = match global.kind {
+            GlobalKind::Entry(entry) => {
+                let handle = invocation
+                    .args
+                    .first()
+                    .map_or_else(|| unsupported("a resume without a handle"), Value::scalar)?;
+                return self.enter_coroutine(handle, entry);
+            }
+            GlobalKind::Variable | GlobalKind::Constant => return self.undefined(Rule::Callee),
+            GlobalKind::Function => match self.program.module.function(&name) {
+                Some(function) => function,
+                None if self.is_noop_entry(&name) => return self.return_from_call(Value::VOID),
+                None => return self.call_environment(invocation, None),
+            },
+        };
+        if !function.is_declaration() {
+            self.guard(
+                Term::boolean(invocation.convention == convention(&function.calling_convention)),
+                Rule::Callee,
+            )?;
+        }
+        if function.is_declaration()
+            || is_replaceable(function.linkage)
+            || self.program.opaque.contains(&name)
+        {
+            return self.call_environment(invocation, Some(function));
+        }
+        self.enter(function, invocation)
+    }
+
+    fn call_environment(
+        &mut self,
+        invocation: Invocation<'a>,
+        function: Option<&'a Function>,
+    ) -> Outcome {
+        if self.state.frame().is_none() {
+            return unsupported("a frame whose entry is not a function of this module");
+        }
+        let site = invocation.site;
+        let both = |own: Option<&Attributes>, declared: Option<&Attributes>| {
+            Attributes(
+                own.into_iter()
+                    .chain(declared)
+                    .flat_map(|attrs| attrs.iter().cloned())
+                    .collect(),
+            )
+        };
+        let attrs = both(
+            site.map(|call| &call.attrs),
+            function.map(|function| &function.attrs),
+        );
+        let result_attrs = both(
+            site.map(|call| &call.return_attrs),
+            function.map(|function| &function.return_attrs),
+        );
+        if attrs.named("returns_twice").is_some() {
+            return unsupported("a call that returns twice");
+        }
+        let mut args = vec![Shown {
+            access: Access::None,
+            ..Shown::freely(0, invocation.callee)
+        }];
+        let mut initialised = Vec::new();
+        for (index, value) in invocation.args.iter().enumerate() {
+            let declared = function
+                .and_then(|function| function.params.get(index))
+                .map(|param| &param.attrs);
+            let own = both(site.map(|call| &call.args[index].attrs), declared);
+            if let Some(Attribute::ByVal(ty)) = own.named("byval") {
+                args.extend(self.show_pointee(index + 1, value.scalar()?, ty)?);
+                continue;
+            }
+            if let Some(Attribute::Initializes(ranges)) = own.named("initializes") {
+                initialised.extend(ranges.iter().map(|&range| (value.clone(), range)));
+            }
+            let pointer_access = own
+                .pointer_access()
+                .intersect(attrs.memory_effects().argmem);
+            let leaves = site
+                .map(|call| self.leaves(&call.args[index].operand.ty))
+                .transpose()?;
+            args.extend(value.scalars().into_iter().enumerate().map(|(at, value)| {
+                let is_pointer = leaves
+                    .as_ref()
+                    .is_none_or(|leaves| leaves.get(at).is_some_and(|leaf| leaf.is_pointer));
+                let access = if is_pointer {
+                    pointer_access
+                } else {
+                    Access::None
+                };
+                Shown {
+                    value,
+                    position: index + 1,
+                    access,
+                    captured: own.captures() != Captures::NONE,
+                }
+            }));
+        }
+        let has_body = function.is_some_and(|function| {
+            !function.is_declaration() && !is_replaceable(function.linkage)
+        });
+        let powers = powers(&attrs, &result_attrs, has_body, site.is_some_and(is_tail));
+        let results = self
+            .leaves(&invocation.result)?
+            .iter()
+            .map(|leaf| leaf.width)
+            .collect();
+        let kind = EventKind::Call {
+            convention: invocation.convention.clone(),
+            results,
+        };
+        let event = Event {
+            kind,
+            args,
+            powers,
+            callee: function.map(|function| function.name.clone()),
+        };
+        if self.call_quietly(&event, &attrs, &invocation)? {
+            return Ok(());
+        }
+        self.note_call(invocation.callee)?;
+        // The callee writes these bytes before it reads them, so what they hold now is not seen.
+        for (pointer, (from, to)) in initialised {
+            let pointer = pointer.scalar()?;
+            if let Some(id) =
+                ObjectId::of(pointer.origin).filter(|_| from < to && self.world.is_general())
+            {
+                let object = self.state.object_mut(id);
+                let erased = Cell::region(
+                    to.abs_diff(from),
+                    Term::filled(Scalar::poison(8)),
+                    Term::word(0),
+                );
+                object
+                    .contents
+                    .write((pointer.bits - object.base).offset(from as u64), erased);
+            }
+        }
+        self.state.event = Some(event);
+        Ok(())
+    }
+
+    /// A `byval` argument shows the bytes that it points to, and not its address.
+    fn show_pointee(&mut self, position: usize, pointer: Scalar, ty: &Type) -> Outcome<Vec<Shown>> {
+        let size = self.size_of(ty)?;
+        if size > MAX_BYVAL {
+            return unsupported(format_args!("a byval argument of over {MAX_BYVAL} bytes"));
+        }
+        let place = self.reach(pointer, Term::word(size), 1, Intent::Read)?;
+        Ok((0..size)
+            .map(|offset| Shown::freely(position, self.read_at(&place, offset, 1).used_again()))
+            .collect())
+    }
+
+    /// A call may carry alias scopes too.
+    fn note_call(&mut self, callee: Scalar) -> Outcome {
+        let place = super::access::Place {
+            home: super::access::Home::Outside,
+            at: callee.bits,
+            address: callee.bits,
+        };
+        self.note_access(&place, Term::word(0), Intent::Read)
+            .map(drop)
+    }
+}
+
+fn powers(attrs: &Attributes, result: &Attributes, has_body: bool, is_tail: bool) -> Powers {
+    let memory = attrs.memory_effects();
+    let writes = memory.argmem.writes() || memory.other.writes();
+    Powers {
+        memory,
+        frees: writes && !(attrs.has(&Attribute::NoFree) && attrs.has(&Attribute::NoSync)),
+        wait: Wait {
+            returns: !attrs.has(&Attribute::NoReturn),
+            unwinds: !attrs.has(&Attribute::NoUnwind),
+            resumes: memory.other == Access::ReadWrite,
+            lends: result.has(&Attribute::NoAlias),
+            result_may_be_undef: has_body && !result.has(&Attribute::NoUndef),
+        },
+        diverges: !attrs.has(&Attribute::WillReturn),
+        spares_stack: is_tail,
+        yields_undef: has_body,
+    }
+}
+
+impl State<'_> {
+    /// The objects that `tail` markers keep the environment from at the current event.
+    pub fn spared_objects(&self, powers: Powers) -> Vec<ObjectId> {
+        let frames = self.strands.last().map_or(&[][..], |strand| &strand.frames);
+        let callers = frames.iter().enumerate();
+        let callers = callers.filter(|(index, frame)| {
+            frame.in_tail_call || (powers.spares_stack && index + 1 == frames.len())
+        });
+        callers
+            .flat_map(|(_, frame)| frame.locals.iter().copied())
+            .collect()
+    }
+}

@@ -1,0 +1,435 @@
+//! Instructions that only compute a value.
+
+use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Type};
+
+use super::collect::may_be_undef;
+use super::{Machine, Outcome, Value, unsupported};
+use crate::Rule;
+use crate::term::{
+    Binary, Overflow, Role, Scalar, Substitution, Symbol, Taint, Term, mask, origin,
+};
+
+fn when(flag: bool, condition: impl FnOnce() -> Term) -> Term {
+    if flag {
+        condition()
+    } else {
+        Term::boolean(false)
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn compute(&mut self, op: &Op) -> Outcome<Value> {
+        match op {
+            Op::Binary {
+                op,
+                flags,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                machine.binary(*op, *flags, lhs, rhs)
+            }),
+            Op::ICmp {
+                predicate,
+                flags,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                let mixed_signs = when(flags.samesign, || {
+                    lhs.bits.is_negative() ^ rhs.bits.is_negative()
+                });
+                let (left, right) = machine.comparable(lhs, rhs, *predicate);
+                Ok(Scalar::new(
+                    compare(*predicate, left, right),
+                    lhs.poison | rhs.poison | mixed_signs,
+                ))
+            }),
+            Op::FloatBinary {
+                op,
+                fast_math,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                machine.float(op.keyword(), *fast_math, lhs.bits.width(), &[lhs, rhs])
+            }),
+            Op::FCmp {
+                predicate,
+                fast_math,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                machine.float(predicate.keyword(), *fast_math, 1, &[lhs, rhs])
+            }),
+            Op::FNeg { fast_math, value } => self
+                .operand(value)?
+                .try_map(&mut |value| self.float("fneg", *fast_math, value.bits.width(), &[value])),
+            Op::Cast {
+                op: CastOp::Bitcast,
+                value,
+                to,
+                ..
+            } => self.bitcast(value, to),
+            Op::Cast {
+                op,
+                flags,
+                fast_math,
+                value,
+                to,
+            } => {
+                let width = self
+                    .leaves(to.scalar())?
+                    .first()
+                    .map_or(0, |leaf| leaf.width);
+                self.operand(value)?
+                    .try_map(&mut |value| self.cast(*op, *flags, *fast_math, value, width))
+            }
+            Op::Select {
+                fast_math,
+                condition,
+                if_true,
+                if_false,
+            } if *fast_math == FastMath::default() => {
+                let mut conditions = self.operand(condition)?.scalars().into_iter().cycle();
+                let (yes, no) = (self.operand(if_true)?, self.operand(if_false)?);
+                yes.zip(&no, |yes, no| {
+                    self.select(conditions.next().unwrap_or(yes), yes, no)
+                })
+            }
+            Op::Freeze { value } => self
+                .operand(value)?
+                .try_map(&mut |value| Ok(self.freeze(value))),
+            Op::GetElementPtr {
+                flags,
+                ty,
+                base,
+                indices,
+                ..
+            } => Ok(self.element_pointer(*flags, ty, base, indices)?.into()),
+            Op::ExtractValue { aggregate, indices } => {
+                let whole = self.operand(aggregate)?;
+                Ok(indices.iter().fold(whole, |value, &index| {
+                    value.fields().swap_remove(index as usize)
+                }))
+            }
+            Op::InsertValue {
+                aggregate,
+                element,
+                indices,
+            } => Ok(insert(
+                self.operand(aggregate)?,
+                indices,
+                self.operand(element)?,
+            )),
+            Op::ExtractElement { vector, index } => {
+                let lanes = self.operand(vector)?.scalars();
+                Ok(lane(&lanes, self.scalar(index)?)?.into())
+            }
+            Op::InsertElement {
+                vector,
+                element,
+                index,
+            } => {
+                let (whole, element) = (self.operand(vector)?, self.operand(element)?);
+                match index
+                    .as_int()
+                    .filter(|&index| index < whole.scalars().len() as u128)
+                {
+                    Some(index) => Ok(insert(whole, &[index as u32], element)),
+                    None => unsupported("insertelement at a variable index"),
+                }
+            }
+            Op::ShuffleVector { lhs, rhs, mask } => {
+                let lanes = [self.operand(lhs)?.scalars(), self.operand(rhs)?.scalars()].concat();
+                self.operand(mask)?
+                    .try_map(&mut |index| lane(&lanes, index).map(Scalar::used_again))
+            }
+            other => unsupported(format_args!("this `{}`", other.opcode())),
+        }
+    }
+
+    pub(super) fn lanewise(
+        &mut self,
+        lhs: &Operand,
+        rhs: &Operand,
+        mut combine: impl FnMut(&mut Self, Scalar, Scalar) -> Outcome<Scalar>,
+    ) -> Outcome<Value> {
+        let (lhs, rhs) = (self.operand(lhs)?, self.operand(rhs)?);
+        lhs.zip(&rhs, |lhs, rhs| {
+            let rhs = self.apart_from_use(lhs.bits, rhs);
+            combine(self, lhs, rhs)
+        })
+    }
+
+    /// Gives `second` its own use of whatever it shares with `first` that may be undef.
+    ///
+    /// One use of such a value needs no care, as the source can make the same choice. Two uses in
+    /// one result may differ in the target. The source may let them differ in the same way or not
+    /// at all, and follows the target where that has combined the same terms.
+    pub(super) fn apart_from_use(&self, first: Term, second: Scalar) -> Scalar {
+        if !first.has(Taint::MAYBE_UNDEF) || !second.bits.has(Taint::MAYBE_UNDEF) {
+            return second;
+        }
+        let mut known = self.world.second_uses.borrow_mut();
+        if self.is_source() {
+            return second.with_bits(
+                known
+                    .get(&(first, second.bits))
+                    .copied()
+                    .unwrap_or(second.bits),
+            );
+        }
+        second.with_bits(*known.entry((first, second.bits)).or_insert_with(|| {
+            let shared = second.bits.parts(Taint::MAYBE_UNDEF, |part| {
+                may_be_undef(part) && first.contains(part)
+            });
+            let anew = |part: Term| {
+                (
+                    part,
+                    Symbol::fresh("again", Role::MaybeUndef).of_width(part.width()),
+                )
+            };
+            second
+                .bits
+                .substitute(&shared.into_iter().map(anew).collect())
+        }))
+    }
+
+    /// **[value.poison-flag]**, **[value.division]**
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        flags: Flags,
+        lhs: Scalar,
+        rhs: Scalar,
+    ) -> Outcome<Scalar> {
+        let (a, b, width) = (lhs.bits, rhs.bits, lhs.bits.width());
+        let wraps = |signed, unsigned| {
+            when(flags.nsw, || a.overflows(signed, b))
+                | when(flags.nuw, || a.overflows(unsigned, b))
+        };
+        let too_far =
+            || !b.ult(b.like(width.into())) & Term::boolean(u128::from(width) <= mask(width));
+        let (bits, broken) = match op {
+            BinaryOp::Add => (a + b, wraps(Overflow::SignedAdd, Overflow::UnsignedAdd)),
+            BinaryOp::Mul => (a * b, wraps(Overflow::SignedMul, Overflow::UnsignedMul)),
+            BinaryOp::Sub => (
+                a - b,
+                when(flags.nsw, || a.overflows(Overflow::SignedSub, b))
+                    | when(flags.nuw, || a.ult(b)),
+            ),
+            BinaryOp::And => (a & b, Term::boolean(false)),
+            BinaryOp::Or => (a | b, when(flags.disjoint, || !(a & b).is_zero())),
+            BinaryOp::Xor => (a ^ b, Term::boolean(false)),
+            BinaryOp::Shl => {
+                let shifted = a.binary(Binary::Shl, b);
+                // A constant shift has the flags of the product that passes exchange it with.
+                let factor = b
+                    .value()
+                    .filter(|&by| by < (width - 1).into())
+                    .map(|by| a.like(1 << by));
+                let loses = |product, back| match factor {
+                    Some(factor) => a.overflows(product, factor),
+                    None => !shifted.binary(back, b).equals(a),
+                };
+                let lost = when(flags.nsw, || loses(Overflow::SignedMul, Binary::AShr))
+                    | when(flags.nuw, || loses(Overflow::UnsignedMul, Binary::LShr));
+                (shifted, too_far() | lost)
+            }
+            BinaryOp::LShr | BinaryOp::AShr => {
+                let shifted = a.binary(
+                    if op == BinaryOp::LShr {
+                        Binary::LShr
+                    } else {
+                        Binary::AShr
+                    },
+                    b,
+                );
+                (
+                    shifted,
+                    too_far() | when(flags.exact, || !shifted.binary(Binary::Shl, b).equals(a)),
+                )
+            }
+            BinaryOp::UDiv | BinaryOp::URem | BinaryOp::SDiv | BinaryOp::SRem => {
+                let signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
+                let least = lhs.poison | a.equals(a.like(1 << (width - 1)));
+                let overflows = when(signed, || least & b.equals(b.like(u128::MAX)));
+                self.guard(!(rhs.poison | b.is_zero() | overflows), Rule::Division)?;
+                let (quotient, remainder) = if signed {
+                    (Binary::SDiv, Binary::SRem)
+                } else {
+                    (Binary::UDiv, Binary::URem)
+                };
+                let divides = matches!(op, BinaryOp::UDiv | BinaryOp::SDiv);
+                let inexact = when(flags.exact, || !a.binary(remainder, b).is_zero());
+                (
+                    a.binary(if divides { quotient } else { remainder }, b),
+                    inexact,
+                )
+            }
+            _ => return unsupported(op),
+        };
+        Ok(Scalar::new(bits, lhs.poison | rhs.poison | broken))
+    }
+
+    fn cast(
+        &mut self,
+        op: CastOp,
+        flags: Flags,
+        fast_math: FastMath,
+        value: Scalar,
+        width: u32,
+    ) -> Outcome<Scalar> {
+        let bits = value.bits;
+        let negative = when(flags.nneg, || bits.is_negative());
+        let (result, broken) = match op {
+            CastOp::Trunc => {
+                let narrow = bits.truncate(width);
+                let lost = when(flags.nuw, || bits.like(mask(width)).ult(bits))
+                    | when(flags.nsw, || !narrow.sign_extend(bits.width()).equals(bits));
+                (narrow, lost)
+            }
+            CastOp::SExt => (bits.sign_extend(width), negative),
+            CastOp::ZExt | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr => {
+                (bits.resize(width), negative)
+            }
+            CastOp::AddrSpaceCast => return unsupported("addrspacecast"),
+            _ => {
+                return Ok(self
+                    .float(op.keyword(), fast_math, width, &[value])?
+                    .poisoned_if(negative));
+            }
+        };
+        Ok(Scalar::new(result, value.poison | broken))
+    }
+
+    fn bitcast(&mut self, operand: &Operand, to: &Type) -> Outcome<Value> {
+        let value = self.operand(operand)?;
+        let (pieces, leaves) = (value.scalars(), self.leaves(to)?);
+        if pieces.len() == 1 && leaves.len() == 1 {
+            return self.build(to, |_| pieces[0]);
+        }
+        if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
+            return unsupported("a bitcast of over 128 bits");
+        }
+        let (whole, piece_width, mut low) = (Scalar::join(&pieces), pieces[0].bits.width(), 0);
+        self.build(to, |leaf| {
+            let covered = &pieces
+                [(low / piece_width) as usize..=((low + leaf.width - 1) / piece_width) as usize];
+            low += leaf.width;
+            Scalar::new(
+                whole.bits.extract(low - leaf.width, leaf.width),
+                Term::any(covered.iter().map(|piece| piece.poison)),
+            )
+        })
+    }
+
+    pub(super) fn select(&mut self, condition: Scalar, yes: Scalar, no: Scalar) -> Outcome<Scalar> {
+        let (yes, no) = (
+            self.apart_from_use(condition.bits, yes),
+            self.apart_from_use(condition.bits, no),
+        );
+        let mut choice = condition.bits;
+        // Which local object a pointer points into is part of the state's shape.
+        if yes.origin != no.origin
+            && (origin::may_be_local(yes.origin) || origin::may_be_local(no.origin))
+        {
+            if choice.has(Taint::UNDEF) {
+                return unsupported("a select between local objects on undef");
+            }
+            choice = Term::boolean(self.decide(choice)?);
+        }
+        // With the address outside the choice, the offset into the object stays plain to see.
+        let object = super::ObjectId::of(yes.origin).filter(|_| yes.origin == no.origin);
+        let base = object.map_or_else(|| yes.bits.like(0), |id| self.state.objects[&id].base);
+        let picked = Scalar::select(
+            choice,
+            yes.with_bits(yes.bits - base),
+            no.with_bits(no.bits - base),
+        );
+        Ok(picked
+            .with_bits(picked.bits + base)
+            .poisoned_if(condition.poison))
+    }
+
+    fn freeze(&mut self, value: Scalar) -> Scalar {
+        let expected = self
+            .state
+            .log
+            .expected_freezes
+            .iter()
+            .find(|(operand, _)| *operand == value);
+        if let Some(&(_, frozen)) = expected {
+            return frozen;
+        }
+        let mut pick = |width| match self.next_index() {
+            index if self.is_source() => Symbol::new("chosen", index, Role::Choice).of_width(width),
+            index => self.world.unknown("frozen", index, width),
+        };
+        let arbitrary = pick(value.bits.width());
+        let undefs = value.bits.undefs().into_iter().chain(value.poison.undefs());
+        let picks: Substitution = undefs.map(|undef| (undef, pick(undef.width()))).collect();
+        let picked = value.map(|term| term.substitute(&picks));
+        let frozen = Scalar::pointer(picked.poison.select(arbitrary, picked.bits), value.origin);
+        self.state.log.freezes.push((value, frozen));
+        frozen
+    }
+
+    /// A floating-point operation is an unknown function, which is enough where a pass keeps it.
+    pub(super) fn float(
+        &self,
+        name: &'static str,
+        flags: FastMath,
+        width: u32,
+        operands: &[Scalar],
+    ) -> Outcome<Scalar> {
+        if !self.world.is_general() || flags != FastMath::default() {
+            return unsupported(format_args!("the floating-point operation `{name}`"));
+        }
+        let args: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
+        let out_of_range = when(matches!(name, "fptosi" | "fptoui"), || {
+            self.world.function(name, width.into(), 1, &args)
+        });
+        let poison = Term::any(operands.iter().map(|operand| operand.poison));
+        Ok(Scalar::new(
+            self.world.function(name, 0, width, &args),
+            poison | out_of_range,
+        ))
+    }
+}
+
+pub(super) fn compare(predicate: IntPredicate, lhs: Term, rhs: Term) -> Term {
+    match predicate {
+        IntPredicate::Eq => lhs.equals(rhs),
+        IntPredicate::Ne => !lhs.equals(rhs),
+        IntPredicate::Ult => lhs.ult(rhs),
+        IntPredicate::Ugt => rhs.ult(lhs),
+        IntPredicate::Ule => !rhs.ult(lhs),
+        IntPredicate::Uge => !lhs.ult(rhs),
+        IntPredicate::Slt => lhs.slt(rhs),
+        IntPredicate::Sgt => rhs.slt(lhs),
+        IntPredicate::Sle => !rhs.slt(lhs),
+        _ => !lhs.slt(rhs),
+    }
+}
+
+fn insert(aggregate: Value, indices: &[u32], element: Value) -> Value {
+    let Some((&first, rest)) = indices.split_first() else {
+        return element;
+    };
+    let mut fields = aggregate.fields();
+    let field = std::mem::replace(&mut fields[first as usize], Value::VOID);
+    fields[first as usize] = insert(field, rest, element);
+    Value::Aggregate(fields)
+}
+
+/// The lane of a vector at a constant index. An undef index, like one past the end, gives poison.
+fn lane(lanes: &[Scalar], index: Scalar) -> Outcome<Scalar> {
+    let poison = Scalar::poison(lanes[0].bits.width());
+    match index.bits.value() {
+        Some(at) => {
+            let lane = usize::try_from(at).ok().and_then(|at| lanes.get(at));
+            Ok(lane.copied().unwrap_or(poison).poisoned_if(index.poison))
+        }
+        None if index.bits.role() == Some(Role::Undef) => Ok(poison),
+        None => unsupported("a variable index into a vector"),
+    }
+}

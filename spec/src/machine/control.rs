@@ -1,0 +1,275 @@
+//! Branches, returns and unwinding.
+
+use relive_ir::{Attribute, BlockId, ClauseKind, Op};
+
+use super::code::Pc;
+use super::event::{Event, EventKind, Powers, Shown};
+use super::state::{Frame, Transfer};
+use super::{Machine, Outcome, Value, unsupported};
+use crate::Rule;
+use crate::term::{Scalar, Term};
+
+impl<'a> Machine<'_, 'a> {
+    /// **[control.branch]**, **[control.unreachable]**
+    pub(super) fn terminate(&mut self, op: &'a Op) -> Outcome {
+        match op {
+            Op::Br { target } => self.jump(*target),
+            Op::CondBr {
+                condition,
+                if_true,
+                if_false,
+            } => {
+                let condition = self.scalar(condition)?;
+                let condition = self.well_defined(condition, Rule::Branch)?.bits;
+                self.jump(if self.decide(condition)? {
+                    *if_true
+                } else {
+                    *if_false
+                })
+            }
+            Op::Switch {
+                value,
+                default,
+                cases,
+            } => {
+                let value = self.scalar(value)?;
+                let value = self.well_defined(value, Rule::Branch)?.bits;
+                for (case, target) in cases {
+                    let case = self.scalar(case)?.bits;
+                    if self.decide(value.equals(case))? {
+                        return self.jump(*target);
+                    }
+                }
+                self.jump(*default)
+            }
+            Op::Ret { value } => {
+                let value = value
+                    .as_ref()
+                    .map_or(Ok(Value::VOID), |value| self.operand(value))?;
+                self.return_with(value)
+            }
+            Op::Resume { value } => {
+                let exception = self.operand(value)?;
+                self.unwind(exception, false)
+            }
+            Op::Unreachable => self.undefined(Rule::Unreachable),
+            other => unsupported(format_args!("`{}`", other.opcode())),
+        }
+    }
+
+    pub(super) fn jump(&mut self, target: BlockId) -> Outcome {
+        let (code, from) = (self.frame().code.clone(), self.frame().pc.block);
+        let mut inputs = Vec::new();
+        for instruction in &code.function[target].instructions {
+            let Op::Phi { incoming, .. } = &instruction.op else {
+                break;
+            };
+            let Some((input, _)) = incoming.iter().find(|(_, block)| *block == from) else {
+                return unsupported("a phi without an input for its predecessor");
+            };
+            inputs.push((instruction.result, self.operand(input)?));
+        }
+        self.at_loop_head = code.is_loop_head(target);
+        self.remarks.jumped_to = Some(target);
+        let frame = self.frame_mut();
+        frame.pc = Pc {
+            block: target,
+            index: inputs.len(),
+        };
+        frame.values.extend(
+            inputs
+                .into_iter()
+                .filter_map(|(result, value)| Some((result?, value))),
+        );
+        Ok(())
+    }
+
+    /// **[call.attribute]** Returns from the running function.
+    pub(super) fn return_with(&mut self, mut value: Value) -> Outcome {
+        let function = self.frame().code.function;
+        if self
+            .frame()
+            .activation
+            .is_some_and(|activation| !activation.first)
+        {
+            value = Value::VOID;
+        } else {
+            self.guard(
+                Term::boolean(!function.attrs.has(&Attribute::NoReturn)),
+                Rule::FunctionAttribute,
+            )?;
+            value = self.apply_attributes(value, function.return_attrs.iter())?;
+        }
+        self.remarks.value(&value);
+        let frames = &mut self.strand_mut().frames;
+        if frames.len() == 1 {
+            self.leave_frame(false)?;
+            return self.hand_back(EventKind::Return, &value);
+        }
+        // The caller's attributes are checked as the caller, before anything changes for good.
+        let callee = frames.pop();
+        let checked = self.check_result(value);
+        self.strand_mut().frames.extend(callee);
+        let value = checked?;
+        self.leave_frame(false)?;
+        self.complete_call(value)
+    }
+
+    /// Ends the call at the current instruction, which had no frame of its own.
+    pub(super) fn return_from_call(&mut self, value: Value) -> Outcome {
+        let value = self.check_result(value)?;
+        self.complete_call(value)
+    }
+
+    pub(super) fn check_result(&mut self, value: Value) -> Outcome<Value> {
+        let Some(call) = self.instruction().op.as_call() else {
+            return Ok(value);
+        };
+        self.guard(
+            Term::boolean(!self.call_has(call, &Attribute::NoReturn)),
+            Rule::FunctionAttribute,
+        )?;
+        let declared = self
+            .named_callee(call)
+            .map_or(&[][..], |callee| &callee.return_attrs);
+        let value = self.apply_attributes(value, call.return_attrs.iter().chain(declared))?;
+        self.apply_load_metadata(value)
+    }
+
+    pub(super) fn complete_call(&mut self, value: Value) -> Outcome {
+        let transfers = self.awaits_handle();
+        let frame = self.frame_mut();
+        frame.in_tail_call = false;
+        frame.transfer = if transfers {
+            Transfer::To(value.scalar()?)
+        } else {
+            Transfer::NotBegun
+        };
+        if transfers {
+            Ok(())
+        } else {
+            self.finish(value)
+        }
+    }
+
+    fn leave_frame(&mut self, unwinding: bool) -> Outcome {
+        let Some(frame) = self.strand_mut().frames.pop() else {
+            return Ok(());
+        };
+        frame
+            .locals
+            .iter()
+            .for_each(|&id| self.end_for_good(id, false));
+        frame.activation.map_or(Ok(()), |activation| {
+            self.end_activation(activation, unwinding)
+        })
+    }
+
+    fn hand_back(&mut self, kind: EventKind, value: &Value) -> Outcome {
+        let args = value
+            .scalars()
+            .into_iter()
+            .map(|scalar| Shown::freely(1, scalar))
+            .collect();
+        self.state.event = Some(Event {
+            kind,
+            args,
+            powers: Powers::ALL,
+            callee: None,
+        });
+        Ok(())
+    }
+
+    /// The exception that the environment throws: a pointer and a selector.
+    pub(super) fn exception(&self, thrower: u64) -> Value {
+        let index = u64::from(self.state.events) << 16 | thrower;
+        let address = self.world.unknown("exception", index, 64);
+        let pointer = Scalar::pointer(
+            address,
+            self.world.unknown_origin(index | 1 << 15, false, &[]),
+        );
+        Value::Aggregate(vec![
+            pointer.into(),
+            Scalar::defined(self.world.unknown("selector", index, 32)).into(),
+        ])
+    }
+
+    /// Unwinds from the call at the current instruction.
+    pub(super) fn throw(&mut self, exception: Value) -> Outcome {
+        self.unwind(exception, true)
+    }
+
+    /// **[call.attribute]** Unwinds to the nearest landing pad that takes the exception.
+    fn unwind(&mut self, exception: Value, mut in_call: bool) -> Outcome {
+        let [pointer, _] = exception.scalars()[..] else {
+            return unsupported("an exception of this type");
+        };
+        let frames: Vec<Frame<'a>> = self
+            .strand_mut()
+            .frames
+            .iter()
+            .map(|frame| Frame::new(frame.code.clone(), frame.pc, Default::default()))
+            .collect();
+        let (mut left, mut pad) = (0, None);
+        for frame in frames.iter().rev() {
+            let op = &frame.code.at(frame.pc).op;
+            if let Some(call) = op.as_call().filter(|_| in_call) {
+                self.guard(
+                    Term::boolean(!self.call_has(call, &Attribute::NoUnwind)),
+                    Rule::FunctionAttribute,
+                )?;
+                if let Op::Invoke { unwind, .. } = op
+                    && self.takes(frame, *unwind, pointer.bits)?
+                {
+                    pad = Some(*unwind);
+                    break;
+                }
+            }
+            self.guard(
+                Term::boolean(!frame.code.function.attrs.has(&Attribute::NoUnwind)),
+                Rule::FunctionAttribute,
+            )?;
+            (left, in_call) = (left + 1, true);
+        }
+        (0..left).try_for_each(|_| self.leave_frame(true))?;
+        let Some(pad) = pad else {
+            return self.hand_back(EventKind::Unwind, &exception);
+        };
+        (self.frame_mut().in_tail_call, self.frame_mut().transfer) = (false, Transfer::NotBegun);
+        self.jump(pad)?;
+        self.finish(exception)
+    }
+
+    fn takes(&mut self, frame: &Frame<'a>, pad: BlockId, exception: Term) -> Outcome<bool> {
+        let first = frame.code.function[pad]
+            .instructions
+            .iter()
+            .find(|instruction| !matches!(instruction.op, Op::Phi { .. }));
+        let Some(Op::LandingPad {
+            ty,
+            cleanup,
+            clauses,
+        }) = first.map(|instruction| &instruction.op)
+        else {
+            return unsupported("unwinding to a funclet");
+        };
+        if self.leaves(ty)?.iter().map(|leaf| leaf.width).ne([64, 32]) {
+            return unsupported(format_args!("a landing pad of type {ty}"));
+        }
+        let mut taken = Term::boolean(*cleanup);
+        for (kind, clause) in clauses {
+            taken = taken
+                | match kind {
+                    ClauseKind::Catch => {
+                        let type_info = self.scalar(clause)?.bits;
+                        type_info.is_zero()
+                            | self
+                                .world
+                                .function("catches", 0, 1, &[type_info, exception])
+                    }
+                    _ => Term::boolean(true),
+                };
+        }
+        self.decide(taken)
+    }
+}

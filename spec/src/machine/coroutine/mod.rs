@@ -1,0 +1,271 @@
+//! Switched-resume coroutines.
+//!
+//! A frame has LLVM's fixed header before and after the split. So resuming is always a call through
+//! the header, and an unsplit source can be compared with a split target.
+
+mod frame;
+mod suspend;
+
+pub use frame::Carving;
+pub use suspend::Suspension;
+
+use relive_ir::{Call, Type};
+
+use super::access::{Home, Intent, Place};
+use super::call::Invocation;
+use super::contents::{Cell, Contents};
+use super::event::Entrance;
+use super::intrinsic::{Coro, Intrinsic};
+use super::state::Transfer;
+use super::value::null;
+use super::world::{Global, GlobalKind};
+use super::{Machine, Outcome, Value, unsupported};
+use crate::term::{Scalar, Term};
+
+/// The size of the two entries that every frame starts with.
+const HEADER: u64 = 16;
+const NOOP_FRAME: &str = "<noop frame>";
+const NOOP_ENTRY: &str = "<noop>";
+
+fn promise_offset(align: u64) -> u64 {
+    HEADER.next_multiple_of(align.max(1))
+}
+
+fn flag(call: &Call, index: usize) -> Outcome<u128> {
+    let constant = call
+        .args
+        .get(index)
+        .and_then(|argument| argument.operand.as_int());
+    constant.map_or_else(
+        || unsupported("a coroutine intrinsic whose flag is not constant"),
+        Ok,
+    )
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(super) fn coroutine_intrinsic(&mut self, intrinsic: Coro, call: &'a Call) -> Outcome {
+        let boolean = |value| Scalar::defined(Term::boolean(value));
+        let result = match intrinsic {
+            Coro::Id => return self.identify(call),
+            Coro::Begin => return self.begin(call),
+            Coro::Save => return self.save(),
+            Coro::Suspend => return self.suspend(call),
+            Coro::End => return self.end(call),
+            Coro::AwaitSuspend { .. } => return self.await_suspend(call),
+            Coro::Resume | Coro::Destroy => {
+                let handle = self.argument(call, 0)?.scalar()?;
+                return self.call_entry(
+                    handle,
+                    if intrinsic == Coro::Resume {
+                        Entrance::Resume
+                    } else {
+                        Entrance::Destroy
+                    },
+                );
+            }
+            Coro::Alloc => boolean(!self.identity(call)?.is_elided),
+            Coro::Size => Scalar::defined(
+                self.frame_size()?
+                    .resize(call.return_type.int_bits().unwrap_or(64)),
+            ),
+            Coro::Free => self.release(call)?,
+            Coro::IsInRamp => boolean(
+                self.frame()
+                    .activation
+                    .is_none_or(|activation| activation.first),
+            ),
+            Coro::Noop => self.noop_frame()?,
+            Coro::Frame => match self.frame().activation {
+                Some(activation) => self.pointer_to(activation.frame),
+                None => return unsupported("llvm.coro.frame outside a coroutine"),
+            },
+            Coro::Done => {
+                let handle = self.argument(call, 0)?.scalar()?;
+                let resume = self.load_entry(handle, Entrance::Resume)?;
+                Scalar::new(resume.bits.is_zero(), resume.poison)
+            }
+            Coro::SubfnAddr => {
+                let handle = self.argument(call, 0)?.scalar()?;
+                match flag(call, 1)? {
+                    0 => self.load_entry(handle, Entrance::Resume)?,
+                    1 => self.load_entry(handle, Entrance::Destroy)?,
+                    _ => {
+                        return unsupported(
+                            "llvm.coro.subfn.addr of anything but resume and destroy",
+                        );
+                    }
+                }
+            }
+            Coro::Promise => {
+                let (pointer, offset) = (
+                    self.argument(call, 0)?.scalar()?,
+                    promise_offset(flag(call, 1)? as u64),
+                );
+                self.field_pointer(
+                    pointer,
+                    if flag(call, 2)? == 0 {
+                        offset
+                    } else {
+                        offset.wrapping_neg()
+                    },
+                )?
+            }
+        };
+        self.finish(result.into())
+    }
+
+    fn load_entry(&mut self, handle: Scalar, entry: Entrance) -> Outcome<Scalar> {
+        let field = self.field_pointer(handle, entry.offset())?;
+        let place = self.reach(field, Term::word(8), 8, Intent::Read)?;
+        self.read_value(&place, &Type::PTR)?.scalar()
+    }
+
+    /// Resumes or destroys whatever coroutine `handle` stands for, split or not.
+    pub(super) fn call_entry(&mut self, handle: Scalar, entry: Entrance) -> Outcome {
+        let callee = self.load_entry(handle, entry)?;
+        if callee.bits.is_zero().is_true() {
+            return self.undefined(crate::Rule::Resume);
+        }
+        let convention = Some("fastcc".into());
+        self.invoke(Invocation {
+            callee,
+            args: vec![handle.into()],
+            site: None,
+            convention,
+            result: Type::Void,
+        })
+    }
+
+    /// The wrapper is called with the awaiter and the handle. If it gives a handle, that is resumed.
+    fn await_suspend(&mut self, call: &'a Call) -> Outcome {
+        if let Transfer::To(handle) = self.frame().transfer {
+            let caller = self.state.frames().count() - 1;
+            self.set_transfer(caller, Transfer::Made);
+            let outcome = self.call_entry(handle, Entrance::Resume);
+            if outcome.is_err() {
+                self.set_transfer(caller, Transfer::To(handle));
+            }
+            return outcome;
+        }
+        let (args, callee) = (
+            vec![self.argument(call, 0)?, self.argument(call, 1)?],
+            self.argument(call, 2)?.scalar()?,
+        );
+        let result = if self.awaits_handle() {
+            Type::PTR
+        } else {
+            call.return_type.clone()
+        };
+        let wrapper = call.args[2]
+            .operand
+            .as_global()
+            .and_then(|name| self.program.module.function(name));
+        let convention = wrapper.and_then(|wrapper| wrapper.calling_convention.clone());
+        self.invoke(Invocation {
+            callee,
+            args,
+            site: None,
+            convention,
+            result,
+        })
+    }
+
+    fn set_transfer(&mut self, frame: usize, transfer: Transfer) {
+        self.state
+            .frames_mut()
+            .nth(frame)
+            .into_iter()
+            .for_each(|frame| frame.transfer = transfer);
+    }
+
+    /// Whether the call under way is the wrapper of a `coro.await.suspend.handle`.
+    pub(super) fn awaits_handle(&self) -> bool {
+        self.frame().transfer == Transfer::NotBegun
+            && Intrinsic::called_by(self.instruction())
+                == Some(Intrinsic::Coro(Coro::AwaitSuspend { transfers: true }))
+    }
+
+    /// A header that is read through a pointer from the environment counts as the environment's
+    /// memory, since the two sides keep different entries in it. Only being done shows through.
+    pub(super) fn see_done_flag(&self, place: &Place, mut value: Scalar) -> Scalar {
+        if !matches!(place.home, Home::Outside)
+            || value.bits.width() != 64
+            || !self.world.is_general()
+        {
+            return value;
+        }
+        for window in self.state.windows.iter().filter(|window| window.is_frame) {
+            let frame = &self.state.objects[&window.object];
+            if frame.is_alive()
+                && !frame.sealed
+                && frame.contents.read(Term::word(0), 8).bits.value() == Some(0)
+            {
+                value.bits = place
+                    .address
+                    .equals(frame.base)
+                    .select(Term::word(0), value.bits);
+            }
+        }
+        value
+    }
+
+    pub(super) fn noop_frame(&self) -> Outcome<Scalar> {
+        self.declared(
+            &NOOP_FRAME.into(),
+            Global {
+                kind: GlobalKind::Constant,
+                size: HEADER,
+                align: 8,
+            },
+            None,
+        )
+    }
+
+    pub(super) fn is_noop_entry(&self, name: &str) -> bool {
+        name == NOOP_ENTRY
+    }
+
+    /// Whether a global is what CoroEarly makes of `coro.noop`: a private constant frame whose two
+    /// entries are one function that returns at once.
+    pub(super) fn is_noop_frame(&self, global: &relive_ir::Global) -> bool {
+        let Some(relive_ir::Value::Aggregate(entries)) =
+            global.initializer.as_ref().map(|value| &value.value)
+        else {
+            return false;
+        };
+        let does_nothing = |name: &relive_ir::Name| {
+            let body = self
+                .program
+                .module
+                .function(name)
+                .into_iter()
+                .flat_map(|function| function.instructions());
+            body.map(|instruction| &instruction.op)
+                .eq([&relive_ir::Op::Ret { value: None }])
+        };
+        global.constant
+            && global.linkage == relive_ir::Linkage::Private
+            && matches!(&entries[..], [resume, destroy] if resume == destroy && resume.as_global().is_some_and(does_nothing))
+    }
+
+    pub(super) fn fill_noop_frame(&self, contents: &mut Contents) -> Outcome {
+        let entry = self.code_pointer(&NOOP_ENTRY.into(), GlobalKind::Function)?;
+        *contents = Contents::of([Cell::Value(entry, None); 2]);
+        Ok(())
+    }
+
+    fn mark_done(&mut self, frame: super::ObjectId) -> Outcome {
+        self.store_entry(frame, Entrance::Resume, null())
+    }
+
+    fn store_entry(&mut self, frame: super::ObjectId, entry: Entrance, value: Scalar) -> Outcome {
+        let handle = self.pointer_to(frame);
+        let place = self.reach(
+            handle.with_bits(handle.bits.offset(entry.offset())),
+            Term::word(8),
+            1,
+            Intent::Write,
+        )?;
+        self.write_value(&place, &Type::PTR, &Value::from(value), None)
+    }
+}

@@ -1,0 +1,240 @@
+//! What is known on the path at hand, with enough reasoning to spare the solver the easy cases.
+
+use rustc_hash::FxHashMap;
+
+use crate::term::{Op, Rewriter, Term, mask, signed};
+
+/// A conjunction of Booleans.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    list: Vec<Term>,
+    /// The value of each Boolean in the list, and of each term known to equal a constant.
+    values: FxHashMap<Term, Term>,
+    ranges: FxHashMap<Term, Range>,
+    contradictory: bool,
+}
+
+/// Inclusive limits on a value, in both its readings.
+#[derive(Clone, Copy, Debug)]
+struct Range {
+    unsigned: (u128, u128),
+    signed: (i128, i128),
+}
+
+impl Range {
+    /// Lets each reading tighten the other.
+    fn tightened(mut self, width: u32) -> Range {
+        let top = mask(width - 1);
+        let (low, high) = self.unsigned;
+        if high <= top || low > top {
+            self.signed.0 = self.signed.0.max(signed(low, width));
+            self.signed.1 = self.signed.1.min(signed(high, width));
+        }
+        let (low, high) = self.signed;
+        if low >= 0 || high < 0 {
+            self.unsigned.0 = self.unsigned.0.max(low as u128 & mask(width));
+            self.unsigned.1 = self.unsigned.1.min(high as u128 & mask(width));
+        }
+        self
+    }
+}
+
+impl Facts {
+    pub fn list(&self) -> &[Term] {
+        &self.list
+    }
+
+    /// Whether the facts plainly cannot all hold.
+    pub fn is_contradictory(&self) -> bool {
+        self.contradictory
+    }
+
+    pub fn assume(&mut self, fact: Term) {
+        match self.truth(fact) {
+            Some(true) => {}
+            Some(false) => self.contradictory = true,
+            None if fact.op() == Op::And => {
+                fact.args().into_iter().for_each(|part| self.assume(part))
+            }
+            None => {
+                self.record(fact);
+                // A disjunction of which only one case is left says more than it shows.
+                let simpler = self.simplify_operands(fact);
+                if simpler != fact {
+                    self.assume(simpler);
+                }
+            }
+        }
+    }
+
+    fn record(&mut self, fact: Term) {
+        let holds = fact.op() != Op::Not;
+        let atom = if holds { fact } else { fact.arg(0) };
+        self.list.push(fact);
+        self.values.insert(atom, Term::boolean(holds));
+        if !matches!(atom.op(), Op::Eq | Op::Ult | Op::Slt) {
+            return;
+        }
+        let (lhs, rhs) = (atom.arg(0), atom.arg(1));
+        let (mut left, mut right) = (self.range(lhs), self.range(rhs));
+        match (atom.op(), holds) {
+            (Op::Eq, true) => {
+                if rhs.value().is_some() {
+                    self.values.insert(lhs, rhs);
+                    left = right;
+                }
+            }
+            (Op::Eq, false) => match rhs.value() {
+                Some(value) if value == left.unsigned.0 => {
+                    left.unsigned.0 = value.saturating_add(1)
+                }
+                Some(value) if value == left.unsigned.1 => {
+                    left.unsigned.1 = value.saturating_sub(1)
+                }
+                _ => {}
+            },
+            (Op::Ult, true) => {
+                left.unsigned.1 = left.unsigned.1.min(right.unsigned.1.saturating_sub(1));
+                right.unsigned.0 = right.unsigned.0.max(left.unsigned.0.saturating_add(1));
+            }
+            (Op::Ult, false) => {
+                left.unsigned.0 = left.unsigned.0.max(right.unsigned.0);
+                right.unsigned.1 = right.unsigned.1.min(left.unsigned.1);
+            }
+            (_, true) => {
+                left.signed.1 = left.signed.1.min(right.signed.1.saturating_sub(1));
+                right.signed.0 = right.signed.0.max(left.signed.0.saturating_add(1));
+            }
+            (_, false) => {
+                left.signed.0 = left.signed.0.max(right.signed.0);
+                right.signed.1 = right.signed.1.min(left.signed.1);
+            }
+        }
+        for (term, range) in [(lhs, left), (rhs, right)] {
+            if term.value().is_none() {
+                self.ranges.insert(term, range.tightened(term.width()));
+            }
+        }
+    }
+
+    fn range(&self, term: Term) -> Range {
+        if let Some(&known) = self.ranges.get(&term) {
+            return known;
+        }
+        let (width, bounds) = (term.width(), term.bounds());
+        let top = mask(width - 1) as i128;
+        let mut range = Range {
+            unsigned: (bounds.low, bounds.high),
+            signed: (!top, top),
+        };
+        match (term.op(), &term.args()[..]) {
+            (Op::Sum, &[base, step]) if width <= 64 && step.value().is_some() => {
+                let (base, step) = (self.range(base), signed(step.value().unwrap_or(0), width));
+                let (low, high) = (base.signed.0 + step, base.signed.1 + step);
+                if low >= !top && high <= top {
+                    range.signed = (low, high);
+                }
+                let (low, high) = (
+                    base.unsigned.0 as i128 + step,
+                    base.unsigned.1 as i128 + step,
+                );
+                if low >= 0 && high <= mask(width) as i128 {
+                    range.unsigned = (low as u128, high as u128);
+                }
+            }
+            (Op::Scale(factor), &[base]) => {
+                let (low, high) = self.range(base).unsigned;
+                if high
+                    .checked_mul(factor)
+                    .is_some_and(|high| high <= mask(width))
+                {
+                    range.unsigned = (low * factor, high * factor);
+                }
+            }
+            (Op::SignExtend, &[narrow]) => range.signed = self.range(narrow).signed,
+            (Op::Concat, _) => {
+                if let Some(narrow) = term.unextended() {
+                    range.unsigned = self.range(narrow).unsigned;
+                }
+            }
+            _ => {}
+        }
+        range.tightened(width)
+    }
+
+    /// What is known of this very term, without looking at its parts.
+    fn lookup(&self, term: Term) -> Option<Term> {
+        if let Some(&value) = self.values.get(&term) {
+            return Some(value);
+        }
+        let op = term.op();
+        if op == Op::SignExtend && self.range(term.arg(0)).signed.0 >= 0 {
+            return Some(self.simplify(term.arg(0)).zero_extend(term.width()));
+        }
+        if !matches!(op, Op::Eq | Op::Ult | Op::Slt) {
+            return None;
+        }
+        let (left, right) = (self.range(term.arg(0)), self.range(term.arg(1)));
+        let truth = match op {
+            Op::Ult if left.unsigned.1 < right.unsigned.0 => true,
+            Op::Ult if left.unsigned.0 >= right.unsigned.1 => false,
+            Op::Slt if left.signed.1 < right.signed.0 => true,
+            Op::Slt if left.signed.0 >= right.signed.1 => false,
+            Op::Eq if left.unsigned.1 < right.unsigned.0 || right.unsigned.1 < left.unsigned.0 => {
+                false
+            }
+            Op::Eq if left.signed.1 < right.signed.0 || right.signed.1 < left.signed.0 => false,
+            Op::Ult | Op::Slt if left.signed.0 >= 0 && right.signed.0 >= 0 => {
+                let (lhs, rhs) = (term.arg(0), term.arg(1));
+                let other = if op == Op::Ult {
+                    lhs.slt(rhs)
+                } else {
+                    lhs.ult(rhs)
+                };
+                return self.values.get(&other).copied();
+            }
+            _ => return None,
+        };
+        Some(Term::boolean(truth))
+    }
+
+    /// A rewriter that gives terms equal to its input wherever the facts hold.
+    pub fn simplifier(&self) -> Rewriter<impl FnMut(Term) -> Option<Term>> {
+        Rewriter::new(|term: Term| match term.op() {
+            Op::Const(_) => Some(term),
+            _ => self.lookup(term),
+        })
+    }
+
+    pub fn simplify(&self, term: Term) -> Term {
+        if self.list.is_empty() || term.value().is_some() {
+            return term;
+        }
+        self.simplifier().rewrite(term)
+    }
+
+    fn simplify_operands(&self, fact: Term) -> Term {
+        if fact.op() != Op::Not || fact.arg(0).op() != Op::And {
+            return fact;
+        }
+        let open = fact
+            .arg(0)
+            .args()
+            .into_iter()
+            .filter(|&case| self.truth(case) != Some(true));
+        !Term::all(open)
+    }
+
+    /// The value of a Boolean, if it follows plainly from the facts.
+    pub fn truth(&self, condition: Term) -> Option<bool> {
+        self.simplify(condition).truth()
+    }
+}
+
+impl FromIterator<Term> for Facts {
+    fn from_iter<I: IntoIterator<Item = Term>>(list: I) -> Facts {
+        let mut facts = Facts::default();
+        list.into_iter().for_each(|fact| facts.assume(fact));
+        facts
+    }
+}

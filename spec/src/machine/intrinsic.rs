@@ -1,0 +1,172 @@
+//! The intrinsics that have rules of their own.
+
+use relive_ir::{Call, Instruction};
+
+use super::lifetime::Marker;
+use super::{Machine, Outcome, Value, unsupported};
+use crate::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    Start,
+    End,
+    Copy {
+        may_overlap: bool,
+    },
+    Set,
+    Assume,
+    ScopeDeclaration,
+    ThreadLocalAddress,
+    StackSave,
+    StackRestore,
+    /// It stops the program, which the environment sees.
+    Trap,
+    Nothing,
+    Coro(Coro),
+    /// Any other: a function of numbers, or not modelled.
+    Other,
+}
+
+/// The intrinsics of switched-resume coroutines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coro {
+    Id,
+    Alloc,
+    Size,
+    Begin,
+    Frame,
+    Free,
+    Save,
+    Suspend,
+    End,
+    IsInRamp,
+    Resume,
+    Destroy,
+    Done,
+    Promise,
+    Noop,
+    SubfnAddr,
+    AwaitSuspend { transfers: bool },
+}
+
+impl Intrinsic {
+    pub fn called_by(instruction: &Instruction) -> Option<Intrinsic> {
+        Intrinsic::named(instruction.op.as_call()?.callee_name()?)
+    }
+
+    /// The intrinsic of this name, with or without its type suffixes.
+    pub fn named(name: &str) -> Option<Intrinsic> {
+        let name = name.strip_prefix("llvm.")?;
+        if let Some(coro) = name.strip_prefix("coro.") {
+            return Some(Coro::named(coro).map_or(Intrinsic::Other, Intrinsic::Coro));
+        }
+        let mut words = name.split('.');
+        Some(match (words.next()?, words.next()) {
+            ("lifetime", Some("start")) => Intrinsic::Start,
+            ("lifetime", Some("end")) => Intrinsic::End,
+            (_, Some("element")) => Intrinsic::Other,
+            ("memcpy", _) => Intrinsic::Copy { may_overlap: false },
+            ("memmove", _) => Intrinsic::Copy { may_overlap: true },
+            ("memset", _) => Intrinsic::Set,
+            ("assume", _) => Intrinsic::Assume,
+            ("experimental", Some("noalias")) => Intrinsic::ScopeDeclaration,
+            ("threadlocal", Some("address")) => Intrinsic::ThreadLocalAddress,
+            ("stacksave", _) => Intrinsic::StackSave,
+            ("stackrestore", _) => Intrinsic::StackRestore,
+            ("trap" | "debugtrap" | "ubsantrap", _) => Intrinsic::Trap,
+            ("donothing" | "dbg", _) => Intrinsic::Nothing,
+            _ => Intrinsic::Other,
+        })
+    }
+}
+
+impl Coro {
+    fn named(name: &str) -> Option<Coro> {
+        Some(match name {
+            "id" => Coro::Id,
+            "alloc" => Coro::Alloc,
+            "size" | "size.i32" | "size.i64" => Coro::Size,
+            "begin" => Coro::Begin,
+            "frame" => Coro::Frame,
+            "free" => Coro::Free,
+            "save" => Coro::Save,
+            "suspend" => Coro::Suspend,
+            "end" => Coro::End,
+            "is_in_ramp" => Coro::IsInRamp,
+            "resume" => Coro::Resume,
+            "destroy" => Coro::Destroy,
+            "done" => Coro::Done,
+            "promise" => Coro::Promise,
+            "noop" => Coro::Noop,
+            "subfn.addr" => Coro::SubfnAddr,
+            "await.suspend.void" | "await.suspend.bool" => Coro::AwaitSuspend { transfers: false },
+            "await.suspend.handle" => Coro::AwaitSuspend { transfers: true },
+            _ => return None,
+        })
+    }
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(super) fn call_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        name: &str,
+        call: &'a Call,
+    ) -> Outcome {
+        match intrinsic {
+            Intrinsic::Start => self.marker(Marker::Start, call)?,
+            Intrinsic::End => self.marker(Marker::End, call)?,
+            Intrinsic::Copy { may_overlap } => {
+                self.as_call(call, |machine| machine.copy(call, may_overlap))?
+            }
+            Intrinsic::Set => self.as_call(call, |machine| machine.set(call))?,
+            Intrinsic::Assume => {
+                let condition = self.argument(call, 0)?.scalar()?;
+                let condition = self.well_defined(condition, Rule::Unreachable)?;
+                self.guard(condition.bits, Rule::Unreachable)?;
+            }
+            Intrinsic::ScopeDeclaration if self.is_source() => {
+                // A scope begins anew, so what it promised of earlier accesses ends.
+                self.state
+                    .log
+                    .accesses
+                    .iter_mut()
+                    .for_each(|access| access.in_scope = false);
+            }
+            Intrinsic::StackRestore => {
+                let saved = self.argument(call, 0)?.scalar()?;
+                self.stack_restore(saved)?;
+            }
+            Intrinsic::ScopeDeclaration | Intrinsic::Nothing => {}
+            Intrinsic::StackSave => {
+                let level = self.stack_save();
+                return self.finish(level);
+            }
+            Intrinsic::ThreadLocalAddress => {
+                let address = self.argument(call, 0)?;
+                return self.return_from_call(address);
+            }
+            Intrinsic::Trap => return self.call_function(call),
+            Intrinsic::Coro(coro) => return self.coroutine_intrinsic(coro, call),
+            Intrinsic::Other if name.contains(".retcon") => {
+                return unsupported("a returned-continuation coroutine (llvm.coro.id.retcon)");
+            }
+            Intrinsic::Other if name.contains(".async") => {
+                return unsupported("an async coroutine (llvm.coro.id.async)");
+            }
+            Intrinsic::Other => {
+                let value = self.numeric(name.trim_start_matches("llvm."), call)?;
+                return self.return_from_call(value);
+            }
+        }
+        self.finish(Value::VOID)
+    }
+
+    /// Runs a memory intrinsic as the call that it is: with `tail`, it may not touch allocas.
+    fn as_call(&mut self, call: &Call, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.frame_mut().in_tail_call = super::call::is_tail(call);
+        let outcome = run(self);
+        self.frame_mut().in_tail_call = false;
+        outcome
+    }
+}

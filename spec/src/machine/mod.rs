@@ -1,0 +1,299 @@
+//! The semantics: an abstract machine that takes one instruction at a time.
+//!
+//! `docs/semantics.md` specifies it, and each [`Rule`] there is named here where it applies.
+//!
+//! The machine follows one path. Where the way on depends on a term that the [`Facts`] do not
+//! settle, it stops with [`Stop::Fork`] and leaves the state as it was; the caller adds the
+//! condition or its negation to the facts and steps again. So every step makes all its decisions
+//! before it changes anything. What must hold for a step to be defined comes back as [`Guard`]s.
+
+mod access;
+mod address;
+mod alias;
+mod atomic;
+mod attributes;
+mod call;
+mod code;
+mod collect;
+mod compute;
+mod contents;
+mod control;
+mod coroutine;
+mod describe;
+mod entry;
+mod event;
+mod facts;
+mod heap;
+mod intrinsic;
+mod lifetime;
+mod numeric;
+mod program;
+mod quiet;
+mod state;
+mod value;
+mod visit;
+mod world;
+
+use relive_ir::{Instruction, Op};
+
+pub use alias::{Tag, TaggedAccess};
+pub use code::{Code, Pc};
+pub use collect::Mentions;
+pub use contents::{Cell, Contents};
+pub use coroutine::{Carving, Suspension};
+pub use describe::Entry;
+pub use event::{Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
+pub use facts::Facts;
+pub use intrinsic::{Coro, Intrinsic};
+pub use program::{Program, Side};
+pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
+pub use value::Value;
+pub use visit::Visitor;
+pub use world::{BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World};
+
+use crate::Rule;
+use crate::term::{Scalar, Taint, Term};
+
+/// A condition without which a step has undefined behaviour.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub condition: Term,
+    pub rule: Rule,
+    /// The object at fault, if there is one.
+    pub object: Option<ObjectId>,
+    /// The number of the step, and its line.
+    pub step: u64,
+    pub line: u32,
+}
+
+/// Why a step was not taken.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// It depends on this condition.
+    Fork(Term),
+    /// Its last guard is false.
+    Undefined,
+    /// It needs something that is not modelled.
+    Unsupported(String),
+    /// The environment did something that it may not, so this execution does not count.
+    Excluded,
+    /// It uses a sealed object.
+    Sealed,
+}
+
+type Outcome<T = ()> = Result<T, Stop>;
+
+fn unsupported<T>(what: impl std::fmt::Display) -> Outcome<T> {
+    Err(Stop::Unsupported(format!("{what} is not modelled")))
+}
+
+/// What became of one step.
+pub struct Stepped {
+    pub guards: Vec<Guard>,
+    pub result: Result<(), Stop>,
+    /// The step went to the head of a loop.
+    pub at_loop_head: bool,
+    /// The way that it went depended on unknowns.
+    pub decided: bool,
+}
+
+/// Takes one step of `state`, which must not be waiting at an event.
+pub fn step<'a>(
+    world: &World,
+    program: &Program<'a>,
+    state: &mut State<'a>,
+    facts: &Facts,
+) -> Stepped {
+    let remarks = describe::Remarks::before(state);
+    let mut machine = Machine {
+        world,
+        program,
+        state,
+        facts,
+        guards: Vec::new(),
+        unknowns: 0,
+        at_loop_head: false,
+        decided: false.into(),
+        remarks,
+    };
+    let result = match machine.state.reply {
+        Some(reply) => machine.take_reply(reply),
+        None => machine.execute(machine.instruction()),
+    };
+    if !matches!(result, Err(Stop::Fork(_))) {
+        machine.record(result.is_ok());
+        machine.state.reply = None;
+        machine.state.steps += 1;
+    }
+    Stepped {
+        guards: machine.guards,
+        result,
+        at_loop_head: machine.at_loop_head,
+        decided: machine.decided.get(),
+    }
+}
+
+/// One step in the making.
+struct Machine<'m, 'a> {
+    world: &'m World,
+    program: &'m Program<'a>,
+    state: &'m mut State<'a>,
+    facts: &'m Facts,
+    guards: Vec<Guard>,
+    /// How many unknowns this step has named.
+    unknowns: u64,
+    at_loop_head: bool,
+    decided: std::cell::Cell<bool>,
+    remarks: describe::Remarks<'a>,
+}
+
+impl<'a> Machine<'_, 'a> {
+    fn execute(&mut self, instruction: &'a Instruction) -> Outcome {
+        match &instruction.op {
+            Op::Alloca {
+                ty,
+                count,
+                align,
+                address_space: 0,
+                inalloca: false,
+                swifterror: false,
+            } => self.alloca(ty, count.as_ref(), *align),
+            Op::Load {
+                ty,
+                ptr,
+                align,
+                volatile: false,
+                atomic: None,
+            } => {
+                let pointer = self.scalar(ptr)?;
+                let value = self.load(pointer, ty, *align)?;
+                let value = self.apply_load_metadata(value)?;
+                self.finish(value)
+            }
+            Op::Store {
+                value,
+                ptr,
+                align,
+                volatile: false,
+                atomic: None,
+            } => {
+                let (stored, pointer) = (self.operand(value)?, self.scalar(ptr)?);
+                self.store(pointer, &value.ty, &stored, *align)?;
+                self.finish(Value::VOID)
+            }
+            Op::Load { .. }
+            | Op::Store { .. }
+            | Op::Fence { .. }
+            | Op::CmpXchg(_)
+            | Op::AtomicRmw { .. } => self.ordered_access(&instruction.op),
+            Op::Call(call) | Op::Invoke { call, .. } => self.call(call),
+            op if op.is_terminator() => self.terminate(op),
+            op => {
+                let value = self.compute(op)?;
+                self.finish(value)
+            }
+        }
+    }
+
+    fn frame(&self) -> &Frame<'a> {
+        self.state
+            .frame()
+            .expect("the machine steps only while a call is in progress")
+    }
+
+    fn frame_mut(&mut self) -> &mut Frame<'a> {
+        self.strand_mut()
+            .frames
+            .last_mut()
+            .expect("the machine steps only while a call is in progress")
+    }
+
+    fn strand_mut(&mut self) -> &mut Strand<'a> {
+        self.state
+            .strands
+            .last_mut()
+            .expect("the machine steps only while a strand runs")
+    }
+
+    fn instruction(&self) -> &'a Instruction {
+        self.frame().code.at(self.frame().pc)
+    }
+
+    fn is_source(&self) -> bool {
+        self.program.side == Side::Source
+    }
+
+    /// The value of a condition on this path.
+    fn decide(&self, condition: Term) -> Outcome<bool> {
+        self.decided
+            .set(self.decided.get() || condition.value().is_none());
+        let simpler = self.facts.simplify(condition);
+        simpler.truth().ok_or(Stop::Fork(simpler))
+    }
+
+    /// The step is undefined, by `rule`, unless `condition` holds.
+    fn guard(&mut self, condition: Term, rule: Rule) -> Outcome {
+        self.guard_on(None, condition, rule)
+    }
+
+    fn guard_on(&mut self, object: Option<ObjectId>, condition: Term, rule: Rule) -> Outcome {
+        if condition.is_true() {
+            return Ok(());
+        }
+        let line = self.remarks.line();
+        self.guards.push(Guard {
+            condition,
+            rule,
+            object,
+            step: self.state.steps,
+            line,
+        });
+        if condition.is_false() && !self.world.tolerated.contains(&rule) {
+            return Err(Stop::Undefined);
+        }
+        Ok(())
+    }
+
+    /// The step is undefined, by `rule`, whatever holds.
+    fn undefined<T>(&mut self, rule: Rule) -> Outcome<T> {
+        self.guard(Term::boolean(false), rule)
+            .and(Err(Stop::Undefined))
+    }
+
+    /// Requires a value to be neither poison nor undef, and gives the one value that it then has.
+    fn well_defined(&mut self, value: Scalar, rule: Rule) -> Outcome<Scalar> {
+        let mut condition = !value.poison;
+        let mut bits = value.bits;
+        if bits.has(Taint::UNDEF) {
+            condition = condition & bits.equals(value.used_again().bits);
+            bits = bits.map_undefs(|undef| undef.like(0));
+        }
+        self.guard(condition, rule)?;
+        Ok(Scalar::pointer(bits, value.origin))
+    }
+
+    /// A name for an unknown of this step that a replay will come to again.
+    fn next_index(&mut self) -> u64 {
+        self.unknowns += 1;
+        self.state.steps << 16 | self.unknowns
+    }
+
+    /// Gives the current instruction its result, and goes on.
+    fn finish(&mut self, value: Value) -> Outcome {
+        self.define(value);
+        match self.instruction().op {
+            Op::Invoke { normal, .. } => self.jump(normal),
+            _ => {
+                self.frame_mut().pc.index += 1;
+                Ok(())
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        if let Some(result) = self.instruction().result {
+            self.remarks.value(&value);
+            self.frame_mut().values.insert(result, value);
+        }
+    }
+}

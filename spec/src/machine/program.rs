@@ -1,0 +1,134 @@
+//! One side of a check: a module, and how much of it is run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use relive_ir::{Function, Module, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::Code;
+use super::contents::Contents;
+use super::state::{ObjectId, State};
+
+/// The source may choose what is left open. The target must be right whatever is chosen for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+pub struct Program<'a> {
+    pub module: &'a Module,
+    /// The checked function.
+    pub subject: &'a Function,
+    pub side: Side,
+    /// Functions with a body whose calls are treated as calls of the environment.
+    pub opaque: FxHashSet<Name>,
+    /// What `coro.size` gives in each coroutine that the other side has split.
+    pub frame_sizes: FxHashMap<Name, u64>,
+    /// Coroutines whose frame the other side does not allocate.
+    pub elided: FxHashSet<Name>,
+    codes: RefCell<FxHashMap<Name, Rc<Code<'a>>>>,
+    sites: RefCell<IndexSet<Site>>,
+    pub(super) constants: RefCell<FxHashMap<Name, Rc<Contents>>>,
+}
+
+/// Where an object was made, and which of that place's live objects it is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Site {
+    code: u32,
+    name: Name,
+    generation: u32,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(module: &'a Module, subject: &'a Function, side: Side) -> Program<'a> {
+        Program {
+            module,
+            subject,
+            side,
+            opaque: FxHashSet::default(),
+            frame_sizes: FxHashMap::default(),
+            elided: FxHashSet::default(),
+            codes: RefCell::default(),
+            sites: RefCell::default(),
+            constants: RefCell::default(),
+        }
+    }
+
+    pub fn code(&self, function: &'a Function) -> Rc<Code<'a>> {
+        let mut codes = self.codes.borrow_mut();
+        let id = codes.len() as u32;
+        codes
+            .entry(function.name.clone())
+            .or_insert_with(|| Rc::new(Code::new(function, id)))
+            .clone()
+    }
+
+    /// The functions that have been run so far, the subject first.
+    pub fn functions_run(&self) -> Vec<Rc<Code<'a>>> {
+        let mut codes: Vec<_> = self.codes.borrow().values().cloned().collect();
+        codes.sort_by_key(|code| code.id);
+        codes
+    }
+
+    /// The first name for an object made by `name` in the code that `state` is not using.
+    pub(super) fn new_object(&self, code: u32, name: &Name, state: &State<'_>) -> ObjectId {
+        let mut sites = self.sites.borrow_mut();
+        let mut id = |generation| {
+            ObjectId(
+                sites
+                    .insert_full(Site {
+                        code,
+                        name: name.clone(),
+                        generation,
+                    })
+                    .0 as u32,
+            )
+        };
+        // Double, then halve: a long run of the interpreter keeps every object that it has made.
+        let (mut used, mut free) = (0, 0);
+        while state.objects.contains_key(&id(free)) {
+            (used, free) = (free + 1, 2 * free + 1);
+        }
+        while used < free {
+            let middle = used.midpoint(free);
+            if state.objects.contains_key(&id(middle)) {
+                used = middle + 1
+            } else {
+                free = middle
+            }
+        }
+        id(free)
+    }
+
+    /// How many places have made objects.
+    pub fn sites(&self) -> usize {
+        self.sites
+            .borrow()
+            .iter()
+            .filter(|site| site.generation == 0)
+            .count()
+    }
+
+    /// A name for another object from the place that made `original`.
+    pub(super) fn another_object(&self, original: ObjectId, state: &State<'_>) -> ObjectId {
+        let Site { code, name, .. } = self.sites.borrow()[original.0 as usize].clone();
+        self.new_object(code, &name, state)
+    }
+
+    /// The object's name for a reader: `%a`, or `%a#2` for the second that the same place made.
+    pub fn object_name(&self, id: ObjectId) -> String {
+        match &self.sites.borrow()[id.0 as usize] {
+            Site {
+                name,
+                generation: 0,
+                ..
+            } => format!("%{name}"),
+            Site {
+                name, generation, ..
+            } => format!("%{name}#{}", generation + 1),
+        }
+    }
+}

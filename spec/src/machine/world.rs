@@ -1,0 +1,376 @@
+//! What the two sides of a check share: the model, the globals and the environment's unknowns.
+
+use std::cell::RefCell;
+
+use indexmap::{IndexMap, IndexSet};
+use relive_ir::Name;
+use rustc_hash::FxHashMap;
+
+use super::alias::Tags;
+use super::event::Entrance;
+use super::state::within;
+use crate::Rule;
+use crate::model::Model;
+use crate::term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
+
+/// Which environments the unknowns range over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fidelity {
+    /// All real environments, and some impossible ones. What holds here is proved.
+    General,
+    /// Real environments only, but not all: each block has a fixed place, and pointers from outside
+    /// are bare addresses. What goes wrong here can be replayed.
+    Realistic,
+}
+
+/// A value for each unknown. One that is left out is zero, which is always a harmless choice.
+pub type Witness = FxHashMap<Term, Term>;
+
+/// A global variable or a function.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub kind: GlobalKind,
+    pub size: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Variable,
+    Constant,
+    Function,
+    /// What the header of an unsplit coroutine's frame points to.
+    Entry(Entrance),
+}
+
+/// A block's provenance is its number followed by this many bits of a thread's.
+pub(super) const THREAD_BITS: u32 = 8;
+/// Globals have the numbers from 1 up to here, and the environment's own blocks those above.
+pub(super) const LAST_GLOBAL: usize = 0xfff;
+/// In a realistic world, a block starts at its provenance shifted by this many bits.
+pub const BLOCK_BITS: u32 = 24;
+/// In a realistic world, the solver puts the target's objects in this range, above all blocks.
+pub const LOCAL_ADDRESSES: std::ops::Range<u64> = 0x7f00_0000_0000..0x7f01_0000_0000;
+
+pub struct World {
+    pub model: Model,
+    pub fidelity: Fidelity,
+    /// With a witness, the machine is an interpreter.
+    pub witness: RefCell<Option<Witness>>,
+    /// The unknowns that the interpreter has looked up.
+    pub consulted: RefCell<IndexSet<Term>>,
+    pub globals: RefCell<IndexMap<Name, Global>>,
+    /// The first this many globals are variables that both sides have.
+    pub common_variables: usize,
+    /// Some side makes pointers from integers.
+    pub has_inttoptr: bool,
+    /// The places of the source's `noalias` parameters.
+    pub noalias_parameters: Vec<usize>,
+    /// Variables hold their initial values. Otherwise the call may come at any time.
+    pub starts_program: bool,
+    /// The rules whose breaking is reported but does not stop the machine.
+    pub tolerated: Vec<Rule>,
+    /// The blocks that a trace has mentioned, in order.
+    pub named_blocks: RefCell<IndexSet<u64>>,
+    pub(super) tags: RefCell<Tags>,
+    /// For two operands that share something maybe undef, the second with its own use of that.
+    pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Term>>,
+}
+
+impl World {
+    pub fn new(model: Model, fidelity: Fidelity) -> World {
+        World {
+            model,
+            fidelity,
+            witness: RefCell::default(),
+            consulted: RefCell::default(),
+            globals: RefCell::default(),
+            common_variables: 0,
+            has_inttoptr: false,
+            noalias_parameters: Vec::new(),
+            starts_program: false,
+            tolerated: Vec::new(),
+            named_blocks: RefCell::default(),
+            tags: RefCell::default(),
+            second_uses: RefCell::default(),
+        }
+    }
+
+    pub fn is_general(&self) -> bool {
+        self.fidelity == Fidelity::General
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.witness.borrow().is_some()
+    }
+
+    /// The term with the witness's values put in. The source's choices and undef stay.
+    pub fn fix(&self, term: Term) -> Term {
+        let Some(witness) = &*self.witness.borrow() else {
+            return term;
+        };
+        let lookup = |part: Term| {
+            let known = match part.op() {
+                Op::Const(_) => return Some(part),
+                Op::Read(_) => part.arg(1).value().is_some(),
+                Op::Symbol(symbol) if matches!(symbol.role, Role::Any | Role::AtMost(_)) => {
+                    part.args().iter().all(|arg| arg.value().is_some())
+                }
+                _ => false,
+            };
+            known.then(|| {
+                self.consulted.borrow_mut().insert(part);
+                witness.get(&part).copied().unwrap_or_else(|| part.like(0))
+            })
+        };
+        Rewriter::new(lookup).rewrite(term)
+    }
+
+    /// An unknown that is chosen by the environment or by the target.
+    pub fn unknown(&self, label: &'static str, index: u64, width: u32) -> Term {
+        self.function(label, index, width, &[])
+    }
+
+    pub(super) fn function(
+        &self,
+        label: &'static str,
+        index: u64,
+        width: u32,
+        args: &[Term],
+    ) -> Term {
+        self.fix(Symbol::new(label, index, Role::Any).apply(width, args))
+    }
+
+    /// The role of memory whose pointers come from the environment.
+    pub fn memory_role(&self, knows_windows: bool, maybe_undef: bool) -> Role {
+        let last = if knows_windows {
+            origin::LAST_WINDOW
+        } else {
+            origin::LAST_BLOCK
+        };
+        let general = self.is_general();
+        Role::Memory {
+            origins: general.then_some(last),
+            maybe_undef: general && maybe_undef,
+        }
+    }
+
+    /// The provenance of a pointer from the environment.
+    pub(super) fn unknown_origin(&self, index: u64, knows_windows: bool, args: &[Term]) -> Term {
+        match self.memory_role(knows_windows, false) {
+            Role::Memory {
+                origins: Some(last),
+                ..
+            } => Symbol::new("origin", index, Role::AtMost(last)).apply(origin::WIDTH, args),
+            _ => origin::none(),
+        }
+    }
+
+    /// The address of a new object of the target's.
+    pub(super) fn place(&self, symbol: Symbol) -> Term {
+        let address = symbol.of_width(64);
+        let Some(witness) = &*self.witness.borrow() else {
+            return address;
+        };
+        let out_of_the_way = LOCAL_ADDRESSES.end + ((symbol.index + 1) << BLOCK_BITS);
+        witness
+            .get(&address)
+            .copied()
+            .unwrap_or_else(|| Term::word(out_of_the_way))
+    }
+
+    /// The number of the global called `name`.
+    pub fn declare(&self, name: &Name, global: impl FnOnce() -> Global) -> usize {
+        let mut globals = self.globals.borrow_mut();
+        let index = globals.get_index_of(name);
+        1 + index.unwrap_or_else(|| globals.insert_full(name.clone(), global()).0)
+    }
+
+    /// The pointer to a global, or to a thread's copy of it.
+    pub fn global_pointer(&self, number: usize, thread: Option<Term>) -> Scalar {
+        let copy = thread.unwrap_or_else(|| Term::constant(THREAD_BITS, 0));
+        let origin = Term::concat([
+            Term::constant(origin::WIDTH - THREAD_BITS, number as u128),
+            copy,
+        ]);
+        if !self.is_general() {
+            return Scalar::pointer(self.block_start(origin), origin);
+        }
+        let Global { size, align, .. } = self.globals.borrow()[number - 1];
+        let role = Role::Address {
+            owner: Owner::Global,
+            align_log2: align.ilog2() as u8,
+            size,
+        };
+        Scalar::pointer(
+            Symbol::new("global", number as u64, role).apply(64, &[copy]),
+            origin,
+        )
+    }
+
+    /// The global that a provenance plainly names.
+    pub fn global_of(&self, origin: Term) -> Option<(Name, Global)> {
+        let number = origin
+            .extract(THREAD_BITS, origin::WIDTH - THREAD_BITS)
+            .value()? as usize;
+        let globals = self.globals.borrow();
+        let (name, global) = globals.get_index(number.checked_sub(1)?)?;
+        Some((name.clone(), global.clone()))
+    }
+
+    /// The global whose first address this plainly is.
+    pub fn global_at(&self, address: Term) -> Option<(Name, Global)> {
+        let block = match address.symbol() {
+            Some(symbol) if address.owner() == Some(Owner::Global) => {
+                self.global_pointer(symbol.index as usize, None).origin
+            }
+            _ if self.is_general() => return None,
+            _ => {
+                Some(self.block_at(address)).filter(|&block| self.block_start(block) == address)?
+            }
+        };
+        self.global_of(block)
+    }
+
+    /// The block of the environment's that holds an address which has no provenance.
+    pub fn block_at(&self, address: Term) -> Term {
+        match self.fidelity {
+            Fidelity::General => Symbol::new("block-at", 0, Role::AtMost(origin::LAST_WINDOW))
+                .apply(origin::WIDTH, &[address]),
+            Fidelity::Realistic => {
+                let bits = origin::LAST_BLOCK.count_ones();
+                let low = address
+                    .extract(BLOCK_BITS + bits, 64 - BLOCK_BITS - bits)
+                    .is_zero();
+                low.select(
+                    address.extract(BLOCK_BITS, bits).zero_extend(origin::WIDTH),
+                    origin::constant(0),
+                )
+            }
+        }
+    }
+
+    pub fn block_start(&self, block: Term) -> Term {
+        if !self.is_general() || block.value() == Some(0) {
+            return Term::concat([
+                block.zero_extend(64 - BLOCK_BITS),
+                Term::constant(BLOCK_BITS, 0),
+            ]);
+        }
+        match block
+            .extract(THREAD_BITS, origin::WIDTH - THREAD_BITS)
+            .value()
+        {
+            Some(number) if self.global_of(block).is_some() => {
+                self.global_pointer(number as usize, Some(block.extract(0, THREAD_BITS)))
+                    .bits
+            }
+            _ => self.function("block-start", 0, 64, &[block]),
+        }
+    }
+
+    pub fn block_size(&self, block: Term) -> Term {
+        if let Some((_, global)) = self.global_of(block) {
+            return Term::word(global.size);
+        }
+        if self.is_general() && block.value() != Some(0) {
+            return self.function("block-size", 0, 63, &[block]).zero_extend(64);
+        }
+        let own = (!self.function("block-size", 0, 16, &[block])).zero_extend(64);
+        let size = is_global(block).select(Term::word(0), own);
+        (1..=self.common_variables).fold(size, |size, number| {
+            let global = self.global_pointer(number, None).origin;
+            block.equals(global).select(self.block_size(global), size)
+        })
+    }
+
+    pub(super) fn block_is_alive(&self, block: Term, time: Term) -> Term {
+        if self.global_of(block).is_some() {
+            return Term::boolean(true);
+        }
+        let alive = time.ult(!self.function("block-death", 0, time.width(), &[block]));
+        if self.is_general() {
+            alive
+        } else {
+            alive | is_global(block)
+        }
+    }
+
+    pub(super) fn block_is_constant(&self, block: Term) -> Term {
+        match self.global_of(block) {
+            Some((_, global)) => Term::boolean(global.kind != GlobalKind::Variable),
+            None if self.is_general() => self.function("block-constant", 0, 1, &[block]),
+            None => self.function("block-constant", 0, 1, &[block]) & !is_global(block),
+        }
+    }
+
+    pub(super) fn block_is_heap(&self, block: Term) -> Term {
+        !is_global(block)
+            & !self.block_is_constant(block)
+            & !self.function("block-on-stack", 0, 1, &[block])
+    }
+
+    /// Whether the `len` bytes at `address` lie in the block.
+    pub(super) fn block_holds(&self, block: Term, address: Term, len: Term) -> Term {
+        within(
+            address - self.block_start(block),
+            len,
+            self.block_size(block),
+        )
+    }
+
+    /// The first address and the size of the global whose address this unknown is.
+    pub fn extent_of_global(&self, unknown: Term) -> Option<(Term, Term)> {
+        match unknown.role()? {
+            Role::Address {
+                owner: Owner::Global,
+                size,
+                ..
+            } => Some((unknown, Term::word(size))),
+            _ => None,
+        }
+    }
+
+    /// What holds of the globals and blocks among `parts`, the parts of a formula.
+    pub fn axioms(&self, parts: &[Term]) -> Vec<Term> {
+        let named = |label| {
+            parts
+                .iter()
+                .filter(move |part| part.symbol().is_some_and(|s| s.label == label))
+        };
+        let mut axioms = Vec::new();
+        for &start in named("block-start") {
+            let (block, size) = (start.arg(0), self.block_size(start.arg(0)));
+            axioms.push(size.ule(!start) & start.is_zero().implies(size.is_zero()));
+            axioms.push(block.is_zero().implies(start.is_zero()));
+        }
+        let (mut globals, has_blocks) = (Vec::<(Term, Term, Term)>::new(), !axioms.is_empty());
+        for &address in named("global") {
+            let number = address.symbol().map_or(0, |symbol| symbol.index as usize);
+            let block = self.global_pointer(number, Some(address.arg(0))).origin;
+            let size = self.block_size(block);
+            if has_blocks {
+                axioms.push(
+                    self.function("block-start", 0, 64, &[block])
+                        .equals(address),
+                );
+                axioms.push(
+                    self.function("block-size", 0, 63, &[block])
+                        .equals(size.truncate(63)),
+                );
+            }
+            for &(other_block, other, other_size) in &globals {
+                let apart = !address.equals(other)
+                    & size.ule(other - address)
+                    & other_size.ule(address - other);
+                axioms.push(block.equals(other_block) | apart);
+            }
+            globals.push((block, address, size));
+        }
+        axioms
+    }
+}
+
+pub(super) fn is_global(block: Term) -> Term {
+    block.ult(origin::constant((LAST_GLOBAL as u32 + 1) << THREAD_BITS))
+}

@@ -1,0 +1,290 @@
+//! Memories as terms: maps from addresses to bytes that carry poison and provenance.
+//!
+//! A read is resolved against the stores before it as it is built, so the solver sees only bit
+//! vectors and unknown functions.
+
+use super::{Args, Binary, Op, Role, Symbol, Term};
+
+/// How provenance is encoded. From low to high: the environment's blocks, windows onto escaped
+/// objects, no provenance, and the checked code's own objects.
+pub mod origin {
+    use super::Term;
+
+    pub const WIDTH: u32 = 24;
+    pub const LAST_BLOCK: u32 = (1 << 22) - 1;
+    pub const LAST_WINDOW: u32 = (1 << 23) - 1;
+    pub const NONE: u32 = 1 << 23;
+
+    pub fn constant(value: u32) -> Term {
+        Term::constant(WIDTH, value.into())
+    }
+
+    /// The provenance of integers, and of pointers made from them.
+    pub fn none() -> Term {
+        constant(NONE)
+    }
+
+    pub fn may_be_local(origin: Term) -> bool {
+        origin.bounds().high > NONE.into()
+    }
+}
+
+/// The three things that a byte holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Bits,
+    Poison,
+    Origin,
+}
+
+/// An integer, a pointer, or some bytes of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    /// The value. For a pointer, its address.
+    pub bits: Term,
+    pub poison: Term,
+    /// The provenance, encoded as [`origin`] says.
+    pub origin: Term,
+}
+
+impl Scalar {
+    pub fn new(bits: Term, poison: Term) -> Scalar {
+        Scalar {
+            bits,
+            poison,
+            origin: origin::none(),
+        }
+    }
+
+    /// An integer that is not poison.
+    pub fn defined(bits: Term) -> Scalar {
+        Scalar::new(bits, Term::boolean(false))
+    }
+
+    pub fn poison(width: u32) -> Scalar {
+        Scalar::new(Term::constant(width, 0), Term::boolean(true))
+    }
+
+    pub fn pointer(address: Term, origin: Term) -> Scalar {
+        Scalar {
+            origin,
+            ..Scalar::defined(address)
+        }
+    }
+
+    /// This value, or poison if `condition` holds.
+    pub fn poisoned_if(self, condition: Term) -> Scalar {
+        Scalar {
+            poison: self.poison | condition,
+            ..self
+        }
+    }
+
+    pub fn with_bits(self, bits: Term) -> Scalar {
+        Scalar { bits, ..self }
+    }
+
+    /// The number of bytes.
+    pub fn size(self) -> u64 {
+        u64::from(self.bits.width() / 8)
+    }
+
+    /// The `len` bytes from byte `offset` on.
+    pub fn bytes(self, offset: u64, len: u64) -> Scalar {
+        self.with_bits(self.bits.extract(8 * offset as u32, 8 * len as u32))
+    }
+
+    /// Joins pieces, given from the lowest address up. A pointer has its first byte's provenance.
+    pub fn join(pieces: &[Scalar]) -> Scalar {
+        Scalar {
+            bits: Term::concat(pieces.iter().rev().map(|piece| piece.bits)),
+            poison: Term::any(pieces.iter().map(|piece| piece.poison)),
+            origin: pieces[0].origin,
+        }
+    }
+
+    /// `yes` if the condition holds, and otherwise `no`.
+    pub fn select(condition: Term, yes: Scalar, no: Scalar) -> Scalar {
+        Scalar {
+            bits: condition.select(yes.bits, no.bits),
+            poison: condition.select(yes.poison, no.poison),
+            origin: condition.select(yes.origin, no.origin),
+        }
+    }
+
+    pub fn map(self, mut change: impl FnMut(Term) -> Term) -> Scalar {
+        Scalar {
+            bits: change(self.bits),
+            poison: change(self.poison),
+            origin: change(self.origin),
+        }
+    }
+
+    pub fn lane(self, lane: Lane) -> Term {
+        match lane {
+            Lane::Bits => self.bits,
+            Lane::Poison => self.poison,
+            Lane::Origin => self.origin,
+        }
+    }
+}
+
+/// How many earlier stores a new one looks through for one that it overwrites.
+const OVERWRITE_REACH: usize = 32;
+
+impl Term {
+    pub fn uninitialised() -> Term {
+        Term::intern(Op::Uninitialised, 0, &[])
+    }
+
+    pub fn filled(byte: Scalar) -> Term {
+        Term::intern(Op::Filled, 0, &[byte.bits, byte.poison])
+    }
+
+    pub fn unknown_memory(symbol: Symbol) -> Term {
+        symbol.of_width(0)
+    }
+
+    /// This memory after `value` is stored at `address`.
+    pub fn store(self, address: Term, value: Scalar) -> Term {
+        let before = self.without_store(address, value.size(), OVERWRITE_REACH);
+        Term::intern(
+            Op::Store,
+            0,
+            &[before, address, value.bits, value.poison, value.origin],
+        )
+    }
+
+    fn without_store(self, address: Term, size: u64, reach: usize) -> Term {
+        if self.op() != Op::Store || reach == 0 {
+            return self;
+        }
+        let mut args = self.args();
+        if args[1] == address && stored(&args).size() <= size {
+            return args[0];
+        }
+        args[0] = args[0].without_store(address, size, reach - 1);
+        Term::intern(Op::Store, 0, &args)
+    }
+
+    /// This memory after the `len` bytes at `from` in `source` are copied to `address`.
+    pub fn splice(self, address: Term, len: Term, source: Term, from: Term) -> Term {
+        if len.value() == Some(0) {
+            return self;
+        }
+        Term::intern(Op::Splice, 0, &[self, address, len, source, from])
+    }
+
+    /// The `size` bytes at `address`, at most 16.
+    pub fn load(self, address: Term, size: u64) -> Scalar {
+        let mut memory = self;
+        while memory.op() == Op::Store {
+            let args = memory.args();
+            let value = stored(&args);
+            match (address - args[1]).as_word() {
+                Some(offset) if offset < value.size() && offset + size <= value.size() => {
+                    return value.bytes(offset, size);
+                }
+                _ if address
+                    .apart_from(Term::word(size), args[1], Term::word(value.size()))
+                    .is_true() =>
+                {
+                    memory = args[0];
+                }
+                _ => break,
+            }
+        }
+        if memory.op() == Op::Uninitialised {
+            return Scalar::defined(Term::undef(8 * size as u32));
+        }
+        let bytes: Vec<Scalar> = (0..size)
+            .map(|index| memory.byte(address.offset(index)))
+            .collect();
+        Scalar::join(&bytes)
+    }
+
+    /// The byte at `address`.
+    pub fn byte(self, address: Term) -> Scalar {
+        let (mut memory, mut possible) = (self, Vec::new());
+        let oldest = loop {
+            let args = memory.args();
+            let len = match memory.op() {
+                Op::Store => Term::word(stored(&args).size()),
+                Op::Splice => args[2],
+                Op::Filled => break Scalar::new(args[0], args[1]),
+                Op::Uninitialised => break Scalar::defined(Term::undef(8)),
+                _ => break memory.unknown_byte(address),
+            };
+            let distance = address - args[1];
+            let hit = distance.ult(len);
+            if !hit.is_false() && !address.apart_from(Term::word(1), args[1], len).is_true() {
+                let byte = if memory.op() == Op::Splice {
+                    args[3].byte(args[4] + distance)
+                } else {
+                    let shift = distance.resize(args[2].width()).scale(8);
+                    stored(&args).with_bits(args[2].binary(Binary::LShr, shift).extract(0, 8))
+                };
+                if hit.is_true() {
+                    break byte;
+                }
+                possible.push((hit, byte));
+            }
+            memory = args[0];
+        };
+        possible.into_iter().rfold(oldest, |older, (hit, byte)| {
+            Scalar::select(hit, byte, older)
+        })
+    }
+
+    fn unknown_byte(self, address: Term) -> Scalar {
+        let read = |lane, width| Term::intern(Op::Read(lane), width, &[self, address]);
+        let origin = match self.role() {
+            Some(Role::Memory {
+                origins: Some(_), ..
+            }) => read(Lane::Origin, origin::WIDTH),
+            _ => origin::none(),
+        };
+        Scalar {
+            bits: read(Lane::Bits, 8),
+            poison: read(Lane::Poison, 1),
+            origin,
+        }
+    }
+
+    /// This memory with each stored value changed.
+    pub fn map_stored(self, change: impl Fn(Scalar) -> Scalar + Copy) -> Term {
+        let mut args = self.args();
+        match self.op() {
+            Op::Store => args[0]
+                .map_stored(change)
+                .store(args[1], change(stored(&args))),
+            Op::Splice => {
+                (args[0], args[3]) = (args[0].map_stored(change), args[3].map_stored(change));
+                self.with_args(&args)
+            }
+            _ => self,
+        }
+    }
+
+    /// The ranges written in this memory, newest first, and the memory that they were written to.
+    pub fn writes(self) -> (Vec<(Term, Term)>, Term) {
+        let (mut memory, mut ranges) = (self, Vec::new());
+        loop {
+            let args = memory.args();
+            match memory.op() {
+                Op::Store => ranges.push((args[1], Term::word(stored(&args).size()))),
+                Op::Splice => ranges.push((args[1], args[2])),
+                _ => return (ranges, memory),
+            }
+            memory = args[0];
+        }
+    }
+}
+
+pub(super) fn stored(args: &Args) -> Scalar {
+    Scalar {
+        bits: args[2],
+        poison: args[3],
+        origin: args[4],
+    }
+}

@@ -1,0 +1,158 @@
+//! Unknowns, and who gets to choose them.
+
+use super::{Op, TABLE, Term, origin};
+
+/// The name and the role of an unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    pub label: &'static str,
+    pub index: u64,
+    pub role: Role,
+}
+
+/// What an unknown stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// Any one value.
+    Any,
+    /// Any one value up to this one.
+    AtMost(u32),
+    /// Any one value, which may be one use of something undef.
+    MaybeUndef,
+    /// One use of undef.
+    Undef,
+    /// A value that the source may still choose.
+    Choice,
+    /// The provenance by which the environment refers to an object that has escaped. Different
+    /// symbols have different values.
+    Window,
+    /// The address of an object: not null, aligned, and with room for `size` bytes.
+    Address {
+        owner: Owner,
+        align_log2: u8,
+        size: u64,
+    },
+    /// Any memory. Its bytes have provenances up to `origins`, or none if that is absent.
+    Memory {
+        origins: Option<u32>,
+        maybe_undef: bool,
+    },
+}
+
+/// Whose object an address belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    /// The source's, which has not chosen where to put it.
+    Source,
+    /// The source's, placed with no regard to the target.
+    Placed,
+    Target,
+    /// A global's, which both sides share.
+    Global,
+}
+
+bitflags::bitflags! {
+    /// The sorts of symbol that a term mentions.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Taint: u8 {
+        const UNDEF = 1;
+        const MAYBE_UNDEF = 2;
+        /// A choice that the source has yet to make, of a value or of an address.
+        const CHOICE = 4;
+        /// The address of an object that the checked code made.
+        const LOCAL_ADDRESS = 8;
+        /// A stored pointer to such an object.
+        const LOCAL_POINTER = 16;
+    }
+}
+
+impl Taint {
+    pub(super) fn of(op: Op, args: &[Term]) -> Taint {
+        let own = match op {
+            Op::Symbol(symbol) => match symbol.role {
+                Role::Undef => Taint::UNDEF,
+                Role::MaybeUndef
+                | Role::Memory {
+                    maybe_undef: true, ..
+                } => Taint::MAYBE_UNDEF,
+                Role::Choice => Taint::CHOICE,
+                Role::Address {
+                    owner: Owner::Source,
+                    ..
+                } => Taint::CHOICE | Taint::LOCAL_ADDRESS,
+                Role::Address {
+                    owner: Owner::Placed | Owner::Target,
+                    ..
+                } => Taint::LOCAL_ADDRESS,
+                _ => Taint::empty(),
+            },
+            Op::Uninitialised => Taint::UNDEF,
+            Op::Store if origin::may_be_local(args[4]) => Taint::LOCAL_POINTER,
+            _ => Taint::empty(),
+        };
+        args.iter()
+            .fold(own, |taint, arg| taint | arg.entry(|entry| entry.taint))
+    }
+}
+
+impl Symbol {
+    pub fn new(label: &'static str, index: u64, role: Role) -> Symbol {
+        Symbol { label, index, role }
+    }
+
+    /// A symbol that differs from all others of this scope.
+    pub fn fresh(label: &'static str, role: Role) -> Symbol {
+        let index = TABLE.with_borrow_mut(|table| {
+            table.fresh_symbols += 1;
+            table.fresh_symbols
+        });
+        Symbol { label, index, role }
+    }
+
+    /// The unknown value of this name.
+    pub fn of_width(self, width: u32) -> Term {
+        self.apply(width, &[])
+    }
+
+    /// The unknown function of this name, applied to `args`.
+    pub fn apply(self, width: u32, args: &[Term]) -> Term {
+        Term::intern(Op::Symbol(self), width, args)
+    }
+}
+
+impl Term {
+    /// A new use of undef.
+    pub fn undef(width: u32) -> Term {
+        Symbol::fresh("undef", Role::Undef).of_width(width)
+    }
+
+    /// The symbol at the root, if there is one.
+    pub fn symbol(self) -> Option<Symbol> {
+        match self.op() {
+            Op::Symbol(symbol) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    pub fn role(self) -> Option<Role> {
+        self.symbol().map(|symbol| symbol.role)
+    }
+
+    /// Whose address this is, if it is the first address of an object.
+    pub fn owner(self) -> Option<Owner> {
+        match self.role()? {
+            Role::Address { owner, .. } => Some(owner),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a symbol that the source may still choose.
+    pub fn is_choice(self) -> bool {
+        self.role() == Some(Role::Choice) || self.owner() == Some(Owner::Source)
+    }
+
+    /// Whether this is the first address of an object that the checked code made.
+    pub fn is_local_address(self) -> bool {
+        self.owner().is_some_and(|owner| owner != Owner::Global)
+    }
+}
