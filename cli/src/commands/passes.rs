@@ -11,10 +11,10 @@ use relive_checker::llvm::Tool;
 
 use crate::options::{self, FormatOption, ModelOption};
 use crate::passes::{
-    Cache, GateOptions, Judge, Planner, Run, Save, Selection, Session, Settings, Shard,
+    self, Cache, GateOptions, Judge, Planner, Run, Save, Selection, Session, Settings, Shard,
 };
 use crate::report::ReportFormat;
-use crate::runner::{self, Limits};
+use crate::runner::Limits;
 use crate::status::Status;
 use crate::toolchain::{ClangOptions, Stage};
 
@@ -61,7 +61,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value = "refuted", value_name = "WHICH")]
     save: Save,
     /// The folder for saved steps
-    #[arg(long, value_name = "FOLDER", default_value = "relive-findings")]
+    #[arg(long, value_name = "FOLDER", default_value = passes::DEFAULT_OUT)]
     out: PathBuf,
     /// The folder for cached verdicts [default: relive in your cache folder]
     #[arg(long, value_name = "FOLDER")]
@@ -106,7 +106,6 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let pool = Arc::new(
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
-            .stack_size(runner::STACK_SIZE)
             .build()?,
     );
 

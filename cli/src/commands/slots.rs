@@ -196,14 +196,12 @@ impl Sharing<'_> {
 
     fn check(&self, args: &Args, model: &Model) -> Checked {
         let name = &self.source.function().name;
-        let outcome = runner::unknown_on_panic(|| {
-            let outcome = slots::check(self.source, &self.shared, &args.limits.options(model));
-            outcome.unwrap_or_else(|error| {
-                Verdict::Unknown {
-                    reason: error.to_string(),
-                }
-                .into()
-            })
+        let outcome = slots::check(self.source, &self.shared, &args.limits.options(model));
+        let outcome = outcome.unwrap_or_else(|error| {
+            Verdict::Unknown {
+                reason: error.to_string(),
+            }
+            .into()
         });
         let checked = Checked::new(name.as_str(), model, outcome)
             .titled(self.title())

@@ -15,16 +15,14 @@ const VERSION: u32 = 1;
 const HEADER: &str = "# What `relive passes` is known not to prove. Refresh it with --update-baseline,\n\
                       # which keeps any `note` that you add to an entry.\n\n";
 
-/// Names a finding by what survives edits and new builds: no lines, step numbers or hashes.
+/// Names a finding by what survives edits and new builds: no lines, step numbers or hashes, nor
+/// the kind of fault, which depends on the counterexample that the solver happens to find.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Key {
     pub(super) file: String,
     pub(super) pass: String,
     pub(super) function: String,
     pub(super) verdict: Standing,
-    /// The sort of fault, for a refutation.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(super) kind: String,
 }
 
 /// The ways of not being proved.

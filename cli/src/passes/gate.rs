@@ -144,13 +144,7 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
             Verdict::Refuted { .. } => Standing::Refuted,
             Verdict::Bounded { .. } | Verdict::Unknown { .. } => Standing::Unknown,
         };
-        Some((
-            &record.file,
-            &record.pass,
-            &record.name,
-            verdict,
-            record.kind.clone(),
-        ))
+        Some((&record.file, &record.pass, &record.name, verdict))
     });
     let failures = findings.failures.iter().map(|failure| {
         let verdict = match failure.kind {
@@ -158,18 +152,17 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
             FailureKind::Hang => Standing::Hang,
             FailureKind::Error => Standing::Error,
         };
-        (&failure.file, &failure.pass, &failure.unit, verdict, None)
+        (&failure.file, &failure.pass, &failure.unit, verdict)
     });
     let mut tally = Tally::new();
-    for (file, pass, function, verdict, kind) in results.chain(failures) {
-        let (pass, function, kind) = (pass.clone(), function.clone(), kind.unwrap_or_default());
+    for (file, pass, function, verdict) in results.chain(failures) {
+        let (file, pass, function) = (name_of(file), pass.clone(), function.clone());
         *tally
             .entry(Key {
-                file: name_of(file),
+                file,
                 pass,
                 function,
                 verdict,
-                kind,
             })
             .or_default() += 1;
     }

@@ -23,7 +23,7 @@ pub(crate) use self::changes::Selection;
 pub(crate) use self::findings::{Findings, Settings};
 pub(crate) use self::gate::GateOptions;
 pub(crate) use self::judge::Judge;
-pub(crate) use self::plan::{Planner, Run};
+pub(crate) use self::plan::{DEFAULT_OUT, Planner, Run};
 pub(crate) use self::save::Save;
 pub(crate) use self::session::Session;
 pub(crate) use self::shard::{Shard, merge};

@@ -11,6 +11,8 @@ use super::findings::Note;
 use super::lit;
 use crate::toolchain::{self, Clang, Language};
 
+/// The folder for saved steps.
+pub(crate) const DEFAULT_OUT: &str = "relive-findings";
 const DEFAULT_PIPELINE: &str = "default<O2>";
 
 /// One run of `opt`, or the log of one.
@@ -96,9 +98,10 @@ impl Planner<'_> {
     fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let out = self.out.canonicalize().ok();
         let is_output = |entry: &walkdir::DirEntry| {
+            let is_named = || out.is_some() && entry.path().canonicalize().ok() == out;
             entry.depth() > 0
                 && entry.file_type().is_dir()
-                && entry.path().canonicalize().ok() == out
+                && (entry.file_name() == DEFAULT_OUT || is_named())
         };
         let mut files = Vec::new();
         for entry in WalkDir::new(folder)

@@ -333,12 +333,9 @@ fn comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
         (gone, gone_style, &comparison.gone),
     ] {
         for Difference { key, was, now } in differences {
-            let what = format!("{} {}", key.verdict.name(), key.kind);
+            let what = key.verdict.name();
             let place = format!("{}: {} on @{}", key.file, key.pass, key.function);
-            let (what, place) = (
-                printable(what.trim_end()),
-                printable(place.trim_end_matches(":  on @")),
-            );
+            let place = printable(place.trim_end_matches(":  on @"));
             writeln!(
                 out,
                 "{style}{label}{style:#}: {place}: {what} ({now} here, {was} in {other})"
