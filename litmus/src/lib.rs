@@ -20,13 +20,17 @@
 //! ```
 
 mod catalogue;
+mod distinguish;
 mod error;
+mod generate;
 mod header;
 mod transformation;
 mod write;
 
 pub use catalogue::{Entry, catalogue};
+pub use distinguish::{Coverage, Distinction, Search, Witness, distinguish};
 pub use error::HeaderError;
+pub use generate::Edit;
 pub use header::{Expectation, Expected, Header};
 pub use transformation::{Pair, Transformation, Unpaired};
 pub use write::{LayoutsDiffer, write};

@@ -4,6 +4,7 @@
 mod check;
 mod compare;
 mod completions;
+mod distinguish;
 mod explain;
 mod frame;
 mod frame_survey;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Check(check::Args),
     Test(test::Args),
     Compare(compare::Args),
+    Distinguish(distinguish::Args),
     Explain(explain::Args),
     Passes(Box<passes::Args>),
     Merge(merge::Args),
@@ -39,6 +41,7 @@ impl Command {
             Command::Check(args) => check::run(&args),
             Command::Test(args) => test::run(&args),
             Command::Compare(args) => compare::run(&args),
+            Command::Distinguish(args) => distinguish::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),

@@ -1,0 +1,62 @@
+//! Where to search for each key of a model, and when no search can succeed.
+
+use relive_spec::model::{Key, Model};
+
+use crate::generate::Statement::{self, *};
+
+const MARKERS: &[Statement] = &[Start, End, Store, Load, Observe, Escape];
+const ADDRESSES: &[Statement] = &[Start, End, Address, Observe, Escape];
+const FIELDS: &[Statement] = &[Start, End, InnerEnd, Store, Load, Observe, Escape];
+const SAVES: &[Statement] = &[Save, Publish, Suspend, SuspendEither];
+const FRAMES: &[Statement] = &[Start, End, Store, Load, Suspend, FreeFrame];
+const THREADS: &[Statement] = &[Readnone, Observe, Save, Suspend];
+
+/// The programs in which a key may matter.
+pub(super) struct Focus {
+    pub(super) vocabulary: &'static [Statement],
+    /// False of a program that runs alike whatever the key's value. It stays true if a statement
+    /// is added or moved.
+    pub(super) is_relevant: fn(&[Statement]) -> bool,
+}
+
+impl Focus {
+    pub(super) fn on(key: Key) -> Focus {
+        let focus = |vocabulary, is_relevant| Focus {
+            vocabulary,
+            is_relevant,
+        };
+        match key.name() {
+            "lifetime.liveness" | "lifetime.fill" => focus(MARKERS, has_marker),
+            "lifetime.dead_load" => focus(MARKERS, |it| has_marker(it) && it.contains(&Load)),
+            "lifetime.double_start" => focus(MARKERS, |it| count(it, Start) > 1),
+            "lifetime.unmatched_end" => focus(MARKERS, |it| it.contains(&End)),
+            "lifetime.address" => focus(ADDRESSES, |it| {
+                it.contains(&Start) && count(it, Address) + count(it, Escape) > 1
+            }),
+            "lifetime.non_stack" => focus(FIELDS, |it| it.contains(&InnerEnd)),
+            "coroutine.shared_save" => focus(SAVES, |it| {
+                it.contains(&Save) && it.contains(&SuspendEither)
+            }),
+            "coroutine.reentry" => focus(SAVES, |it| it.contains(&Save) && it.contains(&Publish)),
+            "coroutine.freed_frame" => focus(FRAMES, |it| it.contains(&FreeFrame)),
+            "threads.identity" => focus(THREADS, |it| {
+                it.contains(&Readnone) && it.contains(&Suspend)
+            }),
+            _ => focus(&Statement::ALL, |_| true),
+        }
+    }
+}
+
+fn has_marker(program: &[Statement]) -> bool {
+    program.contains(&Start) || program.contains(&End)
+}
+
+fn count(program: &[Statement], statement: Statement) -> usize {
+    program.iter().filter(|&&it| it == statement).count()
+}
+
+/// Why `key` has no effect under `model`, if it has none.
+pub(super) fn why_inert(key: Key, model: &Model) -> Option<&'static str> {
+    (key.name() == "lifetime.dead_load" && !model.lifetime.liveness)
+        .then_some("without liveness no marker leaves an object dead")
+}
