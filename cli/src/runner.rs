@@ -13,6 +13,7 @@ use relive_spec::model::Model;
 use crate::options;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Jobs walk IR, metadata and e-graphs recursively. The checker brings its own stack.
 pub(crate) const STACK_SIZE: usize = 256 << 20;
 
 /// `--timeout` and `--step-limit`.
@@ -38,9 +39,8 @@ impl Limits {
     }
 }
 
-/// Checks one pair. Call it inside [`map`].
 pub(crate) fn check(pair: Pair<'_>, options: &Options) -> Outcome {
-    unknown_on_panic(|| relive_checker::check(pair.source, pair.target, options))
+    relive_checker::check(pair.source, pair.target, options)
 }
 
 /// A defect that one function brings out must not cost the verdicts on the others.
@@ -54,7 +54,7 @@ pub(crate) fn unknown_on_panic(check: impl FnOnce() -> Outcome) -> Outcome {
     })
 }
 
-/// Does `work` for each job, on stacks that the checker can use. One job starts no pool.
+/// Does `work` for each job, on large stacks. One job starts no pool.
 pub(crate) fn map<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Result<Vec<R>> {
     let failed = "cannot start a thread for the checker";
     if jobs.len() > 1 {

@@ -73,10 +73,14 @@ fn steps_that_matter(trace: &[Step], other: &[Step]) -> Vec<usize> {
         (StepKind::Allocation, _) => step.lives.iter().any(|change| change.life == Life::Gone),
         (StepKind::Compute, None | Some(Datum::Address { .. })) => false,
         (StepKind::Compute, Some(Datum::Poison | Datum::Undef)) => true,
+        (StepKind::Compute, _) if step.text.contains("coro.size") => false,
         (StepKind::Compute, _) => !on_other_side.contains(step.text.as_str()),
         _ => true,
     };
-    let shown = |&index: &usize| trace[index].note.is_some() || matters(&trace[index]);
+    // Every trace opens with the environment's call of the function.
+    let opens = |index| index == 0 && trace[0].kind == StepKind::Environment;
+    let shown =
+        |&index: &usize| trace[index].note.is_some() || (matters(&trace[index]) && !opens(index));
     (0..trace.len()).filter(shown).collect()
 }
 

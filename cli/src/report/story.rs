@@ -1,8 +1,9 @@
 //! What every format tells of a counterexample, in printable words.
 
+use itertools::Itertools;
 use relive_checker::{Counterexample, Input, Write};
 use relive_spec::model::{Key, Model};
-use relive_spec::trace::Step;
+use relive_spec::trace::{Datum, Step, StepKind};
 
 use super::align::{self, Detail, Row};
 use super::printable;
@@ -51,10 +52,17 @@ impl<'a> Story<'a> {
 
 /// A step with what it computed, as an IR comment.
 pub(super) fn step_text(step: &Step) -> String {
-    match &step.value {
-        Some(value) => printable(&format!("{}  ; {value}", step.text)),
-        None => printable(&step.text),
-    }
+    let (text, Some(value)) = (&step.text, &step.value) else {
+        return printable(&step.text);
+    };
+    // `ret 0` and `store i8 1, %p` say it already.
+    let operand = text.rsplit_once(", ").map_or(&**text, |(head, _)| head);
+    let is_spelled = !text.starts_with('%') && operand.ends_with(&format!(" {value}"));
+    printable(&match step.kind {
+        StepKind::Environment if text.ends_with(" returns") => format!("{text} {value}"),
+        _ if is_spelled => text.clone(),
+        _ => format!("{text}  ; {value}"),
+    })
 }
 
 /// The line of a step. The environment, and code that was generated, have none.
@@ -81,14 +89,20 @@ pub(super) fn rule_setting(counterexample: &Counterexample, model: &Model) -> Op
 }
 
 fn inputs(inputs: &[Input]) -> Option<String> {
-    let (needed, idle): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| input.matters);
-    let needed = needed.iter().map(|i| format!("%{} = {}", i.name, i.value));
-    let needed = needed.collect::<Vec<_>>().join(", ");
+    let matters = |input: &&Input| input.matters || input.value == Datum::Poison;
+    let (needed, idle): (Vec<_>, Vec<_>) = inputs.iter().partition(matters);
+    let values = |inputs: &[&Input]| {
+        inputs
+            .iter()
+            .map(|it| format!("%{} = {}", it.name, it.value))
+            .join(", ")
+    };
+    let needed = values(&needed);
     let names: Vec<_> = idle.iter().map(|i| format!("%{}", i.name)).collect();
     let text = match names.as_slice() {
         [] if needed.is_empty() => return None,
         [] => needed,
-        _ if needed.is_empty() => "any".to_owned(),
+        _ if needed.is_empty() => format!("any, such as {}", values(&idle)),
         [name] => format!("{needed}  ({name} does not matter)"),
         names => format!("{needed}  ({} do not matter)", names.join(", ")),
     };
