@@ -3,7 +3,8 @@
 //! A page asks for one with a comment, and the text up to `<!-- end -->` is the tool's:
 //!
 //! - `<!-- output: relive ARGS -->`: the command and what it prints;
-//! - `<!-- verdicts: MODEL... / TEST... -->`: a table, with names relative to `litmus/catalogue`.
+//! - `<!-- verdicts: MODEL... / TEST... -->`, with a line break after the slash: a table, with names
+//!   relative to `litmus/catalogue`.
 
 mod support;
 

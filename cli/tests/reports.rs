@@ -87,7 +87,7 @@ fn a_picture_is_well_formed_and_marks_only_the_path_that_ran() {
     let labels = |class| {
         let blocks = document
             .descendants()
-            .filter(|node| node.attribute("class") == Some(class));
+            .filter(|node| node.attribute("class").map(str::trim) == Some(class));
         let label = |block: roxmltree::Node<'_, '_>| {
             block
                 .descendants()
