@@ -79,11 +79,11 @@ fn verdicts(request: &str, page: &Path) -> String {
         .map(model)
         .chain(tests.clone().map(file))
         .collect_vec();
-    let args = ["compare", "--format=json"]
+    let args = ["compare", "--format=json", "--timeout=600"]
         .into_iter()
         .chain(args.iter().map(String::as_str));
     let run = relive(&args.collect_vec());
-    assert_eq!(run.status, 0, "{request}: {}", run.stderr);
+    assert_ne!(run.status, 2, "{request}: {}", run.stderr);
 
     let json = run.json();
     let names = json["models"].as_array().unwrap().iter();

@@ -119,15 +119,14 @@ fn comparing_two_models_lists_the_verdicts_that_change() {
 
 #[test]
 fn the_example_of_a_rule_with_a_key_changes_its_verdict_with_that_key() {
-    // Their examples are refuted, in different ways, under every value.
-    let refuted_throughout = [Rule::End, Rule::SharedSave];
     for rule in Rule::ALL.iter().filter(|rule| rule.model_key().is_some()) {
         let explained = relive(&["explain", rule.name(), "--format", "json"]).json();
 
         let results = explained["results"].as_array().unwrap();
         let has = |verdict| results.iter().any(|result| result["verdict"] == verdict);
         assert!(has("refuted"), "{rule}");
-        assert_eq!(has("proved"), !refuted_throughout.contains(rule), "{rule}");
+        // An end erases its object in every model.
+        assert_eq!(has("proved"), *rule != Rule::End, "{rule}");
     }
 }
 

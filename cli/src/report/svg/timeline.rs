@@ -1,9 +1,10 @@
 //! Draws the life of each object, and the activations with their threads, against the rows of the
 //! two traces.
 
-use indexmap::IndexMap;
+use std::collections::HashMap;
+
 use maud::{Markup, html};
-use relive_spec::trace::{Life, Step};
+use relive_spec::trace::{Life, LifeChange, Step};
 
 use super::{Picture, text_width};
 use crate::report::align::Row;
@@ -52,6 +53,26 @@ struct Lane {
     states: Vec<Option<State>>,
 }
 
+/// Each object's name, and the steps at which its life changes. A name that comes back after its
+/// object has gone, as in a second activation, is that of another object.
+fn histories(trace: &[Step]) -> Vec<(&str, Vec<(usize, Life)>)> {
+    let mut histories = Vec::new();
+    let mut present = HashMap::new();
+    for (index, step) in trace.iter().enumerate() {
+        for LifeChange { object, life, .. } in &step.lives {
+            let position = *present.entry(object).or_insert_with(|| {
+                histories.push((object.as_str(), Vec::new()));
+                histories.len() - 1
+            });
+            histories[position].1.push((index, *life));
+            if *life == Life::Gone {
+                present.remove(object);
+            }
+        }
+    }
+    histories
+}
+
 /// The lanes of one side, and the number of objects that have none.
 fn lanes(story: &Story<'_>, side: usize) -> (Vec<Lane>, usize) {
     let trace = story.traces[side];
@@ -67,16 +88,10 @@ fn lanes(story: &Story<'_>, side: usize) -> (Vec<Lane>, usize) {
         })
         .collect();
 
-    let mut changes: IndexMap<&str, Vec<(usize, Life)>> = IndexMap::new();
-    for (index, step) in trace.iter().enumerate() {
-        for change in &step.lives {
-            let history = changes.entry(&change.object).or_default();
-            history.push((index, change.life));
-        }
-    }
+    let mut changes = histories(trace);
     // Objects that a note names come first, so that they are among those drawn.
     let notes: Vec<_> = trace.iter().filter_map(|it| it.note.as_ref()).collect();
-    changes.sort_by_cached_key(|name, _| !notes.iter().any(|note| note.contains(name)));
+    changes.sort_by_cached_key(|(name, _)| !notes.iter().any(|note| note.contains(name)));
 
     let mut lanes = Vec::new();
     if trace.iter().any(|step| step.activation > 0) {
