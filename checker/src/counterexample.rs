@@ -1,6 +1,7 @@
 //! A replayed execution on which the target does something that the source cannot.
 
 use relive_spec::Rule;
+use relive_spec::run::{Move, Recording, Role, Scenario, Write};
 use relive_spec::trace::{Datum, Step};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,21 @@ pub struct Counterexample {
     pub source: Vec<Step>,
     /// The target's execution.
     pub target: Vec<Step>,
+    /// All else that the interpreter needs to run either side again.
+    #[serde(default)]
+    pub recording: Recording,
+}
+
+impl Counterexample {
+    /// The scenario in which [`relive_spec::run::run`] repeats this execution on one side.
+    pub fn scenario(&self, role: Role) -> Scenario {
+        let mut scenario = Scenario::default();
+        scenario.arguments = self.inputs.iter().map(|it| it.value.clone()).collect();
+        scenario.memory = self.memory.clone();
+        scenario.schedule = self.environment.clone();
+        scenario.replays = Some((self.recording.clone(), role));
+        scenario
+    }
 }
 
 /// The sorts of fault.
@@ -84,55 +100,4 @@ pub struct Input {
     pub value: Datum,
     /// False if the fault shows whatever the value.
     pub matters: bool,
-}
-
-/// Bytes that the environment puts into memory.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Write {
-    /// The object, named as in [`Datum::Address`], and as the source names it.
-    pub object: String,
-    /// The offset of the first byte.
-    pub offset: u64,
-    /// The bytes. `None` is poison.
-    pub bytes: Vec<Option<u8>>,
-}
-
-/// What the environment does when it has control.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Move {
-    /// The called function in which it acts. `None` once the checked function has returned.
-    pub inside: Option<String>,
-    /// What it writes first.
-    pub writes: Vec<Write>,
-    /// The objects that it frees.
-    pub frees: Vec<String>,
-    /// How it gives control back.
-    pub action: Action,
-}
-
-/// How the environment gives control back to the checked code.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Action {
-    /// It returns from the call.
-    Return(Option<Datum>),
-    /// It unwinds from the call.
-    Unwind,
-    /// It resumes a coroutine.
-    Resume {
-        /// The object that holds the frame.
-        frame: String,
-        /// The thread of the new activation. The checked function is called on thread 0.
-        thread: u32,
-    },
-    /// It destroys a coroutine.
-    Destroy {
-        /// The object that holds the frame.
-        frame: String,
-        /// The thread of the new activation.
-        thread: u32,
-    },
 }

@@ -10,8 +10,9 @@ pub mod slots;
 mod solver;
 mod verdict;
 
-pub use counterexample::{Action, Counterexample, Input, Kind, Move, Write};
+pub use counterexample::{Counterexample, Input, Kind};
 pub use options::{Options, Subject};
+pub use relive_spec::run::{Action, Move, Write};
 pub use verdict::{Outcome, Verdict, Warning};
 
 /// Terms are rebuilt recursively, and a long path makes a deep one.

@@ -8,13 +8,18 @@ use relive_spec::model::{Model, ModelError};
 #[derive(Args)]
 pub(crate) struct ModelOption {
     /// The reading of the LangRef: a built-in model (see `relive models`) or a TOML file
-    #[arg(long, short, value_name = "NAME|FILE", default_value = "langref")]
-    model: String,
+    /// [default: langref]
+    #[arg(long, short, value_name = "NAME|FILE")]
+    model: Option<String>,
 }
 
 impl ModelOption {
     pub(crate) fn load(&self) -> Result<Model, ModelError> {
-        Model::load(&self.model)
+        self.load_or("langref")
+    }
+
+    pub(crate) fn load_or(&self, default: &str) -> Result<Model, ModelError> {
+        Model::load(self.model.as_deref().unwrap_or(default))
     }
 }
 

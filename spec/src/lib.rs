@@ -6,6 +6,7 @@ pub mod frame;
 pub mod machine;
 pub mod model;
 mod rule;
+pub mod run;
 #[doc(hidden)]
 pub mod term;
 pub mod trace;

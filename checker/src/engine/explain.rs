@@ -159,6 +159,7 @@ impl<'a> Engine<'_, 'a> {
             environment,
             source,
             target,
+            recording: self.record(&pair, consulted),
         })
     }
 
@@ -370,28 +371,7 @@ impl<'a> Engine<'_, 'a> {
             Rule::Resume => Kind::Suspension,
             _ => Kind::Undefined,
         };
-        let object = guard
-            .object
-            .and_then(|id| Some((self.target.object_name(id), pair.target.objects.get(&id)?)));
-        let note = match (guard.rule, object) {
-            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object)))
-                if object.is_alive() =>
-            {
-                format!("{name} was freed by the environment")
-            }
-            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object))) => {
-                object.lifetime.obituary(&name)
-            }
-            (Rule::Bounds, Some((name, object))) => format!(
-                "outside {name}, which has {} bytes",
-                object.size.value().unwrap_or(0)
-            ),
-            (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),
-            (Rule::DoubleStart, Some((name, _))) => format!("{name} is already alive"),
-            (Rule::Resume, _) => "the coroutine is not suspended, or is done".into(),
-            (Rule::SharedSave, _) => "two suspends use this save".into(),
-            _ => "undefined behaviour".into(),
-        };
+        let note = pair.target.complaint(self.target, guard);
         let mut explanation = String::from(
             "The target has undefined behaviour on an input where the source has none.",
         );
@@ -564,12 +544,11 @@ impl<'a> Engine<'_, 'a> {
                 last.object == object && last.offset + last.bytes.len() as u64 == offset
             }) {
                 Some(last) => last.bytes.push(byte),
-                None => list.push(Write {
-                    object,
-                    offset,
-                    bytes: vec![byte],
-                }),
+                None => list.push(Write::new(object, offset, vec![byte])),
             }
+        }
+        for write in writes.values_mut().flatten() {
+            self.name_addresses(pair, write);
         }
         writes
     }
@@ -628,22 +607,15 @@ impl<'a> Engine<'_, 'a> {
                 Reply::Unwind => Action::Unwind,
                 _ => Action::Return(answer.and_then(|step| step.value.clone())),
             };
-            moves.push(Move {
-                inside: if matches!(reply, Reply::Enter { .. }) {
-                    inside.last().cloned().flatten()
-                } else {
-                    inside.pop().flatten()
-                },
-                writes: writes.remove(&events).unwrap_or_default(),
-                frees: pair
-                    .source
-                    .objects
-                    .keys()
-                    .filter(freed)
-                    .map(|&id| self.source.object_name(id))
-                    .collect(),
-                action,
-            });
+            let place = match reply {
+                Reply::Enter { .. } => inside.last().cloned(),
+                _ => inside.pop(),
+            };
+            let mut turn = Move::new(place.flatten(), action);
+            turn.writes = writes.remove(&events).unwrap_or_default();
+            let frees = pair.source.objects.keys().filter(freed);
+            turn.frees = frees.map(|&id| self.source.object_name(id)).collect();
+            moves.push(turn);
         }
         moves
     }

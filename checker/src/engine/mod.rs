@@ -27,6 +27,7 @@ mod observe;
 mod pair;
 mod plan;
 mod prove;
+mod record;
 mod reentry;
 mod replay;
 mod search;

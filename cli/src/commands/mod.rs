@@ -11,6 +11,7 @@ mod frame_survey;
 mod merge;
 mod models;
 mod passes;
+mod run;
 mod slots;
 mod test;
 
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Test(test::Args),
     Compare(compare::Args),
     Distinguish(distinguish::Args),
+    Run(run::Args),
     Explain(explain::Args),
     Passes(Box<passes::Args>),
     Merge(merge::Args),
@@ -42,6 +44,7 @@ impl Command {
             Command::Test(args) => test::run(&args),
             Command::Compare(args) => compare::run(&args),
             Command::Distinguish(args) => distinguish::run(&args),
+            Command::Run(args) => run::run(&args),
             Command::Explain(args) => explain::run(&args),
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),

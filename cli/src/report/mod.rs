@@ -12,6 +12,7 @@ mod readings;
 mod story;
 mod svg;
 pub(crate) mod text;
+pub(crate) mod trace;
 
 use std::fmt;
 

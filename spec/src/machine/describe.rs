@@ -9,7 +9,8 @@ use super::event::{Entrance, Event, Reply};
 use super::intrinsic::{Coro, Intrinsic};
 use super::state::{Lifetime, ObjectId, State};
 use super::world::{BLOCK_BITS, LAST_GLOBAL, THREAD_BITS};
-use super::{Machine, Program, Value, World};
+use super::{Guard, Machine, Program, Value, World};
+use crate::Rule;
 use crate::term::{Scalar, Taint, Term};
 use crate::trace::{Datum, Life, LifeChange, Step, StepKind};
 
@@ -308,6 +309,32 @@ fn call_summary(code: &Code<'_>, call: &Call) -> String {
 }
 
 impl State<'_> {
+    /// What is wrong at the step whose guard has failed.
+    pub fn complaint(&self, program: &Program<'_>, guard: Guard) -> String {
+        let object = guard
+            .object
+            .and_then(|id| Some((program.object_name(id), self.objects.get(&id)?)));
+        match (guard.rule, object) {
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object)))
+                if object.is_alive() =>
+            {
+                format!("{name} was freed by the environment")
+            }
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object))) => {
+                object.lifetime.obituary(&name)
+            }
+            (Rule::Bounds, Some((name, object))) => format!(
+                "outside {name}, which has {} bytes",
+                object.size.value().unwrap_or(0)
+            ),
+            (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),
+            (Rule::DoubleStart, Some((name, _))) => format!("{name} is already alive"),
+            (Rule::Resume, _) => "the coroutine is not suspended, or is done".into(),
+            (Rule::SharedSave, _) => "two suspends use this save".into(),
+            _ => "undefined behaviour".into(),
+        }
+    }
+
     /// A value of a replayed execution, for a reader.
     pub fn datum(&self, world: &World, program: &Program<'_>, value: &Value) -> Datum {
         match value {

@@ -50,6 +50,7 @@ pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World};
+pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
 use crate::Rule;
 use crate::term::{Scalar, Taint, Term};

@@ -26,6 +26,9 @@ pub enum Fidelity {
 /// A value for each unknown. One that is left out is zero, which is always a harmless choice.
 pub type Witness = FxHashMap<Term, Term>;
 
+/// A function from an unknown, whose operands are constants, to its value.
+pub(crate) type Oracle = Box<dyn Fn(Term) -> Option<Term>>;
+
 /// A global variable or a function.
 #[derive(Clone, Debug)]
 pub struct Global {
@@ -44,9 +47,9 @@ pub enum GlobalKind {
 }
 
 /// A block's provenance is its number followed by this many bits of a thread's.
-pub(super) const THREAD_BITS: u32 = 8;
+pub(crate) const THREAD_BITS: u32 = 8;
 /// Globals have the numbers from 1 up to here, and the environment's own blocks those above.
-pub(super) const LAST_GLOBAL: usize = 0xfff;
+pub(crate) const LAST_GLOBAL: usize = 0xfff;
 /// In a realistic world, a block starts at its provenance shifted by this many bits.
 pub const BLOCK_BITS: u32 = 24;
 /// In a realistic world, the solver puts the target's objects in this range, above all blocks.
@@ -57,6 +60,8 @@ pub struct World {
     pub fidelity: Fidelity,
     /// With a witness, the machine is an interpreter.
     pub witness: RefCell<Option<Witness>>,
+    /// Gives the values that the witness leaves out.
+    pub(crate) oracle: Option<Oracle>,
     /// The unknowns that the interpreter has looked up.
     pub consulted: RefCell<IndexSet<Term>>,
     pub globals: RefCell<IndexMap<Name, Global>>,
@@ -83,6 +88,7 @@ impl World {
             model,
             fidelity,
             witness: RefCell::default(),
+            oracle: None,
             consulted: RefCell::default(),
             globals: RefCell::default(),
             common_variables: 0,
@@ -120,10 +126,15 @@ impl World {
             };
             known.then(|| {
                 self.consulted.borrow_mut().insert(part);
-                witness.get(&part).copied().unwrap_or_else(|| part.like(0))
+                self.look_up(witness, part).unwrap_or_else(|| part.like(0))
             })
         };
         Rewriter::new(lookup).rewrite(term)
+    }
+
+    fn look_up(&self, witness: &Witness, unknown: Term) -> Option<Term> {
+        let known = witness.get(&unknown).copied();
+        known.or_else(|| self.oracle.as_ref()?(unknown))
     }
 
     /// An unknown that is chosen by the environment or by the target.
@@ -173,9 +184,7 @@ impl World {
             return address;
         };
         let out_of_the_way = LOCAL_ADDRESSES.end + ((symbol.index + 1) << BLOCK_BITS);
-        witness
-            .get(&address)
-            .copied()
+        self.look_up(witness, address)
             .unwrap_or_else(|| Term::word(out_of_the_way))
     }
 

@@ -1,0 +1,48 @@
+//! Keeping enough of a replay for the interpreter to run each side again on its own.
+
+use relive_spec::machine::{Storage, Value};
+use relive_spec::run::{Recording, Write};
+use relive_spec::term::{Scalar, Term};
+use relive_spec::trace::Datum;
+
+use super::Engine;
+use super::pair::Pair;
+
+impl<'a> Engine<'_, 'a> {
+    pub(super) fn record(&self, pair: &Pair<'a>, consulted: &[Term]) -> Recording {
+        let places = pair.images.iter().filter_map(|(&id, image)| {
+            let host = pair.target.objects.get(&image.object)?;
+            // On its own, a split target makes no object of a frame in the environment's memory.
+            let (object, start) = match host.storage {
+                Storage::Carved { .. } => self.world.describe_address(host.base.as_word()?)?,
+                _ => (self.target.object_name(image.object), 0),
+            };
+            let offset = (start + image.offset) as i64;
+            Some((
+                self.source.object_name(id),
+                Datum::Address { object, offset },
+            ))
+        });
+        let places = places.collect();
+        Recording::capture(self.world, (self.source, &pair.source), consulted, places)
+    }
+
+    /// Says which of the bytes are addresses, since objects lie elsewhere in another run.
+    pub(super) fn name_addresses(&self, pair: &Pair<'a>, write: &mut Write) {
+        let mut at = 0;
+        while let Some(bytes) = write.bytes[at..].first_chunk::<8>() {
+            let word = bytes
+                .iter()
+                .try_rfold(0, |word, &byte| Some(word << 8 | u64::from(byte?)));
+            let aligned = word.filter(|_| (write.offset + at as u64).is_multiple_of(8));
+            let value = aligned.map(|word| Value::from(Scalar::defined(Term::word(word))));
+            match value.map(|value| pair.source.datum(self.world, self.source, &value)) {
+                Some(address @ Datum::Address { .. }) => {
+                    write.addresses.push((at, address));
+                    at += 8;
+                }
+                _ => at += 1,
+            }
+        }
+    }
+}

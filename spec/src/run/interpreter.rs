@@ -1,0 +1,253 @@
+//! Stepping the machine until the run ends.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use relive_ir::{Function, Module};
+
+use super::names::blocks_named;
+use super::oracle::Oracle;
+use super::{Ending, Execution, Scenario};
+use crate::machine::{
+    self, Event, Facts, Fidelity, Guard, Program, Side, State, Stop, Value, World,
+};
+use crate::model::Model;
+use crate::term::{Scalar, Term};
+use crate::trace::{Life, StepKind};
+
+/// A step that still forks after this many choices depends on undef that it draws anew each time.
+const MAX_FORKS: usize = 16;
+/// How many values of undef are tried against a guard.
+const UNDEF_TRIALS: u32 = 32;
+/// Objects that have gone are forgotten once there are this many, and their names used again.
+const MAX_OBJECTS: usize = 512;
+
+pub(super) struct Interpreter<'a> {
+    pub scenario: &'a Scenario,
+    pub world: World,
+    pub program: Program<'a>,
+    pub state: State<'a>,
+    pub oracle: Rc<RefCell<Oracle>>,
+    pub execution: Execution,
+    /// How many moves of the schedule have been made.
+    pub moves_made: usize,
+    /// The events that the waiting strands have stopped at.
+    pub pending: Vec<Event>,
+    /// The frames that the environment has been shown, the latest last.
+    pub handles: Vec<Scalar>,
+    collect_at: usize,
+}
+
+pub(super) fn interpret<'a>(
+    module: &'a Module,
+    function: &'a Function,
+    model: &Model,
+    scenario: &'a Scenario,
+) -> Execution {
+    let oracle = Rc::new(RefCell::new(Oracle::default()));
+    let mut world = World::new(model.clone(), Fidelity::Realistic);
+    world.witness = RefCell::new(Some(Default::default()));
+    let shared = oracle.clone();
+    world.oracle = Some(Box::new(move |unknown| shared.borrow_mut().value(unknown)));
+    let mut interpreter = Interpreter {
+        scenario,
+        state: State::initial(&world),
+        world,
+        program: Program::new(module, function, Side::Target),
+        oracle,
+        execution: Execution {
+            ending: Ending::Returned,
+            arguments: Vec::new(),
+            result: None,
+            trace: Vec::new(),
+            observations: Vec::new(),
+        },
+        moves_made: 0,
+        pending: Vec::new(),
+        handles: Vec::new(),
+        collect_at: MAX_OBJECTS,
+    };
+    let Err(ending) = interpreter.run();
+    Execution {
+        ending,
+        ..interpreter.execution
+    }
+}
+
+impl Interpreter<'_> {
+    fn run(&mut self) -> Result<std::convert::Infallible, Ending> {
+        self.prepare().map_err(refused)?;
+        self.state.trace = Some(Vec::new());
+        self.step()?;
+        self.lay_out_memory().map_err(refused)?;
+        loop {
+            match self.state.event.is_some() {
+                true => self.answer_event()?,
+                false => self.step()?,
+            }
+        }
+    }
+
+    fn prepare(&mut self) -> Result<(), String> {
+        let (scenario, function) = (self.scenario, self.program.subject);
+        if let Some((recording, role)) = &scenario.replays {
+            let recorded = recording.restore(*role, &mut self.world, &mut self.program)?;
+            self.oracle.borrow_mut().recorded = recorded;
+        } else {
+            self.world.starts_program = true;
+            if let blocks @ 1.. = blocks_named(scenario) {
+                self.block(blocks);
+            }
+        }
+        let (given, wanted) = (scenario.arguments.len(), function.params.len());
+        if given > wanted {
+            return Err(format!(
+                "too many arguments: @{} takes {wanted}",
+                function.name
+            ));
+        }
+        for (index, param) in function.params.iter().enumerate() {
+            let scalars = match scenario.arguments.get(index) {
+                Some(value) => self.scalars(value)?,
+                None if param.ty.is_ptr() => vec![self.new_block()],
+                None => Vec::new(),
+            };
+            let first = self.world.argument(index, 0, 1).0;
+            self.oracle.borrow_mut().give(first, &scalars);
+        }
+        for result in &scenario.results {
+            self.check_is_pure(&result.callee)?;
+            let callee = self.global(&result.callee)?.value().unwrap_or(0);
+            let (key, scalars) = ((callee, result.thread), self.scalars(&result.value)?);
+            self.oracle.borrow_mut().results.insert(key, scalars);
+        }
+        // The call itself may copy a `byval` argument.
+        (scenario.memory.iter()).try_for_each(|write| self.write(write))
+    }
+
+    fn check_is_pure(&self, name: &str) -> Result<(), String> {
+        match self.program.module.function(name) {
+            Some(function) if function.is_declaration() => Ok(()),
+            _ => Err(format!("@{name} is not a function without a body")),
+        }
+    }
+
+    /// The call has given variables their initial values, and the caller's writes go over them.
+    fn lay_out_memory(&mut self) -> Result<(), String> {
+        (self.scenario.memory.iter()).try_for_each(|write| self.write(write))
+    }
+
+    fn step(&mut self) -> Result<(), Ending> {
+        if self.state.steps >= self.scenario.step_limit {
+            let limit = self.scenario.step_limit;
+            return Err(unknown(format!("the limit of {limit} steps was reached")));
+        }
+        let mut facts = Facts::default();
+        for _ in 0..MAX_FORKS {
+            let stepped = machine::step(&self.world, &self.program, &mut self.state, &facts);
+            if let Err(Stop::Fork(condition)) = stepped.result {
+                let zeroed = self.world.fix(condition.map_undefs(|undef| undef.like(0)));
+                facts.assume(condition.equals(Term::boolean(zeroed.is_true())));
+                continue;
+            }
+            self.take_trace();
+            if let Some(misfit) = self.oracle.borrow_mut().misfit.take() {
+                return Err(refused(misfit));
+            }
+            if let Some(&guard) = stepped.guards.iter().find(|guard| self.fails(guard)) {
+                return Err(self.undefined(guard));
+            }
+            self.forget();
+            return stepped.result.map_err(|stop| match stop {
+                Stop::Unsupported(what) => unknown(what),
+                _ => unknown("the machine cannot take this step".into()),
+            });
+        }
+        Err(unknown("the way on depends on undef".into()))
+    }
+
+    /// Only undef is still open, and the code must be defined for any bits that it sees there.
+    fn fails(&self, guard: &Guard) -> bool {
+        let random = RefCell::new(fastrand::Rng::with_seed(0));
+        let bits = |trial| match (trial % 2, random.borrow_mut().u128(..)) {
+            _ if trial == 0 => 0,
+            (0, bits) => bits,
+            (_, bits) => (bits & 1).wrapping_neg(),
+        };
+        (0..UNDEF_TRIALS).any(|trial| {
+            let condition = guard.condition.map_undefs(|undef| undef.like(bits(trial)));
+            self.world.fix(condition).is_false()
+        })
+    }
+
+    fn undefined(&mut self, guard: Guard) -> Ending {
+        let complaint = self.state.complaint(&self.program, guard);
+        let mut line = guard.line;
+        if let Some(last) = self.execution.trace.last_mut() {
+            last.note.get_or_insert(complaint);
+            if last.text.starts_with("resume ") || last.text.starts_with("destroy ") {
+                line = last.line;
+            }
+        }
+        Ending::Undefined {
+            rule: guard.rule,
+            line,
+        }
+    }
+
+    /// Names the values of the last step, while its objects are as it left them.
+    fn take_trace(&mut self) {
+        for entry in self.state.trace.replace(Vec::new()).unwrap_or_default() {
+            let mut step = entry.step;
+            match entry.value {
+                Some(Value::Aggregate(arguments)) if entry.number == 0 => {
+                    self.execution.arguments = arguments.iter().map(|it| self.datum(it)).collect();
+                }
+                value => step.value = value.map(|value| self.datum(&value)),
+            }
+            let returns = entry
+                .event
+                .is_some_and(|it| it.kind == machine::EventKind::Return);
+            if returns && step.activation == 0 && step.kind == StepKind::Event {
+                self.execution.result = step.value.clone();
+            }
+            self.execution.trace.push(step);
+        }
+    }
+
+    pub(super) fn datum(&self, value: &Value) -> crate::trace::Datum {
+        let value = value.map(|term| self.world.fix(term));
+        self.state.datum(&self.world, &self.program, &value)
+    }
+
+    /// Drops what only a comparison of two sides needs, so that a long run does not slow down.
+    fn forget(&mut self) {
+        self.state.log = Default::default();
+        self.state.together.clear();
+        self.world.consulted.get_mut().clear();
+        if self.state.objects.len() < self.collect_at || self.scenario.replays.is_some() {
+            return;
+        }
+        let objects = self.state.objects.iter();
+        let present = objects.filter(|(_, object)| object.lifetime.life != Life::Gone);
+        let mut roots: BTreeSet<_> = present.map(|(&id, _)| id).collect();
+        roots.extend(
+            self.handles
+                .iter()
+                .filter_map(|it| machine::ObjectId::of(it.origin)),
+        );
+        let kept = self.state.objects_in_use(roots);
+        self.state.windows.retain(|it| kept.contains(&it.object));
+        self.state.keep_objects(&kept);
+        self.collect_at = MAX_OBJECTS.max(2 * kept.len());
+    }
+}
+
+pub(super) fn refused(reason: String) -> Ending {
+    Ending::Refused { reason }
+}
+
+fn unknown(reason: String) -> Ending {
+    Ending::Unknown { reason }
+}

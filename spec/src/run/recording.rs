@@ -1,0 +1,202 @@
+//! The part of a counterexample that only the interpreter reads.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::machine::{Entrance, Global, GlobalKind, Program, State, World};
+use crate::term::{Op, Term};
+use crate::trace::{Datum, StepKind};
+
+const VERSION: u32 = 1;
+/// Unknowns that are named by a step of the target's, and so mean nothing in the source.
+const OF_STEPS: [&str; 4] = ["address", "frozen", "out-of-memory", "saved-for"];
+/// Unknowns that a scenario gives in the user's names.
+const OF_SCENARIO: [&str; 7] = [
+    "answer",
+    "answer-poison",
+    "argument",
+    "argument-poison",
+    "frees",
+    "memory",
+    "thread",
+];
+
+/// A side of a transformation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The function before.
+    Source,
+    /// The function after.
+    Target,
+}
+
+/// The choices of a counterexample that are no moves of the environment: addresses, frozen values,
+/// the results of calls that only read, and the like. Its contents are private, and have a version.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recording {
+    version: u32,
+    /// The globals and the environment's blocks, in the order that gives them their addresses.
+    globals: Vec<String>,
+    blocks: Vec<u64>,
+    common_variables: usize,
+    noalias_parameters: Vec<usize>,
+    /// What the source takes from the target's frames.
+    frame_sizes: BTreeMap<String, u64>,
+    elided: Vec<String>,
+    /// Where the target keeps the source's objects.
+    places: BTreeMap<String, Datum>,
+    /// The unknowns that are not zero: those of both sides, of the source and of the target.
+    shared: BTreeMap<String, String>,
+    source: BTreeMap<String, String>,
+    target: BTreeMap<String, String>,
+}
+
+/// The label of an unknown, or of the memory that it is read from.
+fn label(unknown: Term) -> &'static str {
+    let named = match unknown.op() {
+        Op::Read(_) => unknown.arg(0),
+        _ => unknown,
+    };
+    named.symbol().map_or("", |symbol| symbol.label)
+}
+
+/// The name of an unknown whose operands are constants.
+pub(super) fn key(unknown: Term) -> String {
+    let operands = unknown.args().into_iter().map(key).join(",");
+    match unknown.op() {
+        Op::Const(value) => format!("{value:x}"),
+        Op::Symbol(symbol) => {
+            let (label, index, width) = (symbol.label, symbol.index, unknown.width());
+            format!("{label}.{index}.i{width}({operands})")
+        }
+        _ => format!("read.i{}({operands})", unknown.width()),
+    }
+}
+
+impl Recording {
+    /// Records a replay that has just ended, while its witness is still in force.
+    #[doc(hidden)]
+    pub fn capture(
+        world: &World,
+        (program, state): (&Program<'_>, &State<'_>),
+        consulted: &[Term],
+        places: BTreeMap<String, Datum>,
+    ) -> Recording {
+        let sizes = program.frame_sizes.iter();
+        let mut recording = Recording {
+            version: VERSION,
+            globals: world
+                .globals
+                .borrow()
+                .keys()
+                .map(ToString::to_string)
+                .collect(),
+            blocks: world.named_blocks.borrow().iter().copied().collect(),
+            common_variables: world.common_variables,
+            noalias_parameters: world.noalias_parameters.clone(),
+            frame_sizes: sizes
+                .map(|(name, &size)| (name.to_string(), size))
+                .collect(),
+            elided: program
+                .elided
+                .iter()
+                .map(ToString::to_string)
+                .sorted()
+                .collect(),
+            places,
+            ..Recording::default()
+        };
+        for (&unknown, value) in world.witness.borrow().iter().flatten() {
+            let (label, value) = (label(unknown), value.value().unwrap_or(0));
+            let is_used = label == "address" || consulted.contains(&unknown);
+            if value != 0 && is_used && !OF_SCENARIO.contains(&label) {
+                let values = match OF_STEPS.contains(&label) {
+                    true => &mut recording.target,
+                    false => &mut recording.shared,
+                };
+                values.insert(key(unknown), format!("{value:x}"));
+            }
+        }
+        // An allocation of the source's that made no object has failed along with the target's.
+        for entry in state.trace.iter().flatten() {
+            if entry.step.kind == StepKind::Allocation && entry.step.lives.is_empty() {
+                let name = format!("out-of-memory.{}.i1()", entry.number);
+                recording.source.insert(name, "1".into());
+            }
+        }
+        recording
+    }
+
+    /// Makes the world and the program as they were, and gives the values of the unknowns.
+    pub(super) fn restore(
+        &self,
+        role: Role,
+        world: &mut World,
+        program: &mut Program<'_>,
+    ) -> Result<BTreeMap<String, u128>, String> {
+        if self.version != VERSION {
+            return Err(format!(
+                "the counterexample's recording has version {}, not {VERSION}; check again",
+                self.version
+            ));
+        }
+        let parameters = &program.subject.params;
+        let is_pointer = |&index: &usize| parameters.get(index).is_some_and(|it| it.ty.is_ptr());
+        if !self.noalias_parameters.iter().all(is_pointer)
+            || self.common_variables > self.globals.len()
+        {
+            return Err("the counterexample is not one of this function".into());
+        }
+        for name in &self.globals {
+            world.declare(&name.as_str().into(), || global(program, name));
+        }
+        world.named_blocks.get_mut().extend(&self.blocks);
+        world.common_variables = self.common_variables;
+        world.noalias_parameters = self.noalias_parameters.clone();
+        if role == Role::Source {
+            let sizes = self.frame_sizes.iter();
+            program.frame_sizes = sizes
+                .map(|(name, &size)| (name.as_str().into(), size))
+                .collect();
+            program.elided = self
+                .elided
+                .iter()
+                .map(|name| name.as_str().into())
+                .collect();
+        }
+        let own = match role {
+            Role::Source => &self.source,
+            Role::Target => &self.target,
+        };
+        let parse = |(name, value): (&String, &String)| match u128::from_str_radix(value, 16) {
+            Ok(value) => Ok((name.clone(), value)),
+            Err(_) => Err(format!(
+                "the counterexample's recording is damaged at `{name}`"
+            )),
+        };
+        self.shared.iter().chain(own).map(parse).collect()
+    }
+
+    /// Where the target keeps the object that the source calls `name`.
+    pub(super) fn place_of(&self, name: &str) -> Option<(&str, i64)> {
+        match self.places.get(name)? {
+            Datum::Address { object, offset } => Some((object, *offset)),
+            _ => None,
+        }
+    }
+}
+
+/// The global that the machine would declare by this name.
+pub(super) fn global(program: &Program<'_>, name: &str) -> Global {
+    let (kind, size, align) = match (program.module.global(name), name) {
+        (Some(variable), _) => return Global::of(program.module, variable),
+        (_, "<resume>") => (GlobalKind::Entry(Entrance::Resume), 0, 1),
+        (_, "<destroy>") => (GlobalKind::Entry(Entrance::Destroy), 0, 1),
+        (_, "<noop frame>") => (GlobalKind::Constant, 16, 8),
+        _ => (GlobalKind::Function, 0, 1),
+    };
+    Global { kind, size, align }
+}
