@@ -25,7 +25,7 @@ Examples:
   relive passes llvm/test/Transforms/Coroutines --opt bin/opt  lit tests, by their RUN lines
   relive passes changes.log                                    a saved -print-changed log
   relive passes tests --opt new/opt --base-opt old/opt         what a patch broke and fixed
-  relive passes tests --step-limit 5000000 --baseline known.toml";
+  relive passes tests --step-limit 1000000 --baseline known.toml";
 
 /// Check every step of a real run of `opt`
 #[derive(clap::Args)]
