@@ -1,7 +1,7 @@
 //! Attributes of the source that could make it undefined on a counterexample, or let a pass drop
 //! the effect that the counterexample shows.
 
-use relive_ir::{Function, Name};
+use relive_ir::{Call, CaptureSet, Function, Name};
 
 use super::infer::{Body, Callee, Evidence};
 use super::promise::{Nature, Place, Promise, Signature};
@@ -26,13 +26,18 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         let name = call.callee_name();
         let excuses = |promise: &Promise<'_>| match name.and_then(|name| source.executed(name)) {
             Some(callee) => !promise.is_made_by(callee) && may_excuse(pair, callee, *promise),
-            None => limits_values(*promise),
+            None => limits_values(*promise) || is_dropped(pair, call, *promise),
         };
-        if let Some(promise) = call.unmodelled().find(excuses) {
+        let is_relevant = |promise: &Promise<'_>| {
+            promise.nature() != Nature::Modelled
+                || matches!(promise.name(), "nounwind" | "noreturn" | "returned")
+        };
+        if let Some(promise) = call.promises().filter(is_relevant).find(excuses) {
             return fail(promise, format!("a call in @{}", caller.name));
         }
         let callee = name.filter(|name| !name.starts_with("llvm."));
         if let Some(callee) = callee.and_then(|name| source.module.function(name))
+            && source.executed(&callee.name).is_none()
             && let Some(promise) = callee.unmodelled().find(|&promise| limits_values(promise))
         {
             return fail(promise, format!("@{}", callee.name));
@@ -43,11 +48,38 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
 
 /// Whether the environment could break this by what it passes or returns.
 fn limits_values(promise: Promise<'_>) -> bool {
+    // The engine lets a callee keep all of a pointer or none of it.
+    let captures_part = || ![CaptureSet::NONE, CaptureSet::ALL].contains(&promise.captures().other);
     promise.nature() == Nature::Unknown
+        || (promise.limits_captures() && captures_part())
         || matches!(
             promise.name(),
             "nofpclass" | "range" | "coro_only_destroy_when_complete" | "coro_elide_safe"
         )
+}
+
+/// Whether a call has lost this promise. That is always legal, but it frees the target's environment
+/// to do what the source's may not.
+fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
+    let callee = call
+        .callee_name()
+        .and_then(|name| pair.target.module.function(name));
+    if callee.is_some_and(|callee| callee.name.starts_with("llvm.") || promise.is_made_by(callee)) {
+        return false;
+    }
+    let with_and_without = |side: Side<'_>| {
+        let alike = side
+            .calls()
+            .filter(|(_, other)| other.callee_name() == call.callee_name());
+        alike.fold((0, 0), |(with, without), (_, other)| {
+            match promise.is_made_by(other) {
+                true => (with + 1, without),
+                false => (with, without + 1),
+            }
+        })
+    };
+    let (old, new) = (with_and_without(pair.source), with_and_without(pair.target));
+    new.0 < old.0 && new.1 > old.1
 }
 
 fn may_excuse(pair: Pair<'_>, function: &Function, promise: Promise<'_>) -> bool {
@@ -59,7 +91,7 @@ fn may_excuse(pair: Pair<'_>, function: &Function, promise: Promise<'_>) -> bool
     let is_doubtful =
         || Body::new(pair.source.module, function).evidence(promise) != Evidence::Holds;
     match (promise.name(), promise.place) {
-        _ if limits_values(promise) => true,
+        _ if limits_values(promise) && !promise.limits_captures() => true,
         _ if promise.limits_memory() => is_doubtful(),
         // Only callers rely on these.
         (

@@ -1,8 +1,8 @@
 //! What the two modules must agree on: the data layout, the globals and the declarations.
 
-use relive_ir::{Function, Global, Name};
+use relive_ir::{Access, Function, Global, Linkage, Module, Name, Op};
 
-use super::promise::{Nature, Promise, Signature};
+use super::promise::{Nature, Place, Promise, Signature};
 use super::{Clear, Pair, Side};
 
 /// A disagreement blocks both verdicts.
@@ -77,12 +77,66 @@ fn no_added_attribute(old: &Function, new: &Function) -> Clear {
     if !new.is_declaration() || new.name.starts_with("llvm.") {
         return Ok(());
     }
-    match new.promises().find(|promise| !promise.is_made_by(old)) {
+    let is_known = |promise| Heap::of(&new.name).is_some_and(|heap| heap.keeps(promise));
+    match new
+        .promises()
+        .find(|&promise| !promise.is_made_by(old) && !is_known(promise))
+    {
         None => Ok(()),
         Some(promise) => Err(format!(
             "the target adds {promise}@{}, which has no body",
             new.name
         )),
+    }
+}
+
+/// The allocation functions that the engine models.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heap {
+    /// It returns null on failure.
+    Malloc,
+    /// It unwinds on failure.
+    New,
+    Free,
+}
+
+impl Heap {
+    fn of(name: &str) -> Option<Heap> {
+        match name {
+            "malloc" | "calloc" | "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t" => {
+                Some(Heap::Malloc)
+            }
+            "_Znwm" | "_Znam" => Some(Heap::New),
+            "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm" => Some(Heap::Free),
+            _ => None,
+        }
+    }
+
+    /// Whether the standard library keeps this promise, which InferFunctionAttrs may then add.
+    fn keeps(self, promise: Promise<'_>) -> bool {
+        match (promise.name(), promise.place) {
+            (_, Place::Function) if promise.limits_memory() => {
+                let effects = promise.effects();
+                effects.inaccessiblemem == Access::ReadWrite
+                    && (self != Heap::Free || effects.argmem == Access::ReadWrite)
+            }
+            ("nonnull", place) => self == Heap::New && place == Place::Result,
+            ("nounwind", _) => self != Heap::New,
+            ("nofree", _) => self != Heap::Free,
+            (name, _) => {
+                promise.limits_captures()
+                    || matches!(
+                        name,
+                        "mustprogress"
+                            | "willreturn"
+                            | "noundef"
+                            | "noalias"
+                            | "allockind"
+                            | "allocsize"
+                            | "allocptr"
+                    )
+            }
+        }
     }
 }
 
@@ -133,8 +187,44 @@ pub(super) fn same_library_and_globals(pair: Pair<'_>) -> Clear {
                 "the target removes or changes @{name}, which may excuse the counterexample"
             ));
         }
+        let accesses = |side: Side<'_>| {
+            let ops = side
+                .run
+                .iter()
+                .flat_map(|f| f.instructions())
+                .map(|i| &i.op);
+            ops.filter(|op| mentions(op, name) > 0).count()
+        };
+        if accesses(pair.target) != accesses(pair.source)
+            && is_out_of_reach(pair.source.module, old)
+        {
+            return Err(format!(
+                "no pointer from outside can reach @{name}, which is not modelled, and may excuse the counterexample"
+            ));
+        }
     }
     Ok(())
+}
+
+fn mentions(op: &Op, name: &Name) -> usize {
+    let mut count = 0;
+    op.operands()
+        .for_each(|operand| operand.walk_globals(&mut |it| count += usize::from(it == name)));
+    count
+}
+
+/// Whether this is an internal variable that the module only loads, stores and indexes.
+fn is_out_of_reach(module: &Module, global: &Global) -> bool {
+    let is_only_accessed = |op: &Op| match op {
+        Op::Load { .. } | Op::GetElementPtr { .. } => true,
+        Op::Store { value, .. } => value.as_global() != Some(&global.name),
+        _ => mentions(op, &global.name) == 0,
+    };
+    let mut instructions = module.definitions().flat_map(Function::instructions);
+    matches!(global.linkage, Linkage::Internal | Linkage::Private)
+        && !global.constant
+        && global.thread_local.is_none()
+        && instructions.all(|instruction| is_only_accessed(&instruction.op))
 }
 
 fn library_calls(side: Side<'_>) -> Vec<&Name> {
@@ -155,12 +245,8 @@ fn is_library(function: &Function) -> bool {
         strspn strstr strtol strtoll strtoul toascii wcslen __cxa_atexit __rust_alloc __rust_dealloc";
     let name = function.name.as_str();
     let is_mathematical = matches!(function.return_type, relive_ir::Type::Float(_));
-    let is_modelled_allocator = matches!(name, "malloc" | "free")
-        || ["_Znw", "_Zna", "_Zdl", "_Zda"]
-            .iter()
-            .any(|prefix| name.starts_with(prefix));
     NAMES.split_whitespace().any(|listed| listed == name)
         || name.ends_with("_chk")
         || (is_mathematical && !function.params.is_empty())
-        || (function.attrs.named("allockind").is_some() && !is_modelled_allocator)
+        || (function.attrs.named("allockind").is_some() && Heap::of(name).is_none())
 }

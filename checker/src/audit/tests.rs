@@ -304,6 +304,46 @@ fn modules_that_disagree_block_both_verdicts() {
 }
 
 #[test]
+fn what_the_engines_environment_does_not_know_blocks_a_refutation() {
+    for (body, word) in [
+        ("call void @g(ptr %p) <<nounwind|>>", "`nounwind` on a call"),
+        (
+            "call void @g(ptr captures(address) %p)",
+            "`captures` on parameter 1",
+        ),
+        (
+            "store i8 1, ptr @own\nstore i8 2, ptr %p\n<<load i8, ptr @own|>>",
+            "@own",
+        ),
+    ] {
+        let review = reviewed(&format!(
+            "@own = internal global i8 0\ndeclare void @g(ptr)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}"
+        ));
+
+        assert_eq!(review.blocks_proof, None);
+        assert_blocks(review.blocks_refutation, word);
+    }
+}
+
+#[test]
+fn malloc_may_gain_the_attributes_that_it_really_has() {
+    let with = |result, function| {
+        reviewed(&format!(
+            "declare <<|{result}>> ptr @malloc(i64) <<|{function}>>
+             define ptr @f() {{\n%p = call ptr @malloc(i64 1)\nret ptr %p\n}}"
+        ))
+        .blocks_proof
+    };
+
+    assert_eq!(
+        with("noalias noundef", "nounwind willreturn inaccessiblememonly"),
+        None
+    );
+    assert_blocks(with("nonnull", ""), "`nonnull`");
+    assert_blocks(with("", "memory(none)"), "`memory`");
+}
+
+#[test]
 fn a_rewritten_library_call_is_not_refuted() {
     let review = reviewed(
         "declare i32 @printf(ptr)\ndeclare i32 @puts(ptr)
