@@ -40,6 +40,8 @@ pub struct Model {
     pub coroutine: Coroutine,
     /// What a change of thread means.
     pub threads: Threads,
+    /// Only the test that each rule matters sets this. No file or option can.
+    pub(crate) disabled_rule: Option<crate::Rule>,
 }
 
 /// The `[lifetime]` table of a model.

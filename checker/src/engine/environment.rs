@@ -1,6 +1,7 @@
 //! What the environment does once it has seen an event.
 
 use relive_ir::Access;
+use relive_spec::Rule;
 use relive_spec::machine::{
     Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
 };
@@ -46,7 +47,9 @@ impl<'a> Engine<'_, 'a> {
     pub(super) fn is_resumable(&self, pair: &Pair<'a>, frame: ObjectId) -> bool {
         match pair.source.suspension(frame) {
             Some(Suspension::Reached) => true,
-            Some(Suspension::Saved(_)) => self.world.model.coroutine.reentry,
+            Some(Suspension::Saved(_)) => {
+                self.world.model.coroutine.reentry && self.world.applies(Rule::Reentry)
+            }
             None => false,
         }
     }

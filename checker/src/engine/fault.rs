@@ -1,5 +1,6 @@
 //! The ways in which the two sides can part.
 
+use relive_spec::Rule;
 use relive_spec::machine::{Guard, ObjectId};
 use relive_spec::term::{Scalar, Term};
 
@@ -53,6 +54,22 @@ pub(super) enum Spot {
     Outside {
         address: Term,
     },
+}
+
+impl Fault {
+    /// The rule of refinement that it breaks, if it breaks one.
+    pub(super) fn rule(&self) -> Option<Rule> {
+        match self {
+            Fault::Event => Some(Rule::SameEvent),
+            Fault::Value {
+                spot: Spot::Shown(_),
+                ..
+            } => Some(Rule::SameValue),
+            Fault::Value { .. } => Some(Rule::SameMemory),
+            Fault::Dead { .. } | Fault::Freed => Some(Rule::SameLiveness),
+            _ => None,
+        }
+    }
 }
 
 impl Demand {

@@ -139,7 +139,11 @@ impl<'a> Engine<'_, 'a> {
 
 impl Observer<'_, '_, '_> {
     pub(super) fn demand(&mut self, condition: Term, fault: Fault) {
-        if !condition.is_true() {
+        if !condition.is_true()
+            && fault
+                .rule()
+                .is_none_or(|rule| self.engine.world.applies(rule))
+        {
             self.demands.push(Demand { condition, fault });
         }
     }
@@ -172,7 +176,7 @@ impl Observer<'_, '_, '_> {
             || shape(&source) != shape(&target)
             || (differently_named && !self.engine.are_subjects(&source, &target))
         {
-            self.demands.push(Demand::never(Fault::Event));
+            self.demand(Term::boolean(false), Fault::Event);
             return Ok(());
         }
         self.check_attributes(&source, &target);

@@ -267,6 +267,7 @@ impl Machine<'_, '_> {
             }
             _ => return unsupported(op),
         };
+        let broken = when(self.world.applies(Rule::PoisonFlag), || broken);
         Ok(Scalar::new(bits, lhs.poison | rhs.poison | broken))
     }
 

@@ -54,7 +54,14 @@ impl Machine<'_, '_> {
     pub(super) fn add_object_as(&mut self, id: ObjectId, object: Object) {
         self.remarks.life(id, object.lifetime.life);
         self.state.objects.insert(id, object);
-        self.state.meet_the_living(id);
+        self.meet_the_living(id);
+    }
+
+    /// **[memory.disjoint]**
+    fn meet_the_living(&mut self, id: ObjectId) {
+        if self.world.applies(Rule::Disjoint) {
+            self.state.meet_the_living(id);
+        }
     }
 
     pub(super) fn pointer_to(&self, id: ObjectId) -> Scalar {
@@ -108,7 +115,7 @@ impl Machine<'_, '_> {
         };
         object.address_taken = is(&code.address_taken);
         object.marked = self.world.model.lifetime.liveness && is(&code.started);
-        if object.marked {
+        if object.marked && self.world.applies(Rule::InitiallyDead) {
             object.lifetime.life = Life::Dead;
         }
         let id = self.add_object(&self.result_name(), object);
@@ -184,6 +191,9 @@ impl Machine<'_, '_> {
                 _ => {}
             }
         }
+        if !self.world.applies(Rule::NonStack) {
+            return Ok(());
+        }
         self.mark_other(referent, pointer.bits, size)
     }
 
@@ -221,13 +231,18 @@ impl Machine<'_, '_> {
         let model = self.world.model.lifetime;
         let mut after = Lifetime::new(Life::Alive);
         match marker {
+            Marker::Start if !self.world.applies(Rule::Start) => return Ok(None),
+            Marker::End if !self.world.applies(Rule::End) => return Ok(None),
             Marker::Start => {
                 let repeated = if model.liveness {
                     before.life == Life::Alive
                 } else {
                     before.open
                 };
-                if repeated && model.double_start == DoubleStart::Ignore {
+                if repeated
+                    && (model.double_start == DoubleStart::Ignore
+                        || !self.world.applies(Rule::DoubleStart))
+                {
                     return Ok(None);
                 }
                 self.guard_on(
@@ -278,10 +293,12 @@ impl Machine<'_, '_> {
         (object.lifetime, object.contents) = (lifetime, contents);
         if marker == Marker::Start {
             object.started_since_save = saving;
-            if self.world.model.lifetime.address == Address::Fresh && object.address_taken {
+            let stays = self.world.model.lifetime.address == Address::Stable
+                && self.world.applies(Rule::Address);
+            if !stays && object.address_taken {
                 self.move_object(id)?;
             }
-            self.state.meet_the_living(id);
+            self.meet_the_living(id);
         }
         Ok(())
     }

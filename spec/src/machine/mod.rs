@@ -49,7 +49,9 @@ pub use program::{Program, Side};
 pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
 pub use value::Value;
 pub use visit::Visitor;
-pub use world::{BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World};
+pub use world::{
+    BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World, without_rule,
+};
 pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
 use crate::Rule;
@@ -238,7 +240,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn guard_on(&mut self, object: Option<ObjectId>, condition: Term, rule: Rule) -> Outcome {
-        if condition.is_true() {
+        if condition.is_true() || !self.world.applies(rule) {
             return Ok(());
         }
         let line = self.remarks.line();

@@ -4,6 +4,7 @@ use relive_ir::{Linkage, Name, Operand, Type, Value as Constant};
 
 use super::world::{Global, GlobalKind, LAST_GLOBAL, THREAD_BITS};
 use super::{Entrance, Machine, Outcome, unsupported};
+use crate::Rule;
 use crate::model::Identity;
 use crate::term::{MAX_WIDTH, Scalar, Term, origin};
 
@@ -188,6 +189,7 @@ impl Machine<'_, '_> {
         let ty = &operand.ty;
         match &operand.value {
             Constant::Local(local) => match self.frame().values.get(local) {
+                Some(value) if !self.world.applies(Rule::UndefPerUse) => Ok(value.clone()),
                 Some(value) => value.try_map(&mut |scalar| Ok(scalar.used_again())),
                 // Only an activation that has overtaken another finds a value missing.
                 None => self.build(ty, |leaf| Scalar::poison(leaf.width)),
@@ -229,7 +231,11 @@ impl Machine<'_, '_> {
     /// **[thread.identity]** The thread that `readnone` results and thread-local addresses see.
     pub(super) fn thread(&self, always_varies: bool) -> Term {
         let varies = always_varies || self.world.model.threads.identity == Identity::MayChange;
-        let running = self.state.strands.last().filter(|_| varies);
+        let running = self
+            .state
+            .strands
+            .last()
+            .filter(|_| varies && self.world.applies(Rule::Thread));
         running.map_or_else(|| Term::constant(THREAD_BITS, 0), |strand| strand.thread)
     }
 

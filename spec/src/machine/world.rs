@@ -82,6 +82,14 @@ pub struct World {
     pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Term>>,
 }
 
+/// `model` with one rule switched off, to test that some litmus test depends on that rule.
+pub fn without_rule(model: &Model, rule: Rule) -> Model {
+    Model {
+        disabled_rule: Some(rule),
+        ..model.clone()
+    }
+}
+
 impl World {
     pub fn new(model: Model, fidelity: Fidelity) -> World {
         World {
@@ -100,6 +108,11 @@ impl World {
             tags: RefCell::default(),
             second_uses: RefCell::default(),
         }
+    }
+
+    /// True, except under a model from [`without_rule`].
+    pub fn applies(&self, rule: Rule) -> bool {
+        self.model.disabled_rule != Some(rule)
     }
 
     pub fn is_general(&self) -> bool {

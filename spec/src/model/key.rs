@@ -82,6 +82,7 @@ pub(super) fn blank_model() -> Model {
             reentry: false,
             freed_frame: FreedFrame::KeepsLocals,
         },
+        disabled_rule: None,
         threads: Threads {
             identity: Identity::Constant,
         },

@@ -128,7 +128,9 @@ impl<'a> Machine<'_, 'a> {
                     break;
                 }
             }
-            self.save_for(suspend)?;
+            if self.world.applies(Rule::Save) {
+                self.save_for(suspend)?;
+            }
         }
         self.finish(Value::VOID)
     }
@@ -137,7 +139,7 @@ impl<'a> Machine<'_, 'a> {
         let activation = self.activation()?;
         self.check_not_overtaken(activation)?;
         // Publishing the state writes to the frame, so the frame must still be there.
-        if self.frame().code.is_final(suspend) {
+        if self.frame().code.is_final(suspend) && self.world.applies(Rule::Resume) {
             self.mark_done(activation.frame)?;
         } else {
             self.store_entry(
@@ -339,7 +341,7 @@ impl<'a> Machine<'_, 'a> {
         }
         if let Some(activation) = activation {
             self.check_not_overtaken(activation)?;
-            if resumed && !unwinds {
+            if resumed && !unwinds && self.world.applies(Rule::CoroEnd) {
                 return self.return_with(Value::VOID);
             }
             if unwinds {

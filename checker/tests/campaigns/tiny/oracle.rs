@@ -1,0 +1,310 @@
+//! Refinement by brute force.
+//!
+//! A [`Position`] holds one execution of the target, and every execution of the source that the
+//! environment cannot yet tell from it. The target refines the source if no moves of the
+//! environment leave that set empty. Positions recur, so loops need no bound.
+
+use relive_spec::model::{Identity, Model};
+use rustc_hash::FxHashSet;
+
+use super::run::{ADDRESSES, Code, DEFINED, Pointer, State, Step};
+use super::{Byte, Call, Local, Place, Program, Statement};
+
+/// The oracle gives up once it has looked at this many states of the source.
+const MAX_WORK: usize = 500_000;
+/// What the environment may supply.
+const INPUTS: [Byte; 4] = [DEFINED[0], DEFINED[1], DEFINED[2], Byte::Poison];
+
+/// Both sides, stopped at an event.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Position {
+    target: State,
+    sources: Vec<State>,
+}
+
+/// The environment has seen the target do what the source cannot.
+struct Caught;
+
+struct Game<'a> {
+    source: Code<'a>,
+    target: Code<'a>,
+    /// The environment leaves alone what neither side looks at.
+    uses_global: bool,
+    uses_pointer: bool,
+    asks_thread: bool,
+    changes_thread: bool,
+    seen: FxHashSet<Position>,
+    open: Vec<Position>,
+    work: usize,
+}
+
+/// Whether `target` refines `source`, unless there are too many positions.
+pub(crate) fn refines(source: &Program, target: &Program, model: &Model) -> Option<bool> {
+    let mut game = Game {
+        source: Code::new(source, model.lifetime),
+        target: Code::new(target, model.lifetime),
+        uses_global: source.accesses(Place::Global) || target.accesses(Place::Global),
+        uses_pointer: source.accesses(Place::Pointee) || target.accesses(Place::Pointee),
+        asks_thread: source.asks_thread() || target.asks_thread(),
+        changes_thread: model.threads.identity == Identity::MayChange,
+        seen: FxHashSet::default(),
+        open: Vec::new(),
+        work: 0,
+    };
+    match game.play() {
+        Ok(()) => game.open.is_empty().then_some(true),
+        Err(Caught) => Some(false),
+    }
+}
+
+fn byte_refines(source: Byte, target: Byte) -> bool {
+    match source {
+        Byte::Poison => true,
+        Byte::Undef => target != Byte::Poison,
+        Byte::Is(_) => source == target,
+    }
+}
+
+impl Position {
+    fn with(&self, change: impl Fn(&mut State)) -> Position {
+        let mut changed = self.clone();
+        (changed.sources.iter_mut().chain([&mut changed.target])).for_each(change);
+        changed
+    }
+
+    /// Keeping the same pointer twice gives the environment nothing new.
+    fn forget_repeated_pointer(self) -> Position {
+        let Some(last) = self.target.kept.len().checked_sub(1) else {
+            return self;
+        };
+        let states = || self.sources.iter().chain([&self.target]);
+        if (0..last).any(|earlier| states().all(|it| it.kept[earlier] == it.kept[last])) {
+            return self.with(|state| state.kept.truncate(last));
+        }
+        self
+    }
+}
+
+/// Each of `positions`, with each of `choices` made on both sides.
+fn vary<T: Copy>(
+    positions: &[Position],
+    choices: &[T],
+    choose: impl Fn(&mut State, T),
+) -> Vec<Position> {
+    let varied = positions.iter().flat_map(|position| {
+        (choices.iter()).map(|&choice| position.with(|state| choose(state, choice)))
+    });
+    varied.collect()
+}
+
+impl Game<'_> {
+    fn play(&mut self) -> Result<(), Caught> {
+        for position in self.entries() {
+            self.advance(position)?;
+        }
+        while self.work < MAX_WORK
+            && let Some(position) = self.open.pop()
+        {
+            self.write_memory(&position)?;
+            for reply in self.replies(&position) {
+                self.advance(reply)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn entries(&self) -> Vec<Position> {
+        let layouts = (0..ADDRESSES).flat_map(|a| (0..ADDRESSES).map(move |b| [a, b]));
+        let sources: Vec<_> = layouts.filter_map(|it| self.source.entry(it)).collect();
+        // The source may take any addresses, so for the target only equality matters.
+        let targets = [[0, 0], [0, 1]].map(|layout| self.target.entry(layout));
+        let position = |target| Position {
+            target,
+            sources: sources.clone(),
+        };
+        let mut all: Vec<_> = targets.into_iter().flatten().map(position).collect();
+        all = vary(&all, &INPUTS, |state, byte| state.registers[0] = byte);
+        all = vary(&all, &INPUTS, |state, byte| state.registers[1] = byte);
+        if self.uses_global {
+            all = vary(&all, &INPUTS, |state, byte| state.global = byte);
+        }
+        self.on_any_thread(self.with_any_pointer(all))
+    }
+
+    fn on_any_thread(&self, positions: Vec<Position>) -> Vec<Position> {
+        if !self.asks_thread {
+            return positions;
+        }
+        let results: Vec<_> = INPUTS.map(Some).into_iter().chain([None]).collect();
+        vary(&positions, &results, |state, id| state.thread_id = id)
+    }
+
+    /// Any pointer but one to a local.
+    fn with_any_pointer(&self, positions: Vec<Position>) -> Vec<Position> {
+        if !self.uses_pointer {
+            return positions;
+        }
+        let kinds = [Pointer::Outside, Pointer::OutsideConstant];
+        let mut all = vary(&positions, &kinds, |state, kind| state.pointer = kind);
+        all = vary(&all, &INPUTS, |state, byte| state.outside = byte);
+        let others = [Pointer::Dangling, Pointer::Global];
+        let others = &others[..1 + usize::from(self.uses_global)];
+        all.extend(vary(&positions, others, |state, to| state.pointer = to));
+        all
+    }
+
+    /// Runs both sides to their next event.
+    fn advance(&mut self, position: Position) -> Result<(), Caught> {
+        let Ok(mut sources) = self.source.run(position.sources) else {
+            return Ok(());
+        };
+        let mut targets = self.target.run(vec![position.target]).or(Err(Caught))?;
+        for (code, states) in [(&self.source, &mut sources), (&self.target, &mut targets)] {
+            for state in states {
+                if let Some(Call::Escape(local)) = code.call(state) {
+                    state.kept.push(local);
+                }
+            }
+        }
+        for target in targets {
+            let sources = sources.clone();
+            self.look(Position { target, sources })?;
+        }
+        Ok(())
+    }
+
+    /// Drops the executions of the source that look different from the target's.
+    fn look(&mut self, mut position: Position) -> Result<(), Caught> {
+        let Position { target, sources } = &mut position;
+        self.work += sources.len();
+        sources.retain(|it| self.same_event(it, target) && self.same_memory(it, target));
+        if sources.is_empty() {
+            return Err(Caught);
+        }
+        // Nothing follows a return, and touching a coroutine that has finished is undefined.
+        let finished = |source: &State| matches!(self.source.steps[source.pc], Step::Finish);
+        if !sources.iter().any(finished) {
+            sources.sort();
+            sources.dedup();
+            let position = position.forget_repeated_pointer();
+            if self.seen.insert(position.clone()) {
+                self.open.push(position);
+            }
+        }
+        Ok(())
+    }
+
+    fn same_event(&self, source: &State, target: &State) -> bool {
+        let address = |state: &State, local: Local| state.locals[local].address;
+        match (&self.source.steps[source.pc], &self.target.steps[target.pc]) {
+            (Step::Finish, Step::Finish) => {
+                self.source.is_coroutine || byte_refines(source.registers[0], target.registers[0])
+            }
+            (Step::Finish | Step::Simple(Statement::Suspend), Step::Simple(Statement::Suspend))
+            | (Step::AskToRepeat(_), Step::AskToRepeat(_)) => true,
+            _ => match self.source.call(source).zip(self.target.call(target)) {
+                Some((Call::Observe(s), Call::Observe(t))) => {
+                    byte_refines(source.value(s), target.value(t))
+                }
+                Some((Call::Escape(s), Call::Escape(t))) => {
+                    address(source, s) == address(target, t)
+                }
+                Some(
+                    (Call::Lend(_), Call::Lend(_))
+                    | (Call::Input(_), Call::Input(_))
+                    | (Call::Recall, Call::Recall),
+                ) => true,
+                _ => false,
+            },
+        }
+    }
+
+    fn same_memory(&self, source: &State, target: &State) -> bool {
+        let mut reached = reachable(&self.source, source).zip(reachable(&self.target, target));
+        let same_local = |((is_kept, s), (_, t)): ((bool, Local), (bool, Local))| {
+            let (s, t) = (source.locals[s], target.locals[t]);
+            let same_address = !is_kept || s.address == t.address;
+            !s.alive || (t.alive && same_address && byte_refines(s.byte, t.byte))
+        };
+        byte_refines(source.global, target.global)
+            && byte_refines(source.outside, target.outside)
+            && reached.all(same_local)
+    }
+
+    /// One write, or one `free`, after which the environment still has control.
+    fn write_memory(&mut self, position: &Position) -> Result<(), Caught> {
+        let owns_pointee = self.uses_pointer && position.target.pointer == Pointer::Outside;
+        for byte in INPUTS {
+            if self.uses_global {
+                self.look(position.with(|state| state.global = byte))?;
+            }
+            if owns_pointee {
+                self.look(position.with(|state| state.outside = byte))?;
+            }
+            for at in 0..reachable(&self.target, &position.target).count() {
+                let write = |code: &Code, state: &mut State| {
+                    let (_, local) = reachable(code, state).nth(at).unwrap();
+                    state.store(Pointer::Local(local), byte).is_ok()
+                };
+                let mut next = position.clone();
+                if (next.sources.iter_mut()).all(|source| write(&self.source, source)) {
+                    write(&self.target, &mut next.target);
+                    self.look(next)?;
+                }
+            }
+        }
+        if owns_pointee {
+            self.look(position.with(|state| state.pointer = Pointer::Dangling))?;
+        }
+        Ok(())
+    }
+
+    /// The ways of handing control back. Destroying a coroutine runs none of its statements.
+    fn replies(&self, position: &Position) -> Vec<Position> {
+        let reply = |answer: &dyn Fn(&Step, &mut State)| {
+            let mut next = position.clone();
+            let sources = next.sources.iter_mut().map(|it| (&self.source, it));
+            for (code, state) in sources.chain([(&self.target, &mut next.target)]) {
+                state.pc += 1;
+                answer(&code.steps[state.pc - 1], state);
+            }
+            next
+        };
+        let plain = vec![reply(&|_, _| ())];
+        match self.target.steps[position.target.pc] {
+            Step::AskToRepeat(_) => {
+                let again = reply(&|step, state| {
+                    if let Step::AskToRepeat(head) = *step {
+                        state.pc = head;
+                    }
+                });
+                plain.into_iter().chain([again]).collect()
+            }
+            Step::Simple(Statement::Call(Call::Input(_))) => Vec::from(INPUTS.map(|byte| {
+                reply(&|step, state| {
+                    if let Step::Simple(&Statement::Call(Call::Input(to))) = *step {
+                        state.registers[to] = byte;
+                    }
+                })
+            })),
+            Step::Simple(Statement::Call(Call::Recall)) => {
+                let kept: Vec<_> = (0..position.target.kept.len()).collect();
+                let recall = |state: &mut State, at: usize| {
+                    state.pointer = Pointer::Local(state.kept[at]);
+                };
+                [vary(&plain, &kept, recall), self.with_any_pointer(plain)].concat()
+            }
+            Step::Simple(Statement::Suspend) if self.changes_thread => self.on_any_thread(plain),
+            _ => plain,
+        }
+    }
+}
+
+/// The locals that the environment can reach, each with whether it may look at the address.
+fn reachable<'s>(code: &Code, state: &'s State) -> impl Iterator<Item = (bool, Local)> + use<'s> {
+    let lent = match code.call(state) {
+        Some(Call::Lend(local)) => Some((false, local)),
+        _ => None,
+    };
+    state.kept.iter().map(|&local| (true, local)).chain(lent)
+}
