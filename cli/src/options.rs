@@ -21,6 +21,11 @@ impl ModelOption {
     pub(crate) fn load_or(&self, default: &str) -> Result<Model, ModelError> {
         Model::load(self.model.as_deref().unwrap_or(default))
     }
+
+    /// The name or the path, as an `EXPECT` line needs it.
+    pub(crate) fn as_given(&self) -> &str {
+        self.model.as_deref().unwrap_or("langref")
+    }
 }
 
 /// A day. Solvers count milliseconds in 32 bits, and a deadline must not overflow the clock.

@@ -2,7 +2,8 @@
 //!
 //! A litmus test is ordinary IR with functions `@src` and `@tgt`, and comments that say which verdict
 //! each model should give. [`Header`] reads the comments, [`Transformation`] the IR, and [`write()`]
-//! makes such a file from any two functions.
+//! makes such a file from any two functions. [`reduce()`] shrinks a refuted pair, and [`distinguish()`]
+//! generates a pair on which two models disagree.
 //!
 //! ```
 //! use relive_litmus::{Expected, Header, Transformation};
@@ -24,6 +25,7 @@ mod distinguish;
 mod error;
 mod generate;
 mod header;
+mod reduce;
 mod transformation;
 mod write;
 
@@ -32,5 +34,11 @@ pub use distinguish::{Coverage, Distinction, Search, Witness, distinguish};
 pub use error::HeaderError;
 pub use generate::Edit;
 pub use header::{Expectation, Expected, Header};
+pub use reduce::{Reduction, reduce};
 pub use transformation::{Pair, Transformation, Unpaired};
 pub use write::{LayoutsDiffer, write};
+
+/// Runs the example of the manual as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

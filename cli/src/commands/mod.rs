@@ -11,6 +11,7 @@ mod frame_survey;
 mod merge;
 mod models;
 mod passes;
+mod reduce;
 mod run;
 mod slots;
 mod test;
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Distinguish(distinguish::Args),
     Run(run::Args),
     Explain(explain::Args),
+    Reduce(reduce::Args),
     Passes(Box<passes::Args>),
     Merge(merge::Args),
     Slots(slots::Args),
@@ -46,6 +48,7 @@ impl Command {
             Command::Distinguish(args) => distinguish::run(&args),
             Command::Run(args) => run::run(&args),
             Command::Explain(args) => explain::run(&args),
+            Command::Reduce(args) => reduce::run(&args),
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),
             Command::Slots(args) => slots::run(&args),

@@ -4,6 +4,7 @@ mod ci;
 mod claims;
 mod findings;
 mod passes;
+mod reduce;
 mod slots;
 #[path = "../support/mod.rs"]
 mod support;

@@ -94,7 +94,8 @@ fn spread<'a>(disputed: &mut HashSet<&'a Name>, holders: &[(&'a Name, Vec<&'a Na
     }
 }
 
-fn reachable(subject: Subject<'_>) -> IndexSet<&Name> {
+/// The symbols that a function reaches, itself first.
+pub(crate) fn reachable(subject: Subject<'_>) -> IndexSet<&Name> {
     let mut reached = IndexSet::from([&subject.function().name]);
     let mut next = 0;
     while let Some(&name) = reached.get_index(next) {
