@@ -4,13 +4,15 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build_packages=(gcc libc6-dev libz3-dev pkg-config)
-test_packages=(llvm-14 llvm-15 llvm-16 llvm-22 clang-14 clang-22 z3 cvc5 chromium)
+test_packages=(llvm-14 llvm-15 llvm-16 llvm-22 clang-14 clang-22 z3 cvc5 chromium parallel)
 
 usage() {
   cat <<'USAGE'
 usage: ./x run ARGS...    build relive and run it with ARGS
        ./x test [ARGS]    run all tests; ARGS go to `cargo test`
        ./x lint           check formatting, clippy and shell scripts
+       ./x ship [ARGS]    install the last commit from Git and from packages, in a temporary
+                          folder, and try both binaries; ARGS go to `cargo install`
 Each first installs what it needs and is missing, with apt-get.
 USAGE
 }
@@ -75,6 +77,44 @@ lint() {
   shellcheck x .ci/run
 }
 
+# Uses all that is built into the binary under $1, far from the checkout.
+try_installed() (
+  cd "$1"
+  PATH=$1/bin:$PATH
+  relive --version
+  relive explain life.store-dead >/dev/null
+  relive distinguish langref tethered >pair.ll
+  relive check pair.ll
+  relive test pair.ll
+  relive rules verify | tail -n 1
+)
+
+ship() {
+  require "${build_packages[@]}" git
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+  git clone --quiet "$root" "$scratch/clone"
+  cd "$scratch"
+
+  cargo install --locked --git "file://$scratch/clone" --root from-git relive "$@"
+  try_installed "$scratch/from-git"
+
+  # Installing builds the packages, so `cargo package` need not.
+  cargo package --workspace --locked --no-verify --manifest-path clone/Cargo.toml --target-dir .
+  rm -rf clone
+  local package name patches=()
+  for package in package/*.crate; do
+    name=$(basename "${package%-*}")
+    mkdir "$name"
+    tar -xzmf "$package" -C "$name" --strip-components 1
+    # The libraries are in no registry yet, so point cargo at their packages.
+    [[ $name == relive ]] || patches+=(--config "patch.crates-io.$name.path='$scratch/$name'")
+  done
+  cargo install --path relive --root from-packages "${patches[@]}" "$@"
+  try_installed "$scratch/from-packages"
+}
+
 case ${1:-} in
 run)
   require "${build_packages[@]}"
@@ -84,6 +124,7 @@ run)
   ;;
 test) cd "$root" && run_tests "${@:2}" ;;
 lint) cd "$root" && lint ;;
+ship) ship "${@:2}" ;;
 help | -h | --help) usage ;;
 *)
   usage >&2

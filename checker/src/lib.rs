@@ -1,4 +1,22 @@
 //! Proves or refutes transformations of LLVM IR with Z3.
+//!
+//! [`check`] is the entry point. It takes two functions as [`Subject`]s, and [`Options`] that name a
+//! model. The feature `vendored` builds Z3 from source, instead of linking the system's.
+//!
+//! ```
+//! use relive_checker::{Options, Subject, Verdict, check};
+//! use relive_spec::model::Model;
+//!
+//! let text = "
+//!     define i8 @double(i8 %x) { %r = mul i8 %x, 2  ret i8 %r }
+//!     define i8 @shift(i8 %x) { %r = shl i8 %x, 1  ret i8 %r }";
+//! let module = relive_ir::parse(text, "pair.ll")?;
+//! let [source, target] = ["double", "shift"].map(|name| Subject::new(&module, name).unwrap());
+//!
+//! let outcome = check(source, target, &Options::new(Model::langref()));
+//! assert_eq!(outcome.verdict, Verdict::Proved);
+//! # Ok::<(), relive_ir::ParseError>(())
+//! ```
 
 mod audit;
 mod budget;
@@ -25,6 +43,12 @@ const STACK_SIZE: usize = 512 << 20;
 pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
     isolated(|| engine::decide(source, target, options))
         .unwrap_or_else(|reason| Verdict::Unknown { reason }.into())
+}
+
+/// The version of the Z3 that is linked in, such as `4.8.12.0`.
+pub fn z3_version() -> &'static str {
+    // Some releases put the name first.
+    z3::full_version().trim_start_matches("Z3 ")
 }
 
 /// Runs `work` on a new thread with a large stack and an empty table of terms.

@@ -4,6 +4,14 @@ use relive_checker::llvm::{Failure, LogError, Opt, Step, Tool, steps_of_log};
 
 const VERSIONS: [&str; 3] = ["opt-14", "opt-16", "opt-22"];
 
+/// Whether `./x test` found that this distribution lacks the LLVM that `opt` is part of.
+fn is_skipped(opt: &str) -> bool {
+    let skipped = std::env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
+    skipped
+        .split(' ')
+        .any(|package| package == opt.replace("opt", "llvm"))
+}
+
 const IDLE_LOOP: &str = "
 define i32 @f(i32 %n) mustprogress {
 entry:
@@ -26,7 +34,7 @@ fn steps(opt: &str, pipeline: &str) -> Vec<Step> {
 
 #[test]
 fn steps_chain_from_the_input_to_the_output() {
-    for opt in VERSIONS {
+    for opt in VERSIONS.into_iter().filter(|opt| !is_skipped(opt)) {
         let pipeline = "sroa,loop(loop-deletion),instsimplify";
         let steps = steps(opt, pipeline);
         let passes: Vec<_> = steps.iter().map(|step| step.pass.as_str()).collect();
@@ -41,7 +49,7 @@ fn steps_chain_from_the_input_to_the_output() {
 
 #[test]
 fn a_last_pass_that_deletes_a_loop_is_a_step() {
-    for opt in VERSIONS {
+    for opt in VERSIONS.into_iter().filter(|opt| !is_skipped(opt)) {
         let steps = steps(opt, "loop(loop-deletion)");
 
         assert_eq!(steps.len(), 1);
@@ -51,6 +59,9 @@ fn a_last_pass_that_deletes_a_loop_is_a_step() {
 
 #[test]
 fn an_error_shows_what_the_tool_said() {
+    if is_skipped("opt-22") {
+        return;
+    }
     let opt = Opt::new(Tool::new("opt-22"));
     let from_run = opt.run(IDLE_LOOP, "no-such-pass").unwrap_err();
     let from_steps = opt.steps("define", "sroa").unwrap().next().unwrap();
@@ -63,6 +74,9 @@ fn an_error_shows_what_the_tool_said() {
 
 #[test]
 fn a_crash_names_its_pass_and_keeps_the_steps_before_it() {
+    if is_skipped("opt-22") {
+        return;
+    }
     let opt = Opt::new(Tool::new("opt-22"));
     let steps = opt.steps(IDLE_LOOP, "function(sroa,trigger-crash-function)");
     let [first, crash] = <[_; 2]>::try_from(steps.unwrap().collect::<Vec<_>>()).unwrap();
@@ -82,5 +96,8 @@ fn a_log_without_module_scope_is_refused() {
 
 #[test]
 fn the_version_is_read_from_the_tool() {
+    if is_skipped("opt-14") {
+        return;
+    }
     assert!(Tool::new("opt-14").version().unwrap().starts_with("14."));
 }

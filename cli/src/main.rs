@@ -15,6 +15,7 @@ mod style;
 mod toolchain;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::Parser;
 
@@ -24,9 +25,14 @@ use crate::commands::Command;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let z3 = relive_checker::z3_version();
+    format!("{} (Z3 {z3})", env!("CARGO_PKG_VERSION"))
+});
+
 /// Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone
 #[derive(Parser)]
-#[command(name = "relive", version, after_help = status::HELP)]
+#[command(name = "relive", version = VERSION.as_str(), after_help = status::HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -16,14 +16,35 @@ fn bad_usage_exits_2_and_is_still_one_json_object() {
 
 #[test]
 fn colour_is_off_in_a_pipe_unless_forced_and_no_color_wins() {
-    let coloured = |variables: &[&str]| {
-        let run = Run::of(command(&["models"]).envs(variables.iter().map(|name| (name, "1"))));
-        run.stdout.contains('\x1b')
-    };
+    let commands = [
+        &["models"][..],
+        &["check", "litmus/catalogue/semantics/store-after-end.ll"],
+        &["check", "Cargo.toml"],
+        &["check", "no-such-file.ll"],
+        &["--help"],
+        &["--bogus"],
+    ];
+    for args in commands {
+        let coloured = |variables: &[&str]| {
+            let run = Run::of(command(args).envs(variables.iter().map(|name| (name, "1"))));
+            (run.stdout + &run.stderr).contains('\x1b')
+        };
 
-    assert!(!coloured(&[]));
-    assert!(coloured(&["CLICOLOR_FORCE"]));
-    assert!(!coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+        assert!(!coloured(&[]), "{args:?}");
+        assert!(coloured(&["CLICOLOR_FORCE"]), "{args:?}");
+        assert!(!coloured(&["CLICOLOR_FORCE", "NO_COLOR"]), "{args:?}");
+    }
+}
+
+#[test]
+fn the_version_names_that_of_z3() {
+    let version = relive(&["--version"]).stdout;
+
+    let solver = version.strip_prefix(concat!("relive ", env!("CARGO_PKG_VERSION"), " (Z3 "));
+    assert!(
+        solver.is_some_and(|it| it.starts_with(char::is_numeric)),
+        "{version}"
+    );
 }
 
 #[test]
