@@ -1,7 +1,6 @@
 //! Runs checks: within their limits, on stacks that are deep enough, and side by side.
 
-use std::panic::{self, AssertUnwindSafe};
-use std::thread;
+use std::{panic, thread};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -43,17 +42,6 @@ pub(crate) fn check(pair: Pair<'_>, options: &Options) -> Outcome {
     relive_checker::check(pair.source, pair.target, options)
 }
 
-/// A defect that one function brings out must not cost the verdicts on the others.
-pub(crate) fn unknown_on_panic(check: impl FnOnce() -> Outcome) -> Outcome {
-    panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|payload| {
-        let owned = payload.downcast_ref::<String>().map(String::as_str);
-        let message = owned.or(payload.downcast_ref::<&str>().copied());
-        let message = message.unwrap_or("no message");
-        let reason = format!("internal error in relive, please report it: {message}");
-        Verdict::Unknown { reason }.into()
-    })
-}
-
 /// Does `work` for each job, on large stacks. One job starts no pool.
 pub(crate) fn map<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Result<Vec<R>> {
     let failed = "cannot start a thread for the checker";
@@ -78,30 +66,4 @@ pub(crate) fn under_each(
     limits: &Limits,
 ) -> Result<Vec<Verdict>> {
     map(models, |model| check(pair, &limits.options(model)).verdict)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_costs_only_its_own_verdict() {
-        let outcomes = map(&[1, 2, 3], |&job| {
-            unknown_on_panic(|| {
-                assert!(job != 2, "job {job} is cursed");
-                Verdict::Proved.into()
-            })
-        });
-
-        let verdicts: Vec<_> = outcomes.unwrap().into_iter().map(|it| it.verdict).collect();
-        let reason = "internal error in relive, please report it: job 2 is cursed".to_owned();
-        assert_eq!(
-            verdicts,
-            [
-                Verdict::Proved,
-                Verdict::Unknown { reason },
-                Verdict::Proved
-            ]
-        );
-    }
 }

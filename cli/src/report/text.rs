@@ -40,7 +40,14 @@ pub(super) fn report(out: &mut dyn Write, report: &Report, detail: Detail) -> io
         let text = printable(&format!("{}: {}", skipped.name, skipped.reason));
         writeln!(out, "{FAINT}skipped: {text}{FAINT:#}")?;
     }
-    writeln!(out, "{}", report.counts())
+    let counts = report.counts();
+    if counts.refuted > 0 {
+        writeln!(
+            out,
+            "{FAINT}Add `--format markdown` to paste this into a discussion.{FAINT:#}"
+        )?;
+    }
+    writeln!(out, "{counts}")
 }
 
 /// The verdict, on one line.
@@ -71,11 +78,7 @@ pub(crate) fn result(out: &mut dyn Write, checked: &Checked, detail: Detail) -> 
             if let Some(setting) = story::rule_setting(counterexample, &checked.model) {
                 writeln!(out, "  this model has {setting}")?;
             }
-            let hint = "add `--format markdown` to paste this into a discussion";
-            writeln!(
-                out,
-                "  {FAINT}replayed in the interpreter; {hint}{FAINT:#}\n"
-            )
+            writeln!(out, "  {FAINT}replayed in the interpreter{FAINT:#}\n")
         }
     }
 }
