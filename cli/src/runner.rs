@@ -1,7 +1,7 @@
 //! Runs checks: within their limits, on stacks that are deep enough, and side by side.
 
-use std::{panic, thread};
 use std::time::Duration;
+use std::{panic, thread};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
