@@ -8,6 +8,7 @@ use relive_ir::{Attribute, Metadata, Op};
 use relive_spec::machine::{self, Guard, Side, State, Stop};
 use relive_spec::term::{Taint, Term};
 
+use super::discharge::related;
 use super::fault::{Demand, Failure, Fault};
 use super::pair::Pair;
 use super::{Engine, Purpose};
@@ -105,6 +106,12 @@ impl<'a> Engine<'_, 'a> {
                 }
             };
             pair.depth += 1;
+            if halt != Halt::Undefined {
+                self.recover_frame_fields(&mut pair)?;
+            }
+            if halt == target_halt {
+                pair.decisions.clear();
+            }
             match (halt, target_halt) {
                 (Halt::Undefined, _) => arrivals.push(self.excuse(pair)?),
                 (Halt::Event, Halt::Event | Halt::Undefined) => self.meet(pair, arrivals)?,
@@ -195,7 +202,7 @@ impl<'a> Engine<'_, 'a> {
                 }
                 // The target's impossible paths cost little, since the source takes them too. The
                 // source's would be paired with a target that went the other way.
-                if side == Side::Source {
+                if side == Side::Source && self.may_be_settled(&pair, condition) {
                     let ways = [
                         self.is_possible(&pair, condition)?,
                         self.is_possible(&pair, !condition)?,
@@ -211,6 +218,8 @@ impl<'a> Engine<'_, 'a> {
                 }
                 leg.branches += u32::from(at_branch);
                 self.budget.spend(pair.source.objects.len() as u64)?;
+                pair.decisions
+                    .extend((side == Side::Target).then_some(condition));
                 let mut other = pair.clone();
                 other.facts.assume(!condition);
                 pair.facts.assume(condition);
@@ -218,6 +227,13 @@ impl<'a> Engine<'_, 'a> {
             }
         }
         Ok(runs)
+    }
+
+    /// Whether to ask the solver if the target has in effect decided a condition of the source's.
+    fn may_be_settled(&self, pair: &Pair<'a>, condition: Term) -> bool {
+        self.thorough
+            || self.purpose == Purpose::Replay
+            || !related(condition, &pair.decisions).is_empty()
     }
 
     fn failure(&self, pair: &Pair<'a>, stop: Stop) -> Result<Option<Failure<'a>>, Exhausted> {

@@ -53,19 +53,19 @@ impl Observer<'_, '_, '_> {
             let mut chosen = Substitution::default();
             if source.bits != target.bits || source.poison != target.poison {
                 match_undef(source.bits, target.bits, &mut chosen);
-                for undef in source
+                let open = source
                     .bits
                     .undefs()
                     .into_iter()
-                    .chain(source.poison.undefs())
-                {
-                    chosen.entry(undef).or_insert_with(|| undef.like(0));
-                }
+                    .chain(source.poison.undefs());
+                let open: Vec<Term> = open.filter(|undef| !chosen.contains_key(undef)).collect();
+                // What is left is tried as all zeros and as all ones. Either will do.
+                return Ok(Term::any([0, u128::MAX].map(|bits| {
+                    chosen.extend(open.iter().map(|&undef| (undef, undef.like(bits))));
+                    plain_refinement(source.map(|term| term.substitute(&chosen)), target)
+                })));
             }
-            return Ok(plain_refinement(
-                source.map(|term| term.substitute(&chosen)),
-                target,
-            ));
+            return Ok(Term::boolean(true));
         }
         // The target may see any bits in its undef. Each that is tried gets its own choice in the source.
         let undefs: Vec<Term> = target

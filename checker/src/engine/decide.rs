@@ -214,19 +214,16 @@ impl<'a> Judge<'_, 'a> {
         callees: Callees,
         steps: u64,
     ) -> Result<Option<Verdict>, Exhausted> {
-        let only_itself = self
-            .unchanged
-            .iter()
-            .all(|name| *name == self.plan.source.function.name);
-        if self.proofs_are_blocked || (callees == Callees::Run && only_itself) {
+        let runs_all = self.unchanged.is_empty();
+        if self.proofs_are_blocked || (callees == Callees::Run && runs_all) {
             return Ok(None);
         }
-        let itself = self.unchanged.iter().filter(|name| {
-            callees == Callees::Unopened || **name == self.plan.source.function.name
-        });
-        let stage = self
-            .plan
-            .stage(self.model, Fidelity::General, &itself.cloned().collect());
+        let opaque = if callees == Callees::Unopened {
+            &self.unchanged
+        } else {
+            &FxHashSet::default()
+        };
+        let stage = self.plan.stage(self.model, Fidelity::General, opaque);
         let engine = stage.engine(
             self.solver,
             self.budget,

@@ -186,7 +186,7 @@ fn names(term: Term) -> Vec<Op> {
 }
 
 /// The facts that share an unknown with the goal, directly or through other facts.
-fn related(goal: Term, facts: &[Term]) -> Vec<Term> {
+pub(super) fn related(goal: Term, facts: &[Term]) -> Vec<Term> {
     let mut known: FxHashSet<Op> = names(goal).into_iter().collect();
     let mut others: Vec<(Term, Vec<Op>)> = facts.iter().map(|&fact| (fact, names(fact))).collect();
     let mut found = Vec::new();

@@ -6,6 +6,7 @@ use relive_spec::term::{Owner, Substitution, Term};
 use super::fault::{Demand, Fault};
 use super::pair::{Image, Pair};
 use super::{Engine, Purpose};
+use crate::budget::Exhausted;
 
 fn apart(first: &Object, second: &Object) -> Term {
     first.freed
@@ -240,6 +241,30 @@ impl<'a> Engine<'_, 'a> {
             pair.images.insert(id, Image { object, offset: 0 });
         }
         demands
+    }
+
+    /// A store into an array on a split frame seems able to hit any field. Now that the source has
+    /// kept it within the array, the header and the other fields can be known again.
+    pub(super) fn recover_frame_fields(&self, pair: &mut Pair<'a>) -> Result<(), Exhausted> {
+        if !pair.source.has_coroutines()
+            || pair.target.has_coroutines()
+            || self.purpose == Purpose::Replay
+        {
+            return Ok(());
+        }
+        let frames: Vec<ObjectId> = pair
+            .target
+            .objects
+            .iter()
+            .filter(|(_, object)| !object.is_stack())
+            .map(|(&id, _)| id)
+            .collect();
+        for frame in frames {
+            let mut contents = pair.target.objects[&frame].contents.clone();
+            contents.resettle(|claim| self.is_possible(pair, !claim).map(|fails| !fails))?;
+            pair.target.object_mut(frame).contents = contents;
+        }
+        Ok(())
     }
 
     /// Pairs the frames of fragments, which no value ever points to.

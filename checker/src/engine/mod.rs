@@ -67,6 +67,8 @@ struct Engine<'e, 'a> {
     solver: &'e Solver<'e>,
     budget: &'e Budget,
     purpose: Purpose,
+    /// The solver is asked even where its answer is unlikely to matter.
+    thorough: bool,
     /// What the environment does to the memory that it can reach.
     manners: &'e environment::Manners,
 }
@@ -86,6 +88,7 @@ impl<'a> Stage<'a> {
             solver,
             budget,
             purpose,
+            thorough: false,
             manners,
         }
     }

@@ -330,7 +330,11 @@ impl Observer<'_, '_, '_> {
         let confused = self
             .sights
             .iter()
-            .filter(|other| alive(other) && alive(&sight))
+            .filter(|other| {
+                (other.object == sight.object || other.image.object == sight.image.object)
+                    && alive(other)
+                    && alive(&sight)
+            })
             .any(|other| {
                 let ((start, len), (other_start, other_len)) = (range(&sight), range(other));
                 let overlap = sight.image.object == other.image.object
@@ -403,14 +407,15 @@ impl Observer<'_, '_, '_> {
 
     fn look_through(&mut self, window: Window, event: &Event) {
         let (id, object) = (window.object, &self.pair.source.objects[&window.object]);
-        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
+        let Some(&image) = self
+            .pair
+            .images
+            .get(&id)
+            .filter(|_| !object.sealed && object.is_alive())
+        else {
             return;
         };
-        let (is_lent, is_alive, base) = (
-            matches!(object.storage, Storage::Lent { .. }),
-            object.is_alive(),
-            object.base,
-        );
+        let (is_lent, base) = (matches!(object.storage, Storage::Lent { .. }), object.base);
         let by_argument = self
             .through_arguments
             .iter()
@@ -418,7 +423,7 @@ impl Observer<'_, '_, '_> {
             .map(|(_, access)| *access);
         let access = by_argument.fold(self.engine.outside_access(event), Access::union);
         // **[life.address]** An object that has moved must have moved to where its image is.
-        if is_alive && self.engine.purpose == Purpose::Prove {
+        if self.engine.purpose == Purpose::Prove {
             if base.is_choice() {
                 self.engine.pair_up(self.pair, id, image, &mut self.chosen);
             } else if base

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use relive_ir::BlockId;
 use relive_spec::machine::{Facts, Guard, ObjectId, Reply, State, World};
-use relive_spec::term::Substitution;
+use relive_spec::term::{Substitution, Term};
 
 #[derive(Clone)]
 pub(super) struct Pair<'a> {
@@ -23,6 +23,8 @@ pub(super) struct Pair<'a> {
     pub room: BTreeMap<ObjectId, Vec<(ObjectId, Range<u64>)>>,
     /// What the target needs in order to have been defined so far, and that is yet to be shown.
     pub debts: Vec<Guard>,
+    /// The conditions on which the target has forked since the source last caught up.
+    pub decisions: Vec<Term>,
     /// The target has stopped at undefined behaviour.
     pub target_is_undefined: bool,
     /// The loop heads that the source and the target have passed since the last event.
@@ -85,6 +87,7 @@ impl Pair<'_> {
             unchecked: Vec::new(),
             room: BTreeMap::new(),
             debts: Vec::new(),
+            decisions: Vec::new(),
             target_is_undefined: false,
             laps: Default::default(),
             chosen: Substitution::default(),

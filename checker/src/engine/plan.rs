@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use relive_ir::{Attribute, Call, Function, Instruction, Module, Name, Op, Value};
+use relive_ir::{Attribute, Call, Function, Instruction, Linkage, Module, Name, Op, Value};
 use relive_spec::machine::{Coro, Fidelity, Global, Intrinsic, Program, Side, World};
 use relive_spec::model::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -170,12 +170,6 @@ impl<'a> Plan<'a> {
                 }
             }
             if run.len() == before {
-                opaque.extend(
-                    [self.source, self.target]
-                        .map(|side| side.function.name.clone())
-                        .into_iter()
-                        .filter(|_| self.source.function.name == self.target.function.name),
-                );
                 return opaque;
             }
         }
@@ -191,6 +185,11 @@ impl<'a> Plan<'a> {
         let mut source = Program::new(self.source.module, self.source.function, Side::Source);
         let mut target = Program::new(self.target.module, self.target.function, Side::Target);
         (source.opaque, target.opaque) = (opaque.clone(), opaque.clone());
+        if fidelity == Fidelity::General {
+            // A recursive call is covered by the induction hypothesis.
+            source.opaque.insert(source.subject.name.clone());
+            target.opaque.insert(target.subject.name.clone());
+        }
         source.code(source.subject);
         target.code(target.subject);
         let used = |subject: Subject<'a>| {
@@ -237,9 +236,11 @@ impl<'a> Plan<'a> {
                         .global(name)
                         .and(self.source.module.global(name))
                 });
-            for variable in
-                variables.filter(|variable| !variable.constant && variable.thread_local.is_none())
-            {
+            for variable in variables.filter(|variable| {
+                !variable.constant
+                    && variable.thread_local.is_none()
+                    && !matches!(variable.linkage, Linkage::Internal | Linkage::Private)
+            }) {
                 if world.common_variables < MAX_COMMON_VARIABLES {
                     world.common_variables = world.common_variables.max(
                         world.declare(&variable.name, || Global::of(self.source.module, variable)),

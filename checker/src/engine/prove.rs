@@ -74,7 +74,10 @@ impl<'a> Engine<'_, 'a> {
         effort: Effort,
     ) -> Result<Proof<'a>, Exhausted> {
         let mut prover = Prover {
-            engine: *self,
+            engine: Engine {
+                thorough: effort.thorough,
+                ..*self
+            },
             effort,
             known: FxHashMap::default(),
             tasks: Vec::new(),
@@ -184,6 +187,12 @@ impl<'a> Prover<'_, 'a> {
         }
         let (shape, flat) = Flat::of(&mut pair);
         engine.budget.spend(flat.len() as u64 / 4)?;
+        log::trace!(
+            "pair at {:?} with {} strands and {} objects",
+            pair.position(),
+            pair.source.strands.len(),
+            pair.source.objects.len()
+        );
         let mut peers = self.known.remove(&shape).unwrap_or_default();
         let outcome = self.merge(&mut peers, pair, flat);
         self.known.insert(shape, peers);

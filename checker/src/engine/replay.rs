@@ -18,6 +18,8 @@ use crate::budget::Exhausted;
 
 /// The most ways for the source's choices to go that a replay follows.
 const MAX_SOURCE_PATHS: usize = 256;
+/// The search stops where its own choices for the source fail. Others may last this much longer.
+const SPARE_EVENTS: u32 = 8;
 /// Trimming replays the whole execution for each thing that it tries, so long ones are left.
 const MAX_TRIMMED_EVENTS: usize = 64;
 
@@ -142,6 +144,7 @@ impl<'a> Engine<'_, 'a> {
         let mut start = Pair::initial(self.world);
         (start.source.trace, start.target.trace) = (Some(Vec::new()), Some(Vec::new()));
         let (mut running, mut replies, mut furthest) = (vec![start], replies.iter(), None);
+        let mut spare = 0..SPARE_EVENTS;
         loop {
             let mut matching = Vec::new();
             for pair in running {
@@ -172,10 +175,14 @@ impl<'a> Engine<'_, 'a> {
                     Err(None)
                 });
             }
-            let Some(&reply) = replies
-                .next()
-                .filter(|_| matching.len() <= MAX_SOURCE_PATHS)
-            else {
+            let onward = || {
+                self.replies(&matching[0])
+                    .first()
+                    .copied()
+                    .filter(|_| spare.next().is_some())
+            };
+            let reply = replies.next().copied().or_else(onward);
+            let Some(reply) = reply.filter(|_| matching.len() <= MAX_SOURCE_PATHS) else {
                 return Ok(Err(None));
             };
             for pair in &matching {

@@ -72,6 +72,10 @@ impl<'b> Solver<'b> {
     pub(crate) fn solve(&self, mut formula: Vec<Term>) -> Result<Answer, Exhausted> {
         formula.sort();
         formula.dedup();
+        formula.retain(|term| !term.is_true());
+        if formula.is_empty() {
+            return Ok(Answer::Satisfiable(Values::default()));
+        }
         if formula.iter().any(|term| term.is_false()) {
             return Ok(Answer::Unsatisfiable);
         }
@@ -119,6 +123,7 @@ impl<'b> Solver<'b> {
             .for_each(|role| solver.assert(role));
         let script = self.emit.as_ref().map(|_| solver.to_string());
         let result = solver.check();
+        log::trace!("{result:?}: {formula:?}");
         self.write_out(script, result);
 
         if let Some(StatisticsValue::UInt(total)) = solver.get_statistics().value("rlimit count") {

@@ -1,11 +1,12 @@
 //! Values for the unknowns of a formula.
 
+use relive_spec::machine::ordinary_value;
 use relive_spec::term::{Args, Op, Role, Substitution, Term, mask};
 
 use super::unknowns;
 
 /// How many assignments are tried before Z3 is asked.
-const GUESSES: u64 = 12;
+const GUESSES: u64 = 24;
 /// Shrinking evaluates the formula for each unknown, so it is left out beyond this many.
 const MAX_SHRUNK: usize = 200;
 
@@ -107,32 +108,64 @@ impl Values {
             .all(|&term| evaluator.evaluate(term).is_true())
     }
 
-    /// Tries a few assignments built from the formula's own constants. Most satisfiable queries
-    /// fall to this, and Z3 need not be started.
+    /// A short local search: starts from ordinary values, and draws those of a failing conjunct again
+    /// from the formula's own constants. Most satisfiable queries fall to this, without Z3.
     pub(super) fn guess(formula: &[Term]) -> Option<Values> {
-        let mut constants = vec![0, 1, u128::MAX];
+        let mut constants = vec![0, 1, 2, u128::MAX];
         Term::walk(formula.iter().copied(), |part| {
             if matches!(part.op(), Op::Eq | Op::Ult | Op::Slt) {
-                constants.extend(
-                    part.arg(1)
-                        .value()
-                        .into_iter()
-                        .flat_map(|value| [value, value.wrapping_sub(1)]),
-                );
+                let limit = part.arg(1).value().into_iter();
+                constants.extend(limit.flat_map(|value| [value, value.wrapping_sub(1)]));
             }
             true
         });
-        let mut random = fastrand::Rng::with_seed(0);
-        (0..GUESSES).find_map(|round| {
-            let mut values = Values::default();
-            let wish = |unknown: Term| match (round, unknown.width(), unknown.owner()) {
-                (_, _, Some(_)) => permitted(unknown, u128::from(random.u64(1..1 << 20)) << 24),
-                (0, ..) => permitted(unknown, 0),
-                (_, 1, _) => permitted(unknown, u128::from(round > GUESSES / 2 && random.bool())),
-                _ => permitted(unknown, constants[random.usize(..constants.len())]),
+        let (mut random, mut values) = (fastrand::Rng::with_seed(0), Values::default());
+        let mut best = (usize::MAX, Values::default(), formula.first().copied()?);
+        for _ in 0..GUESSES {
+            let ordinary = |unknown: Term| permitted(unknown, ordinary_value(unknown));
+            let mut evaluator = Evaluator {
+                values: &mut values.0,
+                done: Substitution::default(),
+                missing: ordinary,
             };
-            values.satisfy(formula, wish).then_some(values)
-        })
+            let failing: Vec<Term> = formula
+                .iter()
+                .copied()
+                .filter(|&term| !evaluator.evaluate(term).is_true())
+                .collect();
+            let Some(&culprit) = random.choice(&failing) else {
+                return Some(values);
+            };
+            if failing.len() <= best.0 {
+                best = (failing.len(), values, culprit);
+            }
+            values = best.1.clone();
+            let mut evaluator = Evaluator {
+                values: &mut values.0,
+                done: Substitution::default(),
+                missing: ordinary,
+            };
+            let involved = unknowns(&[best.2])
+                .into_iter()
+                .filter(|unknown| unknown.width() > 0);
+            let involved: Vec<Term> = involved.map(|unknown| evaluator.ground(unknown)).collect();
+            for _ in 0..=random.usize(..2) {
+                let &unknown = random.choice(&involved)?;
+                let wish = match random.u8(..4) {
+                    _ if unknown.width() == 1 => {
+                        u128::from(!values.0.get(&unknown).is_some_and(|old| old.is_true()))
+                    }
+                    0 => values
+                        .0
+                        .get(random.choice(&involved)?)
+                        .and_then(|other| other.value())
+                        .unwrap_or(0),
+                    _ => constants[random.usize(..constants.len())],
+                };
+                values.0.insert(unknown, permitted(unknown, wish));
+            }
+        }
+        None
     }
 
     /// Makes as many values as it can zero, or else small, while the formula still holds.

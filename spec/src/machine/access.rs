@@ -12,7 +12,7 @@ use super::world::GlobalKind;
 use super::{Machine, Outcome, Stop, Value, unsupported};
 use crate::Rule;
 use crate::model::DeadLoad;
-use crate::term::{Scalar, Term, origin};
+use crate::term::{Scalar, Symbol, Term, origin};
 use crate::trace::Life;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -238,11 +238,14 @@ impl Machine<'_, '_> {
 
     pub(super) fn splice_at(&mut self, place: &Place, len: Term, memory: Term, from: Term) {
         match place.home {
-            Home::Object(id) => self
-                .state
-                .object_mut(id)
-                .contents
-                .splice(place.at, len, memory, from),
+            Home::Object(id) => {
+                let object = self.state.object_mut(id);
+                if [place.at, from] == [Term::word(0); 2] && len == object.size {
+                    object.contents = Contents::new(memory);
+                } else {
+                    object.contents.splice(place.at, len, memory, from);
+                }
+            }
             Home::Outside => {
                 self.state.outside = self.state.outside.splice(place.at, len, memory, from)
             }
@@ -364,8 +367,8 @@ impl Machine<'_, '_> {
             self.argument(call, 1)?.scalar()?,
         );
         let (source, target) = (
-            self.reach(from, len, 1, Intent::Read)?,
-            self.reach(to, len, 1, Intent::Write)?,
+            self.reach(from, len, old_alignment(call), Intent::Read)?,
+            self.reach(to, len, old_alignment(call), Intent::Write)?,
         );
         let same_home = match (&source.home, &target.home) {
             (Home::Object(first), Home::Object(second)) => first == second,
@@ -409,7 +412,7 @@ impl Machine<'_, '_> {
             self.argument(call, 0)?.scalar()?,
             self.argument(call, 1)?.scalar()?,
         );
-        let place = self.reach(to, len, 1, Intent::Write)?;
+        let place = self.reach(to, len, old_alignment(call), Intent::Write)?;
         self.note_access(&place, len, Intent::Write)?;
         let memory = match byte.bits.undefs()[..] {
             [] => Term::filled(byte),
@@ -493,7 +496,18 @@ impl Machine<'_, '_> {
         };
         let type_tag = self.world.without_scopes(tag);
         let hidden = object.is_some_and(|id| {
-            self.state.window_on(id).is_none() && self.state.objects[&id].block().is_none()
+            let mut windows = self
+                .state
+                .windows
+                .iter()
+                .filter(|window| window.object == id);
+            !matches!(self.state.objects[&id].storage, Storage::Lent { .. })
+                && windows.all(|window| {
+                    place
+                        .at
+                        .apart_from(len, Term::word(window.offset), window.len)
+                        .is_true()
+                })
         });
         if self.is_source() {
             let rivals = self.state.log.accesses.iter().filter(|earlier| {
@@ -544,6 +558,14 @@ impl Machine<'_, '_> {
                 {
                     self.lay_out(value, &mut contents)?;
                 }
+                _ if global.constant => {
+                    let number = self.global(name)?.origin.as_word().unwrap_or(0);
+                    contents = Contents::new(Term::unknown_memory(Symbol::new(
+                        "constant",
+                        number,
+                        self.world.memory_role(false, false),
+                    )));
+                }
                 _ => return Ok(None),
             },
         }
@@ -568,6 +590,14 @@ impl Machine<'_, '_> {
             contents.write(Term::word(leaf.offset), Cell::Value(bytes, None));
         }
         Ok(())
+    }
+}
+
+/// Up to LLVM 6, a memory intrinsic took its alignment as an operand.
+fn old_alignment(call: &Call) -> u64 {
+    match &call.args[..] {
+        [_, _, _, align, _] => align.operand.as_int().unwrap_or(1) as u64,
+        _ => 1,
     }
 }
 

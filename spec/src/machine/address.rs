@@ -218,6 +218,19 @@ impl Machine<'_, '_> {
             }
             address = next;
         }
+        if self.is_source()
+            && !self.world.is_general()
+            && !flags.inbounds
+            && pointer.origin == origin::none()
+        {
+            // A pointer from outside has the provenance of its block, which a bare address does not show.
+            self.guard(
+                self.world
+                    .block_at(address)
+                    .equals(self.world.block_at(pointer.bits)),
+                Rule::Bounds,
+            )?;
+        }
         Ok(pointer
             .with_bits(address)
             .poisoned_if(!stays & !Term::all(sound)))

@@ -172,14 +172,21 @@ impl<'a> Code<'a> {
 
     /// Whether a call at `from` that returns can go on to `suspend`, past no other save or suspend.
     pub(super) fn leads_to(&self, from: Pc, suspend: Pc) -> bool {
-        let start = |block| Pc { block, index: 0 };
-        let mut pending = match self.at(from).op {
-            Op::Invoke { normal, .. } => vec![start(normal)],
-            _ => vec![Pc {
-                index: from.index + 1,
-                ..from
-            }],
-        };
+        self.reaches(
+            match self.at(from).op {
+                Op::Invoke { normal, .. } => start(normal),
+                _ => Pc {
+                    index: from.index + 1,
+                    ..from
+                },
+            },
+            suspend,
+        )
+    }
+
+    /// The same, from just before the instruction at `from`.
+    pub(super) fn reaches(&self, from: Pc, suspend: Pc) -> bool {
+        let mut pending = vec![from];
         let mut seen = FxHashSet::default();
         'paths: while let Some(pc) = pending.pop() {
             let block = &self.function[pc.block];
@@ -281,6 +288,10 @@ impl<'a> Code<'a> {
         }
         live
     }
+}
+
+fn start(block: BlockId) -> Pc {
+    Pc { block, index: 0 }
 }
 
 fn instructions(function: &Function) -> impl Iterator<Item = (Pc, &Instruction)> {

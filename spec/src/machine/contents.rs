@@ -103,6 +103,14 @@ impl Contents {
         contents
     }
 
+    /// Makes undef of the bytes that no store has reached.
+    pub(super) fn erase_unwritten(&mut self) {
+        let unknown = [(self.under.writes().1, Term::uninitialised())]
+            .into_iter()
+            .collect();
+        self.under = self.under.substitute(&unknown);
+    }
+
     /// All the bytes, as one term.
     pub fn memory(&self) -> Term {
         let cells = self.cells.iter();
@@ -178,6 +186,57 @@ impl Contents {
             Some(len) => self.write(offset, Cell::region(len, source, from)),
             None => *self = Contents::new(self.memory().splice(offset, len, source, from)),
         }
+    }
+
+    /// Takes writes at constant offsets back out of the memory term, where `holds` shows that no
+    /// write at an unknown offset has touched them since.
+    pub fn resettle<E>(&mut self, mut holds: impl FnMut(Term) -> Result<bool, E>) -> Result<(), E> {
+        let (mut kept, mut rest) = (Vec::<Term>::new(), self.under);
+        let range = |write: Term| match write.op() {
+            Op::Store => (
+                write.arg(1),
+                Term::word(u64::from(write.arg(2).width() / 8)),
+            ),
+            _ => (write.arg(1), write.arg(2)),
+        };
+        while matches!(rest.op(), Op::Store | Op::Splice) {
+            let (args, (at, len)) = (rest.args(), range(rest));
+            let untouched = Term::all(
+                kept.iter()
+                    .map(|&later| range(later))
+                    .map(|(other, other_len)| at.apart_from(len, other, other_len)),
+            );
+            match len.as_word().and_then(|len| Some((fixed(at, len)?, len))) {
+                Some((start, len)) if holds(untouched)? => {
+                    let newer: Vec<_> = self.overlapping(start, start + len).collect();
+                    self.write(
+                        at,
+                        match rest.op() {
+                            Op::Store => Cell::Value(
+                                Scalar {
+                                    bits: args[2],
+                                    poison: args[3],
+                                    origin: args[4],
+                                },
+                                None,
+                            ),
+                            _ => Cell::region(len, args[3], args[4]),
+                        },
+                    );
+                    newer
+                        .into_iter()
+                        .for_each(|(offset, cell)| self.write(Term::word(offset), cell));
+                }
+                _ => kept.push(rest),
+            }
+            rest = args[0];
+        }
+        self.under = kept.into_iter().rfold(rest, |memory, write| {
+            let mut args = write.args();
+            args[0] = memory;
+            write.with_args(&args)
+        });
+        Ok(())
     }
 
     pub(super) fn visit(&mut self, visitor: &mut impl Visitor) {

@@ -21,6 +21,7 @@ impl<'a> Machine<'_, 'a> {
             } => {
                 let condition = self.scalar(condition)?;
                 let condition = self.well_defined(condition, Rule::Branch)?.bits;
+                self.decided = condition.value().is_none();
                 self.jump(if self.decide(condition)? {
                     *if_true
                 } else {
@@ -34,6 +35,7 @@ impl<'a> Machine<'_, 'a> {
             } => {
                 let value = self.scalar(value)?;
                 let value = self.well_defined(value, Rule::Branch)?.bits;
+                self.decided = value.value().is_none();
                 for (case, target) in cases {
                     let case = self.scalar(case)?.bits;
                     if self.decide(value.equals(case))? {
@@ -81,7 +83,7 @@ impl<'a> Machine<'_, 'a> {
                 .into_iter()
                 .filter_map(|(result, value)| Some((result?, value))),
         );
-        Ok(())
+        self.check_way_to_suspend()
     }
 
     /// **[call.attribute]** Returns from the running function.
@@ -180,18 +182,13 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
-    /// The exception that the environment throws: a pointer and a selector.
+    /// The exception that the environment throws.
     pub(super) fn exception(&self, thrower: u64) -> Value {
         let index = u64::from(self.state.events) << 16 | thrower;
-        let address = self.world.unknown("exception", index, 64);
-        let pointer = Scalar::pointer(
-            address,
-            self.world.unknown_origin(index | 1 << 15, false, &[]),
-        );
-        Value::Aggregate(vec![
-            pointer.into(),
-            Scalar::defined(self.world.unknown("selector", index, 32)).into(),
-        ])
+        let origin =
+            self.world
+                .unknown_origin(index | 1 << 15, !self.state.windows.is_empty(), &[]);
+        Scalar::pointer(self.world.unknown("exception", index, 64), origin).into()
     }
 
     /// Unwinds from the call at the current instruction.
@@ -201,7 +198,7 @@ impl<'a> Machine<'_, 'a> {
 
     /// **[call.attribute]** Unwinds to the nearest landing pad that takes the exception.
     fn unwind(&mut self, exception: Value, mut in_call: bool) -> Outcome {
-        let [pointer, _] = exception.scalars()[..] else {
+        let [pointer, ..] = exception.scalars()[..] else {
             return unsupported("an exception of this type");
         };
         let frames: Vec<Frame<'a>> = self
@@ -219,9 +216,9 @@ impl<'a> Machine<'_, 'a> {
                     Rule::FunctionAttribute,
                 )?;
                 if let Op::Invoke { unwind, .. } = op
-                    && self.takes(frame, *unwind, pointer.bits)?
+                    && let Some(selector) = self.takes(frame, *unwind, pointer.bits)?
                 {
-                    pad = Some(*unwind);
+                    pad = Some((*unwind, selector));
                     break;
                 }
             }
@@ -232,15 +229,19 @@ impl<'a> Machine<'_, 'a> {
             (left, in_call) = (left + 1, true);
         }
         (0..left).try_for_each(|_| self.leave_frame(true))?;
-        let Some(pad) = pad else {
-            return self.hand_back(EventKind::Unwind, &exception);
+        let Some((pad, selector)) = pad else {
+            return self.hand_back(EventKind::Unwind, &pointer.into());
         };
         (self.frame_mut().in_tail_call, self.frame_mut().transfer) = (false, Transfer::NotBegun);
         self.jump(pad)?;
-        self.finish(exception)
+        self.finish(Value::Aggregate(vec![
+            pointer.into(),
+            Scalar::defined(selector).into(),
+        ]))
     }
 
-    fn takes(&mut self, frame: &Frame<'a>, pad: BlockId, exception: Term) -> Outcome<bool> {
+    /// If the landing pad takes the exception, the selector of the first clause that does.
+    fn takes(&mut self, frame: &Frame<'a>, pad: BlockId, exception: Term) -> Outcome<Option<Term>> {
         let first = frame.code.function[pad]
             .instructions
             .iter()
@@ -256,20 +257,21 @@ impl<'a> Machine<'_, 'a> {
         if self.leaves(ty)?.iter().map(|leaf| leaf.width).ne([64, 32]) {
             return unsupported(format_args!("a landing pad of type {ty}"));
         }
-        let mut taken = Term::boolean(*cleanup);
-        for (kind, clause) in clauses {
-            taken = taken
-                | match kind {
-                    ClauseKind::Catch => {
-                        let type_info = self.scalar(clause)?.bits;
-                        type_info.is_zero()
-                            | self
-                                .world
-                                .function("catches", 0, 1, &[type_info, exception])
-                    }
-                    _ => Term::boolean(true),
-                };
+        let (mut taken, mut selector) = (Term::boolean(*cleanup), Term::constant(32, 0));
+        for (kind, clause) in clauses.iter().rev() {
+            let types = self.operand(clause)?.scalars();
+            let is_of = |ty: &Scalar| {
+                ty.bits.is_zero() | self.world.function("catches", 0, 1, &[ty.bits, exception])
+            };
+            let listed = Term::any(types.iter().map(is_of));
+            let (matches, own) = match (kind, &types[..]) {
+                (ClauseKind::Catch, [ty]) => {
+                    (listed, self.world.function("typeid", 0, 32, &[ty.bits]))
+                }
+                _ => (!listed, Term::constant(32, u128::MAX)),
+            };
+            (taken, selector) = (taken | matches, matches.select(own, selector));
         }
-        self.decide(taken)
+        Ok(self.decide(taken)?.then_some(selector))
     }
 }

@@ -384,9 +384,22 @@ impl<'a> Machine<'_, 'a> {
         };
         let mut value = self.check_result(value)?;
         if wait.lends && call.return_type.is_ptr() {
-            value = self
-                .lend(&self.result_name(), value.scalar()?, 0, false)
-                .into();
+            let pointer = value.scalar()?;
+            if self.is_source() && !self.world.is_general() {
+                // No real function gives a block that is already in use behind another noalias pointer.
+                let block = self.world.block_at(pointer.bits);
+                let others = self
+                    .state
+                    .objects
+                    .values()
+                    .filter(|object| object.is_alive())
+                    .filter_map(Object::block);
+                self.guard(
+                    Term::all(others.map(|other| !other.equals(block))) | pointer.bits.is_zero(),
+                    Rule::Aliasing,
+                )?;
+            }
+            value = self.lend(&self.result_name(), pointer, 0, false).into();
         }
         self.complete_call(value)
     }

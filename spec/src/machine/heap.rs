@@ -85,9 +85,9 @@ impl Machine<'_, '_> {
                     && self.decide(self.world.unknown("out-of-memory", self.state.steps, 1))?
             }
         };
-        match (failed, function) {
-            (true, HeapFunction::New) => self.throw(self.exception(0))?,
-            (true, _) => self.return_from_call(null().into())?,
+        let outcome = match (failed, function) {
+            (true, HeapFunction::New) => self.throw(self.exception(0)),
+            (true, _) => self.return_from_call(null().into()),
             (false, _) => {
                 let base = self.new_address(size, HEAP_ALIGNMENT);
                 let id =
@@ -97,8 +97,11 @@ impl Machine<'_, '_> {
                     id,
                     Object::new(Storage::Heap, base, size, HEAP_ALIGNMENT, memory),
                 );
-                self.return_from_call(Value::from(self.pointer_to(id)))?;
+                self.return_from_call(Value::from(self.pointer_to(id)))
             }
+        };
+        if matches!(outcome, Err(Stop::Fork(_))) {
+            return outcome;
         }
         if let Some(index) = expected {
             self.state.log.expected_allocations.remove(index);
@@ -108,7 +111,7 @@ impl Machine<'_, '_> {
             failed,
             expected: expected.is_some(),
         });
-        Ok(())
+        outcome
     }
 
     /// An allocation fails only if both sides make it, so the source looks for the target's.

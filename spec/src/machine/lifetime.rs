@@ -154,18 +154,16 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn marker(&mut self, marker: Marker, call: &Call) -> Outcome {
-        let (size, operand) = match &call.args[..] {
-            [pointer] => (None, &pointer.operand),
-            [size, pointer] => (
-                size.operand
-                    .as_int()
-                    .map(|size| size as u64)
-                    .filter(|&size| size as i64 >= 0),
-                &pointer.operand,
-            ),
+        let size = match &call.args[..] {
+            [_] => None,
+            [size, _] => size
+                .operand
+                .as_int()
+                .map(|size| size as u64)
+                .filter(|&size| size as i64 >= 0),
             _ => return unsupported("a lifetime marker with these operands"),
         };
-        let pointer = self.scalar(operand)?;
+        let pointer = self.argument(call, call.args.len() - 1)?.scalar()?;
         if !pointer.bits.undefs().is_empty()
             || self.decide(pointer.poison | pointer.bits.is_zero())?
         {
@@ -366,6 +364,31 @@ impl Machine<'_, '_> {
             ..
         } = self.state.objects[&id];
         let new = self.new_address(size, align);
+        // Integers may still hold the old address, so an object that is gone stays behind there.
+        let ghost = self.program.another_object(id, self.state);
+        let gone = Object {
+            lifetime: Lifetime::new(Life::Gone),
+            ..Object::new(
+                self.state.objects[&id].storage,
+                old,
+                size,
+                align,
+                Term::uninitialised(),
+            )
+        };
+        self.state.objects.insert(ghost, gone);
+        let others: Vec<ObjectId> = self
+            .state
+            .objects
+            .keys()
+            .copied()
+            .filter(|&other| self.state.were_together(id, other))
+            .collect();
+        self.state.together.extend(
+            others
+                .into_iter()
+                .map(|other| (other.min(ghost), other.max(ghost))),
+        );
         self.state.object_mut(id).base = new;
         self.state
             .together

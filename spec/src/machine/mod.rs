@@ -50,7 +50,8 @@ pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{
-    BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World, without_rule,
+    BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World, ordinary_value,
+    without_rule,
 };
 pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
@@ -96,7 +97,7 @@ pub struct Stepped {
     pub result: Result<(), Stop>,
     /// The step went to the head of a loop.
     pub at_loop_head: bool,
-    /// The way that it went depended on unknowns.
+    /// It branched on unknowns.
     pub decided: bool,
 }
 
@@ -116,7 +117,7 @@ pub fn step<'a>(
         guards: Vec::new(),
         unknowns: 0,
         at_loop_head: false,
-        decided: false.into(),
+        decided: false,
         remarks,
     };
     let result = match machine.state.reply {
@@ -132,7 +133,7 @@ pub fn step<'a>(
         guards: machine.guards,
         result,
         at_loop_head: machine.at_loop_head,
-        decided: machine.decided.get(),
+        decided: machine.decided,
     }
 }
 
@@ -146,7 +147,7 @@ struct Machine<'m, 'a> {
     /// How many unknowns this step has named.
     unknowns: u64,
     at_loop_head: bool,
-    decided: std::cell::Cell<bool>,
+    decided: bool,
     remarks: describe::Remarks<'a>,
 }
 
@@ -228,8 +229,6 @@ impl<'a> Machine<'_, 'a> {
 
     /// The value of a condition on this path.
     fn decide(&self, condition: Term) -> Outcome<bool> {
-        self.decided
-            .set(self.decided.get() || condition.value().is_none());
         let simpler = self.facts.simplify(condition);
         simpler.truth().ok_or(Stop::Fork(simpler))
     }

@@ -16,8 +16,8 @@ impl Machine<'_, '_> {
     pub(super) fn numeric(&mut self, name: &str, call: &Call) -> Outcome<Value> {
         let (stem, variant) = name.split_once('.').unwrap_or((name, ""));
         let mut args: Vec<Scalar> = Vec::new();
-        for argument in &call.args {
-            let Value::Scalar(value) = self.operand(&argument.operand)? else {
+        for index in 0..call.args.len() {
+            let Value::Scalar(value) = self.argument(call, index)? else {
                 return unsupported(format_args!("@llvm.{name}"));
             };
             args.push(args.iter().fold(value, |value, earlier| {

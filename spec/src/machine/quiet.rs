@@ -67,12 +67,8 @@ impl<'a> Machine<'_, 'a> {
             self.guard(!outcome(self, "call-undefined"), Rule::FunctionAttribute)?;
         }
         if wait.unwinds && self.decide(outcome(self, "call-unwinds"))? {
-            let exception = self.result_of(
-                &inputs,
-                "call-exception",
-                &super::value::exception_type(),
-                false,
-            )?;
+            let exception =
+                self.result_of(&inputs, "call-exception", &relive_ir::Type::PTR, false)?;
             return self.throw(exception).map(|()| true);
         }
         if event.powers.diverges
@@ -131,11 +127,9 @@ impl<'a> Machine<'_, 'a> {
                 .fix(Symbol::new(label, index, role).apply(leaf.width, &inputs.terms));
             let poison = self.world.function("call-poison", index, 1, &inputs.terms)
                 | Term::any(inputs.poison.iter().copied());
-            let origin = self.world.unknown_origin(
-                1 << 61 | index,
-                !self.state.windows.is_empty(),
-                &inputs.terms,
-            );
+            let origin = self
+                .world
+                .unknown_origin(1 << 61 | index, true, &inputs.terms);
             if leaf.is_pointer {
                 Scalar {
                     bits,
@@ -156,10 +150,9 @@ impl<'a> Machine<'_, 'a> {
             );
             return self.write_at(place, 0, Cell::Value(byte, None));
         }
-        let role = self.world.memory_role(
-            !self.state.windows.is_empty(),
-            yields_undef || inputs.has_undef,
-        );
+        let role = self
+            .world
+            .memory_role(true, yields_undef || inputs.has_undef);
         let memory = Symbol::new("call-writes", index, role).apply(0, &inputs.terms);
         match place.home {
             Home::Object(id) => self.state.object_mut(id).contents = Contents::new(memory),

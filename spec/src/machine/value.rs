@@ -243,7 +243,11 @@ impl Machine<'_, '_> {
         let module = self.program.module;
         if let Some(alias) = module.alias(name) {
             return match alias.target.as_global() {
-                Some(target) if !alias.is_ifunc && module.alias(target).is_none() => {
+                Some(target)
+                    if !alias.is_ifunc
+                        && !super::call::is_replaceable(alias.linkage)
+                        && module.alias(target).is_none() =>
+                {
                     self.global(target)
                 }
                 _ => unsupported(format_args!("the alias @{name}")),
@@ -280,6 +284,7 @@ impl Machine<'_, '_> {
             Global {
                 kind,
                 size: 0,
+                is_sized: true,
                 align: 1,
             },
             None,
@@ -322,19 +327,12 @@ impl Global {
                 GlobalKind::Variable
             },
             size: known.unwrap_or(1 << 20).min(1 << 62),
+            is_sized: known.is_some(),
             align: variable
                 .align
                 .or_else(|| module.abi_align(&variable.ty))
                 .unwrap_or(1)
                 .max(1),
         }
-    }
-}
-
-/// The type of what a landing pad receives.
-pub(super) fn exception_type() -> Type {
-    Type::Struct {
-        fields: [Type::PTR, Type::Int(32)].into(),
-        packed: false,
     }
 }

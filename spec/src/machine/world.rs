@@ -34,6 +34,8 @@ pub(crate) type Oracle = Box<dyn Fn(Term) -> Option<Term>>;
 pub struct Global {
     pub kind: GlobalKind,
     pub size: u64,
+    /// Otherwise `size` is only a size that it might have.
+    pub is_sized: bool,
     pub align: u64,
 }
 
@@ -218,7 +220,13 @@ impl World {
         if !self.is_general() {
             return Scalar::pointer(self.block_start(origin), origin);
         }
-        let Global { size, align, .. } = self.globals.borrow()[number - 1];
+        let Global {
+            size,
+            is_sized,
+            align,
+            ..
+        } = self.globals.borrow()[number - 1];
+        let size = if is_sized { size } else { 0 };
         let role = Role::Address {
             owner: Owner::Global,
             align_log2: align.ilog2() as u8,
@@ -292,7 +300,9 @@ impl World {
     }
 
     pub fn block_size(&self, block: Term) -> Term {
-        if let Some((_, global)) = self.global_of(block) {
+        if let Some((_, global)) = self.global_of(block)
+            && (global.is_sized || !self.is_general())
+        {
             return Term::word(global.size);
         }
         if self.is_general() && block.value() != Some(0) {
@@ -395,4 +405,28 @@ impl World {
 
 pub(super) fn is_global(block: Term) -> Term {
     block.ult(origin::constant((LAST_GLOBAL as u32 + 1) << THREAD_BITS))
+}
+
+/// A value for an unknown with which programs tend to be defined: pointers into large, live blocks.
+pub fn ordinary_value(unknown: Term) -> u128 {
+    let first_block = (LAST_GLOBAL as u128 + 1) << THREAD_BITS;
+    let own = u128::from(unknown.id() % 251);
+    match (unknown.symbol().map(|symbol| symbol.label), unknown.width()) {
+        (Some("global"), _) => (1 + own) << 32,
+        _ if unknown.is_local_address() => u128::from(LOCAL_ADDRESSES.start) + (own << BLOCK_BITS),
+        (Some("block-start"), _) => 1 << 40,
+        (Some("block-size"), 63) => 1 << 45,
+        (_, origin::WIDTH) => first_block,
+        (_, 64) => (first_block + own) << BLOCK_BITS,
+        // The one byte of such a pointer that is not zero.
+        (None, 8)
+            if unknown
+                .arg(1)
+                .value()
+                .is_some_and(|address| address % 8 == 5) =>
+        {
+            first_block << BLOCK_BITS >> 40
+        }
+        _ => 0,
+    }
 }

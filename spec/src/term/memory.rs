@@ -177,28 +177,38 @@ impl Term {
 
     /// The `size` bytes at `address`, at most 16.
     pub fn load(self, address: Term, size: u64) -> Scalar {
-        let mut memory = self;
-        while memory.op() == Op::Store {
+        let (mut memory, mut possible) = (self, Vec::new());
+        let oldest = loop {
             let args = memory.args();
-            let value = stored(&args);
-            match (address - args[1]).as_word() {
-                Some(offset) if offset < value.size() && offset + size <= value.size() => {
-                    return value.bytes(offset, size);
-                }
-                _ if address
-                    .apart_from(Term::word(size), args[1], Term::word(value.size()))
-                    .is_true() =>
-                {
-                    memory = args[0];
-                }
-                _ => break,
+            let len = match memory.op() {
+                Op::Store => Term::word(stored(&args).size()),
+                Op::Splice => args[2],
+                Op::Uninitialised => break Scalar::defined(Term::undef(8 * size as u32)),
+                _ => break memory.load_bytewise(address, size),
+            };
+            let (distance, wanted) = (address - args[1], Term::word(size));
+            let inside = (wanted.ule(len) & distance.ule(len - wanted)).is_true();
+            // Two aligned values of one size are the same bytes or have none in common.
+            let whole = len == wanted
+                && size.is_power_of_two()
+                && distance.bounds().trailing_zeros >= size.ilog2();
+            match (memory.op(), distance.as_word()) {
+                (Op::Splice, _) if inside => break args[3].load(args[4] + distance, size),
+                (Op::Store, Some(offset)) if inside => break stored(&args).bytes(offset, size),
+                _ if address.apart_from(wanted, args[1], len).is_true() => {}
+                (Op::Store, _) if whole => possible.push((distance.is_zero(), stored(&args))),
+                _ => break memory.load_bytewise(address, size),
             }
-        }
-        if memory.op() == Op::Uninitialised {
-            return Scalar::defined(Term::undef(8 * size as u32));
-        }
+            memory = args[0];
+        };
+        possible.into_iter().rfold(oldest, |older, (hit, value)| {
+            Scalar::select(hit, value, older)
+        })
+    }
+
+    fn load_bytewise(self, address: Term, size: u64) -> Scalar {
         let bytes: Vec<Scalar> = (0..size)
-            .map(|index| memory.byte(address.offset(index)))
+            .map(|index| self.byte(address.offset(index)))
             .collect();
         Scalar::join(&bytes)
     }

@@ -371,6 +371,9 @@ impl State<'_> {
         if let Some((&id, object)) = self.objects.iter_mut().find(|(_, object)| {
             object.block().is_some() && object.base == base && object.is_alive()
         }) {
+            if matches!(object.storage, Storage::Lent { .. }) {
+                object.contents.erase_unwritten();
+            }
             (object.storage, object.size, object.align) = (storage, size, align);
             return id;
         }

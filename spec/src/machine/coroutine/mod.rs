@@ -215,6 +215,7 @@ impl<'a> Machine<'_, 'a> {
             Global {
                 kind: GlobalKind::Constant,
                 size: HEADER,
+                is_sized: true,
                 align: 8,
             },
             None,

@@ -109,6 +109,29 @@ impl<'a> Machine<'_, 'a> {
         if broken { Err(Stop::Excluded) } else { Ok(()) }
     }
 
+    /// After a jump, an overtaken activation must still be on its way to the suspend.
+    pub(in crate::machine) fn check_way_to_suspend(&mut self) -> Outcome {
+        let Frame {
+            code,
+            pc,
+            activation,
+            ..
+        } = self.frame();
+        if let Some(
+            own @ Activation {
+                phase: Phase::Overtaken(suspend),
+                ..
+            },
+        ) = *activation
+            && !code.suspends_of.values().any(|users| {
+                users.contains(&suspend) && users.iter().any(|&user| code.reaches(*pc, user))
+            })
+        {
+            return self.check_not_overtaken(own);
+        }
+        Ok(())
+    }
+
     /// **[coro.save]**, **[coro.shared-save]** A save that no suspend uses does nothing.
     pub(super) fn save(&mut self) -> Outcome {
         let code = self.frame().code.clone();
