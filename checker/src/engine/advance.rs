@@ -88,10 +88,12 @@ impl<'a> Engine<'_, 'a> {
             .log
             .expected_allocations
             .append(&mut pair.target.log.allocations);
-        pair.source
-            .log
-            .expected_freezes
-            .append(&mut pair.target.log.freezes);
+        if self.purpose != Purpose::Replay {
+            pair.source
+                .log
+                .expected_freezes
+                .append(&mut pair.target.log.freezes);
+        }
         let branches = if target_halt == Halt::Branch {
             0
         } else {

@@ -130,6 +130,24 @@ impl<'a> Engine<'_, 'a> {
         let models: Vec<Term> = target_knows
             .flat_map(|fact| fact.parts(Taint::LOCAL_ADDRESS, is_comparison))
             .collect();
+        // A target object that already stands for a live one is not a candidate.
+        let occupied = pair
+            .images
+            .iter()
+            .filter(|(id, _)| pair.source.objects.get(id).is_some_and(Object::is_alive));
+        let occupied: Vec<Term> = occupied
+            .filter_map(|(_, image)| Some(pair.target.objects.get(&image.object)?.base))
+            .collect();
+        let is_fresh = |model: &Term| {
+            !model
+                .parts(Taint::LOCAL_ADDRESS, |part| {
+                    part.is_local_address() && !occupied.contains(&part)
+                })
+                .is_empty()
+        };
+        let (fresh, others): (Vec<Term>, Vec<Term>) = models.into_iter().partition(is_fresh);
+        let in_frame = pair.source.has_coroutines() && !pair.target.has_coroutines();
+        let models = [fresh, if in_frame { others } else { Vec::new() }].concat();
         for own in condition.parts(Taint::CHOICE, |part| {
             part.width() == 1 && is_comparison(part)
         }) {

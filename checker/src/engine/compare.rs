@@ -1,7 +1,7 @@
 //! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
 
 use relive_spec::machine::{Cell, Mentions, ObjectId};
-use relive_spec::term::{Op, Scalar, Substitution, Taint, Term};
+use relive_spec::term::{Op, Scalar, Substitution, Taint, Term, origin};
 
 use super::Purpose;
 use super::choices::match_undef;
@@ -139,10 +139,48 @@ impl Observer<'_, '_, '_> {
                 target,
             },
         );
+        self.keep_provenance(source, target);
         let mut mentions = Mentions::default();
         mentions.add_scalar(source);
         self.escape(mentions);
         Ok(())
+    }
+
+    /// The environment sees only addresses, but it may hand a pointer back, or stand for a body.
+    fn keep_provenance(&mut self, source: Scalar, target: Scalar) {
+        let is_local = origin::may_be_local(source.origin) || origin::may_be_local(target.origin);
+        let image = ObjectId::of(source.origin).and_then(|id| self.pair.images.get(&id));
+        if image
+            .zip(ObjectId::of(target.origin))
+            .is_some_and(|(image, pointee)| image.object != pointee)
+            && self.engine.purpose == Purpose::Prove
+        {
+            self.demand(
+                source.poison,
+                Fault::Unmodelled(
+                    "the target shows an equal address with another provenance".into(),
+                ),
+            );
+        }
+        if self.engine.purpose == Purpose::Prove
+            && source.bits.width() == 64
+            && !is_local
+            && source.origin != target.origin
+        {
+            let bare = source.origin.equals(origin::none()) | target.origin.equals(origin::none());
+            let kept = Term::any([
+                source.poison,
+                source.bits.is_zero(),
+                bare,
+                source.origin.equals(target.origin),
+            ]);
+            self.demand(
+                kept,
+                Fault::Unmodelled(
+                    "the target shows an equal address with another provenance".into(),
+                ),
+            );
+        }
     }
 
     pub(super) fn compare_object(&mut self, sight: Sight, visible: Term) -> Result<(), Exhausted> {
@@ -310,7 +348,11 @@ impl Observer<'_, '_, '_> {
 
     /// Whether both memories are made by the same stores, of values that plainly refine.
     fn same_stores(&mut self, mut own: Term, mut other: Term) -> bool {
-        let stored = |memory: Term| Scalar::new(memory.arg(2), memory.arg(3));
+        let stored = |memory: Term| Scalar {
+            bits: memory.arg(2),
+            poison: memory.arg(3),
+            origin: memory.arg(4),
+        };
         while own.op() == Op::Store && other.op() == Op::Store && own != other {
             let alike = own.arg(1) == other.arg(1) && own.arg(2).width() == other.arg(2).width();
             if !alike
@@ -322,6 +364,7 @@ impl Observer<'_, '_, '_> {
             {
                 return false;
             }
+            self.keep_provenance(stored(own), stored(other));
             (own, other) = (own.arg(0), other.arg(0));
         }
         own == other

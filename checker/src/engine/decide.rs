@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::environment::Manners;
 use super::fault::{Failure, Fault};
 use super::pair::Pair;
-use super::plan::Plan;
+use super::plan::{Plan, dropped_promise};
 use super::prove::{Effort, Proof};
 use super::search::Reach;
 use super::{Purpose, Stage};
@@ -60,6 +60,7 @@ const NEAR: Reach = Reach {
     visits: 3,
     checks_paths: false,
 };
+const NEAREST: Reach = Reach { visits: 1, ..NEAR };
 const WIDE: Reach = Reach {
     breadth: 6,
     visits: 40,
@@ -71,10 +72,11 @@ const DEEP: Reach = Reach {
     checks_paths: false,
 };
 
-const ATTEMPTS: [Attempt; 12] = [
+const ATTEMPTS: [Attempt; 13] = [
     Attempt::Prove(QUICK, Callees::Unopened, 3_000_000),
-    Attempt::Search(NEAR, Writes::Never, 100_000),
+    Attempt::Search(NEAREST, Writes::Never, 5_000),
     Attempt::Prove(THOROUGH, Callees::Unopened, 1_000_000),
+    Attempt::Search(NEAR, Writes::Never, 100_000),
     Attempt::Search(NEAR, Writes::Freely, 100_000),
     Attempt::Prove(PATIENT, Callees::Unopened, 600_000),
     Attempt::Prove(QUICK, Callees::Run, 600_000),
@@ -107,6 +109,7 @@ struct Judge<'j, 'a> {
     /// No counterexample has this many pauses or fewer.
     bound: Option<u32>,
     proofs_are_blocked: bool,
+    unopened_is_blocked: bool,
     refutations_are_blocked: bool,
 }
 
@@ -123,13 +126,19 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
         model: &options.model,
         solver: &solver,
         budget: &budget,
-        unchanged: plan.unchanged_callees(),
+        // A body may resume a coroutine that has only saved, even where the environment may not.
+        unchanged: if options.model.coroutine.reentry {
+            plan.unchanged_callees()
+        } else {
+            FxHashSet::default()
+        },
         warnings: Vec::new(),
         unmodelled: None,
         unconfirmed: None,
         unproved: None,
         bound: None,
         proofs_are_blocked: false,
+        unopened_is_blocked: false,
         refutations_are_blocked: false,
     };
     let verdict = judge.verdict();
@@ -200,12 +209,19 @@ impl<'a> Judge<'_, 'a> {
                 .map(|code| code.function)
                 .collect::<Vec<_>>()
         };
-        audit::review(
-            self.plan.source,
-            self.plan.target,
-            &run(&stage.source),
-            &run(&stage.target),
-        )
+        let (own, other) = (run(&stage.source), run(&stage.target));
+        let mut review = audit::review(self.plan.source, self.plan.target, &own, &other);
+        if stage.world.scopes_may_clash() {
+            review
+                .blocks_proof
+                .get_or_insert("the target has alias scopes that may not hold".into());
+        }
+        if !stage.world.is_general() {
+            review.blocks_refutation = review
+                .blocks_refutation
+                .or_else(|| dropped_promise(&own, &other));
+        }
+        review
     }
 
     fn prove(
@@ -215,7 +231,10 @@ impl<'a> Judge<'_, 'a> {
         steps: u64,
     ) -> Result<Option<Verdict>, Exhausted> {
         let runs_all = self.unchanged.is_empty();
-        if self.proofs_are_blocked || (callees == Callees::Run && runs_all) {
+        if self.proofs_are_blocked
+            || (callees == Callees::Unopened && self.unopened_is_blocked)
+            || (callees == Callees::Run && runs_all)
+        {
             return Ok(None);
         }
         let opaque = if callees == Callees::Unopened {
@@ -235,7 +254,10 @@ impl<'a> Judge<'_, 'a> {
         if !matches!(proof, Proof::Failed(_))
             && let Some(reason) = self.review(&stage).blocks_proof
         {
-            (self.unmodelled, self.proofs_are_blocked) = (Some(reason), true);
+            // What is promised of an unopened callee can be checked once it is run.
+            (self.unmodelled, self.proofs_are_blocked) =
+                (Some(reason), callees == Callees::Run || runs_all);
+            self.unopened_is_blocked = true;
             return Ok(None);
         }
         match proof {

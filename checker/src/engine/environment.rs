@@ -281,9 +281,17 @@ impl<'a> Engine<'_, 'a> {
             .source
             .objects
             .values_mut()
-            .filter(|object| writes && object.address_taken && object.frame.is_none())
+            .filter(|object| writes && object.address_taken)
         {
-            object.contents = Contents::new(unknown());
+            match object.frame {
+                Some(frame) => object.contents.splice(
+                    Term::word(frame.promise_offset),
+                    Term::word(frame.promise_size),
+                    unknown(),
+                    Term::word(0),
+                ),
+                None => object.contents = Contents::new(unknown()),
+            }
         }
     }
 

@@ -50,7 +50,7 @@ impl<'a> Engine<'_, 'a> {
         for (index, param) in self.source.subject.params.iter().enumerate() {
             let is_own = |unknown: Term| {
                 unknown.symbol().is_some_and(|symbol| {
-                    symbol.label == "argument" && symbol.index >> 16 == index as u64
+                    symbol.label.starts_with("argument") && symbol.index >> 16 == index as u64
                 })
             };
             let mut script = script.clone();
@@ -83,7 +83,18 @@ impl<'a> Engine<'_, 'a> {
                 .witness
                 .iter_mut()
                 .filter(|(unknown, _)| is_varied(**unknown))
-                .for_each(|(unknown, value)| *value = unknown.like(other));
+                .for_each(|(unknown, value)| {
+                    *value = unknown.like(
+                        if unknown
+                            .symbol()
+                            .is_some_and(|symbol| symbol.label.ends_with("poison"))
+                        {
+                            0
+                        } else {
+                            other
+                        },
+                    )
+                });
             if trial.witness != script.witness && self.replay(&trial)?.is_err() {
                 return Ok(true);
             }
@@ -249,7 +260,16 @@ impl<'a> Engine<'_, 'a> {
                     .frame
                     .filter(|_| host.is_alive())
                     .map_or(host.lifetime, |frame| frame.promise);
-                let obituary = lifetime.obituary(&self.target.object_name(image));
+                let ends_here = host.is_stack()
+                    && !lifetime.with_frame
+                    && lifetime.life == relive_spec::trace::Life::Gone
+                    && pair.target.frame().is_none();
+                let host_name = self.target.object_name(image);
+                let obituary = if ends_here {
+                    format!("{host_name} is on the stack, and ends here")
+                } else {
+                    lifetime.obituary(&host_name)
+                };
                 told(
                     Kind::DeadObject,
                     Rule::SameLiveness,
@@ -284,7 +304,12 @@ impl<'a> Engine<'_, 'a> {
                 );
                 told(Kind::Address, Rule::Disjoint, explanation, note)
             }
-            Fault::Misplaced { object } => {
+            Fault::Misplaced { object, rule } => {
+                let flaw = if rule == Rule::Bounds {
+                    "too small for it"
+                } else {
+                    "less aligned than it is in the source"
+                };
                 let note = format!(
                     "{} does not fit at {}",
                     name(object),
@@ -292,11 +317,8 @@ impl<'a> Engine<'_, 'a> {
                 );
                 told(
                     Kind::Address,
-                    Rule::Bounds,
-                    format!(
-                        "The target's place for {} is too small for it, or not aligned as it is.",
-                        name(object)
-                    ),
+                    rule,
+                    format!("The target's place for {} is {flaw}.", name(object)),
                     note,
                 )
             }
@@ -627,7 +649,11 @@ fn describe_event(event: Option<&Event>) -> String {
         .map_or_else(|| "a function pointer".into(), |name| format!("@{name}"));
     match event.map(|event| &event.kind) {
         Some(EventKind::Call { .. }) => format!("calls {callee}"),
-        Some(EventKind::Access(what)) => format!("does `{what}`"),
+        Some(EventKind::Access {
+            operation,
+            ordering: Some(ordering),
+        }) => format!("does `{operation} {ordering}`"),
+        Some(EventKind::Access { operation, .. }) => format!("does `{operation}`"),
         Some(EventKind::Unwind) => "unwinds".into(),
         Some(EventKind::Diverge) => format!("never comes back from {callee}"),
         Some(EventKind::Return) | None => "returns".into(),

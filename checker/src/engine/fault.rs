@@ -33,7 +33,10 @@ pub(super) enum Fault {
     /// Two objects that are alive together get overlapping places.
     Overlap { first: ObjectId, second: ObjectId },
     /// The object does not fit its place in the target, or is not aligned there.
-    Misplaced { object: ObjectId },
+    Misplaced {
+        object: ObjectId,
+        rule: relive_spec::Rule,
+    },
     /// One side's coroutine is done and the other's is not.
     Done { source_is_done: bool },
     /// The target frees a block of the environment's that the source keeps.

@@ -27,8 +27,10 @@ impl<'a> Engine<'_, 'a> {
             .event
             .as_ref()
             .is_some_and(|event| !event.powers.diverges);
+        if sure_to_return && events == 0 {
+            return Ok(Term::boolean(self.purpose != Purpose::Replay));
+        }
         if !sure_to_return
-            || events == 0
             || (pair
                 .source
                 .event

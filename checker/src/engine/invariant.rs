@@ -107,6 +107,13 @@ impl<'a> Engine<'_, 'a> {
                 ]
             }));
             guesses.extend([!made.is_negative(), !made.is_zero()]);
+            // A counter that wraps round has become poison.
+            let flags = general
+                .made
+                .iter()
+                .filter(|flag| flag.width() == 1)
+                .take(MAX_PARTNERS);
+            guesses.extend(flags.map(|&poison| poison | !made.is_negative()));
         }
         guesses
     }

@@ -1,7 +1,8 @@
 //! Addresses: what the target's layout guarantees, and what the source's choices must respect.
 
+use relive_spec::Rule;
 use relive_spec::machine::{Carving, LOCAL_ADDRESSES, Object, ObjectId, State, Storage};
-use relive_spec::term::{Owner, Substitution, Term};
+use relive_spec::term::{Owner, Substitution, Term, origin};
 
 use super::fault::{Demand, Fault};
 use super::pair::{Image, Pair};
@@ -9,11 +10,13 @@ use super::{Engine, Purpose};
 use crate::budget::Exhausted;
 
 fn apart(first: &Object, second: &Object) -> Term {
+    let pairs = first
+        .parts()
+        .into_iter()
+        .flat_map(|one| second.parts().map(|other| (one, other)));
     first.freed
         | second.freed
-        | first
-            .base
-            .apart_from(first.extent(), second.base, second.extent())
+        | Term::all(pairs.map(|(one, other)| one.0.apart_from(one.1, other.0, other.1)))
 }
 
 /// Whether two objects of one side never share an address, whatever their lifetimes.
@@ -52,6 +55,23 @@ impl<'a> Engine<'_, 'a> {
                         .iter()
                         .map(|&(start, size)| object.base.apart_from(object.size, start, size)),
                 );
+                if owner == Owner::Target && object.is_stack() {
+                    for start in unknowns.iter().filter(|unknown| {
+                        unknown
+                            .symbol()
+                            .is_some_and(|symbol| symbol.label == "block-start")
+                    }) {
+                        let (block, last) = (start.arg(0), origin::constant(origin::LAST_BLOCK));
+                        facts.push(
+                            last.ult(block)
+                                | object.base.apart_from(
+                                    object.size,
+                                    *start,
+                                    self.world.block_size(block),
+                                ),
+                        );
+                    }
+                }
                 if owner == Owner::Target && !self.world.is_general() {
                     let (start, end) = (
                         Term::word(LOCAL_ADDRESSES.start),
@@ -175,8 +195,21 @@ impl<'a> Engine<'_, 'a> {
                 fault: Fault::Unmodelled(format!("{name} moves between the stack and the heap")),
             },
             Demand {
-                condition: aligned & inside,
-                fault: Fault::Misplaced { object: id },
+                condition: aligned,
+                fault: Fault::Misplaced {
+                    object: id,
+                    rule: Rule::Alignment,
+                },
+            },
+            Demand {
+                condition: inside,
+                fault: match object.is_alive() {
+                    true => Fault::Misplaced {
+                        object: id,
+                        rule: Rule::Bounds,
+                    },
+                    false => Fault::Unmodelled(format!("{name} is smaller in the target")),
+                },
             },
             Demand {
                 condition: Term::boolean(clear),

@@ -1,7 +1,9 @@
 //! What the environment sees at an event, on both sides.
 
 use relive_ir::Access;
-use relive_spec::machine::{Event, EventKind, Mentions, ObjectId, Shown, Storage, Window};
+use relive_spec::machine::{
+    Contract, Event, EventKind, Mentions, ObjectId, Shown, Storage, Tag, Window,
+};
 use relive_spec::term::{Role, Scalar, Substitution, Symbol, Taint, Term, origin};
 use relive_spec::trace::Life;
 
@@ -48,9 +50,18 @@ impl<'a> Engine<'_, 'a> {
             .iter()
             .any(|allocation| allocation.failed)
         {
-            arrivals.extend(
-                (self.purpose == Purpose::Replay).then_some(Arrival::Failed(Failure::Excused)),
-            );
+            let moved = self.purpose == Purpose::Prove
+                && !self.world.target_adds_allocations
+                && self.is_reachable(&pair)?;
+            arrivals.extend(match self.purpose {
+                Purpose::Replay => Some(Arrival::Failed(Failure::Excused)),
+                _ => moved.then(|| {
+                    Arrival::Failed(Failure::Unsupported(
+                        "an allocation that moves past an event, or changes size, is not modelled"
+                            .into(),
+                    ))
+                }),
+            });
             return Ok(());
         }
         let mut demands = debts(&mut pair);
@@ -110,30 +121,36 @@ impl<'a> Engine<'_, 'a> {
         Ok(())
     }
 
-    /// **[memory.aliasing]** Each tag of the target's must be one that the source has on those bytes.
+    /// **[memory.aliasing]** Each type tag of the target's must be one that the source has on those
+    /// bytes. Scopes that are not are looked at when the proof is done.
     pub(super) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
-        let claimed = std::mem::take(&mut pair.target.log.accesses);
-        let demand = |access: &relive_spec::machine::TaggedAccess| {
-            let backing = pair.source.log.accesses.iter().filter(|own| {
-                (own.writes || !access.writes) && self.world.tag_implies(own.tag, access.tag)
-            });
-            let covers = backing.map(|own| {
-                let offset = access.address - own.address;
-                access.len.ule(own.len) & offset.ule(own.len - access.len)
-            });
-            let covers: Vec<Term> = covers.filter(|covers| !covers.has(Taint::CHOICE)).collect();
-            Demand {
-                condition: Term::any(covers),
-                fault: Fault::Unmodelled(
-                    "the target has a !tbaa tag or an alias scope that the source does not".into(),
-                ),
+        let (claimed, mut demands) = (std::mem::take(&mut pair.target.log.accesses), Vec::new());
+        if pair.target.log.scopes_declared < pair.source.log.scopes_declared {
+            self.world.note_new_scope();
+        }
+        for access in claimed.iter().filter(|_| self.purpose == Purpose::Prove) {
+            let is_backed = |tag: Tag| {
+                let backing = pair.source.log.accesses.iter().filter(|own| {
+                    (own.writes || !access.writes) && self.world.tag_implies(own.tag, tag)
+                });
+                let covers = backing.map(|own| {
+                    access.len.ule(own.len)
+                        & (access.address - own.address).ule(own.len - access.len)
+                });
+                Term::any(covers.filter(|covers| !covers.has(Taint::CHOICE)))
+            };
+            let type_tag = self.world.without_scopes(access.tag);
+            if type_tag != Some(access.tag) && !is_backed(access.tag).is_true() {
+                self.world.note_new_scope();
             }
-        };
-        claimed
-            .iter()
-            .filter(|_| self.purpose == Purpose::Prove)
-            .map(demand)
-            .collect()
+            demands.extend(type_tag.map(|tag| Demand {
+                condition: is_backed(tag),
+                fault: Fault::Unmodelled(
+                    "the target has a !tbaa tag that the source does not".into(),
+                ),
+            }));
+        }
+        demands
     }
 }
 
@@ -176,7 +193,11 @@ impl Observer<'_, '_, '_> {
             || shape(&source) != shape(&target)
             || (differently_named && !self.engine.are_subjects(&source, &target))
         {
-            self.demand(Term::boolean(false), Fault::Event);
+            match may_be_strengthened(&source.kind, &target.kind) {
+                true => self
+                    .cannot_tell("changing how an atomic access is ordered is not modelled".into()),
+                false => self.demand(Term::boolean(false), Fault::Event),
+            }
             return Ok(());
         }
         self.check_attributes(&source, &target);
@@ -235,7 +256,8 @@ impl Observer<'_, '_, '_> {
     fn check_attributes(&mut self, source: &Event, target: &Event) {
         let (own, other) = (source.powers, target.powers);
         let arguments = source.args.iter().zip(&target.args).all(|(own, other)| {
-            own.access.intersect(other.access) == own.access && (other.captured || !own.captured)
+            own.access.intersect(other.access) == own.access
+                && other.contract.contains(own.contract)
         });
         let weaker = own.memory.intersect(other.memory) == own.memory
             && (other.frees || !own.frees)
@@ -253,6 +275,13 @@ impl Observer<'_, '_, '_> {
     fn show(&mut self, own: &Shown, other: &Shown, event: &Event) -> Result<(), Exhausted> {
         let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
         if let Some(id) = pointee {
+            // A proof may take it that the callee keeps more than it says, but a counterexample may not.
+            if own.captured
+                && !own.contract.contains(Contract::CAPTURES_ALL)
+                && self.engine.purpose != Purpose::Prove
+            {
+                self.cannot_tell("a counterexample in which a callee captures a part of a pointer is not modelled".into());
+            }
             self.through_arguments.push((id, own.access));
             let object = &self.pair.source.objects[&id];
             // A resumed coroutine and the callee could take turns at the object.
@@ -464,8 +493,7 @@ impl Observer<'_, '_, '_> {
         let spared = self
             .pair
             .source
-            .spared_objects(source.powers)
-            .contains(&sight.object);
+            .is_spared(sight.object, Some(source.powers));
         if !object.is_alive() || sight.access == Access::None || spared || !(suspended || has_bytes)
         {
             return Ok(false);
@@ -493,8 +521,7 @@ impl Observer<'_, '_, '_> {
         if self
             .pair
             .target
-            .spared_objects(target.powers)
-            .contains(&sight.image.object)
+            .is_spared(sight.image.object, Some(target.powers))
         {
             self.demand(
                 freed,
@@ -514,4 +541,31 @@ impl Observer<'_, '_, '_> {
         }
         Ok(has_bytes)
     }
+}
+
+/// Whether two atomic accesses differ in some other way than that the target's is plainly weaker.
+fn may_be_strengthened(source: &EventKind, target: &EventKind) -> bool {
+    use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+    let (
+        EventKind::Access {
+            operation,
+            ordering: Some(own),
+        },
+        EventKind::Access {
+            operation: other_operation,
+            ordering: Some(other),
+        },
+    ) = (source, target)
+    else {
+        return false;
+    };
+    let ladder: [&[_]; 5] = [
+        &[Unordered],
+        &[Monotonic],
+        &[Acquire, Release],
+        &[AcqRel],
+        &[SeqCst],
+    ];
+    let strength = |ordering| ladder.iter().position(|rung| rung.contains(ordering));
+    operation != other_operation || strength(other) >= strength(own)
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use relive_ir::{Attribute, Call, Function, Instruction, Linkage, Module, Name, Op, Value};
-use relive_spec::machine::{Coro, Fidelity, Global, Intrinsic, Program, Side, World};
+use relive_ir::{
+    Attribute, Call, Function, Instruction, Linkage, MemoryEffects, Module, Name, Op, Value,
+};
+use relive_spec::machine::{Coro, Fidelity, Global, Intrinsic, Program, Side, World, allocates};
 use relive_spec::model::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,6 +61,84 @@ fn reachable<'m>(module: &'m Module, from: &'m Function) -> Vec<&'m Name> {
         next += 1;
     }
     found
+}
+
+fn calls_in<'m>(functions: &[&'m Function]) -> Vec<&'m Call> {
+    let instructions = functions
+        .iter()
+        .flat_map(|function| function.instructions());
+    instructions
+        .filter_map(|instruction| instruction.op.as_call())
+        .collect()
+}
+
+/// Whether the environment can do all that a call of this body may. It cannot mark its caller's
+/// objects, and where it only reads, it gives the same answer each time.
+fn acts_like_environment(function: &Function) -> bool {
+    let effects = function.attrs.memory_effects();
+    let is_marker = |instruction: &&Instruction| {
+        matches!(
+            Intrinsic::called_by(instruction),
+            Some(Intrinsic::Start | Intrinsic::End)
+        )
+    };
+    let has_alloca = || {
+        function
+            .instructions()
+            .any(|instruction| matches!(instruction.op, Op::Alloca { .. }))
+    };
+    let mut marked = function
+        .instructions()
+        .filter(is_marker)
+        .flat_map(|marker| marker.op.operands());
+    let is_parameter = |operand: &relive_ir::Operand| {
+        function
+            .params
+            .iter()
+            .any(|param| Some(param.id) == operand.as_local())
+    };
+    let marks_foreign = marked.any(|operand| is_parameter(operand) || !has_alloca());
+    (effects.other.writes() || effects.inaccessiblemem.writes()) && !marks_foreign
+}
+
+/// A call of which the target promises less than the source does of every such call. That is always
+/// legal, but the callee then has to keep a promise that the target's run knows nothing of.
+pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Option<String> {
+    let (own, other) = (calls_in(source), calls_in(target));
+    let promises = |call: &Call| {
+        let (effects, has) = (call.attrs.memory_effects(), |attribute| {
+            call.attrs.has(&attribute)
+        });
+        let returned = call
+            .args
+            .iter()
+            .any(|argument| argument.attrs.has(&Attribute::Returned));
+        [
+            !effects.other.writes(),
+            !effects.other.reads(),
+            !effects.argmem.writes(),
+            has(Attribute::NoUnwind),
+            has(Attribute::WillReturn),
+            returned,
+        ]
+    };
+    other.iter().find_map(|call| {
+        let name = call
+            .callee_name()
+            .filter(|name| !name.starts_with("llvm."))?;
+        let before: Vec<_> = own
+            .iter()
+            .filter(|own| own.callee_name() == Some(name))
+            .map(|own| promises(own))
+            .collect();
+        let mut lacking = promises(call)
+            .into_iter()
+            .enumerate()
+            .filter(|(_, made)| !made);
+        let dropped = !before.is_empty()
+            && lacking.any(|(index, _)| before.iter().all(|promises| promises[index]));
+        dropped.then(|| format!("the target drops an attribute from a call of @{name}"))
+    })
 }
 
 fn calls_of(function: &Function, intrinsic: Coro) -> impl Iterator<Item = (&Instruction, &Call)> {
@@ -161,7 +241,9 @@ impl<'a> Plan<'a> {
             let before = run.len();
             for &name in own.keys().chain(other.keys()) {
                 let unchanged = source.function(name).is_some_and(|body| {
-                    is_same(name) && reachable(source, body).into_iter().all(&mut is_same)
+                    acts_like_environment(body)
+                        && is_same(name)
+                        && reachable(source, body).into_iter().all(&mut is_same)
                 });
                 if unchanged && own.get(name) == other.get(name) && !run.contains(name) {
                     opaque.insert(name.clone());
@@ -217,6 +299,16 @@ impl<'a> Plan<'a> {
             .chain(&other)
             .flat_map(|function| function.instructions())
             .any(casts);
+        let (own_calls, other_calls) = (calls_in(&own), calls_in(&other));
+        let allocations = |calls: &[&Call]| calls.iter().filter(|call| allocates(call)).count();
+        world.target_adds_allocations = allocations(&other_calls) > allocations(&own_calls);
+        let blind = own_calls.iter().filter(|call| {
+            call.attrs.memory_effects() == MemoryEffects::NONE
+                && !call.attrs.has(&Attribute::CoroReadNone)
+        });
+        world.thread_blind = blind
+            .filter_map(|call| call.callee_name().cloned())
+            .collect();
         let parameters = self.source.function.params.iter().enumerate();
         world.noalias_parameters = parameters
             .filter(|(_, param)| {

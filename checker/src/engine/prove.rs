@@ -146,10 +146,9 @@ impl<'a> Prover<'_, 'a> {
     }
 
     fn leave(&mut self, pair: &Pair<'a>) {
-        self.left_at = Some(
-            self.left_at
-                .map_or(pair.depth, |depth| depth.min(pair.depth)),
-        );
+        // What the target still owes was never looked at, so nothing is known up to here.
+        let reached = if pair.debts.is_empty() { pair.depth } else { 0 };
+        self.left_at = Some(self.left_at.map_or(reached, |depth| depth.min(reached)));
     }
 
     /// Earlier places go first, so that the paths into a join have met before it is passed.

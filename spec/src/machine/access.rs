@@ -63,7 +63,7 @@ impl Machine<'_, '_> {
         len: Term,
         intent: Intent,
     ) -> Outcome<Place> {
-        self.check_block(block, address, len, intent)?;
+        self.check_block(self.state.time, block, address, len, intent)?;
         if let Some((name, global)) = self.world.global_of(block)
             && global.kind == GlobalKind::Constant
             && let Some(contents) = self.initial_contents(&name)?
@@ -101,10 +101,17 @@ impl Machine<'_, '_> {
     }
 
     /// **[memory.constant]**
-    fn check_block(&mut self, block: Term, address: Term, len: Term, intent: Intent) -> Outcome {
+    fn check_block(
+        &mut self,
+        time: Term,
+        block: Term,
+        address: Term,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome {
         let inside = self.world.block_holds(block, address, len);
         self.guard(!address.is_zero() & inside, Rule::Bounds)?;
-        self.guard(self.block_admits(block, address, len), Rule::Gone)?;
+        self.guard(self.block_admits_at(time, block, address, len), Rule::Gone)?;
         self.guard(
             Term::boolean(intent == Intent::Read) | !self.world.block_is_constant(block),
             Rule::Constant,
@@ -149,16 +156,15 @@ impl Machine<'_, '_> {
             gone,
         )?;
         match storage {
-            Storage::Lent { block, .. } => self.check_block(block, address, len, intent)?,
+            Storage::Lent { block, .. } => {
+                self.check_block(self.time_for(id), block, address, len, intent)?
+            }
             Storage::Carved { .. } => {}
             Storage::Stack { .. } | Storage::Heap => {
                 self.guard_on(Some(id), inside, Rule::Bounds)?
             }
         }
-        let spared = self
-            .state
-            .frames()
-            .any(|frame| frame.in_tail_call && frame.locals.contains(&id));
+        let spared = self.state.is_spared(id, None);
         self.guard_on(Some(id), Term::boolean(!spared), Rule::FunctionAttribute)?;
         let mut lifetime = lifetime;
         if let Some(frame) = frame {
@@ -509,6 +515,9 @@ impl Machine<'_, '_> {
                         .is_true()
                 })
         });
+        if !self.is_source() {
+            self.world.note_scope_use(object, tag, access.writes);
+        }
         if self.is_source() {
             let rivals = self.state.log.accesses.iter().filter(|earlier| {
                 let claimed = if earlier.in_scope {
@@ -527,7 +536,10 @@ impl Machine<'_, '_> {
             if !(self.world.is_general() && object.is_some()) {
                 self.guard(apart, Rule::Aliasing)?;
             }
-        } else if hidden && type_tag == Some(tag) {
+        } else if hidden {
+            if type_tag != Some(tag) {
+                self.world.note_new_scope();
+            }
             let world = self.world;
             let clashes = |cell: &Cell| matches!(cell, Cell::Value(_, Some(stored)) if world.tags_conflict(*stored, tag));
             let read = len

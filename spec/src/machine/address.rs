@@ -2,7 +2,7 @@
 
 use relive_ir::{Flags, IntPredicate, Operand, Type};
 
-use super::state::{ObjectId, within};
+use super::state::{ObjectId, Storage, within};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::{Op, Overflow, Scalar, Term, origin};
@@ -45,7 +45,7 @@ impl Machine<'_, '_> {
         if origin != origin::none() {
             if self.world.has_inttoptr && self.world.is_general() && self.is_source() {
                 // This always holds. Saying so lets the target reach the block by address alone.
-                let inside = self.world.block_holds(origin, address, Term::word(1));
+                let inside = self.block_admits(origin, address, Term::word(1));
                 self.guard(
                     inside.implies(self.world.block_at(address).equals(origin)),
                     Rule::Disjoint,
@@ -54,6 +54,21 @@ impl Machine<'_, '_> {
             return Ok(Referent::Block(origin));
         }
         let mut candidates = self.state.objects_in(address);
+        if self.world.is_general()
+            && !candidates
+                .iter()
+                .any(|id| self.state.objects[id].is_alive())
+        {
+            // The address may have been worked out by comparing, without being made from the object's.
+            let exposed = self.state.objects.iter().filter(|(id, object)| {
+                object.exposed && (!candidates.is_empty() || self.state.window_on(**id).is_none())
+            });
+            let exposed: Vec<ObjectId> = exposed
+                .filter(|(_, object)| object.is_alive() && object.block().is_none())
+                .map(|(&id, _)| id)
+                .collect();
+            candidates.extend(exposed);
+        }
         candidates.sort_by_key(|id| self.state.objects[id].lifetime.life as u8);
         for id in candidates {
             let object = &self.state.objects[&id];
@@ -104,14 +119,38 @@ impl Machine<'_, '_> {
         let inside = object.holds(pointer.bits, len);
         Ok(match object.block() {
             _ if object.sealed => return Err(super::Stop::Sealed),
-            Some(block) => present & (inside | self.block_admits(block, pointer.bits, len)),
+            Some(block) => {
+                present
+                    & (inside | self.block_admits_at(self.time_for(id), block, pointer.bits, len))
+            }
             None => present & inside,
         })
     }
 
+    /// The time at which the block behind an object must be alive. No one else may free the memory of
+    /// a `noalias` argument until it escapes.
+    pub(super) fn time_for(&self, id: ObjectId) -> Term {
+        match self.state.objects[&id].storage {
+            Storage::Lent {
+                by_caller: true, ..
+            } if self.state.window_on(id).is_none() => self.world.moment(0),
+            _ => self.state.time,
+        }
+    }
+
     pub(super) fn block_admits(&self, block: Term, address: Term, len: Term) -> Term {
+        self.block_admits_at(self.state.time, block, address, len)
+    }
+
+    pub(super) fn block_admits_at(
+        &self,
+        time: Term,
+        block: Term,
+        address: Term,
+        len: Term,
+    ) -> Term {
         let kept = Term::all(self.state.freed.iter().map(|&freed| !block.equals(freed)));
-        let alive = self.world.block_is_alive(block, self.state.time);
+        let alive = self.world.block_is_alive(block, time);
         Term::all([
             !address.is_zero(),
             self.world.block_holds(block, address, len),

@@ -57,6 +57,10 @@ pub(super) struct Tags {
     types: IndexSet<TypeNode>,
     known_types: [FxHashMap<MetadataId, Option<usize>>; 2],
     scope_nodes: [IndexSet<MetadataId>; 2],
+    /// Each object, or else outside memory, that the target accesses under a scope, and whether to write.
+    scope_uses: IndexSet<(Option<ObjectId>, Tag, bool)>,
+    /// The target has used a scope in a way that the source has not.
+    has_new_scopes: bool,
 }
 
 /// Type nodes nest no deeper than this. It also stops a cycle.
@@ -237,8 +241,35 @@ impl World {
             || excludes(second, first)
     }
 
+    pub(super) fn note_scope_use(&self, object: Option<ObjectId>, tag: Tag, writes: bool) {
+        if self.without_scopes(tag) != Some(tag) {
+            self.tags
+                .borrow_mut()
+                .scope_uses
+                .insert((object, tag, writes));
+        }
+    }
+
+    pub fn note_new_scope(&self) {
+        self.tags.borrow_mut().has_new_scopes = true;
+    }
+
+    /// Whether scopes that the source does not vouch for may keep apart two accesses of one object.
+    pub fn scopes_may_clash(&self) -> bool {
+        let tags = self.tags.borrow();
+        let claims = |tag: Tag| &tags.claims[tag.0 as usize];
+        tags.has_new_scopes
+            && tags.scope_uses.iter().any(|&(object, tag, writes)| {
+                let mut rivals = tags
+                    .scope_uses
+                    .iter()
+                    .filter(|other| other.0 == object && (writes || other.2));
+                rivals.any(|other| excludes(claims(tag), claims(other.1)))
+            })
+    }
+
     /// The tag without its scopes, if anything is left.
-    pub(super) fn without_scopes(&self, tag: Tag) -> Option<Tag> {
+    pub fn without_scopes(&self, tag: Tag) -> Option<Tag> {
         let mut tags = self.tags.borrow_mut();
         let path = Some(tags.claims[tag.0 as usize].path?);
         Some(Tag(tags

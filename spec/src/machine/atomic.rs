@@ -1,6 +1,6 @@
 //! Volatile and atomic accesses. Each is an ordinary access and then, if it can be seen, an event.
 
-use relive_ir::{Access, BinaryOp, Flags, IntPredicate, Op, Operand, RmwOp};
+use relive_ir::{Access, Atomic, BinaryOp, Flags, IntPredicate, Op, Operand, RmwOp};
 
 use super::access::{Home, Intent, Place};
 use super::compute::compare;
@@ -32,7 +32,7 @@ impl Machine<'_, '_> {
             } => (ptr, *volatile, Some(atomic)),
             Op::CmpXchg(exchange) => (&exchange.ptr, exchange.volatile, Some(&exchange.atomic)),
             Op::Fence { atomic } => {
-                return self.show_access(format!("fence {}", atomic.ordering), Vec::new(), true);
+                return self.show_access("fence".into(), Some(atomic), Vec::new());
             }
             _ => return unsupported(op.opcode()),
         };
@@ -48,17 +48,9 @@ impl Machine<'_, '_> {
         self.define(result);
         let mut name = String::from(op.opcode());
         name.extend(volatile.then_some(" volatile"));
-        if let Some(atomic) = atomic {
-            name += &format!(" {}", atomic.ordering);
-            name.extend(
-                atomic
-                    .scope
-                    .iter()
-                    .map(|scope| format!(" syncscope({scope})")),
-            );
-        }
         if let Op::CmpXchg(exchange) = op {
-            name += &format!(" {}", exchange.failure);
+            name.extend(exchange.weak.then_some(" weak"));
+            name += &format!(" failing {}", exchange.failure);
         }
         let address = Shown {
             captured: reachable,
@@ -66,18 +58,25 @@ impl Machine<'_, '_> {
             ..Shown::freely(1, pointer)
         };
         let written = written.into_iter().map(|value| Shown::freely(2, value));
-        self.show_access(
-            name,
-            [address].into_iter().chain(written).collect(),
-            atomic.is_some(),
-        )
+        self.show_access(name, atomic, [address].into_iter().chain(written).collect())
     }
 
-    fn show_access(&mut self, name: String, args: Vec<Shown>, is_atomic: bool) -> Outcome {
+    fn show_access(
+        &mut self,
+        mut operation: String,
+        atomic: Option<&Atomic>,
+        args: Vec<Shown>,
+    ) -> Outcome {
+        let scope = atomic.and_then(|atomic| atomic.scope.as_ref());
+        operation.extend(scope.map(|scope| format!(" syncscope({scope})")));
+        let (ordering, is_atomic) = (atomic.map(|atomic| atomic.ordering), atomic.is_some());
         let mut powers = Powers::ALL;
         (powers.wait.resumes, powers.diverges) = (is_atomic, !is_atomic);
         self.state.event = Some(Event {
-            kind: EventKind::Access(name),
+            kind: EventKind::Access {
+                operation,
+                ordering,
+            },
             args,
             powers,
             callee: None,

@@ -6,10 +6,10 @@ use relive_ir::{
 
 use super::access::Intent;
 use super::contents::Cell;
-use super::event::{Event, EventKind, Powers, Shown, Wait};
+use super::event::{Contract, Event, EventKind, Powers, Shown, Wait};
 use super::heap::HeapFunction;
 use super::intrinsic::Intrinsic;
-use super::state::{ObjectId, State};
+use super::state::{Frame, ObjectId, State};
 use super::world::{GlobalKind, is_global};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
@@ -79,9 +79,10 @@ impl<'a> Machine<'_, 'a> {
             return unsupported("forwarding variable arguments");
         }
         let callee = self.scalar(&call.callee)?;
-        let args = (0..call.args.len())
+        let args: Vec<Value> = (0..call.args.len())
             .map(|index| self.argument(call, index))
             .collect::<Outcome<_>>()?;
+        self.note_call(call, &args)?;
         let convention = convention(&call.calling_convention);
         self.invoke(Invocation {
             callee,
@@ -204,6 +205,7 @@ impl<'a> Machine<'_, 'a> {
                     position: index + 1,
                     access,
                     captured: own.captures() != Captures::NONE,
+                    contract: Contract::of(&own),
                 }
             }));
         }
@@ -229,12 +231,27 @@ impl<'a> Machine<'_, 'a> {
         if self.call_quietly(&event, &attrs, &invocation)? {
             return Ok(());
         }
-        self.note_call(invocation.callee)?;
+
         // The callee writes these bytes before it reads them, so what they hold now is not seen.
+        // If it unwinds it need not have written them, which matters only where that is caught.
+        let catches = |frame: &Frame<'_>| {
+            frame.activation.is_some()
+                || matches!(frame.code.at(frame.pc).op, relive_ir::Op::Invoke { .. })
+        };
+        let writes_first =
+            self.world.is_general() && !(powers.wait.unwinds && self.state.frames().any(catches));
         for (pointer, (from, to)) in initialised {
             let pointer = pointer.scalar()?;
-            if let Some(id) =
-                ObjectId::of(pointer.origin).filter(|_| from < to && self.world.is_general())
+            let only_way_in = |id: &ObjectId| {
+                let passed = event
+                    .args
+                    .iter()
+                    .filter(|arg| arg.value.origin == id.origin());
+                passed.count() == 1 && self.state.window_on(*id).is_none()
+            };
+            if let Some(id) = ObjectId::of(pointer.origin)
+                .filter(only_way_in)
+                .filter(|_| from < to && writes_first)
             {
                 let object = self.state.object_mut(id);
                 let erased = Cell::region(
@@ -263,15 +280,36 @@ impl<'a> Machine<'_, 'a> {
             .collect())
     }
 
-    /// A call may carry alias scopes too.
-    fn note_call(&mut self, callee: Scalar) -> Outcome {
-        let place = super::access::Place {
-            home: super::access::Home::Outside,
-            at: callee.bits,
-            address: callee.bits,
+    /// A call's alias scopes hold of all that the callee may access.
+    fn note_call(&mut self, call: &Call, args: &[Value]) -> Outcome {
+        if self.is_source() || self.instruction().metadata.is_empty() {
+            return Ok(());
+        }
+        let Ok(tag) = self.world.tag(
+            self.program.module,
+            self.program.side,
+            self.instruction(),
+            None,
+        ) else {
+            return unsupported("this form of aliasing metadata");
         };
-        self.note_access(&place, Term::word(0), Intent::Read)
-            .map(drop)
+        let Some(tag) = tag else { return Ok(()) };
+        let passed = args
+            .iter()
+            .flat_map(Value::scalars)
+            .filter_map(|arg| ObjectId::of(arg.origin));
+        let escaped = self.state.windows.iter().map(|window| window.object);
+        for object in self
+            .state
+            .objects_behind(passed.chain(escaped))
+            .into_iter()
+            .map(Some)
+            .chain([None])
+        {
+            self.world.note_scope_use(object, tag, true);
+        }
+        self.world.note_new_scope();
+        Ok(())
     }
 }
 
@@ -295,15 +333,21 @@ fn powers(attrs: &Attributes, result: &Attributes, has_body: bool, is_tail: bool
 }
 
 impl State<'_> {
-    /// The objects that `tail` markers keep the environment from at the current event.
-    pub fn spared_objects(&self, powers: Powers) -> Vec<ObjectId> {
+    /// Whether a `tail` marker keeps the running code from an object or, given the powers of an
+    /// event, keeps the environment from it.
+    pub fn is_spared(&self, object: ObjectId, event: Option<Powers>) -> bool {
         let frames = self.strands.last().map_or(&[][..], |strand| &strand.frames);
-        let callers = frames.iter().enumerate();
-        let callers = callers.filter(|(index, frame)| {
-            frame.in_tail_call || (powers.spares_stack && index + 1 == frames.len())
-        });
-        callers
-            .flat_map(|(_, frame)| frame.locals.iter().copied())
-            .collect()
+        let owns = |frame: &Frame<'_>| {
+            let coroutine = frame
+                .activation
+                .and_then(|own| self.coroutines.get(&own.frame));
+            frame.locals.contains(&object)
+                || coroutine.is_some_and(|own| own.locals.contains(&object))
+        };
+        frames.iter().rposition(owns).is_some_and(|owner| {
+            let calls_out =
+                owner + 1 == frames.len() && event.is_some_and(|powers| powers.spares_stack);
+            frames[owner].in_tail_call || calls_out
+        })
     }
 }

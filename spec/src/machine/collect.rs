@@ -187,6 +187,26 @@ impl State<'_> {
         }
     }
 
+    /// These objects, and those that pointers stored in them lead to.
+    pub(super) fn objects_behind(
+        &self,
+        roots: impl Iterator<Item = ObjectId>,
+    ) -> BTreeSet<ObjectId> {
+        let (mut mentions, mut found) = (
+            Mentions {
+                objects: roots.collect(),
+                ..Mentions::default()
+            },
+            BTreeSet::new(),
+        );
+        while let Some(id) = mentions.objects.pop_first() {
+            if found.insert(id) {
+                mentions.add_memory(self.objects[&id].contents.memory());
+            }
+        }
+        found
+    }
+
     /// Forgets every object but these.
     pub fn keep_objects(&mut self, kept: &BTreeSet<ObjectId>) {
         self.objects.retain(|id, _| kept.contains(id));

@@ -281,6 +281,9 @@ impl Machine<'_, '_> {
     ) -> Outcome<Scalar> {
         let bits = value.bits;
         let negative = when(flags.nneg, || bits.is_negative());
+        if let Some(id) = super::ObjectId::of(value.origin).filter(|_| op == CastOp::PtrToInt) {
+            self.state.object_mut(id).exposed = self.world.has_inttoptr;
+        }
         let (result, broken) = match op {
             CastOp::Trunc => {
                 let narrow = bits.truncate(width);
@@ -368,7 +371,10 @@ impl Machine<'_, '_> {
         let arbitrary = pick(value.bits.width());
         let undefs = value.bits.undefs().into_iter().chain(value.poison.undefs());
         let picks: Substitution = undefs.map(|undef| (undef, pick(undef.width()))).collect();
-        let picked = value.map(|term| term.substitute(&picks));
+        let mut picked = value.map(|term| term.substitute(&picks));
+        if self.is_source() {
+            picked.bits = other_use(picked.bits);
+        }
         let frozen = Scalar::pointer(picked.poison.select(arbitrary, picked.bits), value.origin);
         self.state.log.freezes.push((value, frozen));
         frozen
@@ -395,6 +401,23 @@ impl Machine<'_, '_> {
             poison | out_of_range,
         ))
     }
+}
+
+/// The term as a second use sees it, if it is made from something that may be undef.
+pub(super) fn other_use(term: Term) -> Term {
+    let twin = |part: Term| {
+        (
+            part,
+            Symbol::new("other-use", part.id().into(), Role::MaybeUndef).of_width(part.width()),
+        )
+    };
+    term.substitute(
+        &term
+            .parts(Taint::MAYBE_UNDEF, may_be_undef)
+            .into_iter()
+            .map(twin)
+            .collect(),
+    )
 }
 
 pub(super) fn compare(predicate: IntPredicate, lhs: Term, rhs: Term) -> Term {

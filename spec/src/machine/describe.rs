@@ -324,7 +324,7 @@ impl State<'_> {
                 object.lifetime.obituary(&name)
             }
             (Rule::Bounds, Some((name, object))) => format!(
-                "outside {name}, which has {} bytes",
+                "outside {name}, whose size is {}",
                 object.size.value().unwrap_or(0)
             ),
             (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),

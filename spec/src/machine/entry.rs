@@ -59,7 +59,7 @@ impl State<'_> {
 impl World {
     /// The time after an event. A proof knows nothing of it, so that loops come back to one state.
     pub fn moment(&self, events: u32) -> Term {
-        if self.is_general() {
+        if self.is_general() && events > 0 {
             self.unknown("time", events.into(), TIME_BITS)
         } else {
             Term::constant(TIME_BITS, events.into())

@@ -1,6 +1,8 @@
 //! What passes between the checked code and its environment.
 
-use relive_ir::{Access, MemoryEffects, Name};
+use relive_ir::{
+    Access, Attribute, Attributes, CaptureSet, Captures, MemoryEffects, Name, Ordering,
+};
 
 use super::state::ObjectId;
 use crate::term::Scalar;
@@ -23,8 +25,11 @@ pub enum EventKind {
         convention: Option<Name>,
         results: Vec<u32>,
     },
-    /// A volatile access, an atomic access or a fence, as in `load atomic acquire`.
-    Access(String),
+    /// A volatile access, an atomic access or a fence. The operation is as in `load volatile`.
+    Access {
+        operation: String,
+        ordering: Option<Ordering>,
+    },
     Return,
     Unwind,
     /// A call that is no event itself never returns.
@@ -41,6 +46,56 @@ pub struct Shown {
     pub access: Access,
     /// Whether the environment may look at the address and keep it.
     pub captured: bool,
+    pub contract: Contract,
+}
+
+bitflags::bitflags! {
+    /// What the attributes of an argument leave the callee free to do, and how it is passed.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Contract: u16 {
+        const KEEPS_ADDRESS = 1;
+        const KEEPS_PROVENANCE = 1 << 1;
+        const KEEPS_READ_PROVENANCE = 1 << 2;
+        const RETURNS_POINTER = 1 << 3;
+        const RETURNS_SOMETHING_ELSE = 1 << 4;
+        const TAKES_ZERO_EXTENDED = 1 << 5;
+        const TAKES_SIGN_EXTENDED = 1 << 6;
+        const TAKES_AS_IT_IS = 1 << 7;
+        const CAPTURES_ALL = 0b1111;
+    }
+}
+
+impl Contract {
+    pub(super) fn of(attrs: &Attributes) -> Contract {
+        let Captures { other, ret, .. } = attrs.captures();
+        let (zero, sign) = (
+            attrs.named("zeroext").is_some(),
+            attrs.named("signext").is_some(),
+        );
+        let terms = [
+            (Contract::KEEPS_ADDRESS, other.address),
+            (Contract::KEEPS_PROVENANCE, other.provenance),
+            (
+                Contract::KEEPS_READ_PROVENANCE,
+                other.provenance || other.read_provenance,
+            ),
+            (
+                Contract::RETURNS_POINTER,
+                other.provenance || ret != CaptureSet::NONE,
+            ),
+            (
+                Contract::RETURNS_SOMETHING_ELSE,
+                !attrs.has(&Attribute::Returned),
+            ),
+            (Contract::TAKES_ZERO_EXTENDED, zero),
+            (Contract::TAKES_SIGN_EXTENDED, sign),
+            (Contract::TAKES_AS_IT_IS, !zero && !sign),
+        ];
+        terms
+            .into_iter()
+            .filter_map(|(term, holds)| holds.then_some(term))
+            .collect()
+    }
 }
 
 impl Shown {
@@ -50,6 +105,7 @@ impl Shown {
             position,
             access: Access::ReadWrite,
             captured: true,
+            contract: Contract::all(),
         }
     }
 }

@@ -48,6 +48,14 @@ impl HeapFunction {
     }
 }
 
+/// Whether a call is of `malloc`, `new` or the like.
+pub fn allocates(call: &Call) -> bool {
+    let function = call
+        .callee_name()
+        .and_then(|name| HeapFunction::called_by(name, call));
+    function.is_some_and(|function| function != HeapFunction::Free)
+}
+
 impl Machine<'_, '_> {
     pub(super) fn call_heap(&mut self, function: HeapFunction, call: &Call) -> Outcome {
         let argument = |machine: &mut Self, index| {

@@ -125,7 +125,8 @@ impl<'a> Machine<'_, 'a> {
                 let condition = self.well_defined(condition, Rule::Unreachable)?;
                 self.guard(condition.bits, Rule::Unreachable)?;
             }
-            Intrinsic::ScopeDeclaration if self.is_source() => {
+            Intrinsic::ScopeDeclaration => {
+                self.state.log.scopes_declared += 1;
                 // A scope begins anew, so what it promised of earlier accesses ends.
                 self.state
                     .log
@@ -137,7 +138,7 @@ impl<'a> Machine<'_, 'a> {
                 let saved = self.argument(call, 0)?.scalar()?;
                 self.stack_restore(saved)?;
             }
-            Intrinsic::ScopeDeclaration | Intrinsic::Nothing => {}
+            Intrinsic::Nothing => {}
             Intrinsic::StackSave => {
                 let level = self.stack_save();
                 return self.finish(level);

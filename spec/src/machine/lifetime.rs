@@ -31,7 +31,7 @@ impl Machine<'_, '_> {
         let role = Role::Address {
             owner,
             align_log2: align.ilog2() as u8,
-            size: size.as_word().unwrap_or(0).min(1 << 62),
+            size: (size.bounds().low as u64).min(1 << 62),
         };
         self.unknowns += 1;
         let symbol = Symbol::new(label, self.state.steps * 64 + self.unknowns % 64, role);

@@ -42,8 +42,9 @@ pub use collect::Mentions;
 pub use contents::{Cell, Contents};
 pub use coroutine::{Carving, Suspension};
 pub use describe::Entry;
-pub use event::{Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
+pub use event::{Contract, Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
 pub use facts::Facts;
+pub use heap::allocates;
 pub use intrinsic::{Coro, Intrinsic};
 pub use program::{Program, Side};
 pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
@@ -270,6 +271,7 @@ impl<'a> Machine<'_, 'a> {
             condition = condition & bits.equals(value.used_again().bits);
             bits = bits.map_undefs(|undef| undef.like(0));
         }
+        condition = condition & bits.equals(compute::other_use(bits));
         self.guard(condition, rule)?;
         Ok(Scalar::pointer(bits, value.origin))
     }

@@ -1,7 +1,10 @@
 //! Calls that are not events: those that only read, and those that are sure to return and write at
 //! most their arguments' memory. The outcome of one is an unknown function of what it can read.
 
+use std::hash::BuildHasher;
+
 use relive_ir::{Access, Attribute, Attributes};
+use rustc_hash::FxBuildHasher;
 
 use super::access::{Home, Place};
 use super::address::Referent;
@@ -46,9 +49,13 @@ impl<'a> Machine<'_, 'a> {
             return Ok(false);
         }
         let mut inputs = Inputs::default();
+        let promised_blind = event
+            .callee
+            .as_ref()
+            .is_some_and(|name| self.world.thread_blind.contains(name));
         inputs
             .terms
-            .push(self.thread(attrs.has(&Attribute::CoroReadNone)));
+            .push(self.thread(attrs.has(&Attribute::CoroReadNone) && !promised_blind));
         if memory.inaccessiblemem.reads() {
             inputs.terms.push(self.state.secrets);
         }
@@ -61,6 +68,13 @@ impl<'a> Machine<'_, 'a> {
         } else if !self.gather_inputs(event, gives_pointer, &mut inputs) {
             // Matching it as an event asks more than the semantics does, which is safe in a proof.
             return Ok(false);
+        }
+        if self.is_source() {
+            // On poison a function may do anything that it does on some value, which no sample shows.
+            self.guard(
+                !Term::any(inputs.poison.iter().copied()),
+                Rule::FunctionAttribute,
+            )?;
         }
         let outcome = |machine: &Self, label| machine.world.function(label, 0, 1, &inputs.terms);
         if !attrs.has(&Attribute::Speculatable) {
@@ -166,15 +180,26 @@ impl<'a> Machine<'_, 'a> {
         let leaks = gives_pointer || memory.argmem.writes();
         let mut reads_outside = memory.other.reads();
         let mut objects: Vec<ObjectId> = Vec::new();
+        // A promise that only one side makes gives another function, of which nothing is known.
+        inputs
+            .terms
+            .push(Term::word(FxBuildHasher.hash_one((&event.kind, memory))));
         for &Shown {
             value,
             access,
             captured,
+            contract,
             ..
         } in &event.args
         {
+            inputs.terms.push(Term::word(
+                FxBuildHasher.hash_one((access, contract.bits())),
+            ));
             let local = ObjectId::of(value.origin).map(|id| (id, &self.state.objects[&id]));
-            if leaks && captured && (local.is_some() || value.bits.has(Taint::LOCAL_ADDRESS)) {
+            let is_bare = local.is_none() && value.bits.has(Taint::LOCAL_ADDRESS);
+            if (is_bare && memory.other.reads())
+                || leaks && captured && (local.is_some() || value.bits.has(Taint::LOCAL_ADDRESS))
+            {
                 return false;
             }
             inputs.terms.push(value.poison);
@@ -230,7 +255,7 @@ impl<'a> Machine<'_, 'a> {
             let object = &self.state.objects[&id];
             if object.sealed
                 || object.frame.is_some()
-                || self.state.spared_objects(event.powers).contains(&id)
+                || self.state.is_spared(id, Some(event.powers))
             {
                 return false;
             }
@@ -254,6 +279,7 @@ impl<'a> Machine<'_, 'a> {
             access,
             captured,
             position,
+            ..
         } in &event.args
         {
             inputs.poison.push(value.poison);
@@ -338,6 +364,7 @@ fn digest(object: &Object, inputs: &mut Inputs) {
     inputs.terms.extend([
         Term::boolean(object.is_alive()) & !object.freed,
         object.size,
+        Term::word(object.align),
     ]);
     inputs.has_undef |= object
         .contents

@@ -54,6 +54,8 @@ pub struct Object {
     pub address_taken: bool,
     /// Set if it is the frame of a coroutine that has not been split.
     pub frame: Option<FrameLayout>,
+    /// Its address has been turned into an integer, in a program that also does the reverse.
+    pub(super) exposed: bool,
     /// It is a frame that no allocator gave.
     pub unallocated: bool,
     /// It is a fragment's frame, which the environment knows from the start.
@@ -198,19 +200,18 @@ pub struct Log {
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
     pub accesses: Vec<TaggedAccess>,
+    /// How many alias scopes have begun anew.
+    pub scopes_declared: u32,
     /// The target's allocations, for the source to follow.
     pub expected_allocations: Vec<Allocation>,
     pub expected_freezes: Vec<(Scalar, Scalar)>,
 }
 
 impl Log {
-    /// Whether the source has made just the allocations that the target has.
+    /// Whether each side has made just one allocation, so that there is no doubt which is which.
     pub fn follows_every_allocation(&self) -> bool {
         self.expected_allocations.is_empty()
-            && self
-                .allocations
-                .iter()
-                .all(|allocation| allocation.expected)
+            && matches!(self.allocations[..], [only] if only.expected)
     }
 }
 
@@ -282,6 +283,7 @@ impl Object {
             freed: Term::boolean(false),
             address_taken: true,
             frame: None,
+            exposed: false,
             unallocated: false,
             is_fragment: false,
             marked: false,
@@ -312,7 +314,22 @@ impl Object {
         within(address - self.base, len, self.size)
     }
 
-    /// The bytes that no other live object may share. Locals may lie in the rest of a frame.
+    /// The bytes that no other live object may share, by address and length. Locals may lie in the
+    /// rest of a frame, also in the gap before its promise.
+    pub fn parts(&self) -> [(Term, Term); 2] {
+        match self.frame {
+            Some(frame) => [
+                (self.base, Term::word(super::coroutine::HEADER)),
+                (
+                    self.base.offset(frame.promise_offset),
+                    Term::word(frame.promise_size),
+                ),
+            ],
+            None => [(self.base, self.size); 2],
+        }
+    }
+
+    /// The distance from its first byte to the end of those parts.
     pub fn extent(&self) -> Term {
         match self.frame {
             Some(frame) => Term::word(frame.promise_offset + frame.promise_size),

@@ -103,7 +103,12 @@ impl Frame<'_> {
 impl Object {
     fn visit(&mut self, visitor: &mut impl Visitor) {
         visitor.shape((std::mem::discriminant(&self.storage), self.frame.is_some()));
-        visitor.shape((self.saved, self.started_since_save, self.sealed));
+        visitor.shape((
+            self.saved,
+            self.started_since_save,
+            self.sealed,
+            self.exposed,
+        ));
         self.lifetime.visit(visitor);
         match &mut self.storage {
             Storage::Stack { level, .. } => visitor.shape(*level),

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use indexmap::{IndexMap, IndexSet};
 use relive_ir::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alias::Tags;
 use super::event::Entrance;
@@ -69,6 +69,10 @@ pub struct World {
     pub globals: RefCell<IndexMap<Name, Global>>,
     /// The first this many globals are variables that both sides have.
     pub common_variables: usize,
+    /// The functions that the source calls as plain `readnone`, and so promises of every call.
+    pub thread_blind: FxHashSet<Name>,
+    /// The target has more calls of allocators than the source.
+    pub target_adds_allocations: bool,
     /// Some side makes pointers from integers.
     pub has_inttoptr: bool,
     /// The places of the source's `noalias` parameters.
@@ -102,6 +106,8 @@ impl World {
             consulted: RefCell::default(),
             globals: RefCell::default(),
             common_variables: 0,
+            thread_blind: FxHashSet::default(),
+            target_adds_allocations: false,
             has_inttoptr: false,
             noalias_parameters: Vec::new(),
             starts_program: false,

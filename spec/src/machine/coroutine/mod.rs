@@ -23,7 +23,7 @@ use super::{Machine, Outcome, Value, unsupported};
 use crate::term::{Scalar, Term};
 
 /// The size of the two entries that every frame starts with.
-const HEADER: u64 = 16;
+pub(super) const HEADER: u64 = 16;
 const NOOP_FRAME: &str = "<noop frame>";
 const NOOP_ENTRY: &str = "<noop>";
 
