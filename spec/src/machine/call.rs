@@ -82,7 +82,7 @@ impl<'a> Machine<'_, 'a> {
         let args: Vec<Value> = (0..call.args.len())
             .map(|index| self.argument(call, index))
             .collect::<Outcome<_>>()?;
-        self.note_call(call, &args)?;
+        self.note_call(&args)?;
         let convention = convention(&call.calling_convention);
         self.invoke(Invocation {
             callee,
@@ -281,7 +281,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// A call's alias scopes hold of all that the callee may access.
-    fn note_call(&mut self, call: &Call, args: &[Value]) -> Outcome {
+    fn note_call(&mut self, args: &[Value]) -> Outcome {
         if self.is_source() || self.instruction().metadata.is_empty() {
             return Ok(());
         }

@@ -260,7 +260,7 @@ impl Interpreter<'_> {
 fn describe(event: &Event) -> String {
     match (&event.callee, &event.kind) {
         (Some(name), _) => format!("@{name}"),
-        (_, EventKind::Access(what)) => format!("`{what}`"),
+        (_, EventKind::Access { operation, .. }) => format!("`{operation}`"),
         _ => "the call".into(),
     }
 }

@@ -198,5 +198,10 @@ pub(super) fn global(program: &Program<'_>, name: &str) -> Global {
         (_, "<noop frame>") => (GlobalKind::Constant, 16, 8),
         _ => (GlobalKind::Function, 0, 1),
     };
-    Global { kind, size, align }
+    Global {
+        kind,
+        size,
+        is_sized: true,
+        align,
+    }
 }
