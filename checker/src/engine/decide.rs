@@ -75,24 +75,24 @@ const DEEP: Reach = Reach {
 const ATTEMPTS: [Attempt; 13] = [
     Attempt::Prove(QUICK, Callees::Unopened, 3_000_000),
     Attempt::Search(NEAREST, Writes::Never, 5_000),
-    Attempt::Prove(THOROUGH, Callees::Unopened, 1_000_000),
-    Attempt::Search(NEAR, Writes::Never, 100_000),
-    Attempt::Search(NEAR, Writes::Freely, 100_000),
-    Attempt::Prove(PATIENT, Callees::Unopened, 600_000),
-    Attempt::Prove(QUICK, Callees::Run, 600_000),
+    Attempt::Prove(THOROUGH, Callees::Unopened, 300_000),
+    Attempt::Search(NEAR, Writes::Never, 60_000),
+    Attempt::Search(NEAR, Writes::Freely, 60_000),
+    Attempt::Prove(PATIENT, Callees::Unopened, 150_000),
+    Attempt::Prove(QUICK, Callees::Run, 150_000),
+    Attempt::Search(DEEP, Writes::Never, 200_000),
     Attempt::Prove(
         Effort {
             thorough: true,
             ..PATIENT
         },
         Callees::Unopened,
-        600_000,
+        150_000,
     ),
-    Attempt::Search(WIDE, Writes::Never, 400_000),
-    Attempt::Search(WIDE, Writes::Freely, 400_000),
-    Attempt::Prove(UNROLLED, Callees::Unopened, 400_000),
-    Attempt::Prove(THOROUGH, Callees::Run, 600_000),
-    Attempt::Search(DEEP, Writes::Never, 3_000_000),
+    Attempt::Search(WIDE, Writes::Never, 80_000),
+    Attempt::Search(WIDE, Writes::Freely, 80_000),
+    Attempt::Prove(UNROLLED, Callees::Unopened, 80_000),
+    Attempt::Prove(THOROUGH, Callees::Run, 100_000),
 ];
 
 struct Judge<'j, 'a> {

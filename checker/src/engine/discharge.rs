@@ -15,6 +15,9 @@ impl<'a> Engine<'_, 'a> {
         let mut formula = [&[goal], facts].concat();
         formula.extend(self.layout_facts(pair, &unknowns(&formula)));
         formula.extend(self.world.axioms(&unknowns(&formula)));
+        formula.retain(|term| !term.is_true());
+        formula.sort();
+        formula.dedup();
         formula
     }
 
@@ -33,19 +36,37 @@ impl<'a> Engine<'_, 'a> {
         pair: &Pair<'a>,
         claim: Term,
     ) -> Result<Option<Values>, Exhausted> {
-        if claim.is_true() {
-            return Ok(None);
+        // Many small queries are much quicker than one large one.
+        let parts = if claim.op() == Op::And {
+            claim.args().to_vec()
+        } else {
+            vec![claim]
+        };
+        for part in parts.into_iter().filter(|part| !part.is_true()) {
+            let (own, facts) = (unknowns(&[part]), related(part, pair.facts.list()));
+            let is_close = |fact: &&Term| {
+                unknowns(&[**fact])
+                    .iter()
+                    .all(|unknown| own.contains(unknown))
+            };
+            let close: Vec<Term> = facts.iter().filter(is_close).copied().collect();
+            let whole = self.formula(pair, !part, &facts);
+            if let Some(values) = self.solver.guess(&whole)? {
+                return Ok(Some(values));
+            }
+            if close.len() < facts.len()
+                && matches!(
+                    self.solver.solve(self.formula(pair, !part, &close))?,
+                    Answer::Unsatisfiable
+                )
+            {
+                continue;
+            }
+            if let Answer::Satisfiable(values) = self.solver.solve(whole)? {
+                return Ok(Some(values));
+            }
         }
-        Ok(
-            match self.solver.solve(self.formula(
-                pair,
-                !claim,
-                &related(claim, pair.facts.list()),
-            ))? {
-                Answer::Satisfiable(values) => Some(values),
-                Answer::Unsatisfiable => None,
-            },
-        )
+        Ok(None)
     }
 
     /// Whether the path can be taken at all.

@@ -287,6 +287,7 @@ impl Observer<'_, '_, '_> {
             // A resumed coroutine and the callee could take turns at the object.
             let shared = self.engine.purpose == Purpose::Prove
                 && event.powers.wait.resumes
+                && !object.started_since_save
                 && self.engine.has_resumable(self.pair);
             if !own.captured
                 && !shared

@@ -35,8 +35,6 @@ pub(super) struct Findings {
     pub counterexample: Option<Counterexample>,
     /// Why a candidate could not be confirmed or a path could not be followed.
     pub obstacle: Option<String>,
-    /// Some path was left out.
-    pub pruned: bool,
 }
 
 #[derive(Default)]
@@ -59,8 +57,6 @@ impl<'a> Engine<'_, 'a> {
                         Arrival::Paused { mut pair, .. } => {
                             if self.is_worth_following(&mut pair, reach, &mut tally)? {
                                 queue.push_back(pair);
-                            } else {
-                                findings.pruned = true;
                             }
                         }
                         Arrival::Failed(Failure::Mismatch(mismatch)) => {
@@ -101,7 +97,7 @@ impl<'a> Engine<'_, 'a> {
         self.forget_dead_values(pair);
         let (shape, flat) = Flat::raw(pair);
         self.budget
-            .spend((flat.len() + pair.facts.list().len()) as u64 / 8)?;
+            .spend((flat.len() / 8 + pair.facts.list().len() / 64) as u64)?;
         let (own, other) = flat.terms.split_at(flat.source_len);
         let own: FxHashSet<_> = own.iter().collect();
         let sort = FxBuildHasher.hash_one((

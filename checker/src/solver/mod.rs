@@ -33,6 +33,7 @@ pub(crate) struct Solver<'b> {
     emit: Option<PathBuf>,
     encoder: RefCell<Encoder>,
     answers: RefCell<FxHashMap<Vec<Term>, Answer>>,
+    guessed: RefCell<FxHashMap<Vec<Term>, Option<Values>>>,
     queries: Cell<u64>,
     units: Cell<u64>,
     /// Why a query could not be written out.
@@ -57,6 +58,7 @@ impl<'b> Solver<'b> {
             emit,
             encoder: RefCell::default(),
             answers: RefCell::default(),
+            guessed: RefCell::default(),
             queries: Cell::new(0),
             units: Cell::new(0),
             emit_error: RefCell::default(),
@@ -69,10 +71,7 @@ impl<'b> Solver<'b> {
     }
 
     /// Whether all the Booleans can hold at once.
-    pub(crate) fn solve(&self, mut formula: Vec<Term>) -> Result<Answer, Exhausted> {
-        formula.sort();
-        formula.dedup();
-        formula.retain(|term| !term.is_true());
+    pub(crate) fn solve(&self, formula: Vec<Term>) -> Result<Answer, Exhausted> {
         if formula.is_empty() {
             return Ok(Answer::Satisfiable(Values::default()));
         }
@@ -82,13 +81,23 @@ impl<'b> Solver<'b> {
         if let Some(known) = self.answers.borrow().get(&formula) {
             return Ok(known.clone());
         }
-        self.budget.spend(formula.len() as u64 * 4)?;
-        let answer = match Values::guess(&formula) {
+        let answer = match self.guess(&formula)? {
             Some(values) => Answer::Satisfiable(values),
             None => self.ask_z3(&formula)?,
         };
         self.answers.borrow_mut().insert(formula, answer.clone());
         Ok(answer)
+    }
+
+    /// Values that satisfy the formula, if a short search without Z3 finds some.
+    pub(crate) fn guess(&self, formula: &[Term]) -> Result<Option<Values>, Exhausted> {
+        if !self.guessed.borrow().contains_key(formula) {
+            self.budget.spend(formula.len() as u64 * 8)?;
+            self.guessed
+                .borrow_mut()
+                .insert(formula.to_vec(), Values::guess(formula));
+        }
+        Ok(self.guessed.borrow()[formula].clone())
     }
 
     fn ask_z3(&self, formula: &[Term]) -> Result<Answer, Exhausted> {

@@ -110,7 +110,7 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome {
         let inside = self.world.block_holds(block, address, len);
-        self.guard(!address.is_zero() & inside, Rule::Bounds)?;
+        self.guard(inside, Rule::Bounds)?;
         self.guard(self.block_admits_at(time, block, address, len), Rule::Gone)?;
         self.guard(
             Term::boolean(intent == Intent::Read) | !self.world.block_is_constant(block),

@@ -151,8 +151,9 @@ impl Machine<'_, '_> {
     ) -> Term {
         let kept = Term::all(self.state.freed.iter().map(|&freed| !block.equals(freed)));
         let alive = self.world.block_is_alive(block, time);
+        // No block holds null. The source may assume that, and the target need not show it.
         Term::all([
-            !address.is_zero(),
+            !address.is_zero() | Term::boolean(!self.is_source()),
             self.world.block_holds(block, address, len),
             alive,
             kept,

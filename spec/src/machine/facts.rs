@@ -11,6 +11,9 @@ pub struct Facts {
     /// The value of each Boolean in the list, and of each term known to equal a constant.
     values: FxHashMap<Term, Term>,
     ranges: FxHashMap<Term, Range>,
+    /// For a limit and a term, the least and the greatest constant whose sum with the term is known
+    /// to be at most the limit. So is every sum in between.
+    spans: FxHashMap<(Term, Term), (i64, i64)>,
     contradictory: bool,
 }
 
@@ -37,6 +40,26 @@ impl Range {
         }
         self
     }
+}
+
+/// Reads a comparison, or its negation, as "a term plus a small constant is at most a limit", where
+/// the limit leaves no room to wrap round. Gives the limit and the term, and the constant.
+fn at_most(comparison: Term, holds: bool) -> Option<((Term, Term), i64)> {
+    if comparison.op() != Op::Ult || comparison.arg(0).width() != 64 {
+        return None;
+    }
+    let (lhs, rhs) = (comparison.arg(0), comparison.arg(1));
+    let (sum, limit) = if holds {
+        (lhs, Term::word(rhs.as_word()?.checked_sub(1)?))
+    } else {
+        (rhs, lhs)
+    };
+    let last = Some(sum)
+        .filter(|sum| sum.op() == Op::Sum)
+        .and_then(|sum| sum.args().last()?.as_word());
+    let step = last.unwrap_or(0) as i64;
+    let is_small = step.unsigned_abs() < 1 << 60 && limit.bounds().high < 1 << 63;
+    is_small.then(|| ((limit, sum.offset(step.wrapping_neg() as u64)), step))
 }
 
 impl Facts {
@@ -76,11 +99,19 @@ impl Facts {
             return;
         }
         let (lhs, rhs) = (atom.arg(0), atom.arg(1));
+        if let Some((key, step)) = at_most(atom, holds) {
+            let span = self.spans.entry(key).or_insert((step, step));
+            *span = (span.0.min(step), span.1.max(step));
+        }
         let (mut left, mut right) = (self.range(lhs), self.range(rhs));
         match (atom.op(), holds) {
             (Op::Eq, true) => {
                 if rhs.value().is_some() {
                     self.values.insert(lhs, rhs);
+                    // An address with one alignment has the lesser ones too.
+                    for width in (1..lhs.width()).filter(|_| lhs.width() < 8) {
+                        self.values.insert(lhs.truncate(width), rhs.truncate(width));
+                    }
                     left = right;
                 }
             }
@@ -173,6 +204,16 @@ impl Facts {
         }
         if !matches!(op, Op::Eq | Op::Ult | Op::Slt) {
             return None;
+        }
+        for holds in [true, false] {
+            if let Some((key, step)) = at_most(term, holds)
+                && self
+                    .spans
+                    .get(&key)
+                    .is_some_and(|span| (span.0..=span.1).contains(&step))
+            {
+                return Some(Term::boolean(holds));
+            }
         }
         let (left, right) = (self.range(term.arg(0)), self.range(term.arg(1)));
         let truth = match op {

@@ -65,7 +65,7 @@ pub struct Object {
     /// It was alive at a `coro.save`.
     pub(super) saved: bool,
     /// It was started after the `coro.save` whose suspend is yet to come.
-    pub(super) started_since_save: bool,
+    pub started_since_save: bool,
     /// Using it stops the machine. This shows that an activation has no need of it.
     pub sealed: bool,
 }
@@ -345,6 +345,10 @@ pub(super) fn within(offset: Term, len: Term, size: Term) -> Term {
             Some(end) => Term::word(end).ule(size),
             None => Term::boolean(false),
         },
+        // Both ends lie within the size, which is a form that the facts can reason about.
+        (_, Some(small)) if small < 1 << 62 && size.bounds().high < 1 << 63 => {
+            offset.ule(size) & (offset + len).ule(size)
+        }
         _ => len.ule(size) & offset.ule(size - len),
     }
 }

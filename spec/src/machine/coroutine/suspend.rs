@@ -140,9 +140,10 @@ impl<'a> Machine<'_, 'a> {
                 others.is_empty() || self.world.model.coroutine.shared_save == SharedSave::AnyUser;
             self.guard(Term::boolean(allowed), Rule::SharedSave)?;
             let mut suspend = last;
-            for &other in others {
-                let index = self.next_index();
-                let picks = match self.is_source() {
+            for (rank, &other) in (0..).zip(others) {
+                // Outside a replay, the source's best choice is the target's.
+                let index = u64::from(self.state.events) << 16 | rank;
+                let picks = match self.is_source() && self.world.is_replaying() {
                     true => Symbol::new("chosen", index, Role::Choice).of_width(1),
                     false => self.world.unknown("saved-for", index, 1),
                 };
@@ -200,6 +201,13 @@ impl<'a> Machine<'_, 'a> {
         match activation.phase {
             Phase::Overtaken(suspend) if shares_save(suspend) => {}
             Phase::Saved(suspend) if suspend == here && token.is_some() => self.park(here)?,
+            // Its save has been used up, or overwritten by another, so nothing leads back here.
+            phase
+                if token.is_some()
+                    && !matches!(phase, Phase::Saved(suspend) if shares_save(suspend)) =>
+            {
+                self.check_not_overtaken(activation)?
+            }
             _ => {
                 self.save_for(here)?;
                 self.park(here)?;
