@@ -1,6 +1,9 @@
 //! On tiny pairs, the checker agrees with a list of all behaviours.
 
+use fastrand::Rng;
 use relive_checker::Verdict;
+use relive_spec::Rule;
+use relive_spec::machine::without_rule;
 use relive_spec::model::Model;
 
 use crate::campaign::Campaign;
@@ -20,6 +23,14 @@ fn answers([source, target]: &[Program; 2], model: &Model) -> (Option<bool>, Ver
     )
 }
 
+fn disagree(refines: Option<bool>, verdict: &Verdict) -> bool {
+    match refines {
+        Some(true) => is_refuted(verdict),
+        Some(false) => *verdict == Verdict::Proved,
+        None => false,
+    }
+}
+
 /// Drops statements for as long as both answers stay the same.
 fn reduce(mut pair: [Program; 2], model: &Model, refines: Option<bool>, name: &str) -> String {
     let is_alike = |[source, target]: &[Program; 2]| {
@@ -35,9 +46,7 @@ fn reduce(mut pair: [Program; 2], model: &Model, refines: Option<bool>, name: &s
 #[test]
 fn verdicts_agree_with_brute_force() {
     let campaign = Campaign::run("brute-force", 200, |campaign, rng| {
-        let model = tiny::model(rng);
-        let source = tiny::program(rng, &model);
-        let pair = [source.clone(), tiny::edit(rng, &source)];
+        let (pair, model) = tiny::case(rng);
         let (refines, verdict) = answers(&pair, &model);
         let truth = match refines {
             Some(true) => "right",
@@ -45,10 +54,7 @@ fn verdicts_agree_with_brute_force() {
             None => "too large to list",
         };
         let outcome = format!("{truth} and {}", verdict.name());
-        if (refines == Some(false) && verdict == Verdict::Proved)
-            || (refines == Some(true) && is_refuted(&verdict))
-            || has_panicked(&verdict)
-        {
+        if disagree(refines, &verdict) || has_panicked(&verdict) {
             let text = reduce(pair, &model, refines, verdict.name());
             campaign.fail(&outcome, "ll", &text);
         } else if let Verdict::Unknown { reason } | Verdict::Bounded { reason } = &verdict {
@@ -59,4 +65,16 @@ fn verdicts_agree_with_brute_force() {
     });
     campaign.assert_covers("right and proved", 25);
     campaign.assert_covers("wrong and refuted", 25);
+}
+
+#[test]
+fn brute_force_notices_a_broken_checker() {
+    for rule in [Rule::End, Rule::StoreDead, Rule::SameMemory] {
+        let is_noticed = (0..1000).any(|seed| {
+            let (pair, model) = tiny::case(&mut Rng::with_seed(seed));
+            let (refines, verdict) = answers(&pair, &without_rule(&model, rule));
+            disagree(refines, &verdict)
+        });
+        assert!(is_noticed, "{rule}");
+    }
 }

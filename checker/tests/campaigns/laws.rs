@@ -12,13 +12,12 @@ use crate::{has_panicked, is_refuted, options, read, tiny};
 
 /// A pair from the catalogue or a generated one, with a model.
 fn some_pair(rng: &mut Rng) -> ([Side; 2], Model, String) {
-    let model = tiny::model(rng);
     if rng.bool() {
         let test = rng.choice(CATALOGUE.iter()).unwrap();
-        return (test.sides.clone(), model, test.path.clone());
+        return (test.sides.clone(), tiny::model(rng), test.path.clone());
     }
-    let source = tiny::program(rng, &model);
-    let sides = [&source, &tiny::edit(rng, &source)].map(|program| Side {
+    let (pair, model) = tiny::case(rng);
+    let sides = pair.each_ref().map(|program| Side {
         module: read(&tiny::litmus(&[("f", program)], &model)),
         function: "f".into(),
     });

@@ -61,10 +61,9 @@ fn other_solvers_agree_on_the_emitted_queries() {
         } else if let Some(test) = tests.pop() {
             test.check(&emitting(&test.model));
         } else {
-            let model = tiny::model(rng);
-            let source = tiny::program(rng, &model);
-            let [source, target] = [&source, &tiny::edit(rng, &source)]
-                .map(|program| read(&tiny::litmus(&[("f", program)], &model)));
+            let (pair, model) = tiny::case(rng);
+            let [source, target] =
+                (pair.each_ref()).map(|program| read(&tiny::litmus(&[("f", program)], &model)));
             verdict(&source, &target, "f", &emitting(&model));
         }
         for query in folder.path().read_dir().unwrap() {

@@ -3,7 +3,17 @@
 use fastrand::Rng;
 use relive_spec::model::{Key, Model};
 
-use super::{Byte, Call, Condition, Local, Operand, Place, Program, Statement, Trips, refines};
+use super::{
+    Byte, Call, Condition, HandOff, Local, Operand, Place, Program, Statement, Trips, refines,
+};
+
+/// A program and an edit of it, with a model.
+pub(crate) fn case(rng: &mut Rng) -> ([Program; 2], Model) {
+    let model = model(rng);
+    let source = program(rng, &model);
+    let target = edit(rng, &source);
+    ([source, target], model)
+}
 
 /// A built-in model, or a mixture that no one has proposed.
 pub(crate) fn model(rng: &mut Rng) -> Model {
@@ -20,7 +30,7 @@ pub(crate) fn model(rng: &mut Rng) -> Model {
 /// A program that is not undefined at once under `model`, since anything would refine that.
 pub(crate) fn program(rng: &mut Rng, model: &Model) -> Program {
     loop {
-        let is_coroutine = rng.u8(..3) == 0;
+        let is_coroutine = rng.bool();
         let mut generator = Generator { rng, is_coroutine };
         let mut body = generator.block(3..8, 2);
         for local in 0..2 {
@@ -87,7 +97,18 @@ impl Generator<'_> {
             24..=25 => Statement::Call(Call::Lend(local)),
             26 => Statement::Call(Call::Input(register)),
             27 => Statement::Call(Call::Recall),
-            28..=31 if self.is_coroutine => Statement::Suspend,
+            28..=29 if self.is_coroutine => Statement::Suspend,
+            30..=31 if self.is_coroutine => {
+                let place = self
+                    .rng
+                    .choice([Place::Global, Place::Local(local)])
+                    .unwrap();
+                let store = Statement::Store(place, self.operand());
+                Statement::HandOff(HandOff {
+                    saves_first: self.rng.u8(..4) != 0,
+                    stores: vec![store; self.rng.usize(..2)],
+                })
+            }
             32 if self.is_coroutine => Statement::ThreadId(register),
             28..=35 => Statement::Call(Call::Observe(self.operand())),
             36..=38 => {
@@ -128,6 +149,7 @@ fn inner_blocks(statement: &mut Statement) -> Vec<&mut Vec<Statement>> {
     match statement {
         Statement::If(_, then, otherwise) => vec![then, otherwise],
         Statement::Loop(_, body) => vec![body],
+        Statement::HandOff(hand_off) => vec![&mut hand_off.stores],
         _ => Vec::new(),
     }
 }
@@ -170,7 +192,11 @@ fn some_block<'a>(rng: &mut Rng, block: &'a mut Vec<Statement>) -> &'a mut Vec<S
 pub(crate) fn edit(rng: &mut Rng, program: &Program) -> Program {
     let mut edited = program.clone();
     while edited == *program || rng.u8(..4) == 0 {
-        edit_once(rng, &mut edited);
+        let mut next = edited.clone();
+        edit_once(rng, &mut next);
+        if next.is_well_formed() {
+            edited = next;
+        }
     }
     edited
 }
@@ -198,6 +224,11 @@ fn edit_once(rng: &mut Rng, program: &mut Program) {
             };
             let is_call = matches!(block[at], Statement::Call(_));
             match (kind, &mut block[at]) {
+                (..=7, Statement::HandOff(it)) => it.saves_first = !it.saves_first,
+                (..=11, Statement::HandOff(it)) if !it.stores.is_empty() => {
+                    let store = it.stores.remove(0);
+                    block.insert(at + rng.usize(..2), store);
+                }
                 (..=7, _) if !is_call => drop(block.remove(at)),
                 (8 | 9, _) if !is_call => {
                     let moved = block.remove(at);

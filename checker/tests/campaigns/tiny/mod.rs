@@ -8,7 +8,7 @@ mod oracle;
 mod print;
 mod run;
 
-pub(crate) use generate::{edit, model, program, reductions};
+pub(crate) use generate::{case, edit, model, program, reductions};
 pub(crate) use oracle::refines;
 pub(crate) use print::litmus;
 
@@ -39,9 +39,19 @@ enum Statement {
     ThreadId(Register),
     Call(Call),
     Suspend,
+    HandOff(HandOff),
     Unreachable,
     If(Condition, Vec<Statement>, Vec<Statement>),
     Loop(Trips, Vec<Statement>),
+}
+
+/// A call that is given the coroutine's handle, then some stores, then a suspend.
+#[derive(Clone, Debug, PartialEq)]
+struct HandOff {
+    /// The save comes before the call, so the callee may resume or destroy the coroutine.
+    saves_first: bool,
+    /// Only stores, and none to [`Place::Pointee`].
+    stores: Vec<Statement>,
 }
 
 /// A call of the environment.
@@ -101,6 +111,7 @@ impl Program {
                         collect(otherwise, all);
                     }
                     Statement::Loop(_, body) => collect(body, all),
+                    Statement::HandOff(hand_off) => collect(&hand_off.stores, all),
                     _ => {}
                 }
             }
@@ -115,6 +126,15 @@ impl Program {
             Statement::Store(own, _) | Statement::Load(_, own) => *own == place,
             Statement::Copy { to, from } => *to == place || *from == place,
             _ => false,
+        })
+    }
+
+    /// Whether each hand-off holds only what it may.
+    fn is_well_formed(&self) -> bool {
+        let fits = |it: &Statement| matches!(it, Statement::Store(to, _) if *to != Place::Pointee);
+        self.statements().iter().all(|statement| match statement {
+            Statement::HandOff(hand_off) => hand_off.stores.iter().all(fits),
+            _ => true,
         })
     }
 

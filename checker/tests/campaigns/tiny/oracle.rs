@@ -7,11 +7,13 @@
 use relive_spec::model::{Identity, Model};
 use rustc_hash::FxHashSet;
 
-use super::run::{ADDRESSES, Code, DEFINED, Pointer, State, Step};
+use super::run::{ADDRESSES, Code, DEFINED, Pointer, State, Step, Undefined};
 use super::{Byte, Call, Local, Place, Program, Statement};
 
 /// The oracle gives up once it has looked at this many states of the source.
 const MAX_WORK: usize = 500_000;
+/// A hand-off in a loop can stack up activations without end. The oracle follows this many.
+const MAX_OVERTAKEN: usize = 2;
 /// What the environment may supply.
 const INPUTS: [Byte; 4] = [DEFINED[0], DEFINED[1], DEFINED[2], Byte::Poison];
 
@@ -33,6 +35,9 @@ struct Game<'a> {
     uses_pointer: bool,
     asks_thread: bool,
     changes_thread: bool,
+    reenters: bool,
+    /// No move has been left out.
+    is_complete: bool,
     seen: FxHashSet<Position>,
     open: Vec<Position>,
     work: usize,
@@ -41,18 +46,20 @@ struct Game<'a> {
 /// Whether `target` refines `source`, unless there are too many positions.
 pub(crate) fn refines(source: &Program, target: &Program, model: &Model) -> Option<bool> {
     let mut game = Game {
-        source: Code::new(source, model.lifetime),
-        target: Code::new(target, model.lifetime),
+        source: Code::new(source, model),
+        target: Code::new(target, model),
         uses_global: source.accesses(Place::Global) || target.accesses(Place::Global),
         uses_pointer: source.accesses(Place::Pointee) || target.accesses(Place::Pointee),
         asks_thread: source.asks_thread() || target.asks_thread(),
         changes_thread: model.threads.identity == Identity::MayChange,
+        reenters: model.coroutine.reentry,
+        is_complete: true,
         seen: FxHashSet::default(),
         open: Vec::new(),
         work: 0,
     };
     match game.play() {
-        Ok(()) => game.open.is_empty().then_some(true),
+        Ok(()) => (game.is_complete && game.open.is_empty()).then_some(true),
         Err(Caught) => Some(false),
     }
 }
@@ -106,7 +113,9 @@ impl Game<'_> {
             && let Some(position) = self.open.pop()
         {
             self.write_memory(&position)?;
-            for reply in self.replies(&position) {
+            let mut replies = self.coroutine_moves(&position)?;
+            replies.extend(self.replies(&position));
+            for reply in replies {
                 self.advance(reply)?;
             }
         }
@@ -181,17 +190,20 @@ impl Game<'_> {
         if sources.is_empty() {
             return Err(Caught);
         }
-        // Nothing follows a return, and touching a coroutine that has finished is undefined.
-        let finished = |source: &State| matches!(self.source.steps[source.pc], Step::Finish);
-        if !sources.iter().any(finished) {
-            sources.sort();
-            sources.dedup();
+        if !self.has_finished(&position) || !position.target.overtaken.is_empty() {
+            position.sources.sort();
+            position.sources.dedup();
             let position = position.forget_repeated_pointer();
             if self.seen.insert(position.clone()) {
                 self.open.push(position);
             }
         }
         Ok(())
+    }
+
+    /// If so, entering the coroutine may be undefined in the source, which excuses anything.
+    fn has_finished(&self, position: &Position) -> bool {
+        (position.sources.iter()).any(|source| self.source.has_finished(source))
     }
 
     fn same_event(&self, source: &State, target: &State) -> bool {
@@ -201,6 +213,7 @@ impl Game<'_> {
                 self.source.is_coroutine || byte_refines(source.registers[0], target.registers[0])
             }
             (Step::Finish | Step::Simple(Statement::Suspend), Step::Simple(Statement::Suspend))
+            | (Step::Simple(Statement::HandOff(_)), Step::Simple(Statement::HandOff(_)))
             | (Step::AskToRepeat(_), Step::AskToRepeat(_)) => true,
             _ => match self.source.call(source).zip(self.target.call(target)) {
                 Some((Call::Observe(s), Call::Observe(t))) => {
@@ -244,11 +257,9 @@ impl Game<'_> {
             for at in 0..reachable(&self.target, &position.target).count() {
                 let write = |code: &Code, state: &mut State| {
                     let (_, local) = reachable(code, state).nth(at).unwrap();
-                    state.store(Pointer::Local(local), byte).is_ok()
+                    state.store(Pointer::Local(local), byte)
                 };
-                let mut next = position.clone();
-                if (next.sources.iter_mut()).all(|source| write(&self.source, source)) {
-                    write(&self.target, &mut next.target);
+                if let Some(next) = self.after(position, write)? {
                     self.look(next)?;
                 }
             }
@@ -259,8 +270,63 @@ impl Game<'_> {
         Ok(())
     }
 
-    /// The ways of handing control back. Destroying a coroutine runs none of its statements.
+    /// The position after a move, unless that is undefined in the source.
+    fn after(
+        &self,
+        position: &Position,
+        make: impl Fn(&Code, &mut State) -> Result<(), Undefined>,
+    ) -> Result<Option<Position>, Caught> {
+        let mut next = position.clone();
+        if (next.sources.iter_mut()).any(|source| make(&self.source, source).is_err()) {
+            return Ok(None);
+        }
+        make(&self.target, &mut next.target).or(Err(Caught))?;
+        Ok(Some(next))
+    }
+
+    /// Destroying, re-entering, and returning to an activation that was overtaken.
+    fn coroutine_moves(&mut self, position: &Position) -> Result<Vec<Position>, Caught> {
+        let (mut moves, depth) = (Vec::new(), position.target.overtaken.len());
+        let destroy = |code: &Code, state: &mut State| {
+            code.destroy(state);
+            Ok(())
+        };
+        match self.target.steps[position.target.pc] {
+            Step::Finish | Step::Simple(Statement::Suspend) => {
+                if depth > 0 {
+                    moves.extend(self.after(position, |_, state| state.catch_up())?);
+                }
+                if !self.has_finished(position) {
+                    moves.extend(self.after(position, destroy)?);
+                }
+            }
+            Step::Simple(Statement::HandOff(_)) if self.reenters => {
+                match self.after(position, |code, state| code.overtake(state))? {
+                    Some(_) if depth == MAX_OVERTAKEN => self.is_complete = false,
+                    Some(entered) => {
+                        moves.extend(self.after(&entered, destroy)?);
+                        moves.extend(self.resumed(vec![entered]));
+                    }
+                    None => {}
+                }
+            }
+            _ => {}
+        }
+        Ok(moves)
+    }
+
+    fn resumed(&self, positions: Vec<Position>) -> Vec<Position> {
+        match self.changes_thread {
+            true => self.on_any_thread(positions),
+            false => positions,
+        }
+    }
+
+    /// The ways of returning from a call, or of resuming at a suspend.
     fn replies(&self, position: &Position) -> Vec<Position> {
+        if self.has_finished(position) {
+            return Vec::new();
+        }
         let reply = |answer: &dyn Fn(&Step, &mut State)| {
             let mut next = position.clone();
             let sources = next.sources.iter_mut().map(|it| (&self.source, it));
@@ -294,7 +360,7 @@ impl Game<'_> {
                 };
                 [vary(&plain, &kept, recall), self.with_any_pointer(plain)].concat()
             }
-            Step::Simple(Statement::Suspend) if self.changes_thread => self.on_any_thread(plain),
+            Step::Simple(Statement::Suspend) => self.resumed(plain),
             _ => plain,
         }
     }

@@ -9,6 +9,7 @@ declare void @observe(i8) nounwind
 declare i8 @input() nounwind
 declare void @escape(ptr) nounwind
 declare void @lend(ptr captures(none)) nounwind
+declare void @hand_off(ptr) nounwind
 declare ptr @recall() nounwind
 declare noundef i1 @again() nounwind
 declare i8 @thread_id() nounwind willreturn memory(none)
@@ -155,13 +156,13 @@ impl Printer {
             Statement::Call(Call::Escape(local)) => self.call("escape", local),
             Statement::Call(Call::Lend(local)) => self.call("lend", local),
             Statement::Call(Call::Recall) => self.define(POINTER, "call ptr @recall()".into()),
-            Statement::Suspend => {
-                let how = self.value("call i8 @llvm.coro.suspend(token none, i1 false)".into());
-                let resumed = self.name("resumed");
-                self.line(format!(
-                    "switch i8 {how}, label %return [i8 0, label %{resumed} i8 1, label %destroy]"
-                ));
-                self.label(&resumed);
+            Statement::Suspend => self.suspend("none"),
+            Statement::HandOff(ref hand_off) => {
+                let save = "call token @llvm.coro.save(ptr %handle)";
+                let token = hand_off.saves_first.then(|| self.value(save.into()));
+                self.line("call void @hand_off(ptr %handle)".into());
+                self.block(&hand_off.stores);
+                self.suspend(token.as_deref().unwrap_or("none"));
             }
             Statement::Unreachable => self.line("call void @llvm.assume(i1 false)".into()),
             Statement::If(condition, ref then, ref otherwise) => {
@@ -169,6 +170,17 @@ impl Printer {
             }
             Statement::Loop(trips, ref body) => self.repeat(trips, body),
         }
+    }
+
+    fn suspend(&mut self, token: &str) {
+        let how = self.value(format!(
+            "call i8 @llvm.coro.suspend(token {token}, i1 false)"
+        ));
+        let resumed = self.name("resumed");
+        self.line(format!(
+            "switch i8 {how}, label %return [i8 0, label %{resumed} i8 1, label %destroy]"
+        ));
+        self.label(&resumed);
     }
 
     fn branch(&mut self, condition: Condition, arms: [&[Statement]; 2]) {

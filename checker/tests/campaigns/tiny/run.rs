@@ -1,10 +1,12 @@
 //! A second semantics, for tiny programs only. It shares nothing with `relive_spec::machine`, and
 //! makes every choice by listing the possibilities.
 
-use relive_spec::model::{Address, DeadLoad, DoubleStart, Fill, Lifetime, UnmatchedEnd};
+use relive_spec::model::{
+    Address, DeadLoad, DoubleStart, Fill, FreedFrame, Lifetime, Model, UnmatchedEnd,
+};
 use rustc_hash::FxHashSet;
 
-use super::{Byte, Call, Condition, Local, Operand, Place, Program, Statement, Trips};
+use super::{Byte, Call, Condition, HandOff, Local, Operand, Place, Program, Statement, Trips};
 
 /// Programs mention only 0 and 1, and compare only with 0. So two more values can tell any two
 /// bytes apart.
@@ -17,6 +19,7 @@ pub(super) struct Object {
     pub address: u8,
     pub alive: bool,
     started: bool,
+    dies_with_frame: bool,
     pub byte: Byte,
 }
 
@@ -42,6 +45,8 @@ pub(super) struct State {
     pub thread_id: Option<Byte>,
     /// The locals behind the pointers that the environment has kept, in order.
     pub kept: Vec<Local>,
+    /// For each activation that another has overtaken, the stores that it has yet to make.
+    pub overtaken: Vec<Vec<(Pointer, Byte)>>,
 }
 
 /// An instruction, with control flow made into jumps.
@@ -57,6 +62,7 @@ pub(super) struct Code<'a> {
     pub steps: Vec<Step<'a>>,
     pub is_coroutine: bool,
     model: Lifetime,
+    freed_frame: FreedFrame,
     has_start: [bool; 2],
 }
 
@@ -89,6 +95,12 @@ impl State {
         Ok(())
     }
 
+    /// Lets the activation that was overtaken last make its stores and return.
+    pub(super) fn catch_up(&mut self) -> Result<(), Undefined> {
+        let mut stores = self.overtaken.pop().into_iter().flatten();
+        stores.try_for_each(|(to, byte)| self.store(to, byte))
+    }
+
     /// An execution in which two live objects overlap does not exist.
     fn is_possible(&self) -> bool {
         let [a, b] = self.locals;
@@ -97,12 +109,13 @@ impl State {
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(program: &'a Program, model: Lifetime) -> Code<'a> {
+    pub(super) fn new(program: &'a Program, model: &Model) -> Code<'a> {
         let statements = program.statements();
         let mut code = Code {
             steps: Vec::new(),
             is_coroutine: program.is_coroutine,
-            model,
+            model: model.lifetime,
+            freed_frame: model.coroutine.freed_frame,
             has_start: [0, 1].map(|local| statements.contains(&&Statement::Start(local))),
         };
         code.append(&program.body);
@@ -130,6 +143,11 @@ impl<'a> Code<'a> {
                     self.append(body);
                     self.steps.push(Step::AskToRepeat(here));
                 }
+                Statement::HandOff(hand_off) => {
+                    self.steps.push(Step::Simple(statement));
+                    self.append(&hand_off.stores);
+                    self.steps.push(Step::Simple(&Statement::Suspend));
+                }
                 simple => self.steps.push(Step::Simple(simple)),
             }
         }
@@ -145,6 +163,7 @@ impl<'a> Code<'a> {
                 address: addresses[local],
                 alive: !(self.model.liveness && self.has_start[local]),
                 started: false,
+                dies_with_frame: self.freed_frame == FreedFrame::EndsAllLocals,
                 byte: Byte::Undef,
             }),
             global: zero,
@@ -152,6 +171,7 @@ impl<'a> Code<'a> {
             pointer: Pointer::Outside,
             thread_id: Some(zero),
             kept: Vec::new(),
+            overtaken: Vec::new(),
         };
         state.is_possible().then_some(state)
     }
@@ -162,10 +182,24 @@ impl<'a> Code<'a> {
         while let Some(mut state) = running.pop() {
             match self.steps[state.pc] {
                 Step::Finish => {
-                    (state.locals.iter_mut()).for_each(|object| object.alive = false);
+                    for object in &mut state.locals {
+                        object.alive &= !object.dies_with_frame && !state.overtaken.is_empty();
+                    }
                     stopped.push(state);
                 }
-                Step::AskToRepeat(_) | Step::Simple(Statement::Call(_) | Statement::Suspend) => {
+                Step::Simple(
+                    Statement::Suspend
+                    | Statement::HandOff(HandOff {
+                        saves_first: true, ..
+                    }),
+                ) => {
+                    let counts = self.freed_frame == FreedFrame::EndsSavedLocals;
+                    for object in &mut state.locals {
+                        object.dies_with_frame |= counts && object.alive;
+                    }
+                    stopped.push(state);
+                }
+                Step::AskToRepeat(_) | Step::Simple(Statement::Call(_) | Statement::HandOff(_)) => {
                     stopped.push(state);
                 }
                 Step::Jump(pc) => running.push(State { pc, ..state }),
@@ -265,6 +299,34 @@ impl<'a> Code<'a> {
             (Pointer::Global, _) => Ok(state.global),
             (Pointer::Outside | Pointer::OutsideConstant, _) => Ok(state.outside),
         }
+    }
+
+    /// Starts an activation after the suspend of the hand-off at which `state` has stopped.
+    pub(super) fn overtake(&self, state: &mut State) -> Result<(), Undefined> {
+        let Step::Simple(Statement::HandOff(HandOff {
+            saves_first: true,
+            stores,
+        })) = self.steps[state.pc]
+        else {
+            return Err(Undefined);
+        };
+        let owed = stores.iter().filter_map(|statement| match *statement {
+            Statement::Store(to, value) => Some((state.resolve(to), state.value(value))),
+            _ => None,
+        });
+        let owed = owed.collect();
+        state.overtaken.push(owed);
+        state.pc += stores.len() + 2;
+        Ok(())
+    }
+
+    /// Destroying a coroutine runs none of its statements.
+    pub(super) fn destroy(&self, state: &mut State) {
+        state.pc = self.steps.len() - 1;
+    }
+
+    pub(super) fn has_finished(&self, state: &State) -> bool {
+        matches!(self.steps[state.pc], Step::Finish)
     }
 
     /// The call at which `state` has stopped.
