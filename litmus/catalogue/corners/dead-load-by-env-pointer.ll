@@ -1,0 +1,29 @@
+; A load through the environment's pointer sinks below the end of the local that it may point to.
+; EXPECT: langref proved
+
+define void @src() {
+entry:
+  %a = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @use(ptr %a)
+  %q = call ptr @get()
+  %v = load i32, ptr %q
+  call void @llvm.lifetime.end.p0(ptr %a)
+  ret void
+}
+
+define void @tgt() {
+entry:
+  %a = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @use(ptr %a)
+  %q = call ptr @get()
+  call void @llvm.lifetime.end.p0(ptr %a)
+  %v = load i32, ptr %q
+  ret void
+}
+
+declare void @use(ptr)
+declare ptr @get()
+declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.end.p0(ptr)

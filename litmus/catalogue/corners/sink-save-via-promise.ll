@@ -1,0 +1,57 @@
+; A save sinks below a call that gets only the promise.
+; EXPECT: langref refuted
+
+define ptr @src() presplitcoroutine {
+entry:
+  %p = alloca i32
+  %id = call token @llvm.coro.id(i32 0, ptr %p, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %save.s = call token @llvm.coro.save(ptr %hdl)
+  call void @use(ptr %p)
+  %r.s = call i8 @llvm.coro.suspend(token %save.s, i1 false)
+  switch i8 %r.s, label %return [ i8 0, label %s i8 1, label %destroy ]
+s:
+  br label %destroy
+destroy:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %frame)
+  br label %return
+return:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+define ptr @tgt() presplitcoroutine {
+entry:
+  %p = alloca i32
+  %id = call token @llvm.coro.id(i32 0, ptr %p, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  call void @use(ptr %p)
+  %save.s = call token @llvm.coro.save(ptr %hdl)
+  %r.s = call i8 @llvm.coro.suspend(token %save.s, i1 false)
+  switch i8 %r.s, label %return [ i8 0, label %s i8 1, label %destroy ]
+s:
+  br label %destroy
+destroy:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %frame)
+  br label %return
+return:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+declare void @use(ptr)
+declare noalias ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare token @llvm.coro.save(ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)
