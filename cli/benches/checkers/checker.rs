@@ -8,6 +8,8 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use wait_timeout::ChildExt;
 
 /// A quick check is run this often, and its least time counts.
@@ -32,11 +34,13 @@ pub(crate) enum Answer {
 pub(crate) struct Timed {
     pub(crate) answer: Answer,
     pub(crate) time: Duration,
+    /// User and system time, which other work on the machine disturbs less.
+    pub(crate) cpu: Duration,
 }
 
 impl fmt::Display for Timed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}\t{:.4}", self.answer, self.time.as_secs_f64())
+        write!(f, "{:?}\t{:.1?}\t{:.1?}", self.answer, self.time, self.cpu)
     }
 }
 
@@ -53,12 +57,19 @@ impl FromStr for Checker {
     }
 }
 
+fn cpu_of_children() -> Result<Duration> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let microseconds = (usage.user_time() + usage.system_time()).num_microseconds();
+    Ok(Duration::from_micros(microseconds.try_into()?))
+}
+
 impl Checker {
     pub(crate) fn time(&self, pair: &Path, limit: Duration) -> Result<Timed> {
         let mut best = self.time_once(pair, limit)?;
         for _ in 1..REPEATS {
-            if best.answer != Answer::Undecided && best.time < QUICK {
-                best.time = best.time.min(self.time_once(pair, limit)?.time);
+            if best.answer != Answer::Undecided && best.cpu < QUICK {
+                let again = self.time_once(pair, limit)?;
+                (best.time, best.cpu) = (best.time.min(again.time), best.cpu.min(again.cpu));
             }
         }
         Ok(best)
@@ -73,23 +84,24 @@ impl Checker {
             .stdout(output.try_clone()?)
             .stderr(Stdio::null());
         command.env("RAYON_NUM_THREADS", "1");
-        let start = Instant::now();
+        let (cpu_before, start) = (cpu_of_children()?, Instant::now());
         let mut child = command
             .spawn()
             .with_context(|| format!("cannot run `{}`", self.program))?;
         let status = child.wait_timeout(limit)?;
-        let time = start.elapsed();
+        let (time, cpu) = (start.elapsed(), cpu_of_children()? - cpu_before);
         let Some(status) = status else {
             child.kill()?;
             child.wait()?;
             return Ok(Timed {
                 answer: Answer::Undecided,
                 time,
+                cpu,
             });
         };
         output.rewind()?;
         let answer = self.answer(status, &io::read_to_string(output)?);
-        Ok(Timed { answer, time })
+        Ok(Timed { answer, time, cpu })
     }
 
     fn answer(&self, status: ExitStatus, output: &str) -> Answer {

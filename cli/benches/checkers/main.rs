@@ -95,26 +95,35 @@ fn print_answers(rows: &[[Timed; 2]]) {
 }
 
 fn print_speed(rows: &[[Timed; 2]]) {
-    let decided = rows
-        .iter()
-        .filter(|row| row.iter().all(|timed| timed.answer != Answer::Undecided));
-    let decided: Vec<_> = decided
-        .map(|row| row.map(|timed| timed.time.as_secs_f64() * 1000.0))
-        .collect();
+    let is_decided = |row: &&[Timed; 2]| row.iter().all(|timed| timed.answer != Answer::Undecided);
+    let decided: Vec<_> = rows.iter().filter(is_decided).collect();
     if decided.is_empty() {
         return println!("\nNo pair was decided by both.");
     }
     println!("\nOn the {} pairs that both decide:\n", decided.len());
     println!("| | Geometric mean | Least | Median | Most |\n| --- | ---: | ---: | ---: | ---: |");
-    print_spread("Ours, ms", decided.iter().map(|[ours, _]| *ours).collect());
-    print_spread(
-        "Other, ms",
-        decided.iter().map(|[_, other]| *other).collect(),
-    );
-    print_spread(
-        "Ratio",
-        decided.iter().map(|[ours, other]| other / ours).collect(),
-    );
+    let print_clock = |clock: &str, read: fn(&Timed) -> Duration| {
+        let times = || {
+            decided.iter().map(|row| {
+                row.each_ref()
+                    .map(|timed| read(timed).as_secs_f64() * 1000.0)
+            })
+        };
+        print_spread(
+            &format!("Ours, {clock} ms"),
+            times().map(|[ours, _]| ours).collect(),
+        );
+        print_spread(
+            &format!("Other, {clock} ms"),
+            times().map(|[_, other]| other).collect(),
+        );
+        print_spread(
+            &format!("Ratio of {clock} times"),
+            times().map(|[ours, other]| other / ours).collect(),
+        );
+    };
+    print_clock("CPU", |timed| timed.cpu);
+    print_clock("wall", |timed| timed.time);
 }
 
 fn print_spread(label: &str, mut values: Vec<f64>) {

@@ -70,10 +70,10 @@ impl Judge {
         let saved = self.save.wants(&judgement.outcome.verdict).then(|| {
             let verdict = &judgement.outcome.verdict;
             let one_file = match verdict {
-                Verdict::Proved => self
+                Verdict::Refuted { .. } => judgement.litmus.take(),
+                _ => self
                     .in_one_file(change.pair(subject), verdict)
                     .map(|(text, _)| text),
-                _ => judgement.litmus.take(),
             };
             let saving = Saving {
                 out: &self.out,
@@ -238,6 +238,10 @@ impl Judge {
         let module = relive_ir::parse(&text, "the litmus file").ok()?;
         let (source, target) = Subject::new(&module, "src").zip(Subject::new(&module, "tgt"))?;
         let outcome = runner::check(Pair { source, target }, &self.options);
-        (outcome.verdict.name() == verdict.name()).then_some((text, outcome))
+        let is_same = match (&outcome.verdict, verdict) {
+            (Verdict::Refuted { .. }, Verdict::Refuted { .. }) => true,
+            (again, first) => again == first,
+        };
+        is_same.then_some((text, outcome))
     }
 }
