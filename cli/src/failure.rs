@@ -5,6 +5,7 @@ use std::env;
 
 use relive_ir::ParseError;
 use relive_litmus::HeaderError;
+use relive_rules::RuleError;
 use relive_spec::model::ModelError;
 use serde::Serialize;
 
@@ -22,6 +23,9 @@ struct JsonError {
 /// Reports the error with which a command ended.
 pub(crate) fn report(error: &anyhow::Error) -> Status {
     let line = if let Some(error) = error.downcast_ref::<ModelError>() {
+        output::note(error.render(true));
+        error.location().map(|(_, line)| line)
+    } else if let Some(error) = error.downcast_ref::<RuleError>() {
         output::note(error.render(true));
         error.location().map(|(_, line)| line)
     } else if let Some(error) = error.downcast_ref::<ParseError>() {

@@ -4,14 +4,17 @@
 mod check;
 mod compare;
 mod completions;
+mod derive;
 mod distinguish;
 mod explain;
+mod explore;
 mod frame;
 mod frame_survey;
 mod merge;
 mod models;
 mod passes;
 mod reduce;
+mod rules;
 mod run;
 mod slots;
 mod test;
@@ -35,6 +38,10 @@ pub(crate) enum Command {
     Slots(slots::Args),
     Frame(frame::Args),
     FrameSurvey(frame_survey::Args),
+    #[command(subcommand)]
+    Rules(rules::Command),
+    Derive(derive::Args),
+    Explore(explore::Args),
     Models(models::Args),
     Completions(completions::Args),
 }
@@ -54,6 +61,9 @@ impl Command {
             Command::Slots(args) => slots::run(&args),
             Command::Frame(args) => frame::run(&args),
             Command::FrameSurvey(args) => frame_survey::run(&args),
+            Command::Rules(command) => rules::run(&command),
+            Command::Derive(args) => derive::run(&args),
+            Command::Explore(args) => explore::run(&args),
             Command::Models(args) => models::run(&args),
             Command::Completions(args) => completions::run(&args),
         }

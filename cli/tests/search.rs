@@ -1,0 +1,206 @@
+//! `relive derive` and `relive explore`.
+
+mod support;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use support::{Run, relive, relive_with_input};
+
+fn litmus(name: &str) -> String {
+    format!("litmus/catalogue/{name}.ll")
+}
+
+fn derive(name: &str, more: &[&str]) -> Run {
+    relive(&[&["derive", &litmus(name), "--format", "json"], more].concat())
+}
+
+fn rules(steps: &Value) -> Vec<&str> {
+    steps
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|step| step["rule"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn l11_a_memset_may_be_skipped_only_where_it_is_overwritten() {
+    let overwritten = derive("lifetime/conditionalize-memset-overwritten", &[]);
+    let read = derive("lifetime/conditionalize-memset", &[]);
+
+    assert_eq!(
+        rules(&overwritten.json()["steps"]),
+        ["merge-arm-stores", "drop-overwritten-store"]
+    );
+    assert_eq!((overwritten.status, read.status), (0, 1));
+    assert!(rules(&read.json()["steps"]).is_empty());
+}
+
+#[test]
+fn chains_cross_loops_suspends_and_forty_branches() {
+    let names = [
+        "lifetime/hoist-both-markers-out-of-loop",
+        "lifetime/share-slot-escaped",
+        "lifetime/forty-diamonds",
+        "lifetime/start-in-both-branches",
+        "coroutine/sink-start-below-suspend",
+        "coroutine/merge-save-and-suspend",
+        "threads/merge-readnone-within-activation",
+    ];
+    for name in names {
+        let run = derive(name, &[]);
+
+        assert_eq!(run.status, 0, "{name}: {}", run.stdout);
+        assert!(
+            run.json()["steps"][0]["program"]
+                .as_str()
+                .unwrap()
+                .starts_with("define")
+        );
+    }
+}
+
+#[test]
+fn the_model_decides_which_rules_a_chain_may_use() {
+    let name = "lifetime/conditionalize-start";
+
+    assert_eq!(derive(name, &[]).status, 1);
+    assert_eq!(
+        rules(&derive(name, &["--model", "poison-store"]).json()["steps"]),
+        ["guard-start"]
+    );
+}
+
+#[test]
+fn a_rule_that_is_falsely_claimed_sound_is_in_no_chain() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("bold.rules");
+    fs::write(&file, "rule bold { start %a => nothing sound langref }").unwrap();
+    let run = derive(
+        "lifetime/drop-start-keep-end",
+        &["--rules", file.to_str().unwrap()],
+    );
+
+    assert_eq!(run.status, 3);
+    assert_eq!(run.json()["reason"], "the rules lead to no other program");
+    assert_eq!(run.json()["results"][0]["verdict"], "proved");
+}
+
+#[test]
+fn no_chain_says_which_limit_was_reached() {
+    let run = derive("lifetime/share-slot-escaped", &["--max-programs", "3"]);
+
+    assert_eq!(
+        (run.status, run.json()["reason"].as_str()),
+        (3, Some("it reached the limit on programs"))
+    );
+}
+
+const TWO_BUFFERS: &str = "
+define void @f() {
+  %a = alloca [64 x i8]
+  %b = alloca [32 x i8]
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void @use(ptr captures(none) %a)
+  call void @use(ptr captures(none) %b)
+  call void @llvm.lifetime.end.p0(ptr %b)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  ret void
+}
+declare void @use(ptr)
+";
+
+fn cost(run: &Run) -> [Option<u64>; 2] {
+    assert_eq!(run.json()["results"][0]["verdict"], "proved");
+    ["before", "after"].map(|key| run.json()["results"][0][key].as_u64())
+}
+
+#[test]
+fn explore_lowers_the_chosen_cost() {
+    let explore = |goal| {
+        relive_with_input(
+            &[
+                "explore",
+                "-",
+                "--cost",
+                goal,
+                "--max-programs",
+                "500",
+                "--format",
+                "json",
+            ],
+            TWO_BUFFERS,
+        )
+    };
+    let frame = relive(&[
+        "explore",
+        &litmus("coroutine/sink-start-below-suspend"),
+        "--cost",
+        "frame",
+        "--format",
+        "json",
+    ]);
+
+    assert_eq!(cost(&explore("stack")), [Some(96), Some(64)]);
+    assert_eq!(cost(&explore("markers")), [Some(4), Some(0)]);
+    assert_eq!(cost(&frame), [Some(4), Some(0)]);
+}
+
+#[test]
+fn opt_accepts_what_explore_prints() {
+    if std::env::var("RELIVE_SKIP_PACKAGES").is_ok_and(|skipped| skipped.contains("llvm-22")) {
+        return;
+    }
+    let run = relive_with_input(&["explore", "-", "--max-programs", "500"], TWO_BUFFERS);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, &run.stdout).unwrap();
+
+    assert_eq!(run.stdout.matches("alloca").count(), 1, "{}", run.stdout);
+    assert!(
+        Command::new("opt-22")
+            .arg("-disable-output")
+            .arg(file.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+fn unverified_rules_rediscover_pr32251() {
+    let file = litmus("lifetime/versioning-step-1-start-on-noreturn-path");
+    let run = relive(&["explore", &file, "--unverified", "--format", "json"]);
+    let json = run.json();
+
+    assert_eq!(run.status, 1);
+    assert_eq!(
+        rules(&json["steps"]),
+        ["conditionalize-start", "share-slot"]
+    );
+    assert_eq!(
+        [
+            &json["steps"][0]["proved_under"],
+            &json["steps"][1]["proved_under"]
+        ],
+        ["poison-store", "langref"]
+    );
+    assert_eq!(json["results"][0]["kind"], "value");
+}
+
+#[test]
+fn control_flow_without_a_term_gets_a_message_and_is_left_alone() {
+    let ir = "define void @f(ptr %to) {\n  indirectbr ptr %to, [label %out]\nout:\n  ret void\n}";
+    let run = relive_with_input(&["explore", "-"], ir);
+
+    assert_eq!(run.status, 3);
+    assert!(
+        run.stdout
+            .contains("rules cannot be applied to @f: line 2: `indirectbr` has no term"),
+        "{}",
+        run.stdout
+    );
+    assert!(run.stdout.contains("indirectbr ptr %to"));
+}

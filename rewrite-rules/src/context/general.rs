@@ -1,0 +1,159 @@
+//! The most general context: at each site, a loop that does whatever the environment asks for.
+
+use indexmap::IndexMap;
+
+use super::Context;
+use super::action::{Action, Site, Variant, alphabet, starts};
+use super::history::{History, Monitor};
+use super::writer::{Cursor, Ending, Phase, Role, State, Writer};
+
+/// A context that can behave like any other of its variant.
+#[derive(Clone, Debug)]
+pub(crate) struct General {
+    pub(crate) variant: Variant,
+    /// If given, the context performs only these.
+    pub(crate) only: Option<Vec<(Site, Action)>>,
+}
+
+impl Writer<'_> {
+    fn general(&self) -> &General {
+        match self.context {
+            Context::General(general) => general,
+            Context::Scripted(_) => unreachable!("a script makes no choices"),
+        }
+    }
+
+    pub(super) fn write_general(&mut self, general: &General) {
+        let left = self.setting.rule.sides(self.setting.direction)[0];
+        let mut entry = Cursor {
+            block: 0,
+            state: State::default(),
+        };
+        let Some(history) = self.monitor.begin(general.variant.started | starts(left)) else {
+            return self.abandon(&entry);
+        };
+        entry.state.history = history;
+        if self.role == Role::Probe && !self.setting.rule.edits().is_empty() {
+            return self.line(entry.block, "unreachable");
+        }
+        if general.variant.coroutine {
+            self.perform(&entry, Action::Publish);
+        }
+        self.any_actions(Site::Around, vec![entry]);
+    }
+
+    /// Whether the environment may ask for `action`. Source and target agree on this, except that
+    /// only the source has a history.
+    fn offers(&self, site: Site, action: Action, state: &State) -> bool {
+        let General { variant, only } = self.general();
+        let is_running = state.phase == Phase::Running;
+        let in_phase = match action {
+            // A call on the way back from a suspend could resume the coroutine inside itself.
+            Action::Suspend | Action::Free | Action::Call => is_running,
+            Action::Done => state.phase != Phase::Parked,
+            Action::Enter { .. } => {
+                self.monitor.may_enter(state.history)
+                    && (is_running || !self.setting.rule.effects().suspend)
+            }
+            _ => true,
+        };
+        let is_control = matches!(action, Action::Done | Action::Return);
+        let effects = action.effects(variant.coroutine);
+        // The target leaves out what is forbidden on every path, so that it has no start that
+        // the source lacks.
+        let conditions = Monitor::of(self.setting.rule);
+        in_phase
+            && (is_control
+                || only
+                    .as_ref()
+                    .is_none_or(|only| only.contains(&(site, action))))
+            && conditions
+                .step(History::default(), Some(site), effects)
+                .is_some()
+            && self
+                .monitor
+                .step(state.history, Some(site), effects)
+                .is_some()
+    }
+
+    /// Lets the environment choose actions, and gives the paths on which it is done with the site.
+    pub(super) fn any_actions(&mut self, site: Site, mut pending: Vec<Cursor>) -> Vec<Cursor> {
+        let variant = self.general().variant;
+        let actions = alphabet(self.setting.rule, variant, site);
+        let chooser = match site {
+            Site::Around => "choose".to_owned(),
+            Site::In(hole) => format!("choose.{}", self.setting.rule.variables.holes[hole.0]),
+        };
+        let mut heads: IndexMap<State, usize> = IndexMap::new();
+        let mut finished = Vec::new();
+        while let Some(from) = pending.pop() {
+            if let Some(&head) = heads.get(&from.state) {
+                self.jump(from.block, head);
+                continue;
+            }
+            let head = self.fork(&from, &chooser);
+            heads.insert(from.state, head.block);
+            self.jump(from.block, head.block);
+            let mut cases = Vec::new();
+            for (number, &action) in actions.iter().enumerate() {
+                if !self.offers(site, action, &head.state) {
+                    continue;
+                }
+                let at = self.chosen(site, action, &head);
+                cases.push((number, at.block));
+                match action {
+                    Action::Done => finished.push(at),
+                    Action::Suspend => {
+                        let (mut parked, resumed) =
+                            (self.fork(&at, "parked"), self.fork(&at, "resumed"));
+                        parked.state.phase = if site == Site::Around {
+                            Phase::Leaving
+                        } else {
+                            Phase::Parked
+                        };
+                        self.suspend(
+                            &at,
+                            "none",
+                            None,
+                            [parked.block, resumed.block, resumed.block],
+                        );
+                        pending.extend([parked, resumed]);
+                    }
+                    Action::Exit => self.exits.push(at),
+                    Action::Return => self.leave(at.block),
+                    Action::Enter { undef } => pending.extend(self.enter(at, undef)),
+                    _ => {
+                        self.perform(&at, action);
+                        pending.push(at);
+                    }
+                }
+            }
+            let choice = self.define(&head, "choice", format!("call i8 @{chooser}()"));
+            let never = self.ending(Ending::Never(variant.started));
+            let cases = cases
+                .iter()
+                .map(|(number, block)| format!("\n    i8 {number}, {}", self.label(*block)));
+            let cases: String = cases.collect();
+            self.line(
+                head.block,
+                format!("switch i8 {choice}, {} [{cases} ]", self.label(never)),
+            );
+        }
+        self.join(finished)
+    }
+
+    /// The block to which an offered action leads, in the state after the action.
+    fn chosen(&mut self, site: Site, action: Action, head: &Cursor) -> Cursor {
+        let mut at = self.fork(head, action.label());
+        self.blocks[at.block].choice = Some((site, action));
+        let effects = action.effects(self.general().variant.coroutine);
+        at.state.history = self
+            .monitor
+            .step(at.state.history, Some(site), effects)
+            .expect("it was offered");
+        if action == Action::Free || (action == Action::Exit && at.state.phase == Phase::Parked) {
+            at.state.phase = Phase::Leaving;
+        }
+        at
+    }
+}

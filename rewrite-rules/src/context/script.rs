@@ -1,0 +1,175 @@
+//! Small contexts that do a fixed list of things.
+
+use indexmap::IndexMap;
+
+use super::action::{Action, Site, may_be_undef, starts};
+use super::writer::{Cursor, Ending, Phase, State, Writer};
+use crate::effects::Effects;
+
+/// What one ordinary function does around and inside a pattern.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Script {
+    pub(crate) coroutine: bool,
+    /// Whether destruction goes on like resumption, instead of going to the cleanup.
+    pub(crate) survives_destroy: bool,
+    /// Whether the inputs that may be undef are.
+    pub(crate) undef: bool,
+    pub(crate) before: Vec<Action>,
+    /// If present, the pattern is in a loop with these on the back edge.
+    pub(crate) between: Option<Vec<Action>>,
+    pub(crate) after: Vec<Action>,
+    /// The contents of each statement variable.
+    pub(crate) holes: Vec<Vec<Action>>,
+}
+
+impl Script {
+    pub(crate) fn lists(&mut self) -> impl Iterator<Item = &mut Vec<Action>> {
+        let around = [&mut self.before, &mut self.after].into_iter();
+        around.chain(&mut self.between).chain(&mut self.holes)
+    }
+
+    fn effects(&self) -> Effects {
+        let lists = [&self.before, &self.after]
+            .into_iter()
+            .chain(&self.between)
+            .chain(&self.holes);
+        lists
+            .flatten()
+            .map(|action| action.effects(self.coroutine))
+            .collect()
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn write_script(&mut self, script: &Script) {
+        let rule = self.setting.rule;
+        let mut entry = Cursor {
+            block: 0,
+            state: State::default(),
+        };
+        let left = rule.sides(self.setting.direction)[0];
+        let Some(history) = self.monitor.begin(script.effects().starts | starts(left)) else {
+            return self.abandon(&entry);
+        };
+        entry.state.history = history;
+        let undefs = if script.undef {
+            may_be_undef(rule)
+        } else {
+            Vec::new()
+        };
+        for input in rule.inputs() {
+            if !rule.varies(input) && !undefs.contains(&input) && script.between.is_none() {
+                let (ty, noundef) = self.input_type(input);
+                let name = self.fresh(&rule.variables.values[input.0].0);
+                self.parameters.push(format!(
+                    "{ty}{} {name}",
+                    if noundef { " noundef" } else { "" }
+                ));
+                entry.state.values.insert(input, name);
+            }
+        }
+        let mut cursors = self.actions(Site::Around, &script.before, vec![entry]);
+        if rule.edits().is_empty() {
+            cursors = match &script.between {
+                Some(between) => self.enter_repeatedly(cursors, between, script.undef),
+                None => cursors
+                    .into_iter()
+                    .flat_map(|at| self.enter(at, script.undef))
+                    .collect(),
+            };
+        }
+        for end in self.actions(Site::Around, &script.after, cursors) {
+            if script.coroutine {
+                let ending = self.ending(ending_from(&end));
+                self.jump(end.block, ending);
+            } else {
+                self.leave(end.block);
+            }
+        }
+    }
+
+    fn enter_repeatedly(
+        &mut self,
+        mut pending: Vec<Cursor>,
+        between: &[Action],
+        undef: bool,
+    ) -> Vec<Cursor> {
+        let mut heads: IndexMap<State, usize> = IndexMap::new();
+        let mut ends = Vec::new();
+        while let Some(from) = pending.pop() {
+            if let Some(&head) = heads.get(&from.state) {
+                self.jump(from.block, head);
+                continue;
+            }
+            let head = self.fork(&from, "repeat");
+            self.jump(from.block, head.block);
+            heads.insert(from.state, head.block);
+            for at in self.enter(head, undef) {
+                let [again, end] = self.either(&at, ["again", "finish"]);
+                ends.push(end);
+                pending.extend(self.actions(Site::Around, between, vec![again]));
+            }
+        }
+        self.join(ends)
+    }
+
+    /// A branch that the environment decides.
+    fn either(&mut self, at: &Cursor, labels: [&str; 2]) -> [Cursor; 2] {
+        let condition = self.define(at, "whether", "call i1 @noundef_condition()");
+        let arms = labels.map(|label| self.fork(at, label));
+        self.branch(at.block, &condition, [arms[0].block, arms[1].block]);
+        arms
+    }
+
+    pub(super) fn actions(
+        &mut self,
+        site: Site,
+        actions: &[Action],
+        mut cursors: Vec<Cursor>,
+    ) -> Vec<Cursor> {
+        for &action in actions {
+            cursors = cursors
+                .into_iter()
+                .filter_map(|at| self.action(site, action, at))
+                .collect();
+        }
+        cursors
+    }
+
+    fn action(&mut self, site: Site, action: Action, at: Cursor) -> Option<Cursor> {
+        let mut at = self.record(at, Some(site), action.effects(self.context.is_coroutine()))?;
+        match action {
+            Action::Exit | Action::Return => {
+                let [away, on] = self.either(&at, [action.label(), "stay"]);
+                match action {
+                    Action::Exit => self.exits.push(away),
+                    _ => self.leave(away.block),
+                }
+                return Some(on);
+            }
+            Action::Suspend => {
+                let resumed = self.fork(&at, "resumed");
+                let destroyed = match self.context {
+                    super::Context::Scripted(script) if script.survives_destroy => resumed.block,
+                    _ => self.ending(Ending::Cleanup),
+                };
+                let parked = self.ending(Ending::Return);
+                self.suspend(&at, "none", None, [parked, resumed.block, destroyed]);
+                return Some(resumed);
+            }
+            Action::Free => {
+                self.perform(&at, action);
+                at.state.phase = Phase::Leaving;
+            }
+            _ => self.perform(&at, action),
+        }
+        Some(at)
+    }
+}
+
+fn ending_from(end: &Cursor) -> Ending {
+    match end.state.phase {
+        Phase::Parked | Phase::Leaving => Ending::Return,
+        Phase::Running => Ending::Cleanup,
+    }
+}

@@ -1,0 +1,300 @@
+//! Writes a side of a rule.
+
+use indexmap::IndexMap;
+
+use super::Context;
+use super::action::{Site, may_be_undef, shared_values};
+use super::writer::{Cursor, Ending, Phase, Role, State, Writer};
+use crate::rule::condition::Test;
+use crate::rule::pattern::{Argument, Expression, Pattern, Purity, Sort, Var, flatten};
+
+impl Writer<'_> {
+    /// Runs the pattern, and gives the paths that leave it in any way.
+    pub(super) fn enter(&mut self, mut at: Cursor, undef: bool) -> Vec<Cursor> {
+        let rule = self.setting.rule;
+        let is_too_late = rule.effects().suspend && at.state.phase != Phase::Running;
+        if is_too_late || !self.monitor.may_enter(at.state.history) {
+            self.abandon(&at);
+            return Vec::new();
+        }
+        let outer = at.state.values.clone();
+        if undef {
+            let undefs = may_be_undef(rule)
+                .into_iter()
+                .map(|var| (var, "undef".to_owned()));
+            at.state.values.extend(undefs);
+        }
+        for input in rule
+            .inputs()
+            .into_iter()
+            .filter(|&input| !rule.varies(input))
+        {
+            self.draw(&mut at, input);
+        }
+        let side = rule.sides(self.setting.direction)[usize::from(self.role == Role::Target)];
+        let mut leaving = Vec::new();
+        for end in self.statements(side, vec![at]) {
+            if self.role == Role::Probe {
+                self.line(end.block, "unreachable");
+                continue;
+            }
+            shared_values(rule, |_| false)
+                .into_iter()
+                .for_each(|var| self.observe(&end, var));
+            leaving.push((end, false));
+        }
+        leaving.extend(self.exits.drain(..).map(|exit| (exit, true)));
+        let left = leaving.into_iter().map(|(mut at, by_jump)| {
+            at.state.history = self.monitor.leave(at.state.history, by_jump);
+            at.state.values.clone_from(&outer);
+            at
+        });
+        let left: Vec<_> = left.collect();
+        self.join(left)
+    }
+
+    /// The type of an input, and whether it is `noundef`.
+    pub(super) fn input_type(&self, input: Var) -> (&'static str, bool) {
+        let rule = self.setting.rule;
+        // Addresses, pointers and tokens are never inputs: only their definitions give those sorts.
+        let ty = if rule.sort(input) == Sort::Condition {
+            "i1"
+        } else {
+            "i32"
+        };
+        (ty, rule.requires(Test::NoUndef(input)))
+    }
+
+    /// Lets the environment choose `input`, unless it has a value already.
+    fn draw(&mut self, at: &mut Cursor, input: Var) {
+        if !at.state.values.contains_key(&input) {
+            let (ty, noundef) = self.input_type(input);
+            let prefix = if noundef { "noundef_" } else { "" };
+            let source = if ty == "i1" { "condition" } else { "value" };
+            self.bind(at, input, format!("call {ty} @{prefix}{source}()"));
+        }
+    }
+
+    fn bind(&mut self, at: &mut Cursor, var: Var, operation: String) {
+        let name = self.define(at, &self.setting.rule.variables.values[var.0].0, operation);
+        at.state.values.insert(var, name);
+    }
+
+    fn statements(&mut self, side: &[Pattern], mut cursors: Vec<Cursor>) -> Vec<Cursor> {
+        for pattern in side {
+            cursors = match pattern {
+                Pattern::Hole(hole) => match self.context {
+                    Context::General(_) => self.any_actions(Site::In(*hole), cursors),
+                    Context::Scripted(script) => {
+                        self.actions(Site::In(*hole), &script.holes[hole.0], cursors)
+                    }
+                },
+                Pattern::Suspend { token, .. } => self.suspends(pattern, *token, cursors),
+                _ => {
+                    let ends: Vec<_> = cursors
+                        .into_iter()
+                        .flat_map(|at| self.statement(pattern, at))
+                        .collect();
+                    self.join(ends)
+                }
+            };
+        }
+        cursors
+    }
+
+    fn statement(&mut self, pattern: &Pattern, at: Cursor) -> Vec<Cursor> {
+        let Some(mut at) = self.record(at, None, pattern.effects()) else {
+            return Vec::new();
+        };
+        match pattern {
+            Pattern::Start(object) => self.start(at.block, *object),
+            Pattern::End(object) => self.end(at.block, *object),
+            Pattern::Store(value, object) => {
+                let (value, object) = (operand(&at.state, *value), self.object(*object));
+                self.line(at.block, format!("store i32 {value}, ptr {object}"));
+            }
+            Pattern::Copy { from, to } => {
+                let operands = format!(
+                    "ptr {}, ptr {}, i64 4, i1 false",
+                    self.object(*to),
+                    self.object(*from)
+                );
+                self.line(
+                    at.block,
+                    format!("call void @llvm.memcpy.p0.p0.i64({operands})"),
+                );
+            }
+            Pattern::Let(var, expression) => self.evaluate(&mut at, *var, *expression),
+            Pattern::Save(var) => {
+                let token = self.save(&at, &self.setting.rule.variables.values[var.0].0);
+                at.state.values.insert(*var, token);
+            }
+            Pattern::If(condition, arms) => return self.conditional(&at, *condition, arms),
+            Pattern::Loop(body, _) => return self.repeat(at, pattern, body),
+            Pattern::Hole(_) | Pattern::Suspend { .. } => {
+                unreachable!("written for all paths at once")
+            }
+        }
+        vec![at]
+    }
+
+    fn evaluate(&mut self, at: &mut Cursor, var: Var, expression: Expression) {
+        let symbols = &self.setting.rule.variables.symbols;
+        let operation = match expression {
+            Expression::Load(object) => format!("load i32, ptr {}", self.object(object)),
+            Expression::Address(object) => format!("ptrtoint ptr {} to i64", self.object(object)),
+            Expression::Equal(a, b) => {
+                format!("icmp eq ptr {}, {}", self.object(a), self.object(b))
+            }
+            Expression::Call(purity, callee, argument) => {
+                let prefix = if purity == Purity::ReadNone {
+                    ""
+                } else {
+                    "coro_"
+                };
+                format!(
+                    "call i32 @{prefix}readnone.{}(i32 {})",
+                    symbols[callee.0], at.state.values[&argument]
+                )
+            }
+            Expression::ThreadLocal(global) => {
+                format!(
+                    "call ptr @llvm.threadlocal.address.p0(ptr @tls.{})",
+                    symbols[global.0]
+                )
+            }
+            Expression::Same(value) => {
+                at.state.values.insert(var, operand(&at.state, value));
+                return;
+            }
+        };
+        self.bind(at, var, operation);
+    }
+
+    fn conditional(
+        &mut self,
+        at: &Cursor,
+        condition: Var,
+        arms: &[Vec<Pattern>; 2],
+    ) -> Vec<Cursor> {
+        let entries = ["then", "else"].map(|label| self.fork(at, label));
+        self.branch(
+            at.block,
+            &at.state.values[&condition],
+            [entries[0].block, entries[1].block],
+        );
+        let mut ends = Vec::new();
+        for (arm, entry) in arms.iter().zip(entries) {
+            ends.extend(self.statements(arm, vec![entry]));
+        }
+        ends.iter_mut()
+            .for_each(|end| end.state.values.clone_from(&at.state.values));
+        ends
+    }
+
+    fn repeat(&mut self, entry: Cursor, whole: &Pattern, body: &[Pattern]) -> Vec<Cursor> {
+        let condition = whole.uses().expect("a loop has a condition");
+        let used: Vec<_> = flatten(body)
+            .into_iter()
+            .filter_map(Pattern::uses)
+            .collect();
+        let mut inputs = self.setting.rule.inputs();
+        inputs.retain(|input| used.contains(input) || self.setting.rule.varies(*input));
+        let outer = entry.state.values.clone();
+        let mut heads: IndexMap<State, usize> = IndexMap::new();
+        let first = self.block("loop");
+        self.jump(entry.block, first);
+        heads.insert(entry.state, first);
+        let (mut ends, mut written) = (Vec::new(), 0);
+        while let Some((state, &block)) = heads.get_index(written) {
+            written += 1;
+            let mut at = Cursor {
+                block,
+                state: state.clone(),
+            };
+            inputs.iter().for_each(|&input| self.draw(&mut at, input));
+            for latch in self.statements(body, vec![at]) {
+                let again = State {
+                    values: outer.clone(),
+                    ..latch.state.clone()
+                };
+                let head = *heads.entry(again).or_insert_with(|| self.block("loop"));
+                let mut end = self.fork(&latch, "done");
+                self.branch(
+                    latch.block,
+                    &latch.state.values[&condition],
+                    [head, end.block],
+                );
+                end.state
+                    .values
+                    .retain(|var, _| outer.contains_key(var) || !inputs.contains(var));
+                ends.push(end);
+            }
+        }
+        ends
+    }
+
+    /// The pattern goes on after resumption. Returning and destruction jump out of it.
+    fn suspends(
+        &mut self,
+        pattern: &Pattern,
+        token: Option<Var>,
+        cursors: Vec<Cursor>,
+    ) -> Vec<Cursor> {
+        let mut running = Vec::new();
+        for mut at in cursors {
+            if self.role != Role::Target && at.state.phase != Phase::Running {
+                self.abandon(&at);
+                continue;
+            }
+            at.state.phase = Phase::Running;
+            running.extend(self.record(at, None, pattern.effects()));
+        }
+        if self.role == Role::Probe && matches!(pattern, Pattern::Suspend { last: true, .. }) {
+            // Nothing resumes a final suspend, so to reach one is to run the pattern to its end.
+            running
+                .drain(..)
+                .for_each(|at| self.line(at.block, "unreachable"));
+        }
+        let visible = shared_values(self.setting.rule, |other| {
+            matches!(other, Pattern::Suspend { .. })
+        });
+        let mut resumed = Vec::new();
+        for at in self.join(running) {
+            let exit = |writer: &mut Self, label: &str, phase: Phase| {
+                let mut exit = writer.fork(&at, label);
+                exit.state.phase = phase;
+                visible.iter().for_each(|&var| writer.observe(&exit, var));
+                let block = exit.block;
+                writer.exits.push(exit);
+                block
+            };
+            let next = self.fork(&at, "resumed");
+            let (parked, destroyed) = match self.context {
+                Context::General(_) => (
+                    exit(self, "parked", Phase::Leaving),
+                    exit(self, "destroyed", Phase::Running),
+                ),
+                Context::Scripted(script) if script.survives_destroy => (
+                    self.ending(Ending::Return),
+                    exit(self, "destroyed", Phase::Running),
+                ),
+                Context::Scripted(_) => (self.ending(Ending::Return), self.ending(Ending::Cleanup)),
+            };
+            let token = token.map_or("none", |token| &at.state.values[&token]);
+            self.suspend(&at, token, Some(pattern), [parked, next.block, destroyed]);
+            resumed.push(next);
+        }
+        resumed
+    }
+}
+
+fn operand(state: &State, argument: Argument) -> String {
+    match argument {
+        Argument::Var(var) => &state.values[&var],
+        Argument::Undef => "undef",
+        Argument::Poison => "poison",
+        Argument::False => "false",
+    }
+    .to_owned()
+}

@@ -1,0 +1,229 @@
+//! What statements may do. Side conditions are phrased in these terms, and are read in the same
+//! way by the proof of a rule and by the matcher.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+/// A stack object: a variable of a rule, or an alloca of a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Object(pub(crate) usize);
+
+/// A set of objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Objects(u128);
+
+impl Objects {
+    pub(crate) const CAPACITY: usize = 128;
+    pub(crate) const NONE: Objects = Objects(0);
+    pub(crate) const ALL: Objects = Objects(u128::MAX);
+
+    pub(crate) fn of(object: Object) -> Objects {
+        Objects(1 << object.0)
+    }
+
+    pub(crate) fn contains(self, object: Object) -> bool {
+        self & Objects::of(object) != Objects::NONE
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self == Objects::NONE
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Object> {
+        let rests = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        rests
+            .take_while(|&bits| bits != 0)
+            .map(|bits| Object(bits.trailing_zeros() as usize))
+    }
+}
+
+impl FromIterator<Object> for Objects {
+    fn from_iter<I: IntoIterator<Item = Object>>(objects: I) -> Objects {
+        let sets = objects.into_iter().map(Objects::of);
+        sets.fold(Objects::NONE, BitOr::bitor)
+    }
+}
+
+impl BitOr for Objects {
+    type Output = Objects;
+
+    fn bitor(self, other: Objects) -> Objects {
+        Objects(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Objects {
+    fn bitor_assign(&mut self, other: Objects) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Objects {
+    type Output = Objects;
+
+    fn bitand(self, other: Objects) -> Objects {
+        Objects(self.0 & other.0)
+    }
+}
+
+impl Sub for Objects {
+    type Output = Objects;
+
+    fn sub(self, other: Objects) -> Objects {
+        Objects(self.0 & !other.0)
+    }
+}
+
+/// What a statement may do to one object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Touch {
+    Start,
+    End,
+    Read,
+    Write,
+    /// Any of the four above.
+    Access,
+    Escape,
+}
+
+/// One thing that a side condition can rule out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    On(Touch, Object),
+    /// Begins or ends the life of any stack object.
+    Marker,
+    /// May reach whatever has escaped.
+    Call,
+    /// Saves, suspends, or makes or frees the frame.
+    Suspend,
+    /// Jumps out to another part of the function.
+    Exit,
+}
+
+impl Effect {
+    /// The object that this effect may reach through an escaped address.
+    pub(crate) fn indirect_object(self) -> Option<Object> {
+        match self {
+            Effect::On(Touch::Read | Touch::Write | Touch::Access, object) => Some(object),
+            _ => None,
+        }
+    }
+}
+
+/// All that some statements may do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Effects {
+    pub(crate) starts: Objects,
+    pub(crate) ends: Objects,
+    pub(crate) reads: Objects,
+    pub(crate) writes: Objects,
+    pub(crate) escapes: Objects,
+    pub(crate) marker: bool,
+    pub(crate) call: bool,
+    pub(crate) suspend: bool,
+    pub(crate) exit: bool,
+}
+
+impl Effects {
+    pub(crate) fn has(&self, effect: Effect) -> bool {
+        match effect {
+            Effect::On(touch, object) => match touch {
+                Touch::Start => self.starts,
+                Touch::End => self.ends,
+                Touch::Read => self.reads,
+                Touch::Write => self.writes,
+                Touch::Access => self.starts | self.ends | self.reads | self.writes,
+                Touch::Escape => self.escapes,
+            }
+            .contains(object),
+            Effect::Marker => self.marker,
+            Effect::Call => self.call,
+            Effect::Suspend => self.suspend,
+            Effect::Exit => self.exit,
+        }
+    }
+
+    /// These effects, with what their calls may do once `escaped` have escaped.
+    pub(crate) fn reaching(mut self, escaped: Objects) -> Effects {
+        if self.call {
+            self.reads |= escaped | self.escapes;
+            self.writes |= escaped | self.escapes;
+        }
+        self
+    }
+
+    pub(crate) fn objects(&self) -> Objects {
+        self.starts | self.ends | self.reads | self.writes | self.escapes
+    }
+
+    pub(crate) fn renamed(self, rename: impl Fn(Object) -> Object) -> Effects {
+        let renamed = |objects: Objects| objects.iter().map(&rename).collect();
+        Effects {
+            starts: renamed(self.starts),
+            ends: renamed(self.ends),
+            reads: renamed(self.reads),
+            writes: renamed(self.writes),
+            escapes: renamed(self.escapes),
+            ..self
+        }
+    }
+}
+
+impl From<Effect> for Effects {
+    fn from(effect: Effect) -> Effects {
+        let mut effects = Effects::default();
+        match effect {
+            Effect::On(touch, object) => {
+                let object = Objects::of(object);
+                match touch {
+                    Touch::Start => (effects.starts, effects.marker) = (object, true),
+                    Touch::End => (effects.ends, effects.marker) = (object, true),
+                    Touch::Read => effects.reads = object,
+                    Touch::Write => effects.writes = object,
+                    Touch::Access => (effects.reads, effects.writes) = (object, object),
+                    Touch::Escape => effects.escapes = object,
+                }
+            }
+            Effect::Marker => effects.marker = true,
+            Effect::Call => effects.call = true,
+            Effect::Suspend => effects.suspend = true,
+            Effect::Exit => effects.exit = true,
+        }
+        effects
+    }
+}
+
+impl<const N: usize> From<[Effect; N]> for Effects {
+    fn from(effects: [Effect; N]) -> Effects {
+        effects.into_iter().map(Effects::from).collect()
+    }
+}
+
+impl FromIterator<Effects> for Effects {
+    fn from_iter<I: IntoIterator<Item = Effects>>(all: I) -> Effects {
+        all.into_iter().fold(Effects::default(), BitOr::bitor)
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Effects;
+
+    fn bitor(self, other: Effects) -> Effects {
+        Effects {
+            starts: self.starts | other.starts,
+            ends: self.ends | other.ends,
+            reads: self.reads | other.reads,
+            writes: self.writes | other.writes,
+            escapes: self.escapes | other.escapes,
+            marker: self.marker || other.marker,
+            call: self.call || other.call,
+            suspend: self.suspend || other.suspend,
+            exit: self.exit || other.exit,
+        }
+    }
+}
+
+impl BitOrAssign for Effects {
+    fn bitor_assign(&mut self, other: Effects) {
+        *self = *self | other;
+    }
+}

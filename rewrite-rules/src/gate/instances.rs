@@ -1,0 +1,122 @@
+//! Checks a rule on the litmus programs in which it matches.
+//!
+//! This goes through the matcher and its analyses, which the proof for all contexts does not, so
+//! each check is a test of the other.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_ir::{Module, Name};
+use relive_litmus::Pair;
+
+use crate::litmus::{check, check_text, is_refuted, refuted_pair};
+use crate::program::{Origin, Program};
+use crate::rewrite::Rewriter;
+use crate::rule::{Direction, Rule};
+use crate::search::graph::Graph;
+
+/// The matches in one program that are compared to choose one.
+const MAX_MATCHES: usize = 32;
+
+/// The distinct functions of the litmus catalogue.
+#[derive(Default)]
+pub struct Instances(Vec<Instance>);
+
+struct Instance {
+    test: String,
+    module: Module,
+    function: Name,
+    program: Program,
+}
+
+impl Instances {
+    /// The sources and targets of all tests that ship with relive.
+    pub fn from_catalogue() -> Instances {
+        let (mut instances, mut seen) = (Vec::new(), HashSet::new());
+        for entry in relive_litmus::catalogue() {
+            let transformation = entry.transformation();
+            for subject in transformation
+                .pairs()
+                .iter()
+                .flat_map(|pair| [pair.source, pair.target])
+            {
+                let Ok(program) = Program::lift(subject.into()) else {
+                    continue;
+                };
+                if seen.insert(program.tree.clone()) {
+                    let (module, function) =
+                        (subject.module().clone(), subject.function().name.clone());
+                    instances.push(Instance {
+                        test: entry.path.clone(),
+                        module,
+                        function,
+                        program,
+                    });
+                }
+            }
+        }
+        Instances(instances)
+    }
+
+    /// How many rewritten programs were proved, and the first that was refuted.
+    pub(super) fn check(
+        &self,
+        rule: &Rule,
+        options: &Options,
+    ) -> (usize, Option<(String, Outcome)>) {
+        let mut proved = 0;
+        for instance in &self.0 {
+            let subject =
+                Subject::new(&instance.module, &instance.function).expect("it was lifted");
+            let origin = Origin::from(subject);
+            let rewriter = Rewriter::new(origin, &instance.program, &mut Graph::new());
+            let mut matches = rule
+                .directions()
+                .iter()
+                .filter_map(|&direction| boldest(&rewriter, rule, direction));
+            let Some(rewritten) = matches.next().map(|program| program.lower(origin)) else {
+                continue;
+            };
+            let outcome = check(
+                [&instance.module, &rewritten],
+                [&instance.function; 2].map(Name::as_str),
+                options,
+            );
+            proved += usize::from(outcome.verdict == Verdict::Proved);
+            if is_refuted(&outcome) {
+                let description = format!(
+                    "The rule {} turns @src, from {}, into @tgt.",
+                    rule.name(),
+                    instance.test
+                );
+                let target = Subject::new(&rewritten, &instance.function).expect("it was checked");
+                let text = refuted_pair(
+                    Pair {
+                        source: subject,
+                        target,
+                    },
+                    &description,
+                    std::slice::from_ref(&options.model),
+                );
+                let outcome = check_text(&text, options);
+                return (proved, Some((text, outcome)));
+            }
+        }
+        (proved, None)
+    }
+}
+
+/// Later matches have longer statement variables, and so more that can go wrong.
+fn boldest(rewriter: &Rewriter<'_>, rule: &Rule, direction: Direction) -> Option<Program> {
+    let (mut last, mut count) = (None, 0);
+    let _ = rewriter.apply(rule, direction, &mut |rewrite| {
+        (last, count) = (Some(rewrite.program), count + 1);
+        if count < MAX_MATCHES {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    });
+    last
+}

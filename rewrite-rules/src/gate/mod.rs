@@ -1,0 +1,243 @@
+//! Decides whether a rule is sound, whether it can fire, and whether it needs its conditions.
+
+mod instances;
+mod pass;
+mod samples;
+mod witness;
+
+use relive_checker::{Options, Outcome, Verdict};
+
+pub use self::instances::Instances;
+pub use self::pass::{Compiler, Trial};
+use self::witness::Refutation;
+use crate::context::{Context, Setting};
+use crate::litmus::{check_text, is_refuted, under};
+use crate::rule::{Claim, Direction, Rule};
+
+/// The small contexts that are tried before a proof, and those that are tried in all.
+const FIRST_SAMPLES: usize = 20;
+const ALL_SAMPLES: usize = 2000;
+/// The checker's steps for a first try at a proof. Beyond them the rule is likelier to be wrong
+/// than hard, and a small context shows that sooner.
+const FIRST_STEPS: u64 = 500_000;
+
+/// What the gate found out about one rule under one model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The verdict. A counterexample is an execution of [`Verification::litmus`].
+    pub outcome: Outcome,
+    /// What the verdict rests on.
+    pub basis: Basis,
+    /// For a refuted rule, a litmus file in which `@tgt` is `@src` rewritten.
+    pub litmus: Option<String>,
+    /// The litmus programs in which the rule matched, and whose rewriting the checker proved.
+    pub instances: usize,
+}
+
+/// The evidence for a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The check of the rule in its most general contexts.
+    AllContexts,
+    /// The checks of the litmus programs in which it matches.
+    Instances,
+}
+
+impl Basis {
+    /// `all-contexts` or `instances`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Basis::AllContexts => "all-contexts",
+            Basis::Instances => "instances",
+        }
+    }
+}
+
+/// Checks `rule` for all contexts and, unless that refutes it, on `instances`.
+pub fn verify(rule: &Rule, instances: &Instances, options: &Options) -> Verification {
+    let doubt = match in_all_contexts(rule, options) {
+        Finding::Proved => None,
+        Finding::Undecided(reason) => Some(reason),
+        Finding::Refuted(refutation) => {
+            let (litmus, outcome) = refutation.witness(options);
+            return Verification {
+                outcome,
+                basis: Basis::AllContexts,
+                litmus: Some(litmus),
+                instances: 0,
+            };
+        }
+    };
+    let (proved, counterexample) = instances.check(rule, options);
+    let (outcome, basis, litmus) = match (counterexample, doubt) {
+        (Some((litmus, outcome)), _) => (outcome, Basis::Instances, Some(litmus)),
+        (None, None) => (Verdict::Proved.into(), Basis::AllContexts, None),
+        (None, Some(reason)) if proved == 0 => {
+            (Verdict::Unknown { reason }.into(), Basis::AllContexts, None)
+        }
+        (None, Some(reason)) => {
+            let reason = format!(
+                "it holds in {proved} litmus programs, but is not proved for all contexts: {reason}"
+            );
+            (Verdict::Bounded { reason }.into(), Basis::Instances, None)
+        }
+    };
+    Verification {
+        outcome,
+        basis,
+        litmus,
+        instances: proved,
+    }
+}
+
+/// Checks `rule` for all contexts, and no more. Its counterexamples are of generated code that is
+/// not kept: [`verify`] gives readable ones.
+pub fn prove(rule: &Rule, options: &Options) -> Verdict {
+    match in_all_contexts(rule, options) {
+        Finding::Proved => Verdict::Proved,
+        Finding::Refuted(refutation) => refutation.outcome.verdict,
+        Finding::Undecided(reason) => Verdict::Unknown { reason },
+    }
+}
+
+/// Why `rule` can never fire, if that is certain.
+pub fn why_idle(rule: &Rule, options: &Options) -> Option<&'static str> {
+    let [left, right] = rule.sides(Direction::Forward);
+    if left == right && rule.edits().is_empty() {
+        return Some("it changes nothing");
+    }
+    let setting = Setting::new(rule, Direction::Forward);
+    let runs = |script| {
+        let probe = setting.probe(&Context::Scripted(script));
+        probe.is_ok_and(|probe| is_refuted(&check_text(&probe.text, options)))
+    };
+    if samples::scripts(setting).take(FIRST_SAMPLES).any(runs) {
+        return None;
+    }
+    let never_runs = |general| {
+        let probe = setting.probe(&Context::General(general));
+        probe.is_ok_and(|probe| check_text(&probe.text, options).verdict == Verdict::Proved)
+    };
+    let reason =
+        "no program keeps its side conditions and runs its left side without undefined behaviour";
+    setting.general_contexts().all(never_runs).then_some(reason)
+}
+
+/// The side conditions without which `rule` is still proved, under the model of `options` and
+/// under each built-in one for which it is claimed. Each may be needed once another is gone.
+pub fn needless_conditions<'r>(rule: &'r Rule, options: &Options) -> Vec<&'r str> {
+    let others = rule
+        .sound_models()
+        .filter(|model| !model.differences(&options.model).is_empty());
+    let models: Vec<_> = [&options.model]
+        .into_iter()
+        .chain(others.map(|model| model as &_))
+        .collect();
+    let holds = |mutant: &Rule| {
+        models
+            .iter()
+            .all(|&model| prove(mutant, &under(model, &briefly(options))) == Verdict::Proved)
+    };
+    rule.mutants()
+        .filter(|(_, mutant)| holds(mutant))
+        .map(|(condition, _)| condition)
+        .collect()
+}
+
+enum Finding<'r> {
+    Proved,
+    Refuted(Box<Refutation<'r>>),
+    Undecided(String),
+}
+
+/// Tries small contexts for a counterexample and general ones for a proof, the likelier first.
+fn in_all_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
+    let sample = |skipped: usize, count: usize| {
+        let samples = |direction| {
+            let setting = Setting::new(rule, direction);
+            samples::scripts(setting).map(move |script| (setting, Context::Scripted(script)))
+        };
+        let backward = rule.is_two_way().then(|| samples(Direction::Backward));
+        let both =
+            itertools::interleave(samples(Direction::Forward), backward.into_iter().flatten());
+        let mut chosen = both.take(count).skip(skipped);
+        let refutation =
+            chosen.find_map(|(setting, context)| Refutation::of(setting, context, options));
+        refutation.map(|refutation| Finding::Refuted(Box::new(refutation)))
+    };
+    if rule.original.is_some() || rule.claim(&options.model) == Some(Claim::Unsound) {
+        return sample(0, ALL_SAMPLES).unwrap_or_else(|| in_general_contexts(rule, options));
+    }
+    let brief = briefly(options);
+    match sample(0, FIRST_SAMPLES).unwrap_or_else(|| in_general_contexts(rule, &brief)) {
+        Finding::Undecided(_) => {
+            sample(FIRST_SAMPLES, ALL_SAMPLES).unwrap_or_else(|| in_general_contexts(rule, options))
+        }
+        decided => decided,
+    }
+}
+
+fn briefly(options: &Options) -> Options {
+    let mut brief = options.clone();
+    brief.step_limit = Some(
+        options
+            .step_limit
+            .map_or(FIRST_STEPS, |limit| limit.min(FIRST_STEPS)),
+    );
+    brief
+}
+
+fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
+    let settings = rule
+        .directions()
+        .iter()
+        .map(|&direction| Setting::new(rule, direction));
+    let mut contexts: Vec<_> = settings
+        .flat_map(|setting| {
+            setting
+                .general_contexts()
+                .map(move |general| (setting, general))
+        })
+        .collect();
+    // Plain functions are cheaper, and their counterexamples simpler.
+    contexts.sort_by_key(|(_, general)| general.variant.coroutine);
+    for (setting, general) in contexts {
+        let context = Context::General(general);
+        let pair = match setting.pair(&context) {
+            Ok(pair) => pair,
+            Err(misfit) => return Finding::Undecided(misfit.to_string()),
+        };
+        let outcome = check_text(&pair.text, options);
+        match outcome.verdict {
+            Verdict::Proved => {}
+            Verdict::Refuted { .. } => {
+                return Finding::Refuted(Box::new(Refutation {
+                    setting,
+                    context,
+                    pair,
+                    outcome,
+                }));
+            }
+            Verdict::Bounded { reason } | Verdict::Unknown { reason } => {
+                return Finding::Undecided(reason);
+            }
+        }
+    }
+    Finding::Proved
+}
+
+/// The most general contexts of `rule`, as litmus files. It is proved just if they all are.
+pub fn general_contexts(rule: &Rule) -> Vec<String> {
+    let settings = rule
+        .directions()
+        .iter()
+        .map(|&direction| Setting::new(rule, direction));
+    let pairs = settings.flat_map(|setting| {
+        setting
+            .general_contexts()
+            .filter_map(move |general| setting.pair(&Context::General(general)).ok())
+    });
+    pairs.map(|pair| pair.text).collect()
+}

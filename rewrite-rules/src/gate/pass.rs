@@ -1,0 +1,198 @@
+//! Runs the real pass of a rule on programs that are made from the rule.
+
+use relive_checker::llvm::{Opt, Tool, ToolError};
+use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_litmus::Pair;
+
+use super::{Finding, in_all_contexts};
+use crate::context::{Action, Context, Dialect, Script, Setting, starts};
+use crate::litmus::{check, check_text, is_refuted, refuted_pair};
+use crate::rule::{Direction, Rule};
+
+/// A build of `opt`.
+pub struct Compiler {
+    opt: Opt,
+    dialect: Dialect,
+}
+
+/// One run of a pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The side condition that the program breaks, if it is not an instance of the rule.
+    pub broken: Option<String>,
+    /// Whether the pass changed the program.
+    pub changed: bool,
+    /// The check of the pass's output against its input.
+    pub outcome: Outcome,
+    /// If that is refuted, a litmus file of the two.
+    pub litmus: Option<String>,
+}
+
+impl Compiler {
+    /// Takes `tool` to be an `opt`, and asks for its version.
+    pub fn new(mut tool: Tool) -> Result<Compiler, ToolError> {
+        let major = tool
+            .version()?
+            .split('.')
+            .next()
+            .and_then(|major| major.parse().ok());
+        let dialect = major.map_or(Dialect::NEWEST, Dialect);
+        if dialect.0 < 15 {
+            tool = tool.with_flags(["-opaque-pointers"]);
+        }
+        Ok(Compiler {
+            opt: Opt::new(tool),
+            dialect,
+        })
+    }
+
+    /// Runs the rule's pipeline on programs that keep its side conditions, on a counterexample to
+    /// the rule if it has one, and else on one for the lack of each condition. There are none if
+    /// the rule names no pipeline, or speaks of something that this release lacks.
+    pub fn try_rule(&self, rule: &Rule, options: &Options) -> Result<Vec<Trial>, ToolError> {
+        let Some(pipeline) = rule.pipeline().filter(|_| self.dialect.can_express(rule)) else {
+            return Ok(Vec::new());
+        };
+        let setting = Setting {
+            dialect: self.dialect,
+            ..Setting::new(rule, Direction::Forward)
+        };
+        let kept = examples(setting)
+            .into_iter()
+            .filter_map(|script| setting.source(&Context::Scripted(script)).ok());
+        let mut programs: Vec<_> = kept.map(|program| (None, program)).collect();
+        match self.counterexample(rule, options) {
+            Some(program) => programs.push((None, program)),
+            None => programs.extend(rule.mutants().filter_map(|(condition, mutant)| {
+                Some((Some(condition), self.counterexample(&mutant, options)?))
+            })),
+        }
+        programs.dedup();
+        let trials = programs.into_iter().map(|(broken, program)| {
+            let output = self.opt.run(&program, pipeline)?;
+            let description = format!(
+                "`opt -passes={pipeline}` of LLVM {} turns @src into @tgt.",
+                self.dialect.0
+            );
+            Ok(judge(&program, &output, broken, &description, options))
+        });
+        trials.collect()
+    }
+
+    /// A program that `rule` would miscompile.
+    fn counterexample(&self, rule: &Rule, options: &Options) -> Option<String> {
+        let Finding::Refuted(refutation) = in_all_contexts(rule, options) else {
+            return None;
+        };
+        let setting = Setting {
+            dialect: self.dialect,
+            ..refutation.setting
+        };
+        setting.source(&refutation.smallest_context(options)).ok()
+    }
+}
+
+fn judge(
+    input: &str,
+    output: &str,
+    broken: Option<&str>,
+    description: &str,
+    options: &Options,
+) -> Trial {
+    let broken = broken.map(str::to_owned);
+    let (input, output) = match (
+        relive_ir::parse(input, "input"),
+        relive_ir::parse(output, "output"),
+    ) {
+        (Ok(input), Ok(output)) => (input, output),
+        (Err(error), _) | (_, Err(error)) => {
+            let outcome = Verdict::Unknown {
+                reason: error.to_string(),
+            }
+            .into();
+            return Trial {
+                broken,
+                changed: false,
+                outcome,
+                litmus: None,
+            };
+        }
+    };
+    let outcome = check([&input, &output], ["src"; 2], options);
+    let mut trial = Trial {
+        broken,
+        changed: true,
+        outcome,
+        litmus: None,
+    };
+    if let [Some(source), Some(target)] =
+        [&input, &output].map(|module| Subject::new(module, "src"))
+    {
+        // Reading and printing adds alignments and attributes, but keeps these.
+        let shape = |subject: Subject<'_>| {
+            let blocks = subject.function().blocks.iter();
+            blocks
+                .map(|block| {
+                    block
+                        .instructions
+                        .iter()
+                        .map(|it| it.op.opcode())
+                        .collect::<Vec<_>>()
+                })
+                .collect::<Vec<_>>()
+        };
+        trial.changed = shape(source) != shape(target) || is_refuted(&trial.outcome);
+        if is_refuted(&trial.outcome) {
+            let text = refuted_pair(
+                Pair { source, target },
+                description,
+                std::slice::from_ref(&options.model),
+            );
+            // The lines of a counterexample are to be those of the file.
+            trial.outcome = Some(check_text(&text, options))
+                .filter(is_refuted)
+                .unwrap_or(trial.outcome);
+            trial.litmus = Some(text);
+        }
+    }
+    trial
+}
+
+/// A bare instance of the rule, and one that uses its objects wherever the side conditions allow.
+fn examples(setting: Setting<'_>) -> Vec<Script> {
+    let rule = setting.rule;
+    let started = starts(rule.sides(Direction::Forward)[0]);
+    let unstarted = rule.objects().filter(|&object| !started.contains(object));
+    let lifetimes = rule
+        .objects()
+        .flat_map(|object| [Action::Start(object), Action::End(object)]);
+    let openings = [
+        unstarted.map(Action::Start).collect(),
+        rule.objects().map(Action::Start).collect(),
+        lifetimes.collect(),
+    ];
+    let mut scripts = openings.into_iter().map(|before| Script {
+        coroutine: rule.effects().suspend,
+        before,
+        holes: vec![Vec::new(); rule.variables.holes.len()],
+        ..Script::default()
+    });
+    let Some(bare) = scripts.find(|script| setting.admits(script)) else {
+        return Vec::new();
+    };
+    let mut busy = bare.clone();
+    for list in 0..busy.lists().count() {
+        for action in rule.objects().map(Action::Lend).chain([Action::Call]) {
+            let mut more = busy.clone();
+            more.lists()
+                .skip(list)
+                .take(1)
+                .for_each(|list| list.push(action));
+            if setting.admits(&more) {
+                busy = more;
+            }
+        }
+    }
+    vec![bare, busy]
+}

@@ -1,0 +1,70 @@
+//! Checks of generated programs, and the litmus files that record them.
+
+use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_ir::Module;
+use relive_litmus::{Expected, Pair};
+use relive_spec::model::Model;
+
+/// Checks `@src` against `@tgt`.
+pub(crate) fn check_text(text: &str, options: &Options) -> Outcome {
+    match relive_ir::parse(text, "generated") {
+        Ok(module) => check([&module, &module], ["src", "tgt"], options),
+        Err(error) => Verdict::Unknown {
+            reason: format!("the generated program is invalid: {error}"),
+        }
+        .into(),
+    }
+}
+
+pub(crate) fn check(modules: [&Module; 2], names: [&str; 2], options: &Options) -> Outcome {
+    match [0, 1].map(|side| Subject::new(modules[side], names[side])) {
+        [Some(source), Some(target)] => relive_checker::check(source, target, options),
+        _ => Verdict::Unknown {
+            reason: format!("@{} has no body", names[1]),
+        }
+        .into(),
+    }
+}
+
+pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
+    matches!(outcome.verdict, Verdict::Refuted { .. })
+}
+
+/// The same limits, under another model.
+pub(crate) fn under(model: &Model, options: &Options) -> Options {
+    let mut options = options.clone();
+    options.model = model.clone();
+    options
+}
+
+/// The names under which any reader can load `models`. A user's own model has none.
+fn portable_names(models: &[Model]) -> impl Iterator<Item = &'static str> {
+    let is_listed = |built_in: &&Model| {
+        models
+            .iter()
+            .any(|model| model.differences(built_in).is_empty())
+    };
+    Model::built_in()
+        .iter()
+        .filter(is_listed)
+        .map(|model| model.name.as_str())
+}
+
+/// A litmus file that `models` refute, of two functions whose modules have one data layout.
+pub(crate) fn refuted_pair(pair: Pair<'_>, description: &str, models: &[Model]) -> String {
+    let expectations: Vec<_> = portable_names(models)
+        .map(|name| (name, Expected::Refuted))
+        .collect();
+    relive_litmus::write(pair, description, &expectations)
+        .expect("no rule or pass changes the data layout")
+}
+
+/// A litmus file that `model` refutes, of code that has `@src` and `@tgt`.
+pub(crate) fn refuted_text(code: &str, description: &str, model: &Model) -> String {
+    let name = portable_names(std::slice::from_ref(model)).next();
+    let expectation = name.map(|name| format!("; EXPECT: {name} refuted\n"));
+    format!(
+        "; {description}\n{}\n{code}",
+        expectation.unwrap_or_default()
+    )
+}

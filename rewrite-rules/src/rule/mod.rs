@@ -1,0 +1,224 @@
+//! Rules, and the files that hold them.
+
+mod clauses;
+pub(crate) mod condition;
+mod error;
+mod lex;
+mod parse;
+pub(crate) mod pattern;
+mod validate;
+
+use std::path::{Path, PathBuf};
+
+use relive_spec::model::Model;
+
+use self::condition::{Condition, Test};
+pub use self::error::RuleError;
+pub(crate) use self::parse::parse;
+use self::pattern::{Edit, Pattern, Sort, Var, flatten};
+use crate::effects::{Effects, Object};
+
+/// A rewrite rule, with what its author claims for it.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    name: String,
+    description: String,
+    path: PathBuf,
+    line: usize,
+    pass: Option<String>,
+    pipeline: Option<String>,
+    claims: Vec<(Models, Claim)>,
+    pub(crate) body: Body,
+    pub(crate) conditions: Vec<Condition>,
+    pub(crate) variables: Variables,
+    /// For a mutant, the rule from which a condition was deleted.
+    pub(crate) original: Option<Box<Rule>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Body {
+    Local {
+        sides: [Vec<Pattern>; 2],
+        two_way: bool,
+    },
+    Everywhere(Vec<Edit>),
+}
+
+/// The names of a rule's variables, by their numbers.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variables {
+    pub(crate) objects: Vec<String>,
+    pub(crate) values: Vec<(String, Sort)>,
+    pub(crate) holes: Vec<String>,
+    pub(crate) symbols: Vec<String>,
+}
+
+/// What an author says of a rule under a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// It must be proved.
+    Sound,
+    /// It must be refuted.
+    Unsound,
+}
+
+/// The models for which a claim is made.
+#[derive(Clone, Debug, PartialEq)]
+enum Models {
+    /// The built-in ones that no other claim names.
+    All,
+    One(Model),
+}
+
+/// Which way a rule is applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// From left to right.
+    Forward,
+    /// From right to left, which only a two-way rule allows.
+    Backward,
+}
+
+impl Direction {
+    pub(crate) fn opposite(self) -> Direction {
+        match self {
+            Direction::Forward => Direction::Backward,
+            Direction::Backward => Direction::Forward,
+        }
+    }
+}
+
+impl Rule {
+    /// Its name, which is unique in its catalogue.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The comment above it, on one line.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The file and line where it begins.
+    pub fn location(&self) -> (&Path, usize) {
+        (&self.path, self.line)
+    }
+
+    /// The LLVM pass that it stands for.
+    pub fn pass(&self) -> Option<&str> {
+        self.pass.as_deref()
+    }
+
+    /// The argument of `opt -passes` that runs that pass.
+    pub fn pipeline(&self) -> Option<&str> {
+        self.pipeline.as_deref()
+    }
+
+    /// The directions in which it is claimed.
+    pub fn directions(&self) -> &'static [Direction] {
+        match self.body {
+            Body::Local { two_way: true, .. } => &[Direction::Forward, Direction::Backward],
+            _ => &[Direction::Forward],
+        }
+    }
+
+    /// What is claimed under `model`. A rule without claims is claimed sound under every model.
+    pub fn claim(&self, model: &Model) -> Option<Claim> {
+        if self.claims.is_empty() {
+            return Some(Claim::Sound);
+        }
+        let means_the_same = |other: &Model| other.differences(model).is_empty();
+        let named = |models: &Models| matches!(models, Models::One(one) if means_the_same(one));
+        let claim_of = |chosen: &dyn Fn(&Models) -> bool| {
+            let mut claims = self.claims.iter();
+            claims.find_map(|(models, claim)| chosen(models).then_some(*claim))
+        };
+        let built_in = Model::built_in().iter().any(means_the_same);
+        claim_of(&named).or_else(|| claim_of(&|models| built_in && *models == Models::All))
+    }
+
+    /// The built-in models under which it is claimed sound.
+    pub fn sound_models(&self) -> impl Iterator<Item = &'static Model> {
+        let models = Model::built_in().iter();
+        models.filter(|model| self.claim(model) == Some(Claim::Sound))
+    }
+
+    /// Each side condition as written, with the rule that is left without it.
+    pub fn mutants(&self) -> impl Iterator<Item = (&str, Rule)> {
+        self.conditions.iter().enumerate().map(|(index, deleted)| {
+            let mut mutant = self.clone();
+            mutant.conditions.remove(index);
+            mutant.original = Some(Box::new(self.clone()));
+            (deleted.text.as_str(), mutant)
+        })
+    }
+
+    pub(crate) fn is_two_way(&self) -> bool {
+        self.directions().len() == 2
+    }
+
+    /// The side that is matched, and the side that replaces it. Both are empty for a rule that
+    /// edits the whole function.
+    pub(crate) fn sides(&self, direction: Direction) -> [&[Pattern]; 2] {
+        match (&self.body, direction) {
+            (Body::Local { sides: [a, b], .. }, Direction::Forward) => [a, b],
+            (Body::Local { sides: [a, b], .. }, Direction::Backward) => [b, a],
+            (Body::Everywhere(_), _) => [&[], &[]],
+        }
+    }
+
+    pub(crate) fn edits(&self) -> &[Edit] {
+        match &self.body {
+            Body::Everywhere(edits) => edits,
+            Body::Local { .. } => &[],
+        }
+    }
+
+    /// The statements of both sides.
+    pub(crate) fn statements(&self) -> impl Iterator<Item = &Pattern> {
+        self.sides(Direction::Forward).into_iter().flat_map(flatten)
+    }
+
+    /// What the statements that it spells out do, on either side.
+    pub(crate) fn effects(&self) -> Effects {
+        let mut effects: Effects = self.statements().map(Pattern::effects).collect();
+        effects.marker |= !self.edits().is_empty();
+        effects
+    }
+
+    pub(crate) fn tests(&self) -> impl Iterator<Item = Test> {
+        self.conditions.iter().map(|condition| condition.test)
+    }
+
+    pub(crate) fn requires(&self, test: Test) -> bool {
+        self.tests().any(|other| other == test)
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Object> + Clone + use<> {
+        (0..self.variables.objects.len()).map(Object)
+    }
+
+    pub(crate) fn sort(&self, var: Var) -> Sort {
+        self.variables.values[var.0].1
+    }
+
+    /// The values that neither side defines.
+    pub(crate) fn inputs(&self) -> Vec<Var> {
+        let defined: Vec<_> = self.statements().filter_map(Pattern::defines).collect();
+        let all = (0..self.variables.values.len()).map(Var);
+        all.filter(|var| !defined.contains(var)).collect()
+    }
+
+    /// Whether only loops use `input`, so that it may differ from one iteration to the next.
+    pub(crate) fn varies(&self, input: Var) -> bool {
+        fn used_outside_loops(side: &[Pattern], input: Var) -> bool {
+            side.iter().any(|pattern| {
+                let in_arm = |arm: &Vec<_>| used_outside_loops(arm, input);
+                !matches!(pattern, Pattern::Loop(..))
+                    && (pattern.uses() == Some(input) || pattern.arms().iter().any(in_arm))
+            })
+        }
+        let sides = self.sides(Direction::Forward);
+        !sides.iter().any(|side| used_outside_loops(side, input))
+    }
+}

@@ -1,0 +1,355 @@
+//! Reads rules and their patterns.
+
+use std::path::Path;
+
+use super::error::{Mistake, RuleError};
+use super::lex::{Token, Tokens};
+use super::pattern::{Argument, Edit, Expression, Hole, Pattern, Purity, Sort, Symbol, Var};
+use super::{Body, Rule, Variables, validate};
+use crate::effects::Object;
+
+// The most general context grows exponentially with these.
+const MAX_OBJECTS: usize = 3;
+const MAX_STATEMENTS: usize = 48;
+
+const STATEMENT: &str = "a statement (start, end, store, copy, suspend, if, do, `%x = ...` or a \
+                         capital letter such as S)";
+const EXPRESSION: &str =
+    "load, address, equal, readnone, coro_readnone, threadlocal, save or a value";
+
+/// Reads the rules of one file. Their names must differ from those of `known`.
+pub(crate) fn parse(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, RuleError> {
+    file(path, text, known).map_err(|mistake| RuleError::at(path, text, mistake))
+}
+
+fn file(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, Mistake> {
+    let mut parser = Parser {
+        path,
+        tokens: Tokens::new(text)?,
+        variables: Variables::default(),
+        statements: 0,
+    };
+    if parser.tokens.eat("version") && !parser.tokens.eat("1") {
+        return Err(parser.tokens.expected("1, the only version of this format"));
+    }
+    let mut rules: Vec<Rule> = Vec::new();
+    while parser.tokens.kind().is_some() {
+        let rule = parser.rule(known.iter().chain(&rules))?;
+        rules.push(rule);
+    }
+    Ok(rules)
+}
+
+pub(super) struct Parser<'a> {
+    pub(super) path: &'a Path,
+    pub(super) tokens: Tokens<'a>,
+    pub(super) variables: Variables,
+    statements: usize,
+}
+
+impl Parser<'_> {
+    fn rule<'r>(&mut self, mut known: impl Iterator<Item = &'r Rule>) -> Result<Rule, Mistake> {
+        let above = &self.tokens.text[..self.tokens.span().start];
+        self.tokens.expect("rule")?;
+        let name = self.tokens.take(Token::Word, "the rule's name")?;
+        let name_span = self.tokens.previous();
+        // Names become file names, which some systems compare without case.
+        if let Some(other) = known.find(|rule| rule.name.eq_ignore_ascii_case(name)) {
+            let place = format!("{}:{}", other.path.display(), other.line);
+            return Err(self
+                .tokens
+                .reject(format!("`{name}` is already a rule, at {place}")));
+        }
+        let (mut pass, mut pipeline) = (None, None);
+        if self.tokens.eat("by") {
+            pass = Some(
+                self.tokens
+                    .take(Token::Word, "the name of a pass")?
+                    .to_owned(),
+            );
+            pipeline = self.tokens.quoted().map(str::to_owned);
+        }
+        self.tokens.expect("{")?;
+        self.statements = 0;
+        let body = self.body()?;
+        let conditions = self.conditions(&body)?;
+        let claims = self.claims()?;
+        if !self.tokens.eat("}") {
+            return Err(self.tokens.expected("`where`, `sound`, `unsound` or `}`"));
+        }
+        let rule = Rule {
+            name: name.to_owned(),
+            description: last_comment(above),
+            path: self.path.to_owned(),
+            line: 1 + above.matches('\n').count(),
+            pass,
+            pipeline,
+            claims,
+            body,
+            conditions,
+            variables: std::mem::take(&mut self.variables),
+            original: None,
+        };
+        validate::validate(&rule).map_err(|message| Mistake(message, name_span))?;
+        Ok(rule)
+    }
+
+    fn body(&mut self) -> Result<Body, Mistake> {
+        if self.tokens.eat("everywhere") {
+            return self.edits().map(Body::Everywhere);
+        }
+        let left = self.side()?;
+        let Some(two_way) = self.tokens.choose(&[("=>", false), ("<=>", true)]) else {
+            return Err(self.tokens.expected("`=>` or `<=>`"));
+        };
+        let sides = [left, self.side()?];
+        Ok(Body::Local { sides, two_way })
+    }
+
+    fn edits(&mut self) -> Result<Vec<Edit>, Mistake> {
+        self.tokens.expect("{")?;
+        let mut edits = Vec::new();
+        while !self.tokens.eat("}") {
+            let markers = [
+                ("start", Edit::DropStarts as fn(_) -> _),
+                ("end", Edit::DropEnds),
+            ];
+            let marker = self.tokens.choose(&markers);
+            let old = self.object()?;
+            self.tokens.expect("=>")?;
+            edits.push(match marker {
+                Some(drop) => {
+                    self.tokens.expect("nothing")?;
+                    drop(old)
+                }
+                None => Edit::Replace {
+                    old,
+                    new: self.other_object(old)?,
+                },
+            });
+            self.tokens.eat(";");
+        }
+        Ok(edits)
+    }
+
+    fn side(&mut self) -> Result<Vec<Pattern>, Mistake> {
+        let mut side = Vec::new();
+        if self.tokens.eat("nothing") {
+            return Ok(side);
+        }
+        let ends = ["=>", "<=>", "}", "where", "sound", "unsound", ""];
+        while !ends.contains(&self.tokens.peek()) {
+            side.push(self.statement()?);
+            self.tokens.eat(";");
+        }
+        Ok(side)
+    }
+
+    fn block(&mut self) -> Result<Vec<Pattern>, Mistake> {
+        self.tokens.expect("{")?;
+        let block = self.side()?;
+        self.tokens.expect("}")?;
+        Ok(block)
+    }
+
+    fn statement(&mut self) -> Result<Pattern, Mistake> {
+        self.statements += 1;
+        if self.statements > MAX_STATEMENTS {
+            let message = format!("a rule has at most {MAX_STATEMENTS} statements");
+            return Err(Mistake(message, self.tokens.span()));
+        }
+        Ok(if self.tokens.eat("start") {
+            Pattern::Start(self.object()?)
+        } else if self.tokens.eat("end") {
+            Pattern::End(self.object()?)
+        } else if self.tokens.eat("store") {
+            let value = self.argument(Sort::Data)?;
+            self.tokens.expect(",")?;
+            Pattern::Store(value, self.object()?)
+        } else if self.tokens.eat("copy") {
+            let from = self.object()?;
+            self.tokens.expect("to")?;
+            Pattern::Copy {
+                from,
+                to: self.other_object(from)?,
+            }
+        } else if self.tokens.eat("suspend") {
+            let last = self.tokens.eat("final");
+            let token = (!self.tokens.eat("none")).then(|| self.value(Sort::Token));
+            Pattern::Suspend {
+                token: token.transpose()?,
+                last,
+            }
+        } else if self.tokens.eat("if") {
+            let (condition, then) = (self.value(Sort::Condition)?, self.block()?);
+            let otherwise = self.tokens.eat("else").then(|| self.block()).transpose()?;
+            Pattern::If(condition, [then, otherwise.unwrap_or_default()])
+        } else if self.tokens.eat("do") {
+            let body = self.block()?;
+            self.tokens.expect("while")?;
+            Pattern::Loop(body, self.value(Sort::Condition)?)
+        } else if self.tokens.kind() == Some(Token::Local) {
+            self.definition()?
+        } else if self
+            .tokens
+            .peek()
+            .starts_with(|c: char| c.is_ascii_uppercase())
+        {
+            let name = self.tokens.take(Token::Word, STATEMENT)?;
+            Pattern::Hole(Hole(intern(&mut self.variables.holes, name)))
+        } else {
+            return Err(self.tokens.expected(STATEMENT));
+        })
+    }
+
+    fn definition(&mut self) -> Result<Pattern, Mistake> {
+        let name = &self.tokens.take(Token::Local, "a value")?[1..];
+        let span = self.tokens.previous();
+        self.tokens.expect("=")?;
+        let purities = [
+            ("readnone", Purity::ReadNone),
+            ("coro_readnone", Purity::CoroReadNone),
+        ];
+        let (expression, sort) = if self.tokens.eat("save") {
+            (None, Sort::Token)
+        } else if self.tokens.eat("load") {
+            (Some(Expression::Load(self.object()?)), Sort::Data)
+        } else if self.tokens.eat("address") {
+            (Some(Expression::Address(self.object()?)), Sort::Address)
+        } else if self.tokens.eat("equal") {
+            let first = self.object()?;
+            self.tokens.expect(",")?;
+            (
+                Some(Expression::Equal(first, self.other_object(first)?)),
+                Sort::Condition,
+            )
+        } else if self.tokens.eat("threadlocal") {
+            (Some(Expression::ThreadLocal(self.symbol()?)), Sort::Pointer)
+        } else if let Some(purity) = self.tokens.choose(&purities) {
+            let callee = self.symbol()?;
+            self.tokens.expect("(")?;
+            let arguments = self.value(Sort::Data)?;
+            self.tokens.expect(")")?;
+            (
+                Some(Expression::Call(purity, callee, arguments)),
+                Sort::Data,
+            )
+        } else {
+            let next = self.tokens.peek();
+            if !next.starts_with('%') && !["undef", "poison", "false"].contains(&next) {
+                return Err(self.tokens.expected(EXPRESSION));
+            }
+            let known = self.known_value(name).or(self.known_value(&next[1..]));
+            let sort = known.map_or(Sort::Data, |var| self.variables.values[var.0].1);
+            if sort == Sort::Token {
+                return Err(Mistake("only `save` defines a token".to_owned(), span));
+            }
+            (Some(Expression::Same(self.argument(sort)?)), sort)
+        };
+        let var = self
+            .declare(name, sort)
+            .map_err(|message| Mistake(message, span))?;
+        Ok(expression.map_or(Pattern::Save(var), |expression| {
+            Pattern::Let(var, expression)
+        }))
+    }
+
+    fn argument(&mut self, sort: Sort) -> Result<Argument, Mistake> {
+        if sort == Sort::Condition && self.tokens.eat("false") {
+            return Ok(Argument::False);
+        }
+        match self
+            .tokens
+            .choose(&[("undef", Argument::Undef), ("poison", Argument::Poison)])
+        {
+            Some(constant) => Ok(constant),
+            None => self.value(sort).map(Argument::Var),
+        }
+    }
+
+    fn value(&mut self, sort: Sort) -> Result<Var, Mistake> {
+        let name = &self.tokens.take(Token::Local, describe(sort))?[1..];
+        self.declare(name, sort)
+            .map_err(|message| self.tokens.reject(message))
+    }
+
+    pub(super) fn known_value(&self, name: &str) -> Option<Var> {
+        let mut values = self.variables.values.iter();
+        values.position(|(known, _)| known == name).map(Var)
+    }
+
+    fn declare(&mut self, name: &str, sort: Sort) -> Result<Var, String> {
+        let clash =
+            |other: &str| format!("`%{name}` is {} here, but {other} above", describe(sort));
+        if self.variables.objects.iter().any(|object| object == name) {
+            return Err(clash("an object"));
+        }
+        let var = self.known_value(name).unwrap_or_else(|| {
+            self.variables.values.push((name.to_owned(), sort));
+            Var(self.variables.values.len() - 1)
+        });
+        match self.variables.values[var.0].1 {
+            known if known == sort => Ok(var),
+            known => Err(clash(describe(known))),
+        }
+    }
+
+    fn object(&mut self) -> Result<Object, Mistake> {
+        let name = &self.tokens.take(Token::Local, "an object, such as %a")?[1..];
+        if self.known_value(name).is_some() {
+            return Err(self
+                .tokens
+                .reject(format!("`%{name}` is an object here, but a value above")));
+        }
+        match intern(&mut self.variables.objects, name) {
+            MAX_OBJECTS => Err(self
+                .tokens
+                .reject(format!("a rule has at most {MAX_OBJECTS} objects"))),
+            index => Ok(Object(index)),
+        }
+    }
+
+    fn other_object(&mut self, first: Object) -> Result<Object, Mistake> {
+        match self.object()? {
+            same if same == first => Err(self.tokens.reject("expected another object".to_owned())),
+            other => Ok(other),
+        }
+    }
+
+    fn symbol(&mut self) -> Result<Symbol, Mistake> {
+        let name = &self.tokens.take(Token::Global, "a name such as @f")?[1..];
+        Ok(Symbol(intern(&mut self.variables.symbols, name)))
+    }
+}
+
+fn intern(names: &mut Vec<String>, name: &str) -> usize {
+    names
+        .iter()
+        .position(|known| known == name)
+        .unwrap_or_else(|| {
+            names.push(name.to_owned());
+            names.len() - 1
+        })
+}
+
+fn describe(sort: Sort) -> &'static str {
+    match sort {
+        Sort::Data => "a value",
+        Sort::Condition => "a condition",
+        Sort::Address => "an address",
+        Sort::Pointer => "a pointer",
+        Sort::Token => "the token of a save",
+    }
+}
+
+/// The comment that ends `text`, on one line.
+fn last_comment(text: &str) -> String {
+    let lines = text.trim_end_matches([' ', '\t']).lines().rev();
+    let comments = lines.map_while(|line| {
+        line.trim_start_matches([' ', '\t', '\u{feff}'])
+            .strip_prefix('#')
+    });
+    let mut comments: Vec<_> = comments.map(str::trim).collect();
+    comments.reverse();
+    comments.join(" ")
+}

@@ -1,0 +1,237 @@
+//! Finds a chain of rules from one function to another.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+
+use egg::Id;
+use relive_checker::{Outcome, Subject};
+use rustc_hash::FxHashSet;
+
+use super::distance::Profile;
+use super::space::{Link, Move, Space, moves};
+use super::{Search, Size, Step, Stop, steps};
+use crate::Inexpressible;
+use crate::litmus::is_refuted;
+use crate::program::{Origin, Program};
+use crate::rule::Rule;
+
+/// How many statements a program on the way may have beyond the larger end.
+const SLACK: usize = 4;
+/// The reach of statement variables in the first look at a program.
+const GLANCE: usize = 2;
+
+/// The answer to [`Search::derive`].
+#[derive(Clone, Debug)]
+pub enum Derivation<'r> {
+    /// These proved rules turn the source into the target. There are none if the two differ only
+    /// in their names and the layout of their blocks.
+    Chain(Vec<Step<'r>>),
+    /// No chain can exist, because the checker refutes the transformation.
+    Refuted(Outcome),
+    /// The search found no chain, which says nothing about the transformation.
+    NoChain {
+        /// Why it stopped.
+        stop: Stop,
+        /// How far it got.
+        size: Size,
+        /// What the checker says of the transformation.
+        outcome: Outcome,
+    },
+}
+
+/// A program that waits to be expanded.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Task {
+    priority: usize,
+    thorough: bool,
+    id: Id,
+    depth: usize,
+    /// The position of the move that made it, which is likely to help again.
+    lead: usize,
+}
+
+/// The search from one end. From the target it may use only two-way rules.
+struct Front<'r> {
+    moves: Vec<Move<'r>>,
+    goal: Profile,
+    tasks: BinaryHeap<Reverse<Task>>,
+    seen: FxHashSet<Id>,
+}
+
+impl<'r> Search<'r> {
+    /// Looks for proved rules that turn `source` into `target`.
+    pub fn derive(
+        &mut self,
+        source: Subject<'_>,
+        target: Subject<'_>,
+    ) -> Result<Derivation<'r>, Inexpressible> {
+        let origin = Origin::from(source);
+        let ends = [Program::lift(origin)?, Program::lift(target.into())?];
+        // A tree leaves out what lies outside the body, such as attributes and callees.
+        let outcome = relive_checker::check(source, target, &self.options);
+        if is_refuted(&outcome) {
+            return Ok(Derivation::Refuted(outcome));
+        }
+        if let Some(difference) = outside_difference(source, target) {
+            return Err(Inexpressible::new(target, difference));
+        }
+        loop {
+            let rules = self.trusted();
+            let mut space = Space::new(origin, &rules, self.max_programs, self.options.timeout);
+            match meet(&mut space, &rules, &ends) {
+                Ok(chain) if self.all_proved(&chain) => {
+                    return Ok(Derivation::Chain(steps(origin, chain)));
+                }
+                Ok(_) => {}
+                Err(stop) => {
+                    return Ok(Derivation::NoChain {
+                        stop,
+                        size: space.size(),
+                        outcome,
+                    });
+                }
+            }
+        }
+    }
+}
+
+/// A difference between the two sides that no rule could make.
+fn outside_difference(source: Subject<'_>, target: Subject<'_>) -> Option<String> {
+    let signature = |function: &relive_ir::Function| {
+        let parameters: Vec<_> = function
+            .params
+            .iter()
+            .map(|parameter| parameter.attrs.clone())
+            .collect();
+        (
+            function.function_type(),
+            parameters,
+            function.attrs.clone(),
+            function.return_attrs.clone(),
+        )
+    };
+    if signature(source.function()) != signature(target.function()) {
+        return Some("its type or attributes differ from the source's".to_owned());
+    }
+    let [old, new] = [source.module(), target.module()];
+    let changed = new
+        .functions
+        .values()
+        .filter(|function| function.name != target.function().name)
+        .find(|function| {
+            let before = old.function(&function.name);
+            before.is_some_and(|before| {
+                before.display().to_string() != function.display().to_string()
+            })
+        });
+    changed.map(|function| format!("@{} changes too", function.name))
+}
+
+fn meet<'r>(
+    space: &mut Space<'_, 'r>,
+    rules: &[&'r Rule],
+    ends: &[Program; 2],
+) -> Result<Vec<Link<'r>>, Stop> {
+    let [source, target] = ends.clone().map(|end| space.insert(end));
+    let two_way: Vec<_> = rules
+        .iter()
+        .copied()
+        .filter(|rule| rule.is_two_way())
+        .collect();
+    let mut fronts = [
+        Front::new(source, rules, &ends[1]),
+        Front::new(target, &two_way, &ends[0]),
+    ];
+    let max_size = SLACK
+        + ends
+            .iter()
+            .map(|end| end.tree.count(|_| true))
+            .max()
+            .unwrap_or(0);
+    let (mut turn, mut next_look) = (0, 0);
+    loop {
+        let is_done = fronts.iter().all(|front| front.tasks.is_empty());
+        let stop = space.limit().or(is_done.then_some(Stop::Saturated));
+        // Looking for a chain costs as much as the search so far, so it is done ever more rarely.
+        if turn >= next_look || stop.is_some() {
+            next_look = turn + 1 + turn / 8;
+            let goal = space.class(target);
+            let meets = |id: &Id| space.class(*id) == goal || fronts[1].seen.contains(id);
+            if fronts[0].seen.iter().any(meets)
+                && let Some(chain) = space.chain(source, target)
+            {
+                return Ok(chain);
+            }
+        }
+        stop.map_or(Ok(()), Err)?;
+        // The search from the target has few rules, and gets a third of the turns.
+        turn += 1;
+        let side = usize::from(turn % 3 == 2);
+        if let Some(Reverse(task)) = fronts[side].tasks.pop() {
+            fronts[side].expand(space, &task, max_size);
+        }
+    }
+}
+
+impl<'r> Front<'r> {
+    fn new(start: Id, rules: &[&'r Rule], goal: &Program) -> Self {
+        let task = Task {
+            priority: 0,
+            thorough: false,
+            id: start,
+            depth: 0,
+            lead: 0,
+        };
+        Front {
+            moves: moves(rules),
+            goal: Profile::of(goal),
+            tasks: BinaryHeap::from([Reverse(task)]),
+            seen: FxHashSet::from_iter([start]),
+        }
+    }
+
+    /// A first look ends at the first improvement, so that a long run of easy steps stays cheap.
+    fn expand(&mut self, space: &mut Space<'_, 'r>, task: &Task, max_size: usize) {
+        let distance = Profile::of(&space.program(task.id)).distance(&self.goal);
+        let mut moves = self.moves.clone();
+        moves.rotate_left(task.lead);
+        let reach = if task.thorough { usize::MAX } else { GLANCE };
+        space.expand(
+            task.id,
+            &moves,
+            (reach, max_size),
+            |id, program, (rule, direction)| {
+                if !self.seen.insert(id) {
+                    return ControlFlow::Continue(());
+                }
+                let (left, depth) = (Profile::of(program).distance(&self.goal), task.depth + 1);
+                let lead = self
+                    .moves
+                    .iter()
+                    .position(|other| std::ptr::eq(other.0, rule) && other.1 == direction);
+                let priority = left + depth;
+                self.tasks.push(Reverse(Task {
+                    priority,
+                    thorough: false,
+                    id,
+                    depth,
+                    lead: lead.unwrap_or(0),
+                }));
+                let improves = left == 0 || (!task.thorough && left + SLACK < distance);
+                if improves {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            },
+        );
+        if !task.thorough {
+            self.tasks.push(Reverse(Task {
+                priority: distance + task.depth,
+                thorough: true,
+                ..*task
+            }));
+        }
+    }
+}

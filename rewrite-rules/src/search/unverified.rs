@@ -1,0 +1,162 @@
+//! Finds rules that are each sound under some model, and together miscompile.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+
+use relive_checker::{Outcome, Subject};
+use relive_litmus::Pair;
+use relive_spec::model::Model;
+use rustc_hash::FxHashSet;
+
+use super::cost::Cost;
+use super::explore::{SLACK, only_places};
+use super::space::{Link, Space, moves};
+use super::{Search, Size, Step, Stop, steps};
+use crate::Inexpressible;
+use crate::litmus::{check_text, is_refuted, refuted_pair, under};
+use crate::program::{Origin, Program};
+use crate::rule::Rule;
+
+/// A chain of rules whose result every model refutes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Miscompilation<'r> {
+    /// The steps, each with a model under which its rule is proved.
+    pub steps: Vec<(Step<'r>, Model)>,
+    /// The source as `@src` and the result as `@tgt`.
+    pub litmus: String,
+    /// The check of the result under the model that allows the first foreign rule.
+    pub outcome: Outcome,
+    /// That model.
+    pub model: Model,
+}
+
+impl<'r> Search<'r> {
+    /// Also lets in the rules that only other built-in models allow, and looks among the programs
+    /// that lower `cost` for one that is wrong under the chosen model and under every built-in one.
+    pub fn miscompile(
+        &mut self,
+        subject: Subject<'_>,
+        cost: Cost,
+    ) -> Result<Result<Miscompilation<'r>, (Stop, Size)>, Inexpressible> {
+        let origin = Origin::from(subject);
+        let program = Program::lift(origin)?;
+        let mut rules: Vec<_> = self
+            .catalogue
+            .rules()
+            .iter()
+            .filter(|rule| only_places(rule))
+            .collect();
+        let trusted = self.trusted();
+        let is_trusted = |rule: &Rule| trusted.iter().any(|other| other.name() == rule.name());
+        rules.retain(|rule| is_trusted(rule) || rule.sound_models().next().is_some());
+        loop {
+            // Nothing here is verified yet, so nothing merges classes.
+            let mut space = Space::new(origin, &[], self.max_programs, self.options.timeout);
+            let chain = match self.wrong_chain(&mut space, origin, &program, &rules, cost) {
+                Ok(chain) => chain,
+                Err(stop) => return Ok(Err((stop, space.size()))),
+            };
+            let homes: Vec<_> = chain.iter().map(|link| self.home(link.rule)).collect();
+            match homes.iter().position(Option::is_none) {
+                Some(homeless) => rules.retain(|rule| rule.name() != chain[homeless].rule.name()),
+                None => {
+                    return Ok(Ok(self.report(
+                        subject,
+                        chain,
+                        homes.into_iter().flatten().collect(),
+                    )));
+                }
+            }
+        }
+    }
+
+    /// A shortest chain to a cheaper program that every model refutes.
+    fn wrong_chain(
+        &self,
+        space: &mut Space<'_, 'r>,
+        origin: Origin<'_>,
+        program: &Program,
+        rules: &[&'r Rule],
+        cost: Cost,
+    ) -> Result<Vec<Link<'r>>, Stop> {
+        let (moves, trusted) = (moves(rules), self.trusted());
+        let bounds = (usize::MAX, program.tree.count(|_| true) + SLACK);
+        let (source, to_beat) = (space.insert(program.clone()), cost.score(program).cost);
+        let mut seen = FxHashSet::from_iter([source]);
+        let mut queue = VecDeque::from([(source, false)]);
+        while let Some((id, tainted)) = queue.pop_front() {
+            let mut wrong = None;
+            space.expand(id, &moves, bounds, |next, program, (rule, _)| {
+                let tainted = tainted || trusted.iter().all(|other| other.name() != rule.name());
+                if !seen.insert(next) {
+                    return ControlFlow::Continue(());
+                }
+                queue.push_back((next, tainted));
+                if tainted && cost.score(program).cost < to_beat {
+                    let module = program.lower(origin);
+                    // The foreign models are the likelier to accept it, and come last.
+                    let mut models = Model::built_in().iter().rev().chain([&self.options.model]);
+                    if models.all(|model| is_refuted(&self.check(origin, &module, model))) {
+                        wrong = Some(next);
+                        return ControlFlow::Break(());
+                    }
+                }
+                ControlFlow::Continue(())
+            });
+            if let Some(chain) = wrong.and_then(|wrong| space.chain(source, wrong)) {
+                return Ok(chain);
+            }
+            space.limit().map_or(Ok(()), Err)?;
+        }
+        Err(Stop::Saturated)
+    }
+
+    /// A model under which `rule` is proved: the chosen one if possible.
+    fn home(&mut self, rule: &'r Rule) -> Option<Model> {
+        let is_trusted = self
+            .trusted()
+            .iter()
+            .any(|other| other.name() == rule.name());
+        let chosen = is_trusted.then(|| self.options.model.clone());
+        chosen
+            .into_iter()
+            .chain(rule.sound_models().cloned())
+            .find(|model| self.is_proved(rule, model))
+    }
+
+    fn report(
+        &self,
+        source: Subject<'_>,
+        chain: Vec<Link<'r>>,
+        homes: Vec<Model>,
+    ) -> Miscompilation<'r> {
+        let steps = steps(source.into(), chain);
+        let result = steps
+            .last()
+            .and_then(|last| Subject::new(&last.module, &source.function().name));
+        let rules: Vec<_> = steps.iter().map(|step| step.rule.name()).collect();
+        let pair = Pair {
+            source,
+            target: result.expect("a wrong chain has a step"),
+        };
+        let litmus = refuted_pair(
+            pair,
+            &format!("These rules turn @src into @tgt: {}.", rules.join(", ")),
+            Model::built_in(),
+        );
+        // Under the chosen model the foreign rule alone is at fault, which hides what the two do together.
+        let model = homes
+            .iter()
+            .find(|model| **model != self.options.model)
+            .unwrap_or(&self.options.model)
+            .clone();
+        let outcome = check_text(&litmus, &under(&model, &self.options));
+        Miscompilation {
+            steps: steps.into_iter().zip(homes).collect(),
+            litmus,
+            outcome,
+            model,
+        }
+    }
+}
