@@ -16,6 +16,7 @@ fn is_accounted_for(kind: &str) -> bool {
             | "dereferenceable"
             | "dereferenceable_or_null"
             | "tbaa"
+            | "tbaa.struct"
             | "alias.scope"
             | "noalias"
             | "coro.outside.frame"
@@ -80,14 +81,8 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
                 return fail(format!("the operand bundle \"{tag}\""));
             }
             for attachment in unmodelled(instruction) {
-                let is_kept = if attachment.kind == "tbaa.struct" {
-                    // It describes the type that is copied, and goes wherever the copy goes.
-                    instructions(pair.source).any(|(_, old)| makes(old, attachment))
-                } else {
-                    let old = unchanged().and_then(|old| old.instructions().nth(position));
-                    old.is_some_and(|old| makes(old, attachment))
-                };
-                if !is_kept {
+                let old = unchanged().and_then(|old| old.instructions().nth(position));
+                if !old.is_some_and(|old| makes(old, attachment)) {
                     return fail(format!("`!{}`", attachment.kind));
                 }
             }
@@ -97,20 +92,8 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
 }
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
-    // Passes use `!tbaa.struct` only to tag the accesses into which they break a copy.
-    let typed_copies = |side| {
-        let all = instructions(side);
-        all.filter(|(_, i)| i.attachment("tbaa.struct").is_some())
-            .count()
-    };
-    let may_excuse = |attachment: &&Attachment| {
-        attachment.kind != "tbaa.struct" || typed_copies(pair.target) < typed_copies(pair.source)
-    };
     for (function, instruction) in instructions(pair.source) {
-        let what = match (
-            bundle(instruction),
-            unmodelled(instruction).find(may_excuse),
-        ) {
+        let what = match (bundle(instruction), unmodelled(instruction).next()) {
             (Some(tag), _) => format!("the operand bundle \"{tag}\""),
             (_, Some(attachment)) => format!("`!{}`", attachment.kind),
             _ => continue,

@@ -20,6 +20,7 @@ const BRANCHES_BETWEEN_PAUSES: u32 = 4;
 const PLAIN_LAPS: u32 = 64;
 
 /// What became of one path.
+#[expect(clippy::large_enum_variant, reason = "nearly every arrival is a pause")]
 pub(super) enum Arrival<'a> {
     /// Both sides have paused, and agree so far.
     Paused {

@@ -148,39 +148,33 @@ impl Observer<'_, '_, '_> {
 
     /// The environment sees only addresses, but it may hand a pointer back, or stand for a body.
     fn keep_provenance(&mut self, source: Scalar, target: Scalar) {
-        let is_local = origin::may_be_local(source.origin) || origin::may_be_local(target.origin);
-        let image = ObjectId::of(source.origin).and_then(|id| self.pair.images.get(&id));
-        if image
-            .zip(ObjectId::of(target.origin))
-            .is_some_and(|(image, pointee)| image.object != pointee)
-            && self.engine.purpose == Purpose::Prove
-        {
-            self.demand(
-                source.poison,
-                Fault::Unmodelled(
-                    "the target shows an equal address with another provenance".into(),
-                ),
-            );
+        if self.engine.purpose != Purpose::Prove || source.bits.width() != 64 {
+            return;
         }
-        if self.engine.purpose == Purpose::Prove
-            && source.bits.width() == 64
-            && !is_local
-            && source.origin != target.origin
-        {
-            let bare = source.origin.equals(origin::none()) | target.origin.equals(origin::none());
-            let kept = Term::any([
-                source.poison,
-                source.bits.is_zero(),
-                bare,
-                source.origin.equals(target.origin),
-            ]);
-            self.demand(
-                kept,
-                Fault::Unmodelled(
-                    "the target shows an equal address with another provenance".into(),
-                ),
-            );
-        }
+        let same = match (ObjectId::of(source.origin), ObjectId::of(target.origin)) {
+            (Some(id), Some(pointee)) => Term::boolean(
+                self.pair
+                    .images
+                    .get(&id)
+                    .is_none_or(|image| image.object == pointee),
+            ),
+            (Some(id), None) => Term::any(
+                self.pair
+                    .source
+                    .window_on(id)
+                    .map(|window| window.id.equals(target.origin)),
+            ),
+            _ if origin::may_be_local(source.origin) || origin::may_be_local(target.origin) => {
+                return;
+            }
+            _ => source.origin.equals(target.origin),
+        };
+        let bare = source.origin.equals(origin::none()) | target.origin.equals(origin::none());
+        let kept = Term::any([same, bare, source.poison, source.bits.is_zero()]);
+        self.demand(
+            kept,
+            Fault::Unmodelled("the target shows an equal address with another provenance".into()),
+        );
     }
 
     pub(super) fn compare_object(&mut self, sight: Sight, visible: Term) -> Result<(), Exhausted> {
@@ -384,6 +378,10 @@ impl Observer<'_, '_, '_> {
         };
         let before = self.demands.len();
         for (start, len) in ranges {
+            if len == Some(Term::word(8)) {
+                let word = |(memory, from): (Term, Term)| memory.load(from + start, 8);
+                self.keep_provenance(word(stretch.source), word(stretch.target));
+            }
             match len.and_then(Term::as_word) {
                 Some(len) if len <= bytewise || replaying => {
                     (0..len.min(bytewise)).try_for_each(|offset| {

@@ -37,6 +37,8 @@ enum Writes {
     Freely,
 }
 
+/// The number of instructions in a function of the usual size.
+const USUAL_SIZE: u64 = 400;
 const QUICK: Effort = Effort {
     patience: 1,
     thorough: false,
@@ -73,7 +75,7 @@ const DEEP: Reach = Reach {
 };
 
 const ATTEMPTS: [Attempt; 13] = [
-    Attempt::Prove(QUICK, Callees::Unopened, 3_000_000),
+    Attempt::Prove(QUICK, Callees::Unopened, 400_000),
     Attempt::Search(NEAREST, Writes::Never, 5_000),
     Attempt::Prove(THOROUGH, Callees::Unopened, 300_000),
     Attempt::Search(NEAR, Writes::Never, 60_000),
@@ -100,6 +102,8 @@ struct Judge<'j, 'a> {
     model: &'j Model,
     solver: &'j Solver<'j>,
     budget: &'j Budget,
+    /// Shares are for functions of the usual size, and grow by this factor for larger ones.
+    scale: u64,
     unchanged: FxHashSet<Name>,
     warnings: Vec<Warning>,
     /// Something that is not modelled has stopped a proof. The weightiest reason comes first.
@@ -126,6 +130,7 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
         model: &options.model,
         solver: &solver,
         budget: &budget,
+        scale: 1 + (source.function.instructions().count() as u64 / USUAL_SIZE).pow(2),
         // A body may resume a coroutine that has only saved, even where the environment may not.
         unchanged: if options.model.coroutine.reentry {
             plan.unchanged_callees()
@@ -249,7 +254,7 @@ impl<'a> Judge<'_, 'a> {
             Purpose::Prove,
             &Manners::Overwrites,
         );
-        self.budget.grant(steps);
+        self.budget.grant(steps * self.scale);
         let proof = engine.prove_from(Pair::initial(&stage.world), effort)?;
         if !matches!(proof, Proof::Failed(_))
             && let Some(reason) = self.review(&stage).blocks_proof
@@ -317,7 +322,7 @@ impl<'a> Judge<'_, 'a> {
             Writes::Never => Manners::Only(FxHashSet::default()),
             Writes::Freely => Manners::Overwrites,
         };
-        self.budget.grant(steps);
+        self.budget.grant(steps * self.scale);
         let findings = stage
             .engine(self.solver, self.budget, Purpose::Search, &manners)
             .search(reach)?;

@@ -223,7 +223,14 @@ impl<'a> Engine<'_, 'a> {
             );
             let object = &pair.source.objects[&sight.object];
             if powers.frees
-                && object.storage == Storage::Heap
+                && matches!(
+                    object.storage,
+                    Storage::Heap
+                        | Storage::Lent {
+                            by_caller: true,
+                            ..
+                        }
+                )
                 && object.frame.is_none()
                 && !object.unallocated
             {

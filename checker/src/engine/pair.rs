@@ -37,6 +37,9 @@ pub(super) struct Pair<'a> {
     pub depth: u32,
 }
 
+/// The rank of the current instruction in each call in progress.
+pub(super) type Position = Vec<(u32, usize)>;
+
 /// The place of a source object in the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Image {
@@ -103,7 +106,7 @@ impl Pair<'_> {
     }
 
     /// Where the two sides are. Earlier places sort first.
-    pub(super) fn position(&self) -> Vec<(u32, usize)> {
+    pub(super) fn position(&self) -> Position {
         let idle = self.source.strands.is_empty().then_some((u32::MAX, 0));
         let frames = self.source.frames().chain(self.target.frames());
         idle.into_iter()

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use relive_ir::{
-    Attribute, Call, Function, Instruction, Linkage, MemoryEffects, Module, Name, Op, Value,
+    Attribute, Attributes, Call, Function, Instruction, Linkage, MemoryEffects, Module, Name, Op,
+    Value,
 };
 use relive_spec::machine::{Coro, Fidelity, Global, Intrinsic, Program, Side, World, allocates};
 use relive_spec::model::Model;
@@ -72,10 +73,15 @@ fn calls_in<'m>(functions: &[&'m Function]) -> Vec<&'m Call> {
         .collect()
 }
 
-/// Whether the environment can do all that a call of this body may. It cannot mark its caller's
-/// objects, and where it only reads, it gives the same answer each time.
-fn acts_like_environment(function: &Function) -> bool {
-    let effects = function.attrs.memory_effects();
+/// Whether a call with these attributes is no event. The environment then gives the same answer each
+/// time, which a body need not.
+fn only_reads(attrs: &Attributes) -> bool {
+    let effects = attrs.memory_effects();
+    !effects.other.writes() && !effects.inaccessiblemem.writes()
+}
+
+/// Whether a body may start or end an object of its caller's, which the environment cannot.
+fn marks_foreign_objects(function: &Function) -> bool {
     let is_marker = |instruction: &&Instruction| {
         matches!(
             Intrinsic::called_by(instruction),
@@ -97,11 +103,10 @@ fn acts_like_environment(function: &Function) -> bool {
             .iter()
             .any(|param| Some(param.id) == operand.as_local())
     };
-    let marks_foreign = marked.any(|operand| is_parameter(operand) || !has_alloca());
-    (effects.other.writes() || effects.inaccessiblemem.writes()) && !marks_foreign
+    marked.any(|operand| is_parameter(operand) || !has_alloca())
 }
 
-/// A call of which the target promises less than the source does of every such call. That is always
+/// A call of which the target may promise less than the source does. That is always
 /// legal, but the callee then has to keep a promise that the target's run knows nothing of.
 pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Option<String> {
     let (own, other) = (calls_in(source), calls_in(target));
@@ -135,8 +140,14 @@ pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Opt
             .into_iter()
             .enumerate()
             .filter(|(_, made)| !made);
-        let dropped = !before.is_empty()
-            && lacking.any(|(index, _)| before.iter().all(|promises| promises[index]));
+        let after: Vec<_> = other
+            .iter()
+            .filter(|other| other.callee_name() == Some(name))
+            .map(|other| promises(other))
+            .collect();
+        let making =
+            |calls: &[[bool; 6]], index: usize| calls.iter().filter(|made| made[index]).count();
+        let dropped = lacking.any(|(index, _)| making(&before, index) > making(&after, index));
         dropped.then(|| format!("the target drops an attribute from a call of @{name}"))
     })
 }
@@ -234,6 +245,9 @@ impl<'a> Plan<'a> {
                 }
             })
         };
+        let calls = calls_in(&source.definitions().collect::<Vec<_>>());
+        let quiet = calls.into_iter().filter(|call| only_reads(&call.attrs));
+        let called_quietly: FxHashSet<&Name> = quiet.filter_map(Call::callee_name).collect();
         let mut run: FxHashSet<&Name> = FxHashSet::default();
         loop {
             let (own, other) = (uses(self.source, &run), uses(self.target, &run));
@@ -241,9 +255,13 @@ impl<'a> Plan<'a> {
             let before = run.len();
             for &name in own.keys().chain(other.keys()) {
                 let unchanged = source.function(name).is_some_and(|body| {
-                    acts_like_environment(body)
-                        && is_same(name)
-                        && reachable(source, body).into_iter().all(&mut is_same)
+                    let mut used = reachable(source, body).into_iter().chain([name]);
+                    !only_reads(&body.attrs)
+                        && !called_quietly.contains(name)
+                        && used.all(|name| {
+                            is_same(name)
+                                && !source.function(name).is_some_and(marks_foreign_objects)
+                        })
                 });
                 if unchanged && own.get(name) == other.get(name) && !run.contains(name) {
                     opaque.insert(name.clone());

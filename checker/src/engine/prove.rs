@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Engine;
 use super::advance::Arrival;
 use super::fault::Failure;
-use super::pair::Pair;
+use super::pair::{Pair, Position};
 use super::widen::{Flat, Widening};
 use crate::budget::Exhausted;
 
@@ -60,7 +60,8 @@ struct Prover<'e, 'a> {
     effort: Effort,
     known: FxHashMap<Vec<u8>, Vec<Known<'a>>>,
     tasks: Vec<Option<(Pair<'a>, u32)>>,
-    queue: BinaryHeap<Reverse<(u32, Vec<(u32, usize)>, usize)>>,
+    /// Tasks by depth, where that counts, and then by position.
+    queue: BinaryHeap<Reverse<(u32, Position, usize)>>,
     /// The least depth at which a path was left.
     left_at: Option<u32>,
     ends_well: bool,
@@ -185,7 +186,7 @@ impl<'a> Prover<'_, 'a> {
             return Ok(());
         }
         let (shape, flat) = Flat::of(&mut pair);
-        engine.budget.spend(flat.len() as u64 / 4)?;
+        engine.budget.spend((flat.len() as u64 + flat.weight) / 4)?;
         log::trace!(
             "pair at {:?} with {} strands and {} objects",
             pair.position(),
@@ -208,7 +209,9 @@ impl<'a> Prover<'_, 'a> {
         let merges = peers.len() >= self.effort.patience && self.effort.unroll.is_none();
         let last = peers.len().saturating_sub(1);
         for (index, peer) in peers.iter_mut().enumerate() {
-            engine.budget.spend(flat.len() as u64 / 8)?;
+            engine
+                .budget
+                .spend(flat.len() as u64 / 8 + flat.weight / 2)?;
             let widens = merges && index == last;
             match engine.widen(
                 (&peer.pair, &peer.flat),

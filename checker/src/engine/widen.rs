@@ -8,7 +8,7 @@
 use std::hash::{Hash, Hasher};
 
 use relive_spec::machine::Visitor;
-use relive_spec::term::{Op, Role, Substitution, Symbol, Taint, Term, origin};
+use relive_spec::term::{Op, Rewriter, Role, Substitution, Symbol, Taint, Term, origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;
@@ -22,6 +22,8 @@ pub(super) struct Flat {
     /// How many of them are the source's.
     pub source_len: usize,
     origins: FxHashSet<usize>,
+    /// How many distinct parts they have, which is what comparing them costs.
+    pub weight: u64,
 }
 
 #[derive(Default)]
@@ -94,7 +96,11 @@ impl Flat {
             pair.source.map_terms(|term| simplifier.rewrite(term));
             pair.target.map_terms(|term| simplifier.rewrite(term));
         }
-        let (shape, flat) = Flat::raw(pair);
+        let (shape, mut flat) = Flat::raw(pair);
+        Term::walk(flat.terms.iter().copied(), |_| {
+            flat.weight += 1;
+            true
+        });
         let live = variables(flat.terms.iter().copied());
         let relevant: Vec<Term> = pair
             .facts
@@ -414,22 +420,25 @@ impl<'a> Engine<'_, 'a> {
             general.to_new.entry(unbound).or_insert(unbound);
         }
 
+        let moved: Substitution = general
+            .to_new
+            .iter()
+            .filter(|(variable, value)| variable != value)
+            .map(|(&variable, &value)| (variable, value))
+            .collect();
+        let mut instantiate = Rewriter::new(|term| moved.get(&term).copied());
         let mut differing = Vec::new();
         for (index, (old, value)) in slots().enumerate().filter(|(_, (old, new))| old != new) {
-            let instance = old.substitute(&general.to_new);
+            let instance = instantiate.rewrite_once(old);
             let same = instance == value || new.0.facts.simplify(instance) == value;
             let alike = |taint| instance.has(taint) == value.has(taint);
             let comparable = old.width() > 0
                 && !new.1.origins.contains(&index)
                 && !(instance.has(Taint::UNDEF | Taint::CHOICE)
                     || value.has(Taint::UNDEF | Taint::CHOICE));
-            if !same
-                && !(thorough
-                    && comparable
-                    && alike(Taint::MAYBE_UNDEF)
-                    && alike(Taint::LOCAL_ADDRESS)
-                    && !self.is_possible(new.0, !instance.equals(value))?)
-            {
+            let worth_asking =
+                thorough && comparable && alike(Taint::MAYBE_UNDEF) && alike(Taint::LOCAL_ADDRESS);
+            if !same && (!worth_asking || self.is_possible(new.0, !instance.equals(value))?) {
                 if !widens {
                     return Ok(Widening::Apart);
                 }

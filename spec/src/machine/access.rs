@@ -28,6 +28,8 @@ pub(super) struct Place {
     /// The position in `home`: an offset, or for outside memory an address.
     pub at: Term,
     pub address: Term,
+    /// The bytes of the object, by offset and length, to which an unknown `at` is confined.
+    pub part: Option<(u64, u64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +72,7 @@ impl Machine<'_, '_> {
         {
             let at = address - self.world.block_start(block);
             return Ok(Place {
+                part: None,
                 home: Home::Fixed(contents),
                 at,
                 address,
@@ -84,16 +87,33 @@ impl Machine<'_, '_> {
             .filter(|_| self.world.is_general())
         {
             let object = &self.state.objects[&window.object];
-            let mut leads_back = block.equals(window.id);
+            let (mut leads_back, start) =
+                (block.equals(window.id), object.base.offset(window.offset));
             if window.is_frame {
-                leads_back =
-                    leads_back & (address - object.base.offset(window.offset)).ult(window.len);
+                leads_back = leads_back & (address - start).ult(window.len);
             }
             if !object.sealed && self.decide(leads_back)? {
-                return self.reach_object(window.object, address, len, intent);
+                // Looking at the window alone gives the same terms on both sides, wherever it lies.
+                let part = window
+                    .len
+                    .as_word()
+                    .filter(|&len| len > 0 && (address - start).value().is_none());
+                if part.is_some() {
+                    self.guard_on(
+                        Some(window.object),
+                        within(address - start, len, window.len),
+                        Rule::Bounds,
+                    )?;
+                }
+                let place = self.reach_object(window.object, address, len, intent)?;
+                return Ok(Place {
+                    part: part.map(|len| (window.offset, len)),
+                    ..place
+                });
             }
         }
         Ok(Place {
+            part: None,
             home: Home::Outside,
             at: address,
             address,
@@ -187,7 +207,12 @@ impl Machine<'_, '_> {
         } else {
             self.reach_dead(id, lifetime, intent)?
         };
-        Ok(Place { home, at, address })
+        Ok(Place {
+            part: None,
+            home,
+            at,
+            address,
+        })
     }
 
     /// **[life.store-dead]**, **[life.load-dead]**
@@ -215,7 +240,12 @@ impl Machine<'_, '_> {
     /// The `len` bytes at a place.
     pub(super) fn cells_at(&self, place: &Place, len: u64) -> Vec<Cell> {
         match &place.home {
-            Home::Object(id) => self.state.objects[id].contents.cells(place.at, len),
+            Home::Object(id) => match (&self.state.objects[id].contents, place.part) {
+                (contents, Some((offset, size))) => contents
+                    .part(offset, size)
+                    .cells(place.at - Term::word(offset), len),
+                (contents, None) => contents.cells(place.at, len),
+            },
             Home::Fixed(contents) => contents.cells(place.at, len),
             Home::Outside => vec![Cell::region(len, self.state.outside, place.at)],
         }
@@ -236,7 +266,19 @@ impl Machine<'_, '_> {
     pub(super) fn write_at(&mut self, place: &Place, offset: u64, cell: Cell) {
         let at = place.at.offset(offset);
         match place.home {
-            Home::Object(id) => self.state.object_mut(id).contents.write(at, cell),
+            Home::Object(id) => match (&mut self.state.object_mut(id).contents, place.part) {
+                (contents, Some((offset, size))) => {
+                    let changed = cell.written_to(
+                        contents.part(offset, size).memory(),
+                        at - Term::word(offset),
+                    );
+                    contents.write(
+                        Term::word(offset),
+                        Cell::region(size, changed, Term::word(0)),
+                    );
+                }
+                (contents, None) => contents.write(at, cell),
+            },
             Home::Outside => self.state.outside = cell.written_to(self.state.outside, at),
             Home::Fixed(_) => {}
         }
@@ -442,7 +484,8 @@ impl Machine<'_, '_> {
         }
         let fields = instruction
             .attachment("tbaa.struct")
-            .filter(|_| self.is_source())
+            // LLVM reads it only on memory intrinsics, although passes leave it on loads and stores.
+            .filter(|_| self.is_source() || instruction.op.as_call().is_some())
             .and_then(|fields| module.metadata_tuple(fields));
         for field in fields.unwrap_or_default().chunks(3) {
             if let [Metadata::Value(offset), Metadata::Value(size), tag] = field

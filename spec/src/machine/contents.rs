@@ -103,6 +103,14 @@ impl Contents {
         contents
     }
 
+    /// The `len` bytes from `offset` on, as contents of their own.
+    pub(super) fn part(&self, offset: u64, len: u64) -> Contents {
+        match self.cells(Term::word(offset), len)[..] {
+            [Cell::Region { memory, from, .. }] if from.value() == Some(0) => Contents::new(memory),
+            ref cells => Contents::of(cells.iter().copied()),
+        }
+    }
+
     /// Makes undef of the bytes that no store has reached.
     pub(super) fn erase_unwritten(&mut self) {
         let unknown = [(self.under.writes().1, Term::uninitialised())]

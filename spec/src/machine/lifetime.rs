@@ -333,6 +333,7 @@ impl Machine<'_, '_> {
         };
         let place = match referent {
             Referent::Object(id) => Place {
+                part: None,
                 home: Home::Object(id),
                 at: from - self.state.objects[&id].base,
                 address: from,
@@ -345,6 +346,7 @@ impl Machine<'_, '_> {
                     return Ok(());
                 }
                 Place {
+                    part: None,
                     home: Home::Outside,
                     at: from,
                     address: from,

@@ -208,6 +208,7 @@ impl<'a> Machine<'_, 'a> {
                 reads_outside |= access != Access::None;
                 if access.writes() {
                     inputs.writes.push(Place {
+                        part: None,
                         home: Home::Outside,
                         at: value.bits,
                         address: value.bits,
@@ -237,6 +238,7 @@ impl<'a> Machine<'_, 'a> {
             }
             if access.writes() && object.is_alive() {
                 inputs.writes.push(Place {
+                    part: None,
                     home: Home::Object(id),
                     at: Term::word(0),
                     address: object.base,
@@ -316,6 +318,7 @@ impl<'a> Machine<'_, 'a> {
                 Referent::Object(id) => {
                     let object = &self.state.objects[&id];
                     let place = Place {
+                        part: None,
                         home: Home::Object(id),
                         at: pointer.bits - object.base,
                         address: pointer.bits,
@@ -328,6 +331,7 @@ impl<'a> Machine<'_, 'a> {
                 }
                 Referent::Block(block) => {
                     let place = Place {
+                        part: None,
                         home: Home::Outside,
                         at: pointer.bits,
                         address: pointer.bits,

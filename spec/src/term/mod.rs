@@ -180,6 +180,7 @@ impl Term {
         })
     }
 
+    #[inline]
     fn entry<T>(self, read: impl FnOnce(&Entry) -> T) -> T {
         TABLE.with_borrow(|table| read(&table.entries[self.0 as usize]))
     }
@@ -207,32 +208,39 @@ impl Term {
         self.0
     }
 
+    #[inline]
     pub fn op(self) -> Op {
         self.entry(|entry| entry.node.op)
     }
 
     /// The number of bits, or zero for a memory.
+    #[inline]
     pub fn width(self) -> u32 {
         self.entry(|entry| entry.node.width)
     }
 
+    #[inline]
     pub fn args(self) -> Args {
-        self.entry(|entry| entry.node.args.clone())
+        self.entry(|entry| Args::from_slice(&entry.node.args))
     }
 
+    #[inline]
     pub fn arg(self, index: usize) -> Term {
         self.entry(|entry| entry.node.args[index])
     }
 
+    #[inline]
     pub fn bounds(self) -> Bounds {
         self.entry(|entry| entry.bounds)
     }
 
     /// Whether the term mentions a symbol of any of these sorts.
+    #[inline]
     pub fn has(self, taint: Taint) -> bool {
         self.entry(|entry| entry.taint.intersects(taint))
     }
 
+    #[inline]
     pub fn value(self) -> Option<u128> {
         match self.op() {
             Op::Const(value) => Some(value),

@@ -23,18 +23,31 @@ impl<F: FnMut(Term) -> Option<Term>> Rewriter<F> {
         }
     }
 
+    /// Also offers each rebuilt term for replacement.
     pub fn rewrite(&mut self, term: Term) -> Term {
+        self.go(term, true)
+    }
+
+    /// Replaces only parts of the original term.
+    pub fn rewrite_once(&mut self, term: Term) -> Term {
+        self.go(term, false)
+    }
+
+    fn go(&mut self, term: Term, again: bool) -> Term {
         if let Some(&done) = self.done.get(&term) {
             return done;
         }
         let result = (self.replace)(term).unwrap_or_else(|| {
             let old = term.args();
-            let new: Args = old.iter().map(|&arg| self.rewrite(arg)).collect();
+            let new: Args = old.iter().map(|&arg| self.go(arg, again)).collect();
             if new == old {
                 return term;
             }
             let rebuilt = term.with_args(&new);
-            (self.replace)(rebuilt).unwrap_or(rebuilt)
+            again
+                .then(|| (self.replace)(rebuilt))
+                .flatten()
+                .unwrap_or(rebuilt)
         });
         self.done.insert(term, result);
         result
@@ -93,7 +106,7 @@ impl Term {
             done.insert(term, result);
             result
         }
-        if substitution.is_empty() {
+        if substitution.is_empty() || self.value().is_some() && !substitution.contains_key(&self) {
             return self;
         }
         go(self, &mut Substitution::default(), substitution)
