@@ -22,6 +22,7 @@ mod audit;
 mod budget;
 mod counterexample;
 mod engine;
+pub mod lint;
 pub mod llvm;
 mod options;
 pub mod slots;

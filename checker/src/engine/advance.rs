@@ -272,7 +272,7 @@ impl<'a> Engine<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| frame.code.at(frame.pc));
-        let stepped = machine::step(self.world, program, state, &pair.facts);
+        let mut stepped = machine::step(self.world, program, state, &pair.facts);
         if let Err(Stop::Fork(condition)) = stepped.result {
             if condition.has(Taint::CHOICE) && self.purpose != Purpose::Replay {
                 self.choose(pair, condition);
@@ -281,6 +281,7 @@ impl<'a> Engine<'_, 'a> {
             return Ok(Progress::Fork(condition));
         }
         leg.steps += 1;
+        self.tolerate(pair, side, &mut stepped.guards)?;
         let defined = match side {
             Side::Source => self.assume_defined(pair, &stepped.guards)?,
             Side::Target => self.incur(pair, stepped.guards)?,

@@ -39,36 +39,36 @@ enum Writes {
 
 /// The number of instructions in a function of the usual size.
 const USUAL_SIZE: u64 = 400;
-const QUICK: Effort = Effort {
+pub(super) const QUICK: Effort = Effort {
     patience: 1,
     thorough: false,
     unroll: None,
 };
-const PATIENT: Effort = Effort {
+pub(super) const PATIENT: Effort = Effort {
     patience: 4,
     ..QUICK
 };
-const THOROUGH: Effort = Effort {
+pub(super) const THOROUGH: Effort = Effort {
     thorough: true,
     ..QUICK
 };
-const UNROLLED: Effort = Effort {
+pub(super) const UNROLLED: Effort = Effort {
     patience: 256,
     thorough: false,
     unroll: Some(48),
 };
-const NEAR: Reach = Reach {
+pub(super) const NEAR: Reach = Reach {
     breadth: 1,
     visits: 3,
     checks_paths: false,
 };
 const NEAREST: Reach = Reach { visits: 1, ..NEAR };
-const WIDE: Reach = Reach {
+pub(super) const WIDE: Reach = Reach {
     breadth: 6,
     visits: 40,
     checks_paths: true,
 };
-const DEEP: Reach = Reach {
+pub(super) const DEEP: Reach = Reach {
     breadth: 1,
     visits: 5000,
     checks_paths: false,

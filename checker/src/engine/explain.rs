@@ -219,7 +219,12 @@ impl<'a> Engine<'_, 'a> {
         Ok(picked)
     }
 
-    fn steps(&self, state: &State<'a>, program: &Program<'a>, picked: &Substitution) -> Vec<Step> {
+    pub(super) fn steps(
+        &self,
+        state: &State<'a>,
+        program: &Program<'a>,
+        picked: &Substitution,
+    ) -> Vec<Step> {
         let step = |entry: &Entry| {
             let mut step = entry.step.clone();
             let value = entry

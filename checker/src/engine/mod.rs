@@ -23,6 +23,7 @@ mod foresee;
 mod forget;
 mod invariant;
 mod layout;
+mod lint;
 mod observe;
 mod pair;
 mod plan;
@@ -31,11 +32,13 @@ mod record;
 mod reentry;
 mod replay;
 mod search;
+mod watch;
 mod widen;
 
 use relive_spec::machine::{Program, World};
 
 pub(crate) use decide::decide;
+pub(crate) use lint::lint;
 
 use crate::budget::Budget;
 use crate::solver::Solver;
@@ -71,6 +74,8 @@ struct Engine<'e, 'a> {
     thorough: bool,
     /// What the environment does to the memory that it can reach.
     manners: &'e environment::Manners,
+    /// Set in a lint.
+    watch: Option<&'e watch::Watch>,
 }
 
 impl<'a> Stage<'a> {
@@ -90,6 +95,7 @@ impl<'a> Stage<'a> {
             purpose,
             thorough: false,
             manners,
+            watch: None,
         }
     }
 }

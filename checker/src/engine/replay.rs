@@ -198,7 +198,7 @@ impl<'a> Engine<'_, 'a> {
     }
 
     /// **[coro.reentry]** Whether the environment may give this reply to this path of the source.
-    fn is_allowed(&self, pair: &Pair<'a>, reply: Reply) -> Result<bool, Exhausted> {
+    pub(super) fn is_allowed(&self, pair: &Pair<'a>, reply: Reply) -> Result<bool, Exhausted> {
         if !self.replies(pair).contains(&reply) {
             return Ok(false);
         }

@@ -10,6 +10,7 @@ mod explain;
 mod explore;
 mod frame;
 mod frame_survey;
+mod lint;
 mod merge;
 mod models;
 mod passes;
@@ -36,6 +37,7 @@ pub(crate) enum Command {
     Passes(Box<passes::Args>),
     Merge(merge::Args),
     Slots(slots::Args),
+    Lint(lint::Args),
     Frame(frame::Args),
     FrameSurvey(frame_survey::Args),
     #[command(subcommand)]
@@ -59,6 +61,7 @@ impl Command {
             Command::Passes(args) => passes::run(&args),
             Command::Merge(args) => merge::run(&args),
             Command::Slots(args) => slots::run(&args),
+            Command::Lint(args) => lint::run(&args),
             Command::Frame(args) => frame::run(&args),
             Command::FrameSurvey(args) => frame_survey::run(&args),
             Command::Rules(command) => rules::run(&command),

@@ -92,7 +92,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     report(args, function, &model, &execution)
 }
 
-fn pick<'m>(module: &'m Module, name: Option<&str>, file: &str) -> Result<&'m Function> {
+/// The function called `name`, or else the obvious one.
+pub(super) fn pick<'m>(module: &'m Module, name: Option<&str>, file: &str) -> Result<&'m Function> {
     let named = |name: &str| module.definitions().find(|it| *it.name == *name);
     let only = || module.definitions().exactly_one().ok();
     let found = match name {

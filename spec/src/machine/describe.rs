@@ -246,6 +246,13 @@ fn operand(code: &Code<'_>, operand: &Operand) -> String {
 /// An instruction without its types, alignments and attributes.
 fn summary(code: &Code<'_>, instruction: &Instruction, jumped_to: Option<BlockId>) -> String {
     let show = |value| operand(code, value);
+    // A return or an unwinding jumps too, but in another function.
+    let jumped_to = jumped_to.filter(|_| {
+        matches!(
+            instruction.op,
+            Op::Br { .. } | Op::CondBr { .. } | Op::Switch { .. }
+        )
+    });
     let target = jumped_to.map_or_else(String::new, |block| {
         format!(" -> %{}", code.function[block].name)
     });

@@ -20,6 +20,11 @@ pub(super) enum Marker {
     End,
 }
 
+/// The index of the symbol for the `nth` address that a step asks for.
+pub(crate) fn address_index(step: u64, nth: u64) -> u64 {
+    step * 64 + nth % 64
+}
+
 impl Machine<'_, '_> {
     /// The address of a new object. The source has yet to choose it.
     pub(super) fn new_address(&mut self, size: Term, align: u64) -> Term {
@@ -34,7 +39,7 @@ impl Machine<'_, '_> {
             size: (size.bounds().low as u64).min(1 << 62),
         };
         self.unknowns += 1;
-        let symbol = Symbol::new(label, self.state.steps * 64 + self.unknowns % 64, role);
+        let symbol = Symbol::new(label, address_index(self.state.steps, self.unknowns), role);
         if self.is_source() {
             symbol.of_width(64)
         } else {

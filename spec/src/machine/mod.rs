@@ -32,6 +32,7 @@ mod quiet;
 mod state;
 mod value;
 mod visit;
+mod watch;
 mod world;
 
 use relive_ir::{Instruction, Op};
@@ -46,6 +47,7 @@ pub use event::{Contract, Entrance, Event, EventKind, Powers, Reply, Shown, Wait
 pub use facts::Facts;
 pub use heap::allocates;
 pub use intrinsic::{Coro, Intrinsic};
+pub(crate) use lifetime::address_index;
 pub use program::{Program, Side};
 pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
 pub use value::Value;
@@ -123,7 +125,7 @@ pub fn step<'a>(
     };
     let result = match machine.state.reply {
         Some(reply) => machine.take_reply(reply),
-        None => machine.execute(machine.instruction()),
+        None => machine.execute_watched(machine.instruction()),
     };
     if !matches!(result, Err(Stop::Fork(_))) {
         machine.record(result.is_ok());

@@ -66,6 +66,8 @@ pub struct Object {
     pub(super) saved: bool,
     /// It was started after the `coro.save` whose suspend is yet to come.
     pub started_since_save: bool,
+    /// It had escaped when its coroutine suspended. Only a lint keeps track.
+    pub(super) escaped_at_suspend: bool,
     /// Using it stops the machine. This shows that an activation has no need of it.
     pub sealed: bool,
 }
@@ -289,6 +291,7 @@ impl Object {
             marked: false,
             saved: false,
             started_since_save: false,
+            escaped_at_suspend: false,
             sealed: false,
         }
     }

@@ -108,6 +108,7 @@ impl Object {
             self.started_since_save,
             self.sealed,
             self.exposed,
+            self.escaped_at_suspend,
         ));
         self.lifetime.visit(visitor);
         match &mut self.storage {
