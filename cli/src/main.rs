@@ -9,6 +9,7 @@ mod options;
 mod output;
 mod passes;
 mod report;
+mod reproducer;
 mod rules;
 mod runner;
 mod status;

@@ -1,9 +1,10 @@
 //! Keeping enough of a replay for the interpreter to run each side again on its own.
 
+use itertools::Itertools;
 use relive_spec::machine::{Storage, Value};
 use relive_spec::run::{Recording, Write};
 use relive_spec::term::{Scalar, Term};
-use relive_spec::trace::Datum;
+use relive_spec::trace::{Datum, StepKind};
 
 use super::Engine;
 use super::pair::Pair;
@@ -23,8 +24,42 @@ impl<'a> Engine<'_, 'a> {
                 Datum::Address { object, offset },
             ))
         });
-        let places = places.collect();
-        Recording::capture(self.world, (self.source, &pair.source), consulted, places)
+        let mut recording = Recording::capture(
+            self.world,
+            (self.source, &pair.source),
+            consulted,
+            places.collect(),
+        );
+        for (step, address) in self.stack_addresses(pair) {
+            recording.place_in_source(step, address);
+        }
+        recording
+    }
+
+    /// The source's allocas that can lie where the target's do, by the steps that made them. So the
+    /// source sees two objects share an address where the target does.
+    fn stack_addresses(&self, pair: &Pair<'a>) -> Vec<(u64, u64)> {
+        let (source, objects) = (&pair.source, &pair.source.objects);
+        let placed = pair.images.iter().filter_map(|(&id, image)| {
+            let (object, name) = (objects.get(&id)?, self.source.object_name(id));
+            let mut rivals = objects.iter().filter(|(other, it)| {
+                source.were_together(id, **other) && it.base.value().is_some()
+            });
+            let is_clear = rivals.all(|(_, it)| {
+                object
+                    .base
+                    .apart_from(object.size, it.base, it.size)
+                    .is_true()
+            });
+            let on_stack = object.is_stack() && pair.target.objects.get(&image.object)?.is_stack();
+            let made = source.trace.iter().flatten().filter(|entry| {
+                entry.step.kind == StepKind::Allocation
+                    && entry.step.lives.iter().any(|it| it.object == name)
+            });
+            let step = made.exactly_one().ok()?.number;
+            Some((step, object.base.as_word()?)).filter(|_| is_clear && on_stack)
+        });
+        placed.collect()
     }
 
     /// Says which of the bytes are addresses, since objects lie elsewhere in another run.

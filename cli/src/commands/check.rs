@@ -12,10 +12,11 @@ use relive_litmus::Pair;
 use crate::case::Case;
 use crate::input::Source;
 use crate::options::{FormatOption, ModelOption};
+use crate::report::printable;
 use crate::report::{Checked, Detail, Readings, Report, ReportFormat};
 use crate::runner::{self, Limits};
 use crate::status::Status;
-use crate::{output, style::DOUBTFUL};
+use crate::{output, reproducer, style::DOUBTFUL};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +50,9 @@ pub(crate) struct Args {
     /// Write each solver query to this folder, as SMT-LIB
     #[arg(long, value_name = "DIR")]
     emit_smt: Option<PathBuf>,
+    /// Write a folder that shows each counterexample natively, with clang and a C driver
+    #[arg(long, value_name = "DIR")]
+    reproducer: Option<PathBuf>,
     /// Show every step of a counterexample
     #[arg(long)]
     full_trace: bool,
@@ -81,6 +85,9 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         output::note(format_args!(
             "{DOUBTFUL}nothing to check{DOUBTFUL:#}: {hint}"
         ));
+    }
+    if let Some(folder) = &args.reproducer {
+        write_reproducers(folder, &case, &results)?;
     }
     let report = Report {
         title: case.files.iter().map(|file| &file.name).join(" → "),
@@ -144,6 +151,27 @@ fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
         }
     }
     Ok(results)
+}
+
+/// Where several functions are checked, each counterexample gets a folder inside `folder`.
+fn write_reproducers(folder: &Path, case: &Case, results: &[Checked]) -> Result<()> {
+    for (index, (pair, checked)) in case.pairs().into_iter().zip(results).enumerate() {
+        let Some(counterexample) = checked.counterexample() else {
+            continue;
+        };
+        let folder = match results.len() {
+            1 => folder.to_owned(),
+            _ => folder.join(query_stem(index, pair)),
+        };
+        let doubts = reproducer::write(&folder, pair, &checked.model, counterexample)?;
+        let script = folder.join("run.sh");
+        let script = shell_words::quote(&script.to_string_lossy()).into_owned();
+        output::note(format_args!("wrote a reproducer; run it with: sh {script}"));
+        for doubt in doubts {
+            output::note(format_args!("  {}", printable(&doubt)));
+        }
+    }
+    Ok(())
 }
 
 /// A litmus test goes by the name of its file.

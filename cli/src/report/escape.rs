@@ -48,7 +48,7 @@ pub(super) fn shortened(text: &str, columns: usize) -> String {
 }
 
 /// A Markdown code span, in which nothing is markup, a link or a mention.
-pub(super) fn code_span(text: &str) -> String {
+pub(crate) fn code_span(text: &str) -> String {
     let text = printable(text);
     let ticks = "`".repeat(longest_run_of_ticks(&text) + 1);
     let pad = if ticks.len() > 1 || text.is_empty() {
@@ -72,7 +72,7 @@ pub(super) fn code_block(language: &str, text: &str) -> String {
 
 /// A sentence for Markdown. Each word that is not plain English becomes code, so that `@use` does not
 /// notify a user, nor `#1` link to an issue.
-pub(super) fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     let text = printable(text);
     let words = text.split_whitespace().map(|word| {
         let core = word.trim_end_matches(['.', ',', ';', ':', ')']);

@@ -24,7 +24,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 pub(crate) use self::align::Detail;
-pub(crate) use self::escape::printable;
+pub(crate) use self::escape::{code_span, printable, prose};
 use self::listing::Listing;
 pub(crate) use self::matrix::{Matrix, MatrixRow};
 pub(crate) use self::readings::Readings;

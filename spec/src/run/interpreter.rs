@@ -62,6 +62,7 @@ pub(super) fn interpret<'a>(
             result: None,
             trace: Vec::new(),
             observations: Vec::new(),
+            pure_calls: Vec::new(),
         },
         moves_made: 0,
         pending: Vec::new(),
@@ -152,6 +153,7 @@ impl Interpreter<'_> {
                 continue;
             }
             self.take_trace();
+            self.note_pure_call();
             if let Some(misfit) = self.oracle.borrow_mut().misfit.take() {
                 return Err(refused(misfit));
             }
@@ -225,7 +227,6 @@ impl Interpreter<'_> {
     fn forget(&mut self) {
         self.state.log = Default::default();
         self.state.together.clear();
-        self.world.consulted.get_mut().clear();
         if self.state.objects.len() < self.collect_at || self.scenario.replays.is_some() {
             return;
         }

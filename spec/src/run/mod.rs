@@ -23,6 +23,7 @@ mod oracle;
 mod recording;
 mod scenario;
 mod sight;
+mod survey;
 mod syntax;
 
 use relive_ir::Module;
@@ -31,7 +32,7 @@ use serde::Serialize;
 pub use recording::{Recording, Role};
 pub use scenario::{Action, Move, PureResult, Scenario, Write};
 #[doc(hidden)]
-pub use sight::{Escape, Observation, Route};
+pub use sight::{Escape, Observation, PureCall, Route};
 pub use syntax::{parse_result, parse_schedule, parse_value, parse_write};
 
 use crate::Rule;
@@ -58,6 +59,10 @@ pub struct Execution {
     #[doc(hidden)]
     #[serde(skip)]
     pub observations: Vec<Observation>,
+    /// In a replay, the calls that were no events.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub pure_calls: Vec<PureCall>,
 }
 
 /// The ways in which a run ends.

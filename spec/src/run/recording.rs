@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Entrance, Global, GlobalKind, Program, State, World};
+use crate::machine::{Entrance, Global, GlobalKind, Program, State, World, address_index};
 use crate::term::{Op, Term};
 use crate::trace::{Datum, StepKind};
 
@@ -128,6 +128,13 @@ impl Recording {
             }
         }
         recording
+    }
+
+    /// Gives an address to the object that this step of the source makes.
+    #[doc(hidden)]
+    pub fn place_in_source(&mut self, step: u64, address: u64) {
+        let name = format!("address.{}.i64()", address_index(step, 1));
+        self.source.insert(name, format!("{address:x}"));
     }
 
     /// Makes the world and the program as they were, and gives the values of the unknowns.

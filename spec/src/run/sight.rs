@@ -19,6 +19,23 @@ pub struct Observation {
     pub values: Vec<(usize, Datum)>,
     /// The objects that it can now reach, each after those that lead to it.
     pub escapes: Vec<Escape>,
+    /// At the last event of a replay: the values that it can read, by address.
+    pub memory: Vec<(Datum, Datum)>,
+    /// There too: the live objects that it knows and that cannot overlap, with their sizes.
+    pub objects: Vec<(String, u64)>,
+}
+
+/// A call that only reads, and what it gave.
+#[derive(Clone, Debug)]
+pub struct PureCall {
+    /// The function.
+    pub callee: String,
+    /// The thread, unless the model makes all alike.
+    pub thread: Option<u32>,
+    /// The arguments that are not pointers, and then the bytes that it read.
+    pub operands: Vec<u128>,
+    /// The result.
+    pub result: Datum,
 }
 
 /// The environment finds a pointer into an object that the checked code made.
@@ -56,6 +73,8 @@ impl Interpreter<'_> {
                 .map(|it| (it.position, self.datum(&it.value.into())))
                 .collect(),
             escapes: Vec::new(),
+            memory: Vec::new(),
+            objects: Vec::new(),
         };
         let mut found = self.roots(&event);
         let (mut next, mut searched) = (0, Vec::new());
@@ -84,6 +103,9 @@ impl Interpreter<'_> {
             let stored = self.pointers_in(id, is_frame).into_iter();
             found.extend(stored.map(|(pointer, route)| (pointer, Some(route), true)));
         }
+        if self.scenario.replays.is_some() && self.moves_made == self.scenario.schedule.len() {
+            self.survey(&event, &searched, &mut observation);
+        }
         self.execution.observations.push(observation);
     }
 
@@ -94,6 +116,7 @@ impl Interpreter<'_> {
             .filter(|(_, it)| it.value.bits.width() == 64 && it.position > 0)
             .map(|(index, it)| (it.value, Some(Route::Value(index)), it.captured))
             .collect();
+        let shown = roots.len();
         if event.powers.memory.other.reads() {
             let (mut memory, mut seen) = (self.state.outside, rustc_hash::FxHashSet::default());
             while matches!(memory.op(), Op::Store | Op::Splice) {
@@ -109,6 +132,10 @@ impl Interpreter<'_> {
                 memory = args[0];
             }
         }
+        // What an access stores is found in memory too, and a native driver can look only there.
+        if matches!(event.kind, EventKind::Access { .. }) {
+            roots.rotate_left(shown);
+        }
         for (&id, object) in &self.state.objects {
             let is_known = self.state.window_on(id).is_some();
             if object.is_alive() && (is_known || object.is_fragment) {
@@ -119,7 +146,7 @@ impl Interpreter<'_> {
         roots
     }
 
-    fn pointee(&self, pointer: Scalar) -> Option<ObjectId> {
+    pub(super) fn pointee(&self, pointer: Scalar) -> Option<ObjectId> {
         let is_there = |id: &ObjectId| {
             let object = self.state.objects.get(id);
             object.is_some_and(|object| object.lifetime.life != Life::Gone)
@@ -169,7 +196,7 @@ impl Interpreter<'_> {
     }
 
     /// The part of an object that the environment may look into: of a frame, only the promise.
-    fn visible(&self, id: ObjectId, is_frame: bool) -> (u64, Term) {
+    pub(super) fn visible(&self, id: ObjectId, is_frame: bool) -> (u64, Term) {
         let object = &self.state.objects[&id];
         match object.frame {
             Some(frame) => (frame.promise_offset, Term::word(frame.promise_size)),

@@ -1,0 +1,128 @@
+//! Cuts a module down to one function, and respells what clang 22 would not upgrade by itself.
+
+use std::collections::HashSet;
+
+use relive_checker::Subject;
+use relive_ir::{Attribute, Attributes, Function, Instruction, Module, Name, Operand, Type, Value};
+
+const CORO_END: &str = "llvm.coro.end";
+
+/// The instructions that are added to a function. They are easier to read than to build.
+const SNIPPETS: &str = "
+define void @snippets() {
+  %in_ramp = call i1 @llvm.coro.is_in_ramp()
+  %resumed = xor i1 %in_ramp, true
+  call void @relive_access()
+  ret void
+}";
+
+#[derive(Clone, Copy)]
+pub(super) enum Snippet {
+    IsInRamp,
+    Not,
+    Access,
+}
+
+impl Snippet {
+    pub(super) fn instruction(self) -> Instruction {
+        let module = relive_ir::parse(SNIPPETS, "snippets").expect("the snippets are valid");
+        let op = &module.functions["snippets"].blocks[0].instructions[self as usize].op;
+        Instruction::new(None, op.clone())
+    }
+}
+
+fn is_call_of(instruction: &Instruction, name: &str) -> bool {
+    let callee = instruction.op.as_call().and_then(|call| call.callee_name());
+    callee.is_some_and(|callee| *callee == name)
+}
+
+fn calls(function: &Function, name: &str) -> bool {
+    function.instructions().any(|it| is_call_of(it, name))
+}
+
+pub(super) fn is_fragment(function: &Function) -> bool {
+    calls(function, "llvm.coro.suspend") && !calls(function, "llvm.coro.begin")
+}
+
+pub(super) fn for_clang(subject: Subject<'_>) -> Module {
+    let (mut module, used) = (subject.module().clone(), used_by(subject));
+    module.functions.retain(|name, _| used.contains(name));
+    module.globals.retain(|name, _| used.contains(name));
+    module.aliases.retain(|name, _| used.contains(name));
+    for function in module.functions.values_mut() {
+        if function.attrs.is_presplit_coroutine() || calls(function, "llvm.coro.suspend") {
+            function
+                .attrs
+                .retain(|it| !["coroutine.presplit", "presplitcoroutine"].contains(&it.name()));
+            function.attrs.push(Attribute::PresplitCoroutine);
+        }
+        // LLVM has no such attribute. Without it, the call is not moved or merged at all.
+        let drop_proposed =
+            |attrs: &mut Attributes| attrs.retain(|it| *it != Attribute::CoroReadNone);
+        drop_proposed(&mut function.attrs);
+        let calls = function
+            .instructions_mut()
+            .filter_map(|it| it.op.as_call_mut());
+        calls.for_each(|call| drop_proposed(&mut call.attrs));
+        respell_ends(function);
+    }
+    module
+}
+
+/// Up to LLVM 21, `coro.end` gave whether the activation is a resumed one.
+fn respell_ends(function: &mut Function) {
+    if function.name == CORO_END {
+        function.return_type = Type::Void;
+    }
+    for block in 0..function.blocks.len() {
+        for mut instruction in std::mem::take(&mut function.blocks[block].instructions) {
+            let is_end = is_call_of(&instruction, CORO_END);
+            let resumed = instruction.result.take_if(|_| is_end);
+            if let Some(call) = instruction.op.as_call_mut().filter(|_| is_end) {
+                (call.return_type, call.signature) = (Type::Void, None);
+            }
+            function.blocks[block].instructions.push(instruction);
+            if resumed.is_some() {
+                let (mut ask, mut negate) =
+                    (Snippet::IsInRamp.instruction(), Snippet::Not.instruction());
+                let in_ramp = function.add_local(
+                    format!("relive.in_ramp.{}", function.locals.len()),
+                    Type::Int(1),
+                );
+                (ask.result, negate.result) = (Some(in_ramp), resumed);
+                negate
+                    .op
+                    .operands_mut()
+                    .take(1)
+                    .for_each(|it| it.value = Value::Local(in_ramp));
+                function.blocks[block].instructions.extend([ask, negate]);
+            }
+        }
+    }
+}
+
+/// The subject, and the symbols that it names, directly or not.
+fn used_by(subject: Subject<'_>) -> HashSet<Name> {
+    let module = subject.module();
+    let (mut used, mut pending) = (HashSet::new(), vec![subject.function().name.clone()]);
+    while let Some(name) = pending.pop() {
+        if !used.insert(name.clone()) {
+            continue;
+        }
+        let mut operands: Vec<&Operand> = Vec::new();
+        if let Some(function) = module.function(&name) {
+            operands.extend(function.instructions().flat_map(|it| it.op.operands()));
+            operands.extend(&function.personality);
+        }
+        operands.extend(module.global(&name).and_then(|it| it.initializer.as_ref()));
+        operands.extend(module.alias(&name).map(|it| &it.target));
+        for operand in operands {
+            operand.walk(&mut |part| {
+                if let Value::Global(name) = &part.value {
+                    pending.push(name.clone());
+                }
+            });
+        }
+    }
+    used
+}

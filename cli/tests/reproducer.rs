@@ -1,0 +1,142 @@
+//! `relive check --reproducer`, with real clang.
+
+mod support;
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use rayon::prelude::*;
+use support::{Run, relive, relive_with_input};
+
+fn has_clang() -> bool {
+    let skipped = env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
+    !skipped.split_whitespace().any(|name| name == "clang-22")
+}
+
+fn script(folder: &Path) -> Run {
+    Run::of(Command::new("sh").arg(folder.join("run.sh")))
+}
+
+/// What `check` says of a litmus test, and what the script of its reproducer says.
+fn reproduce(test: &str) -> (Run, Run) {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, path) = (format!("litmus/catalogue/{test}.ll"), folder.path());
+    let check = relive(&["check", &file, "--reproducer", path.to_str().unwrap()]);
+    assert_eq!(check.status, 1, "{test}: {}", check.stderr);
+    (check, script(path))
+}
+
+#[test]
+fn faults_of_each_sort_show_natively() {
+    let cases = [
+        ("zoo/lifetime-start-lost-on-versioned-path/bad", "overlap"),
+        (
+            "zoo/escaped-address-changes-across-loop-suspend/bad",
+            "another address",
+        ),
+        (
+            "zoo/spill-after-handle-is-published/bad",
+            "resume on thread",
+        ),
+        (
+            "zoo/readnone-call-merged-across-suspend/bad",
+            "resume on thread 1",
+        ),
+        (
+            "zoo/thread-local-address-hoisted-by-licm/bad",
+            "resume on thread 1",
+        ),
+        (
+            "zoo/value-crosses-suspend-via-two-back-edges/bad",
+            "<- expected",
+        ),
+        ("coroutine/forward-escaped-local", "<- expected"),
+    ];
+    cases
+        .par_iter()
+        .filter(|_| has_clang())
+        .for_each(|(test, sign)| {
+            let (_, run) = reproduce(test);
+            assert_eq!(run.status, 0, "{test}: {}{}", run.stdout, run.stderr);
+            assert!(run.stdout.contains(sign), "{test}: {}", run.stdout);
+        });
+}
+
+#[test]
+fn a_difference_that_cannot_show_is_said_not_to() {
+    if has_clang() {
+        let (check, run) = reproduce("claims/drop-store-of-undef");
+        assert!(check.stderr.contains("cannot show"), "{}", check.stderr);
+        assert_eq!(run.status, 1, "{}{}", run.stdout, run.stderr);
+    }
+}
+
+/// The target is resumed before its save, which natively stores nothing that the resume needs.
+#[test]
+fn re_entry_at_an_atomic_access_is_played() {
+    if has_clang() {
+        let (_, run) = reproduce("coroutine/sink-save-below-atomic-handoff");
+        assert!(
+            run.stdout
+                .contains("access\n  resume on thread 0\n  call @work"),
+            "{}",
+            run.stdout
+        );
+    }
+}
+
+const HOSTILE: &str = r#"
+@"a\22*/??/\0A" = external global i32
+declare void @puts(ptr)
+declare i32 @"%s\22\5C"()
+declare i32 @personality(...)
+
+define i32 @src() personality ptr @personality {
+  %r = invoke i32 @"%s\22\5C"() to label %ok unwind label %pad
+ok:
+  ret i32 %r
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  store i32 1, ptr @"a\22*/??/\0A"
+  call void @puts(ptr null)
+  resume { ptr, i32 } %e
+}
+
+define i32 @tgt() personality ptr @personality {
+  %r = invoke i32 @"%s\22\5C"() to label %ok unwind label %pad
+ok:
+  ret i32 %r
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  call void @puts(ptr null)
+  resume { ptr, i32 } %e
+}
+"#;
+
+#[test]
+fn unwinding_is_played_and_names_stay_text_in_every_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    let check = relive_with_input(
+        &["check", "-", "--reproducer", path.to_str().unwrap()],
+        HOSTILE,
+    );
+    assert_eq!(check.status, 1, "{}", check.stderr);
+
+    assert_eq!(
+        relive(&["test", path.join("litmus.ll").to_str().unwrap()]).status,
+        0
+    );
+    let skeleton = fs::read_to_string(path.join("regression-test.ll")).unwrap();
+    assert!(skeleton.contains("CHECK-LABEL: @src(") && !skeleton.contains("@tgt"));
+    if has_clang() {
+        let run = script(path);
+        assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
+        assert!(
+            run.stdout.contains("is 0   <- expected 1"),
+            "{}",
+            run.stdout
+        );
+    }
+}
