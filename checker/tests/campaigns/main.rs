@@ -9,6 +9,7 @@ mod corpus;
 mod disabled_rules;
 mod laws;
 mod mutants;
+mod native;
 mod second_solver;
 mod tiny;
 
