@@ -51,6 +51,10 @@ fn faults_of_each_sort_show_natively() {
             "zoo/value-crosses-suspend-via-two-back-edges/bad",
             "<- expected",
         ),
+        (
+            "zoo/pointer-published-by-atomic-exchange-left-on-stack/bad",
+            "the memory at %node",
+        ),
         ("coroutine/forward-escaped-local", "<- expected"),
     ];
     cases

@@ -140,6 +140,20 @@ pub(super) fn runnable(subject: Subject<'_>, driver: &Driver<'_>, execution: &Ex
     if driver.sees_accesses {
         report_accesses(&mut module, execution);
     }
+    // A local that the environment knows, and that outlives an activation, belongs on the frame.
+    let returned = execution
+        .observations
+        .last()
+        .filter(|it| it.kind == EventKind::Return);
+    let outliving = returned.iter().flat_map(|it| &it.objects);
+    let outliving: Vec<_> = outliving
+        .filter_map(|(name, _)| name.strip_prefix('%'))
+        .collect();
+    let coroutines = module
+        .functions
+        .values_mut()
+        .filter(|it| it.attrs.is_presplit_coroutine());
+    coroutines.for_each(|coroutine| upgrade::expose_locals(coroutine, &outliving));
     internalise(&mut module);
     let function = subject.function();
     let defines = |name: &Name| {

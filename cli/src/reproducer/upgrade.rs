@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use relive_checker::Subject;
-use relive_ir::{Attribute, Attributes, Function, Instruction, Module, Name, Operand, Type, Value};
+use relive_ir::{
+    Attribute, Attributes, Function, Instruction, Module, Name, Op, Operand, Type, Value,
+};
 
 const CORO_END: &str = "llvm.coro.end";
 
@@ -13,6 +15,7 @@ define void @snippets() {
   %in_ramp = call i1 @llvm.coro.is_in_ramp()
   %resumed = xor i1 %in_ramp, true
   call void @relive_access()
+  %address = ptrtoint ptr null to i64
   ret void
 }";
 
@@ -21,6 +24,7 @@ pub(super) enum Snippet {
     IsInRamp,
     Not,
     Access,
+    Escape,
 }
 
 impl Snippet {
@@ -34,6 +38,10 @@ impl Snippet {
 fn is_call_of(instruction: &Instruction, name: &str) -> bool {
     let callee = instruction.op.as_call().and_then(|call| call.callee_name());
     callee.is_some_and(|callee| *callee == name)
+}
+
+fn is_begin(instruction: &Instruction) -> bool {
+    is_call_of(instruction, "llvm.coro.begin")
 }
 
 fn calls(function: &Function, name: &str) -> bool {
@@ -67,6 +75,38 @@ pub(super) fn for_clang(subject: Subject<'_>) -> Module {
         respell_ends(function);
     }
     module
+}
+
+/// Makes it plain to CoroSplit that these locals escape. It overlooks some ways in which one can,
+/// and would then put the very fault into the source that the target has.
+pub(super) fn expose_locals(function: &mut Function, names: &[&str]) {
+    let Some(block) = function
+        .blocks
+        .iter()
+        .position(|block| block.instructions.iter().any(is_begin))
+    else {
+        return;
+    };
+    let entry = function.blocks[0].instructions.iter();
+    let allocas = entry
+        .take_while(|it| !is_begin(it))
+        .filter(|it| matches!(it.op, Op::Alloca { .. }));
+    let locals: Vec<_> = allocas
+        .filter_map(|it| it.result)
+        .filter(|&it| names.contains(&&*function[it].name))
+        .collect();
+    for local in locals {
+        let mut escape = Snippet::Escape.instruction();
+        escape.result =
+            Some(function.add_local(format!("relive.escape.{}", local.index()), Type::Int(64)));
+        escape
+            .op
+            .operands_mut()
+            .for_each(|it| *it = function.operand(local));
+        let instructions = &mut function.blocks[block].instructions;
+        let after = instructions.iter().take_while(|it| !is_begin(it)).count() + 1;
+        instructions.insert(after, escape);
+    }
 }
 
 /// Up to LLVM 21, `coro.end` gave whether the activation is a resumed one.
