@@ -80,7 +80,7 @@ impl Bench {
         let expected = arguments.map(|argument| native(Path::new(&binary), argument));
         let mut agrees = true;
         for (stage, text) in [("before CoroSplit", &unsplit), ("after CoroSplit", &split)] {
-            let module = read(text);
+            let module = mended(read(text));
             for (&argument, expected) in arguments.iter().zip(&expected) {
                 let (ending, emitted) = interpreted(&module, argument);
                 match ending {
@@ -104,6 +104,23 @@ impl Bench {
             campaign.count("agrees throughout");
         }
     }
+}
+
+/// Mends two things that are undefined as written, though they do no harm natively.
+fn mended(mut module: relive_ir::Module) -> relive_ir::Module {
+    for function in module.functions.values_mut() {
+        // CoroSplit can round `dereferenceable` up past the size that it allocates.
+        if function.calling_convention.as_deref() == Some("fastcc") {
+            for param in &mut function.params {
+                param.attrs.retain(|it| it.name() != "dereferenceable");
+            }
+        }
+        // The entries of a frame are called as `fastcc`, which those of libstdc++'s noop frame are not.
+        if function.name.contains("__dummy_resume_destroy") {
+            function.calling_convention = Some("fastcc".into());
+        }
+    }
+    module
 }
 
 fn native(binary: &Path, argument: u32) -> Vec<String> {
