@@ -52,6 +52,15 @@ impl Budget {
         self.share_ends.set(self.spent.get().saturating_add(steps));
     }
 
+    /// Runs `work` with a share of its own, and then goes back to the present one.
+    pub(crate) fn with_share<T>(&self, steps: u64, work: impl FnOnce() -> T) -> T {
+        let outer = self.share_ends.get();
+        self.grant(steps);
+        let result = work();
+        self.share_ends.set(outer);
+        result
+    }
+
     pub(crate) fn spend(&self, steps: u64) -> Result<(), Exhausted> {
         let before = self.spent.replace(self.spent.get().saturating_add(steps));
         let spent = self.spent.get();

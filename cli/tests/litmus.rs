@@ -143,3 +143,17 @@ fn a_rule_is_found_by_its_ending_and_a_near_miss_gets_suggestions() {
     );
     assert_eq!(relive(&["explain"]).stdout.lines().count(), Rule::ALL.len());
 }
+
+#[test]
+fn comparing_two_models_lists_the_rules_whose_verdicts_change() {
+    let args = "compare --rules rewrite-rules/rules/threads.rules -m langref -m thread-blind --format json";
+
+    let run = relive(&args.split(' ').collect::<Vec<_>>()).json();
+
+    let changes = run["changes"].as_array().unwrap();
+    assert!(
+        changes.contains(&json!("rule cse-readnone-over-suspend")),
+        "{changes:?}"
+    );
+    assert!(changes.len() < run["results"].as_array().unwrap().len() / 2);
+}

@@ -216,3 +216,18 @@ fn a_table_filters_its_rows_and_opens_a_counterexample() {
 
     assert_eq!(seen, json!([[2, 0], [1, 1]]));
 }
+
+#[test]
+fn the_gate_has_a_page_with_the_cfgs_of_its_counterexamples() {
+    let run = relive(&[
+        "rules",
+        "verify",
+        "--rule",
+        "cse-readnone-over-suspend",
+        "--format",
+        "html",
+    ]);
+
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    assert!(run.stdout.contains("thread.identity") && run.stdout.contains("target @tgt"));
+}

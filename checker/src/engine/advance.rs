@@ -5,6 +5,7 @@
 //! several branches, so that paths can be merged there too.
 
 use relive_ir::{Attribute, Metadata, Op};
+use relive_spec::Rule;
 use relive_spec::machine::{self, Guard, Side, State, Stop};
 use relive_spec::term::{Taint, Term};
 
@@ -289,6 +290,18 @@ impl<'a> Engine<'_, 'a> {
         if !defined {
             return Ok(Progress::Halted(Halt::Undefined));
         }
+        if let (Err(Stop::Sealed), Side::Target) = (&stepped.result, side) {
+            // That does no harm on a path that the source rules out.
+            let guard = Guard {
+                condition: Term::boolean(false),
+                rule: Rule::Reentry,
+                object: None,
+                step: 0,
+                line: 0,
+            };
+            self.incur(pair, vec![guard])?;
+            return Ok(Progress::Halted(Halt::Undefined));
+        }
         if let Err(stop) = stepped.result {
             return Ok(Progress::Stopped(stop));
         }
@@ -386,7 +399,7 @@ fn side_of<'p, 'a>(pair: &'p mut Pair<'a>, side: Side) -> &'p mut State<'a> {
 /// Takes what the target needs in order to have been defined.
 pub(super) fn debts(pair: &mut Pair<'_>) -> Vec<Demand> {
     let demand = |guard: Guard| match guard.rule {
-        relive_spec::Rule::Aliasing => Demand {
+        Rule::Aliasing => Demand {
             condition: guard.condition,
             fault: Fault::Unmodelled(format!(
                 "the target's !tbaa tag on line {} may not hold",

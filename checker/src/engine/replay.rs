@@ -15,11 +15,14 @@ use super::pair::Pair;
 use super::{Engine, Purpose};
 use crate::Counterexample;
 use crate::budget::Exhausted;
+use crate::solver::Values;
 
 /// The most ways for the source's choices to go that a replay follows.
 const MAX_SOURCE_PATHS: usize = 256;
 /// The search stops where its own choices for the source fail. Others may last this much longer.
 const SPARE_EVENTS: u32 = 8;
+/// The steps that a replay may take beyond what its length accounts for.
+const FUEL: u64 = 30_000;
 /// Trimming replays the whole execution for each thing that it tries, so long ones are left.
 const MAX_TRIMMED_EVENTS: usize = 64;
 
@@ -29,6 +32,8 @@ pub(super) struct Script {
     pub witness: Witness,
     pub replies: Vec<Reply>,
     pub manners: Manners,
+    /// How many steps a replay may take. With other values it might never end.
+    pub fuel: u64,
 }
 
 /// A script on which the source cannot follow the target.
@@ -45,31 +50,25 @@ pub(super) type Obstacle = Option<String>;
 impl<'a> Engine<'_, 'a> {
     pub(super) fn confirm(
         &self,
-        mut candidate: Mismatch<'a>,
+        candidate: Mismatch<'a>,
     ) -> Result<Result<Counterexample, Obstacle>, Exhausted> {
-        let mut script = Script {
-            witness: candidate.values.0.clone(),
+        let script = |values: &Values| Script {
+            witness: values.0.clone(),
             replies: candidate.pair.trail.replies(),
             manners: self.manners.clone(),
+            fuel: FUEL + 16 * (candidate.pair.source.steps + candidate.pair.target.steps),
         };
-        if let Err(obstacle) = self.replay(&script)? {
-            return Ok(Err(obstacle));
+        let mut small = candidate.values.clone();
+        small.shrink(&candidate.formula);
+        let (mut script, found) = (script(&small), script(&candidate.values));
+        let mut replayed = self.replay(&script)?;
+        if replayed.is_err() && found.witness != script.witness {
+            replayed = self.replay(&found)?;
+            script = found;
         }
-        // The fault is found. Making it easy to read may take more than the search had left.
-        self.budget.grant(u64::MAX);
-        candidate.values.shrink(&candidate.formula);
-        let mut replayed = match self.replay(&Script {
-            witness: candidate.values.0.clone(),
-            ..script.clone()
-        })? {
-            Ok(replayed) => {
-                script.witness = candidate.values.0;
-                replayed
-            }
-            Err(_) => match self.replay(&script)? {
-                Ok(replayed) => replayed,
-                Err(obstacle) => return Ok(Err(obstacle)),
-            },
+        let mut replayed = match replayed {
+            Ok(replayed) => replayed,
+            Err(obstacle) => return Ok(Err(obstacle)),
         };
         if script.replies.len() <= MAX_TRIMMED_EVENTS {
             self.trim(&mut script, &mut replayed)?;
@@ -121,11 +120,12 @@ impl<'a> Engine<'_, 'a> {
     ) -> T {
         self.world.witness.replace(Some(script.witness.clone()));
         self.world.consulted.take();
-        let result = work(Engine {
+        let engine = Engine {
             purpose: Purpose::Replay,
             manners: &script.manners,
             ..*self
-        });
+        };
+        let result = self.budget.with_share(script.fuel, || work(engine));
         self.world.witness.take();
         result
     }
@@ -134,7 +134,10 @@ impl<'a> Engine<'_, 'a> {
         &self,
         script: &Script,
     ) -> Result<Result<Replayed<'a>, Obstacle>, Exhausted> {
-        self.with_script(script, |engine| engine.follow_script(&script.replies))
+        match self.with_script(script, |engine| engine.follow_script(&script.replies)) {
+            Err(Exhausted::Share) => Ok(Err(None)),
+            outcome => outcome,
+        }
     }
 
     fn follow_script(

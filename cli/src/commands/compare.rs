@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use itertools::Itertools;
 use relive_checker::Verdict;
+use relive_rules::gate::{self, Instances};
+use relive_rules::{Catalogue, Rule};
 use relive_spec::model::Model;
 
 use crate::case::{self, Case};
@@ -19,7 +21,7 @@ use crate::style::{DOUBTFUL, FAINT};
 const EXAMPLES: &str = "\
 Examples:
   relive compare litmus/catalogue/lifetime                    under every built-in model
-  relive compare litmus/catalogue -m langref -m mine.toml     the verdicts that your model changes
+  relive compare -m langref -m mine.toml                      the tests and rules that your model changes
   relive compare litmus/catalogue --format html > table.html
 
 The exit status is 0 if every cell is proved or refuted, and 3 if not.";
@@ -28,9 +30,12 @@ The exit status is 0 if every cell is proved or refuted, and 3 if not.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Litmus files, and folders of them
-    #[arg(value_name = "PATH", required = true)]
+    /// Litmus files, and folders of them [default: the built-in tests and rewrite rules]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Compare the rewrite rules of this file or folder; may be repeated
+    #[arg(long, value_name = "PATH")]
+    rules: Vec<PathBuf>,
     /// A column: a built-in model or a TOML file. With several, only rows that differ are shown [default: all built-in models]
     #[arg(long = "model", short, value_name = "NAME|FILE")]
     models: Vec<String>,
@@ -50,7 +55,20 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     };
     let is_litmus =
         |file: &Source| file.text.contains("@src") || case::header(file).source().is_some();
-    let found = case::find(&args.paths, is_litmus)?;
+    let mut found = case::find(&args.paths, is_litmus)?;
+    let is_built_in = args.paths.is_empty() && args.rules.is_empty();
+    if is_built_in {
+        found
+            .files
+            .extend(relive_litmus::catalogue().map(|entry| Source {
+                name: entry.path,
+                text: entry.text.to_owned(),
+            }));
+    }
+    let rules = match is_built_in || !args.rules.is_empty() {
+        true => crate::rules::load(&args.rules, &[])?,
+        false => Catalogue::default(),
+    };
     let cases = found
         .files
         .into_iter()
@@ -62,8 +80,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     }
     let empty = cases.iter().filter(|case| case.pairs().is_empty()).count();
 
+    let mut rows = test_rows(args, &cases, &models)?;
+    rows.extend(rule_rows(args, rules.rules(), &models)?);
     let matrix = Matrix {
-        rows: rows(args, &cases, &models)?,
+        rows,
         only_changes: args.models.len() > 1 && !args.all,
         skipped: found.passed_over.len() + empty,
         conclusion: None,
@@ -82,7 +102,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     Ok(matrix.cells().map(status).collect())
 }
 
-fn rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>> {
+fn test_rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>> {
     let pairs: Vec<_> = (cases.iter())
         .flat_map(|case| case.pairs().into_iter().map(move |pair| (case, pair)))
         .collect();
@@ -112,6 +132,27 @@ fn rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>>
         }
     });
     Ok(rows.collect())
+}
+
+fn rule_rows(args: &Args, rules: &[Rule], models: &[Model]) -> Result<Vec<MatrixRow>> {
+    if rules.is_empty() {
+        return Ok(Vec::new());
+    }
+    let instances = Instances::from_catalogue();
+    runner::map(rules, |rule| {
+        let title = format!("rule {}", rule.name());
+        let cell = |model| {
+            let found = gate::verify(rule, &instances, &args.limits.options(model));
+            let checked = Checked::new(rule.name(), model, found.outcome).titled(&title);
+            let checked = checked.with("file", rule.location().0.to_string_lossy());
+            checked.showing_litmus(found.litmus.as_deref())
+        };
+        MatrixRow {
+            cells: models.iter().map(cell).collect(),
+            description: String::new(),
+            title,
+        }
+    })
 }
 
 /// The deepest folder that holds all the files, which the titles of rows leave out.

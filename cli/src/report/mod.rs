@@ -19,6 +19,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::ValueEnum;
 use relive_checker::{Counterexample, Outcome, Subject, Verdict};
+use relive_litmus::Transformation;
 use relive_spec::model::Model;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -97,6 +98,15 @@ impl Checked {
             Listing::new(target, traces[1]),
         ]);
         self
+    }
+
+    /// Like [`Checked::showing`], for the text of a litmus file, if there is one.
+    pub(crate) fn showing_litmus(self, text: Option<&str>) -> Checked {
+        let parsed = text.and_then(|text| Transformation::parse(text, &self.name).ok());
+        match parsed.as_ref().and_then(|it| it.pairs().pop()) {
+            Some(pair) => self.showing(pair.source, pair.target),
+            None => self,
+        }
     }
 
     pub(crate) fn verdict(&self) -> &Verdict {

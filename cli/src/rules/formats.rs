@@ -10,8 +10,9 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::findings::{Cell, Finding, Row, claim_name};
+use crate::input::Source;
 use crate::output;
-use crate::report::{Detail, printable, text};
+use crate::report::{Detail, Report, ReportFormat, printable, text};
 use crate::status::Status;
 use crate::style::{BAD, DOUBTFUL, FAINT, GOOD, HEADING};
 
@@ -21,6 +22,10 @@ pub(crate) enum GateFormat {
     Text,
     /// One object, for scripts
     Json,
+    /// To paste into Discourse or GitHub
+    Markdown,
+    /// One self-contained page
+    Html,
     /// JUnit XML, with a test case for each rule
     Junit,
     /// The text, and an annotation of GitHub Actions for each finding
@@ -39,12 +44,41 @@ impl GateReport<'_> {
         match format {
             GateFormat::Text => output::text(|out| self.write_text(out)),
             GateFormat::Json => output::json(&self.to_json()),
+            GateFormat::Markdown => self.to_page()?.print(ReportFormat::Markdown, Detail::Brief),
+            GateFormat::Html => self.to_page()?.print(ReportFormat::Html, Detail::Brief),
             GateFormat::Junit => output::verbatim(self.to_junit().to_string()?),
             GateFormat::Github => output::text(|out| {
                 self.write_text(out)?;
                 self.write_annotations(out)
             }),
         }
+    }
+
+    /// The table and the findings, then every verdict with its counterexample.
+    fn to_page(&self) -> io::Result<Report> {
+        let mut remarks = anstream::StripStream::new(Vec::new());
+        self.write_table(&mut remarks)?;
+        for (row, finding) in self.findings() {
+            writeln!(
+                remarks,
+                "{} {}",
+                row.rule.name(),
+                printable(&finding.message)
+            )?;
+        }
+        let cells = || self.rows.iter().flat_map(Row::all_cells);
+        let result = |cell: &Cell| cell.checked.clone().showing_litmus(cell.litmus.as_deref());
+        let input = |cell: &Cell| {
+            let (name, text) = (cell.file_name.clone(), cell.litmus.clone()?);
+            Some(Source { name, text })
+        };
+        Ok(Report {
+            title: "Rewrite rules".to_owned(),
+            remarks: String::from_utf8_lossy(&remarks.into_inner()).into_owned(),
+            results: cells().map(result).collect(),
+            inputs: cells().filter_map(input).collect(),
+            ..Report::default()
+        })
     }
 
     fn findings(&self) -> impl Iterator<Item = (&Row<'_>, Finding<'_>)> {
