@@ -170,11 +170,11 @@ fn running_out_of_steps_is_no_verdict() {
 fn queries_are_written_inside_the_folder_whatever_the_function_is_called() {
     let folder = tempfile::tempdir().unwrap();
     let queries = folder.path().join("new/queries");
-    let diff = " define i8 @\"../f\"(i8 noundef %x) {\n-  %y = sdiv i8 %x, 2\n+  %y = ashr i8 %x, 1\n   ret i8 %y\n }\n";
+    let diff = " define i8 @\"../f\"(i8 noundef %x) {\n-  %y = sdiv i8 %x, -1\n+  %y = sub nsw i8 0, %x\n   ret i8 %y\n }\n";
 
     let run = relive_with_input(&["check", "--emit-smt", queries.to_str().unwrap()], diff);
 
-    assert_eq!(run.status, 1, "{}", run.stderr);
+    assert_eq!(run.status, 0, "{}", run.stderr);
     let files: Vec<_> = fs::read_dir(queries)
         .unwrap()
         .map(|it| it.unwrap().path())

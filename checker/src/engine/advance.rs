@@ -9,11 +9,11 @@ use relive_spec::Rule;
 use relive_spec::machine::{self, Guard, Side, State, Stop};
 use relive_spec::term::{Taint, Term};
 
-use super::discharge::related;
 use super::fault::{Demand, Failure, Fault};
 use super::pair::Pair;
 use super::{Engine, Purpose};
 use crate::budget::Exhausted;
+use crate::solver::unknowns;
 
 /// One side pauses before it forks at more branches than this.
 const BRANCHES_BETWEEN_PAUSES: u32 = 4;
@@ -201,15 +201,13 @@ impl<'a> Engine<'_, 'a> {
                             Op::CondBr { .. } | Op::Switch { .. }
                         )
                     });
-                if at_branch && leg.branches >= branches && self.purpose != Purpose::Replay {
-                    break runs.push(Ok((pair, Halt::Branch, leg)));
-                }
+
                 // The target's impossible paths cost little, since the source takes them too. The
                 // source's would be paired with a target that went the other way.
                 if side == Side::Source && self.may_be_settled(&pair, condition) {
                     let ways = [
-                        self.is_possible(&pair, condition)?,
-                        self.is_possible(&pair, !condition)?,
+                        self.is_plausible(&pair, condition)?,
+                        self.is_plausible(&pair, !condition)?,
                     ];
                     match ways {
                         [true, true] => {}
@@ -219,6 +217,9 @@ impl<'a> Engine<'_, 'a> {
                             continue;
                         }
                     }
+                }
+                if at_branch && leg.branches >= branches && self.purpose != Purpose::Replay {
+                    break runs.push(Ok((pair, Halt::Branch, leg)));
                 }
                 leg.branches += u32::from(at_branch);
                 self.budget.spend(pair.source.objects.len() as u64)?;
@@ -237,7 +238,9 @@ impl<'a> Engine<'_, 'a> {
     fn may_be_settled(&self, pair: &Pair<'a>, condition: Term) -> bool {
         self.thorough
             || self.purpose == Purpose::Replay
-            || !related(condition, &pair.decisions).is_empty()
+            || unknowns(&pair.decisions)
+                .iter()
+                .any(|unknown| unknown.width() > 0 && condition.contains(*unknown))
     }
 
     fn failure(&self, pair: &Pair<'a>, stop: Stop) -> Result<Option<Failure<'a>>, Exhausted> {

@@ -30,6 +30,18 @@ impl<'a> Engine<'_, 'a> {
         Ok(self.counterexample(pair, !condition)?.is_some())
     }
 
+    /// The same, but a quick attempt looks only at the facts closest to the condition.
+    pub(super) fn is_plausible(&self, pair: &Pair<'a>, condition: Term) -> Result<bool, Exhausted> {
+        if self.thorough || self.purpose != Purpose::Prove {
+            return self.is_possible(pair, condition);
+        }
+        let formula = self.formula(pair, condition, &closest(condition, pair.facts.list()));
+        Ok(matches!(
+            self.solver.solve(formula)?,
+            Answer::Satisfiable(_)
+        ))
+    }
+
     /// Values with which `claim` fails, and the facts that bear on it hold.
     pub(super) fn counterexample(
         &self,
@@ -43,13 +55,8 @@ impl<'a> Engine<'_, 'a> {
             vec![claim]
         };
         for part in parts.into_iter().filter(|part| !part.is_true()) {
-            let (own, facts) = (unknowns(&[part]), related(part, pair.facts.list()));
-            let is_close = |fact: &&Term| {
-                unknowns(&[**fact])
-                    .iter()
-                    .all(|unknown| own.contains(unknown))
-            };
-            let close: Vec<Term> = facts.iter().filter(is_close).copied().collect();
+            let facts = related(part, pair.facts.list());
+            let close = closest(part, &facts);
             let whole = self.formula(pair, !part, &facts);
             if let Some(values) = self.solver.guess(&whole)? {
                 return Ok(Some(values));
@@ -207,7 +214,7 @@ fn names(term: Term) -> Vec<Op> {
 }
 
 /// The facts that share an unknown with the goal, directly or through other facts.
-pub(super) fn related(goal: Term, facts: &[Term]) -> Vec<Term> {
+fn related(goal: Term, facts: &[Term]) -> Vec<Term> {
     let mut known: FxHashSet<Op> = names(goal).into_iter().collect();
     let mut others: Vec<(Term, Vec<Op>)> = facts.iter().map(|&fact| (fact, names(fact))).collect();
     let mut found = Vec::new();
@@ -225,4 +232,15 @@ pub(super) fn related(goal: Term, facts: &[Term]) -> Vec<Term> {
             return found;
         }
     }
+}
+
+/// The facts that have no unknown but the goal's.
+fn closest(goal: Term, facts: &[Term]) -> Vec<Term> {
+    let own = unknowns(&[goal]);
+    let is_close = |fact: &Term| {
+        unknowns(&[*fact])
+            .iter()
+            .all(|unknown| own.contains(unknown))
+    };
+    facts.iter().copied().filter(is_close).collect()
 }

@@ -140,10 +140,29 @@ impl<'a> Engine<'_, 'a> {
                 Term::any(covers.filter(|covers| !covers.has(Taint::CHOICE)))
             };
             let type_tag = self.world.without_scopes(access.tag);
+
             if type_tag != Some(access.tag) && !is_backed(access.tag).is_true() {
                 self.world.note_new_scope();
             }
-            demands.extend(type_tag.map(|tag| Demand {
+            // A slot that only a dead object has shown is private again, and the machine checks it.
+            let mut windows = pair.source.windows.iter().zip(&pair.target.windows);
+            let host = access
+                .object
+                .and_then(|id| pair.target.objects.get(&id))
+                .filter(|host| host.block().is_none());
+            let is_private = host.is_some_and(|host| {
+                windows.all(|(own, other)| {
+                    let apart = access.address.apart_from(
+                        access.len,
+                        host.base.offset(other.offset),
+                        other.len,
+                    );
+                    Some(other.object) != access.object
+                        || !pair.source.objects[&own.object].is_alive()
+                        || apart.is_true()
+                })
+            });
+            demands.extend(type_tag.filter(|_| !is_private).map(|tag| Demand {
                 condition: is_backed(tag),
                 fault: Fault::Unmodelled(
                     "the target has a !tbaa tag that the source does not".into(),

@@ -132,6 +132,7 @@ impl<'a> Engine<'_, 'a> {
         };
         values.shrink(&formula);
         let script = Script {
+            fuel: u64::MAX,
             witness: values.0,
             replies: pair.trail.replies(),
             manners: self.manners.clone(),

@@ -579,10 +579,7 @@ impl Machine<'_, '_> {
             if !(self.world.is_general() && object.is_some()) {
                 self.guard(apart, Rule::Aliasing)?;
             }
-        } else if hidden {
-            if type_tag != Some(tag) {
-                self.world.note_new_scope();
-            }
+        } else if object.is_some() {
             let world = self.world;
             let clashes = |cell: &Cell| matches!(cell, Cell::Value(_, Some(stored)) if world.tags_conflict(*stored, tag));
             let read = len
@@ -590,7 +587,12 @@ impl Machine<'_, '_> {
                 .filter(|_| intent == Intent::Read && self.world.is_general());
             let clash = read.is_some_and(|len| self.cells_at(place, len).iter().any(clashes));
             self.guard(Term::boolean(!clash), Rule::Aliasing)?;
-            return Ok(type_tag);
+            if hidden {
+                if type_tag != Some(tag) {
+                    self.world.note_new_scope();
+                }
+                return Ok(type_tag);
+            }
         }
         if !self.state.log.accesses.contains(&access) {
             self.state.log.accesses.push(access);
