@@ -86,7 +86,7 @@ try_installed() (
   relive distinguish langref tethered >pair.ll
   relive check pair.ll
   relive test pair.ll
-  relive rules verify | tail -n 1
+  relive rules verify --rule hoist-start
 )
 
 ship() {
