@@ -145,7 +145,7 @@ fn a_rule_that_can_never_fire_is_found_out() {
         "end %a => nothing where alive %a, dead %a",
         "end %a; store %v, %a => nothing",
         "suspend none => nothing where plain",
-        "start %a => nothing where no start %a anywhere",
+        "nothing => end %a where dead %a, no start %a anywhere, no end %a anywhere",
     ];
     for text in idle {
         assert!(

@@ -4,8 +4,8 @@ use relive_ir::Op;
 use relive_spec::term::{Role, Substitution, Taint, Term, mask};
 
 use super::Engine;
+use super::generalise::{Generalisation, inverse, variables};
 use super::pair::Pair;
-use super::widen::{Generalisation, inverse, variables};
 use crate::budget::Exhausted;
 
 /// A new unknown is compared with at most this many other terms, and as many constants.

@@ -99,9 +99,8 @@ impl<'a> Engine<'_, 'a> {
             };
             match (self.purpose, side) {
                 (Purpose::Prove, Side::Source) => {
-                    if !watch.met.borrow().contains(&site) && self.is_reachable(pair)? {
-                        watch.met.borrow_mut().insert(site);
-                    }
+                    let is_new = !watch.met.borrow().contains(&site) && self.is_reachable(pair)?;
+                    watch.met.borrow_mut().extend(is_new.then_some(site));
                 }
                 (Purpose::Search, Side::Source) if watch.sought.get().is_none() => {
                     watch.sought.set(Some(site));

@@ -1,0 +1,241 @@
+//! Finding terms of which two given terms are both instances.
+
+use relive_spec::term::{Op, Role, Substitution, Symbol, Taint, Term, origin};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) fn is_variable(term: Term) -> bool {
+    term.symbol()
+        .is_some_and(|symbol| symbol.role != Role::Undef)
+        && term.args().is_empty()
+}
+
+pub(super) fn variables(terms: impl IntoIterator<Item = Term>) -> FxHashSet<Term> {
+    let mut found = FxHashSet::default();
+    Term::walk(terms, |part| {
+        found.extend(Some(part).filter(|&part| is_variable(part)));
+        true
+    });
+    found
+}
+
+/// A pattern in the making, and how to get each of the two pairs back from it.
+pub(super) struct Generalisation {
+    pub to_known: Substitution,
+    pub to_new: Substitution,
+    /// The unknowns made for this merge.
+    pub made: Vec<Term>,
+    pub expressed: FxHashMap<(Term, Term), Term>,
+    /// The addresses of objects that have escaped, which an unknown may hide.
+    pub public: Vec<Term>,
+}
+
+impl Generalisation {
+    /// Whether `variable` may stand for `value`.
+    fn admits(&self, variable: Term, value: Term) -> bool {
+        let (Some(role), true) = (variable.role(), variable.width() == value.width()) else {
+            return false;
+        };
+        let hidden = value.parts(Taint::LOCAL_ADDRESS, |part| {
+            part.is_local_address() && !self.public.contains(&part)
+        });
+        let is_data = !value.has(Taint::CHOICE | Taint::LOCAL_POINTER)
+            && (hidden.is_empty() || value.width() == 1);
+        let defined = !value.has(Taint::UNDEF | Taint::MAYBE_UNDEF);
+        match (role, value.role()) {
+            (Role::Any, _) => is_data && defined,
+            (Role::MaybeUndef, _) => is_data && !value.has(Taint::UNDEF),
+            (Role::AtMost(high), _) => is_data && value.bounds().high <= high.into(),
+            (
+                Role::Memory {
+                    origins,
+                    maybe_undef,
+                },
+                Some(Role::Memory {
+                    origins: theirs, ..
+                }),
+            ) => is_data && origins >= theirs && (maybe_undef || defined),
+            (
+                Role::Memory {
+                    origins,
+                    maybe_undef,
+                },
+                _,
+            ) => is_data && origins == Some(origin::NONE) && (maybe_undef || defined),
+            (own, theirs) => {
+                Some(own) == theirs
+                    && is_variable(value)
+                    && !self.to_new.values().any(|&taken| taken == value)
+            }
+        }
+    }
+
+    /// Binds the variables of `pattern` so that it may become `value`.
+    pub(super) fn bind(&mut self, pattern: Term, value: Term, seen: &mut FxHashSet<Term>) {
+        if is_variable(pattern) {
+            if !self.to_new.contains_key(&pattern) && self.admits(pattern, value) {
+                self.to_new.insert(pattern, value);
+            }
+            return;
+        }
+        if pattern.width() != value.width() || pattern.args().is_empty() || !seen.insert(pattern) {
+            return;
+        }
+        let (patterns, values) = (pattern.args(), value.args());
+        if pattern.op() == Op::Sum {
+            let open = pattern.linear().multiples.into_iter().filter(|(part, _)| {
+                !variables([*part])
+                    .iter()
+                    .all(|variable| self.to_new.contains_key(variable))
+            });
+            if let [(part, 1)] = open.collect::<Vec<_>>()[..] {
+                return self.bind(
+                    part,
+                    value - (pattern - part).substitute(&self.to_new),
+                    seen,
+                );
+            }
+        }
+        if pattern.op() == value.op() && patterns.len() == values.len() {
+            patterns
+                .into_iter()
+                .zip(values)
+                .for_each(|(pattern, value)| self.bind(pattern, value, seen));
+        }
+    }
+
+    fn gives(&self, pattern: Term, known: Term, new: Term) -> bool {
+        pattern.substitute(&self.to_known) == known && pattern.substitute(&self.to_new) == new
+    }
+
+    /// A term, over the unknowns there are, that is `known` in one pair and `new` in the other.
+    fn find(&mut self, known: Term, new: Term, depth: u32) -> Option<Term> {
+        if let Some(&found) = self.expressed.get(&(known, new)) {
+            return Some(found);
+        }
+        if known.width() != new.width() {
+            return None;
+        }
+        if known.substitute(&self.to_new) == new {
+            return Some(known);
+        }
+        let (knowns, news) = (known.args(), new.args());
+        if depth > 0 && known.op() == new.op() && knowns.len() == news.len() && !knowns.is_empty() {
+            let args = knowns
+                .into_iter()
+                .zip(news)
+                .map(|(known, new)| self.find(known, new, depth - 1))
+                .collect::<Option<_>>();
+            if let Some(found) = args
+                .map(|args| known.with_args(&args))
+                .filter(|&found| self.gives(found, known, new))
+            {
+                return Some(found);
+            }
+        }
+        // One of the two may have been folded further, because it had constants in it.
+        let unfolded = [(known, &self.to_known), (new, &self.to_new)]
+            .map(|(term, back)| term.substitute(&inverse(back)));
+        let is_plain = |found: &Term| {
+            variables([*found])
+                .iter()
+                .all(|variable| self.to_new.contains_key(variable))
+        };
+        unfolded
+            .into_iter()
+            .filter(is_plain)
+            .find(|&found| self.gives(found, known, new))
+    }
+
+    /// The same, as a multiple of one new unknown plus something that does not change.
+    fn find_linear(&self, known: Term, new: Term) -> Option<Term> {
+        let width = known.width();
+        let made = self
+            .made
+            .iter()
+            .filter(|made| matches!(made.role(), Some(Role::Any | Role::MaybeUndef)));
+        let bases = made.filter(|made| {
+            width > 0
+                && (made.width() >= 8 || made.width() == width)
+                && (width >= 8 || made.width() == width)
+        });
+        bases
+            .flat_map(|made| [made.resize(width), made.resize_signed(width)])
+            .find_map(|base| {
+                let (before, after) = (
+                    base.substitute(&self.to_known),
+                    base.substitute(&self.to_new),
+                );
+                let slope = (new - known.substitute(&self.to_new))
+                    .value()
+                    .zip((after - before).value());
+                let slope = slope.and_then(|(rise, run)| {
+                    relive_spec::term::signed(rise, width)
+                        .checked_div(relive_spec::term::signed(run, width))
+                });
+                let factors = [Some(1), Some(-1), slope]
+                    .into_iter()
+                    .flatten()
+                    .map(|factor| factor as u128);
+                factors
+                    .map(|factor| base.scale(factor) + (known - before.scale(factor)))
+                    .find(|&found| self.gives(found, known, new))
+            })
+    }
+
+    pub(super) fn express(&mut self, known: Term, new: Term, is_origin: bool) -> Option<Term> {
+        // A pointer keeps its object's address, and only the offset varies.
+        if known.width() == 64
+            && let Some((base, _)) = known
+                .linear()
+                .multiples
+                .into_iter()
+                .find(|&(part, factor)| part.owner().is_some() && factor == 1)
+            && let moved = base.substitute(&self.to_new)
+            && new.linear().multiples.contains(&(moved, 1))
+        {
+            return Some(base + self.express(known - base, new - moved, false)?);
+        }
+        let found = self
+            .find(known, new, 6)
+            .or_else(|| self.find_linear(known, new).filter(|_| !is_origin));
+        let found = found.or_else(|| {
+            let maybe_undef = [known, new]
+                .iter()
+                .any(|term| term.has(Taint::UNDEF | Taint::MAYBE_UNDEF));
+            let high = known.bounds().high.max(new.bounds().high);
+            let role = match known.width() {
+                0 => Role::Memory {
+                    origins: Some(origin::NONE),
+                    maybe_undef,
+                },
+                _ if is_origin => Role::AtMost(
+                    [origin::LAST_BLOCK, origin::LAST_WINDOW, origin::NONE]
+                        .into_iter()
+                        .find(|&last| high <= last.into())?,
+                ),
+                _ if maybe_undef => Role::MaybeUndef,
+                _ => Role::Any,
+            };
+            let variable = Symbol::fresh("merged", role).of_width(known.width());
+            (self.admits(variable, known) && self.admits(variable, new)).then(|| {
+                self.to_known.insert(variable, known);
+                self.to_new.insert(variable, new);
+                self.made.push(variable);
+                variable
+            })
+        })?;
+        self.expressed.insert((known, new), found);
+        Some(found)
+    }
+}
+
+/// Replaces terms by the unknowns that stand for them. Constants are left, as they are everywhere.
+pub(super) fn inverse(substitution: &Substitution) -> Substitution {
+    let mut pairs: Vec<(Term, Term)> = substitution
+        .iter()
+        .filter(|(_, value)| value.value().is_none())
+        .map(|(&variable, &value)| (value, variable))
+        .collect();
+    pairs.sort_by_key(|&(value, variable)| (value, value == variable, variable));
+    pairs.into_iter().collect()
+}

@@ -1,0 +1,141 @@
+//! What the aliasing metadata of an access lets the source assume, and asks of the target.
+
+use super::access::{Home, Intent, Place};
+use super::alias::{Tag, TaggedAccess};
+use super::contents::Cell;
+use super::state::Storage;
+use super::{Machine, Outcome, unsupported};
+use crate::Rule;
+use crate::term::Term;
+use relive_ir::Metadata;
+
+impl Machine<'_, '_> {
+    /// Logs an access with the current instruction's aliasing metadata, and gives its tag.
+    pub(super) fn note_access(
+        &mut self,
+        place: &Place,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome<Option<Tag>> {
+        let (module, instruction) = (self.program.module, self.instruction());
+        if instruction.metadata.is_empty() {
+            return Ok(None);
+        }
+        let fields = instruction
+            .attachment("tbaa.struct")
+            // LLVM reads it only on memory intrinsics, although passes leave it on loads and stores.
+            .filter(|_| self.is_source() || instruction.op.as_call().is_some())
+            .and_then(|fields| module.metadata_tuple(fields));
+        for field in fields.unwrap_or_default().chunks(3) {
+            if let [Metadata::Value(offset), Metadata::Value(size), tag] = field
+                && let Some((offset, size)) = offset.as_int().zip(size.as_int())
+            {
+                let (at, address) = (
+                    place.at.offset(offset as u64),
+                    place.address.offset(offset as u64),
+                );
+                self.note_tag(
+                    &Place {
+                        at,
+                        address,
+                        ..place.clone()
+                    },
+                    Term::word(size as u64),
+                    intent,
+                    Some(tag),
+                )?;
+            }
+        }
+        self.note_tag(place, len, intent, instruction.attachment("tbaa"))
+    }
+
+    /// **[memory.aliasing]** The source may assume that its tags hold. In the target, a tag on memory
+    /// that no one else sees is checked here, and any other is left to be matched with the source's.
+    pub(super) fn note_tag(
+        &mut self,
+        place: &Place,
+        len: Term,
+        intent: Intent,
+        tbaa: Option<&Metadata>,
+    ) -> Outcome<Option<Tag>> {
+        let Ok(tag) = self.world.tag(
+            self.program.module,
+            self.program.side,
+            self.instruction(),
+            tbaa,
+        ) else {
+            return unsupported("this form of aliasing metadata");
+        };
+        let (Some(tag), false) = (tag, matches!(place.home, Home::Fixed(_))) else {
+            return Ok(None);
+        };
+        let object = if let Home::Object(id) = place.home {
+            Some(id)
+        } else {
+            None
+        };
+        let access = TaggedAccess {
+            address: place.address,
+            len,
+            writes: intent == Intent::Write,
+            tag,
+            in_scope: true,
+            object,
+        };
+        let type_tag = self.world.without_scopes(tag);
+        let hidden = object.is_some_and(|id| {
+            let mut windows = self
+                .state
+                .windows
+                .iter()
+                .filter(|window| window.object == id);
+            !matches!(self.state.objects[&id].storage, Storage::Lent { .. })
+                && windows.all(|window| {
+                    place
+                        .at
+                        .apart_from(len, Term::word(window.offset), window.len)
+                        .is_true()
+                })
+        });
+        if !self.is_source() {
+            self.world.note_scope_use(object, tag, access.writes);
+        }
+        if self.is_source() {
+            let rivals = self.state.log.accesses.iter().filter(|earlier| {
+                let claimed = if earlier.in_scope {
+                    Some(tag)
+                } else {
+                    type_tag
+                };
+                earlier.object == object
+                    && (earlier.writes || access.writes)
+                    && claimed.is_some_and(|tag| self.world.tags_conflict(earlier.tag, tag))
+            });
+            let apart = Term::all(
+                rivals.map(|earlier| earlier.address.apart_from(earlier.len, access.address, len)),
+            );
+            // Reusing a local at another type is left defined: a proof needs no help from it.
+            if !(self.world.is_general() && object.is_some()) {
+                self.guard(apart, Rule::Aliasing)?;
+            }
+        } else if object.is_some() {
+            let world = self.world;
+            let clashes = |cell: &Cell| matches!(cell, Cell::Value(_, Some(stored)) if world.tags_conflict(*stored, tag));
+            let read = len
+                .as_word()
+                .filter(|_| intent == Intent::Read && self.world.is_general());
+            let clash = read.is_some_and(|len| self.cells_at(place, len).iter().any(clashes));
+            self.guard(Term::boolean(!clash), Rule::Aliasing)?;
+            if hidden {
+                if type_tag != Some(tag) {
+                    self.world.note_new_scope();
+                }
+                return Ok(type_tag);
+            }
+        }
+        if !self.state.log.accesses.contains(&access) {
+            self.state.log.accesses.push(access);
+        }
+        Ok(type_tag.filter(|_| !self.is_source()))
+    }
+}
