@@ -11,6 +11,7 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
     if old.data_layout.as_str() != new.data_layout.as_str() {
         return Err("the source and the target have different data layouts".to_owned());
     }
+    same_interface(pair.source.subject, pair.target.subject)?;
     no_dialect(pair.source)?;
     no_dialect(pair.target)?;
     if std::ptr::eq(old, new) {
@@ -31,6 +32,31 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
             return Err(format!(
                 "the alias @{name} differs between the source and the target"
             ));
+        }
+    }
+    Ok(())
+}
+
+/// Callers must be able to call the target as they called the source. A pass changes the convention
+/// of an internal function along with its calls, which are checked in their turn.
+fn same_interface(old: &Function, new: &Function) -> Clear {
+    let is_internal = matches!(old.linkage, Linkage::Internal | Linkage::Private);
+    let convention = |it: &Function| it.calling_convention.clone().filter(|name| *name != "ccc");
+    if !is_internal && convention(old) != convention(new) {
+        return Err("the two functions have different calling conventions".to_owned());
+    }
+    let params = (0..old.params.len()).map(Place::Param);
+    for place in params.chain([Place::Result]) {
+        for name in ["zeroext", "signext", "inreg", "byval"] {
+            let [before, after] =
+                [old, new].map(|it| it.at(place).is_some_and(|list| list.named(name).is_some()));
+            // The target may rely on less of its caller, and do more for it.
+            let is_harmless = name.ends_with("ext") && after == (place == Place::Result);
+            if before != after && !is_harmless {
+                return Err(format!(
+                    "the two functions differ in `{name}`, which their callers rely on"
+                ));
+            }
         }
     }
     Ok(())
@@ -177,6 +203,7 @@ pub(super) fn same_library_and_globals(pair: Pair<'_>) -> Clear {
             "a call of the library function @{name} was rewritten, which is not modelled"
         ));
     }
+    no_mergeable_constants(pair)?;
     for name in mentioned(pair.source) {
         let Some(old) = pair.source.module.global(name) else {
             continue;
@@ -200,6 +227,28 @@ pub(super) fn same_library_and_globals(pair: Pair<'_>) -> Clear {
         {
             return Err(format!(
                 "no pointer from outside can reach @{name}, which is not modelled, and may excuse the counterexample"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// An `unnamed_addr` constant may share its address with an equal one, which the engine keeps apart.
+fn no_mergeable_constants(pair: Pair<'_>) -> Clear {
+    let constants = [pair.source, pair.target].into_iter().flat_map(|side| {
+        let globals = mentioned(side)
+            .into_iter()
+            .filter_map(|it| side.module.global(it));
+        globals.filter(|global| global.constant && global.initializer.is_some())
+    });
+    let constants: Vec<&Global> = constants.collect();
+    for global in constants.iter().filter(|it| it.unnamed_addr.is_some()) {
+        let is_twin =
+            |it: &&&Global| it.name != global.name && it.initializer == global.initializer;
+        if let Some(twin) = constants.iter().find(is_twin) {
+            return Err(format!(
+                "@{} and @{} may share an address, which is not modelled, and may excuse the counterexample",
+                global.name, twin.name
             ));
         }
     }

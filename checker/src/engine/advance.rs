@@ -53,6 +53,8 @@ pub(super) struct Leg {
     looped: bool,
     /// Such a loop would not be undefined behaviour.
     may_spin: bool,
+    /// The condition of the branch that it has halted at.
+    undecided: Option<Term>,
 }
 
 /// One side's paths, each up to its next halt.
@@ -101,6 +103,7 @@ impl<'a> Engine<'_, 'a> {
         } else {
             BRANCHES_BETWEEN_PAUSES
         };
+        pair.awaited = target_leg.undecided;
         for run in self.run(pair, Side::Source, branches)? {
             let (mut pair, halt, leg) = match run {
                 Ok(run) => run,
@@ -123,8 +126,15 @@ impl<'a> Engine<'_, 'a> {
                     // A cycle of merged pauses must not let one side spin while the other waits.
                     let in_step = (!target_leg.looped || leg.steps > 0)
                         && (!leg.may_spin || target_leg.steps > 0);
-                    let mergeable =
-                        self.purpose == Purpose::Prove && in_step && self.settle_up(&mut pair)?;
+                    // If the source has gone past the target's branch, the target is to catch up
+                    // before a merge forgets what the source has learnt on the way.
+                    let lags = target_leg
+                        .undecided
+                        .is_some_and(|it| pair.facts.truth(it).is_some());
+                    let mergeable = self.purpose == Purpose::Prove
+                        && in_step
+                        && !lags
+                        && self.settle_up(&mut pair)?;
                     arrivals.push(Arrival::Paused { pair, mergeable });
                 }
             }
@@ -219,6 +229,7 @@ impl<'a> Engine<'_, 'a> {
                     }
                 }
                 if at_branch && leg.branches >= branches && self.purpose != Purpose::Replay {
+                    leg.undecided = Some(condition);
                     break runs.push(Ok((pair, Halt::Branch, leg)));
                 }
                 leg.branches += u32::from(at_branch);
@@ -236,6 +247,12 @@ impl<'a> Engine<'_, 'a> {
 
     /// Whether to ask the solver if the target has in effect decided a condition of the source's.
     fn may_be_settled(&self, pair: &Pair<'a>, condition: Term) -> bool {
+        if pair
+            .awaited
+            .is_some_and(|it| it == condition || it == !condition)
+        {
+            return false;
+        }
         self.thorough
             || self.purpose == Purpose::Replay
             || unknowns(&pair.decisions)

@@ -227,6 +227,22 @@ impl Observer<'_, '_, '_> {
         visible: Term,
     ) -> Result<(), Exhausted> {
         match (source, target) {
+            // Undef bits may tie the bytes of a value together, which memory does not.
+            (Cell::Value(own, _), target)
+                if own.size() > 1
+                    && own.bits.has(Taint::UNDEF)
+                    && !own.bits.has(Taint::LOCAL_ADDRESS) =>
+            {
+                (0..own.size()).try_for_each(|at| {
+                    let spot = spot.plus(Term::word(at));
+                    self.compare(
+                        spot,
+                        own.bytes(at, 1),
+                        target.slice(at, 1).scalar(),
+                        visible,
+                    )
+                })
+            }
             // All the bytes of a stored value are poison together, so it can be compared whole.
             (Cell::Value(source, _), target) => {
                 self.compare(spot, source, target.scalar(), visible)

@@ -2,7 +2,7 @@
 
 use relive_ir::Name;
 use relive_spec::machine::{Fidelity, Program};
-use relive_spec::model::Model;
+use relive_spec::model::{Address, DeadLoad, Model};
 use rustc_hash::FxHashSet;
 
 use super::environment::Manners;
@@ -19,15 +19,18 @@ use crate::{Options, Outcome, Subject, Verdict, Warning, audit};
 /// One attempt at a verdict, and the steps that it may take.
 #[derive(Clone, Copy, Debug)]
 enum Attempt {
-    Prove(Effort, Callees, u64),
+    Prove(Effort, Leaves, u64),
     Search(Reach, Writes, u64),
 }
 
+/// What a proof leaves to the environment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Callees {
-    /// Those that have not changed stand for the environment, which is enough for most proofs.
-    Unopened,
-    Run,
+enum Leaves {
+    /// The callees that have not changed, which is enough for most proofs.
+    Callees,
+    /// Those, and every object whose address is taken.
+    Objects,
+    Nothing,
 }
 
 /// Whether the environment writes to memory in a search.
@@ -74,27 +77,32 @@ pub(super) const DEEP: Reach = Reach {
     checks_paths: false,
 };
 
-const ATTEMPTS: [Attempt; 13] = [
-    Attempt::Prove(QUICK, Callees::Unopened, 400_000),
+const ATTEMPTS: [Attempt; 18] = [
+    Attempt::Prove(QUICK, Leaves::Callees, 12_000),
+    Attempt::Prove(QUICK, Leaves::Objects, 60_000),
+    Attempt::Prove(QUICK, Leaves::Nothing, 60_000),
     Attempt::Search(NEAREST, Writes::Never, 5_000),
-    Attempt::Prove(THOROUGH, Callees::Unopened, 300_000),
+    Attempt::Prove(THOROUGH, Leaves::Nothing, 60_000),
+    Attempt::Prove(QUICK, Leaves::Callees, 400_000),
+    Attempt::Prove(THOROUGH, Leaves::Objects, 60_000),
+    Attempt::Prove(THOROUGH, Leaves::Callees, 300_000),
     Attempt::Search(NEAR, Writes::Never, 60_000),
     Attempt::Search(NEAR, Writes::Freely, 60_000),
-    Attempt::Prove(PATIENT, Callees::Unopened, 150_000),
-    Attempt::Prove(QUICK, Callees::Run, 150_000),
+    Attempt::Prove(PATIENT, Leaves::Callees, 150_000),
+    Attempt::Prove(QUICK, Leaves::Nothing, 150_000),
     Attempt::Search(DEEP, Writes::Never, 200_000),
     Attempt::Prove(
         Effort {
             thorough: true,
             ..PATIENT
         },
-        Callees::Unopened,
+        Leaves::Callees,
         150_000,
     ),
     Attempt::Search(WIDE, Writes::Never, 80_000),
     Attempt::Search(WIDE, Writes::Freely, 80_000),
-    Attempt::Prove(UNROLLED, Callees::Unopened, 80_000),
-    Attempt::Prove(THOROUGH, Callees::Run, 100_000),
+    Attempt::Prove(UNROLLED, Leaves::Callees, 80_000),
+    Attempt::Prove(THOROUGH, Leaves::Nothing, 100_000),
 ];
 
 struct Judge<'j, 'a> {
@@ -112,6 +120,8 @@ struct Judge<'j, 'a> {
     unproved: Option<String>,
     /// No counterexample has this many pauses or fewer.
     bound: Option<u32>,
+    /// The proofs so far, each with the largest share that is known not to help it.
+    tried: Vec<((Effort, Leaves), u64)>,
     proofs_are_blocked: bool,
     unopened_is_blocked: bool,
     refutations_are_blocked: bool,
@@ -142,6 +152,7 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
         unconfirmed: None,
         unproved: None,
         bound: None,
+        tried: Vec::new(),
         proofs_are_blocked: false,
         unopened_is_blocked: false,
         refutations_are_blocked: false,
@@ -163,7 +174,7 @@ impl<'a> Judge<'_, 'a> {
         let mut stopped = None;
         for attempt in ATTEMPTS {
             let result = match attempt {
-                Attempt::Prove(effort, callees, steps) => self.prove(effort, callees, steps),
+                Attempt::Prove(effort, leaves, steps) => self.prove(effort, leaves, steps),
                 Attempt::Search(reach, writes, steps) => self.search(reach, writes, steps),
             };
             log::debug!(
@@ -229,25 +240,40 @@ impl<'a> Judge<'_, 'a> {
         review
     }
 
+    /// Whether the environment's blocks can do all that this model's objects do.
+    fn can_delegate(&self) -> bool {
+        let lifetime = self.model.lifetime;
+        !self.plan.has_unsplit_source()
+            && lifetime.address == Address::Stable
+            && lifetime.dead_load != DeadLoad::Undef
+    }
+
     fn prove(
         &mut self,
         effort: Effort,
-        callees: Callees,
+        leaves: Leaves,
         steps: u64,
     ) -> Result<Option<Verdict>, Exhausted> {
         let runs_all = self.unchanged.is_empty();
-        if self.proofs_are_blocked
-            || (callees == Callees::Unopened && self.unopened_is_blocked)
-            || (callees == Callees::Run && runs_all)
-        {
+        let leaves = match leaves {
+            Leaves::Callees if runs_all => Leaves::Nothing,
+            other => other,
+        };
+        let is_pointless = match leaves {
+            Leaves::Callees => self.unopened_is_blocked,
+            Leaves::Objects => self.unopened_is_blocked || !self.can_delegate(),
+            Leaves::Nothing => false,
+        };
+        let was_tried = |&(tried, share): &(_, u64)| tried == (effort, leaves) && share >= steps;
+        if is_pointless || self.proofs_are_blocked || self.tried.iter().any(was_tried) {
             return Ok(None);
         }
-        let opaque = if callees == Callees::Unopened {
-            &self.unchanged
-        } else {
-            &FxHashSet::default()
+        let opaque = match leaves {
+            Leaves::Nothing => &FxHashSet::default(),
+            _ => &self.unchanged,
         };
-        let stage = self.plan.stage(self.model, Fidelity::General, opaque);
+        let mut stage = self.plan.stage(self.model, Fidelity::General, opaque);
+        stage.world.delegates_objects = leaves == Leaves::Objects;
         let engine = stage.engine(
             self.solver,
             self.budget,
@@ -255,13 +281,31 @@ impl<'a> Judge<'_, 'a> {
             &Manners::Overwrites,
         );
         self.budget.grant(steps * self.scale);
-        let proof = engine.prove_from(Pair::initial(&stage.world), effort)?;
+        let proof = engine.prove_from(Pair::initial(&stage.world), effort);
+        self.tried.push((
+            (effort, leaves),
+            if proof.is_ok() { u64::MAX } else { steps },
+        ));
+        let proof = proof?;
+        if let Proof::Failed(failure) = &proof {
+            log::debug!("{failure:?}");
+        }
+        if leaves == Leaves::Objects {
+            // This world asks more than the semantics does, so its failures say nothing.
+            let is_proof = matches!(
+                proof,
+                Proof::Complete {
+                    source_can_be_defined: true
+                }
+            );
+            let holds = is_proof && self.review(&stage).blocks_proof.is_none();
+            return Ok(holds.then_some(Verdict::Proved));
+        }
         if !matches!(proof, Proof::Failed(_))
             && let Some(reason) = self.review(&stage).blocks_proof
         {
             // What is promised of an unopened callee can be checked once it is run.
-            (self.unmodelled, self.proofs_are_blocked) =
-                (Some(reason), callees == Callees::Run || runs_all);
+            (self.unmodelled, self.proofs_are_blocked) = (Some(reason), leaves == Leaves::Nothing);
             self.unopened_is_blocked = true;
             return Ok(None);
         }
@@ -280,18 +324,6 @@ impl<'a> Judge<'_, 'a> {
                 self.unmodelled.get_or_insert(reason);
             }
             Proof::Failed(Failure::Mismatch(mismatch)) => {
-                let place = |state: &relive_spec::machine::State<'a>| {
-                    state
-                        .frame()
-                        .map_or(0, |frame| frame.code.at(frame.pc).line)
-                };
-                log::debug!(
-                    "source line {}, target line {}: {:?} under {:?}",
-                    place(&mismatch.pair.source),
-                    place(&mismatch.pair.target),
-                    mismatch.fault,
-                    mismatch.formula
-                );
                 let reason = match mismatch.fault {
                     Fault::Unmodelled(reason) => reason,
                     Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),

@@ -207,20 +207,27 @@ impl<'a> Engine<'_, 'a> {
             let Some(memory) = memory(Some(sight.object), had_undef) else {
                 continue;
             };
-            overwrite(
-                &mut pair.source,
-                sight.object,
-                sight.offset,
-                sight.len,
-                memory,
-            );
-            overwrite(
-                &mut pair.target,
-                sight.image.object,
-                sight.image.offset + sight.offset,
-                sight.len,
-                memory,
-            );
+            // Only CoroElide's source says that an object is a split frame, so only there is its
+            // header known to be out of reach, but for the done flag.
+            let object = &pair.source.objects[&sight.object];
+            let finishes = (object.unallocated && object.frame.is_none()).then(|| {
+                let may_finish =
+                    Term::boolean(self.purpose == Purpose::Prove && powers.wait.resumes);
+                may_finish
+                    & self
+                        .world
+                        .unknown("finishes", memory_name(events, Some(sight.object)), 1)
+            });
+            for (state, id, start) in [
+                (&mut pair.source, sight.object, 0),
+                (&mut pair.target, sight.image.object, sight.image.offset),
+            ] {
+                let header = finishes.map(|done| (done, state.header(id, start)));
+                overwrite(state, id, start + sight.offset, sight.len, memory);
+                if let Some((done, header)) = header {
+                    state.restore_header(id, start, header, done);
+                }
+            }
             let object = &pair.source.objects[&sight.object];
             if powers.frees
                 && matches!(

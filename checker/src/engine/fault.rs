@@ -1,5 +1,7 @@
 //! The ways in which the two sides can part.
 
+use std::fmt;
+
 use relive_spec::Rule;
 use relive_spec::machine::{Guard, ObjectId};
 use relive_spec::term::{Scalar, Term};
@@ -108,4 +110,30 @@ pub(super) enum Failure<'a> {
     Excused,
     /// It uses a sealed object.
     Sealed,
+}
+
+impl fmt::Debug for Failure<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mismatch = match self {
+            Failure::Mismatch(mismatch) => mismatch,
+            Failure::Unsupported(what) => return f.write_str(what),
+            Failure::Excused => return f.write_str("the source may be undefined"),
+            Failure::Sealed => return f.write_str("a sealed object is used"),
+        };
+        let Mismatch {
+            pair,
+            fault,
+            formula,
+            ..
+        } = &**mismatch;
+        let [own, other] = [&pair.source, &pair.target].map(|state| {
+            state
+                .frame()
+                .map_or(0, |frame| frame.code.at(frame.pc).line)
+        });
+        write!(
+            f,
+            "source line {own}, target line {other}: {fault:?} under {formula:?}"
+        )
+    }
 }

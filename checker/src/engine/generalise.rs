@@ -182,6 +182,25 @@ impl Generalisation {
             })
     }
 
+    /// Two different Booleans, as a test of a new unknown that stands for two different constants.
+    fn find_test(&self, known: Term, new: Term) -> Option<Term> {
+        let holds = known
+            .truth()
+            .filter(|_| known.width() == 1 && new.value().is_some())?;
+        self.made
+            .iter()
+            .filter(|made| made.role() == Some(Role::Any))
+            .find_map(|made| {
+                let (before, after) = (self.to_known[made], self.to_new[made]);
+                let test = made.equals(if holds { before } else { after });
+                before
+                    .value()
+                    .and(after.value())
+                    .map(|_| test)
+                    .filter(|&test| self.gives(test, known, new))
+            })
+    }
+
     pub(super) fn express(&mut self, known: Term, new: Term, is_origin: bool) -> Option<Term> {
         // A pointer keeps its object's address, and only the offset varies.
         if known.width() == 64
@@ -197,7 +216,8 @@ impl Generalisation {
         }
         let found = self
             .find(known, new, 6)
-            .or_else(|| self.find_linear(known, new).filter(|_| !is_origin));
+            .or_else(|| self.find_linear(known, new).filter(|_| !is_origin))
+            .or_else(|| self.find_test(known, new));
         let found = found.or_else(|| {
             let maybe_undef = [known, new]
                 .iter()

@@ -10,6 +10,7 @@ use crate::budget::Exhausted;
 
 /// A new unknown is compared with at most this many other terms, and as many constants.
 const MAX_PARTNERS: usize = 12;
+const MAX_WEAKENED: usize = 64;
 
 impl<'a> Engine<'_, 'a> {
     /// Facts about `pattern`, the terms of the merged pair.
@@ -38,6 +39,13 @@ impl<'a> Engine<'_, 'a> {
                     .iter()
                     .flat_map(|&made| self.guesses_about(made, pattern, general, thorough)),
             );
+            if thorough {
+                // What held so far may go on holding until a counter wraps round and becomes poison.
+                let flags = general.made.iter().filter(|made| made.width() == 1);
+                let weakened =
+                    flags.flat_map(|&flag| known.facts.list().iter().map(move |&fact| flag | fact));
+                guesses.extend(weakened.take(MAX_WEAKENED));
+            }
             let live = variables(pattern.iter().copied());
             let mut seen = rustc_hash::FxHashSet::default();
             guesses.retain(|&guess| {

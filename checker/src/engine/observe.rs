@@ -1,8 +1,10 @@
 //! What the environment sees at an event, on both sides.
 
 use relive_ir::Access;
-use relive_spec::machine::{Contract, Event, EventKind, ObjectId, Shown, Storage, Tag};
+use relive_spec::machine::{Contract, Event, EventKind, Object, ObjectId, Shown, Storage, Tag};
+use relive_spec::model::DeadLoad;
 use relive_spec::term::{Substitution, Taint, Term};
+use relive_spec::trace::Life;
 
 use super::advance::{Arrival, debts};
 use super::fault::{Demand, Failure, Fault, Spot};
@@ -288,6 +290,26 @@ impl Observer<'_, '_, '_> {
         }
     }
 
+    /// Unlike the environment, a body that is not run may load from a dead object.
+    fn mind_dead_argument(&mut self, id: ObjectId, own: &Shown, other: &Shown, event: &Event) {
+        let is_dead = |object: &Object| object.lifetime.life == Life::Dead;
+        if !event.powers.yields_undef
+            || !own.access.reads()
+            || !is_dead(&self.pair.source.objects[&id])
+        {
+            return;
+        }
+        let host = ObjectId::of(other.value.origin).map(|id| &self.pair.target.objects[&id]);
+        let reads_alike = match self.engine.world.model.lifetime.dead_load {
+            DeadLoad::Ub => true,
+            DeadLoad::Poison => host.is_some_and(|host| host.is_alive() || is_dead(host)),
+            _ => host.is_some_and(is_dead),
+        };
+        if !reads_alike {
+            self.cannot_tell("a callee may load from an object that is dead".into());
+        }
+    }
+
     fn show(&mut self, own: &Shown, other: &Shown, event: &Event) -> Result<(), Exhausted> {
         let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
         if let Some(id) = pointee {
@@ -299,6 +321,7 @@ impl Observer<'_, '_, '_> {
                 self.cannot_tell("a counterexample in which a callee captures a part of a pointer is not modelled".into());
             }
             self.through_arguments.push((id, own.access));
+            self.mind_dead_argument(id, own, other, event);
             let object = &self.pair.source.objects[&id];
             // A resumed coroutine and the callee could take turns at the object.
             let shared = self.engine.purpose == Purpose::Prove

@@ -25,6 +25,8 @@ pub(super) struct Pair<'a> {
     pub debts: Vec<Guard>,
     /// The conditions on which the target has forked since the source last caught up.
     pub decisions: Vec<Term>,
+    /// The condition of the branch at which the target waits for the source.
+    pub awaited: Option<Term>,
     /// The target has stopped at undefined behaviour.
     pub target_is_undefined: bool,
     /// The loop heads that the source and the target have passed since the last event.
@@ -91,6 +93,7 @@ impl Pair<'_> {
             room: BTreeMap::new(),
             debts: Vec::new(),
             decisions: Vec::new(),
+            awaited: None,
             target_is_undefined: false,
             laps: Default::default(),
             chosen: Substitution::default(),

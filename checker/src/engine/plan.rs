@@ -202,7 +202,10 @@ impl<'a> Plan<'a> {
                 .map(|param| &param.ty)
                 .chain([&subject.function.return_type]);
             types
-                .map(|ty| (subject.module.size_in_bits(ty), ty.is_ptr()))
+                .map(|ty| {
+                    let is_float = matches!(ty.scalar(), relive_ir::Type::Float(_));
+                    (subject.module.size_in_bits(ty), ty.is_ptr(), is_float)
+                })
                 .collect::<Vec<_>>()
         };
         if signature(self.source) != signature(self.target) {
@@ -213,6 +216,10 @@ impl<'a> Plan<'a> {
             && !is_unsplit(self.source.function);
         splits_back
             .then(|| "comparing a split source with an unsplit target is not modelled".into())
+    }
+
+    pub(super) fn has_unsplit_source(self) -> bool {
+        is_unsplit(self.source.function)
     }
 
     /// The callees that a proof can leave unopened: those that are the same on both sides, down to

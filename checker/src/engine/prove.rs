@@ -25,7 +25,7 @@ const MAX_STALLS: u32 = 24;
 const MAX_EXTRA_OBJECTS: usize = 24;
 
 /// How hard a proof tries.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Effort {
     /// How many pairs of one shape are kept apart before they are merged.
     pub patience: usize,
@@ -138,7 +138,9 @@ impl<'a> Prover<'_, 'a> {
                         pair,
                         mergeable: true,
                     } => self.admit(pair)?,
-                    Arrival::Paused { pair, .. } if stalls >= MAX_STALLS => self.leave(&pair),
+                    Arrival::Paused { pair, .. } if stalls >= MAX_STALLS => {
+                        self.leave(&pair, "out of step")
+                    }
                     Arrival::Paused { pair, .. } => drop(self.schedule(pair, stalls + 1)),
                 }
             }
@@ -146,7 +148,8 @@ impl<'a> Prover<'_, 'a> {
         Ok(None)
     }
 
-    fn leave(&mut self, pair: &Pair<'a>) {
+    fn leave(&mut self, pair: &Pair<'a>, why: &str) {
+        log::debug!("left a path at {:?}: {why}", pair.position());
         // What the target still owes was never looked at, so nothing is known up to here.
         let reached = if pair.debts.is_empty() { pair.depth } else { 0 };
         self.left_at = Some(self.left_at.map_or(reached, |depth| depth.min(reached)));
@@ -182,7 +185,7 @@ impl<'a> Prover<'_, 'a> {
         let too_large = pair.source.strands.len() > MAX_STRANDS
             || pair.source.objects.len() + pair.target.objects.len() > sites + MAX_EXTRA_OBJECTS;
         if too_large || self.effort.unroll.is_some_and(|bound| pair.depth > bound) {
-            self.leave(&pair);
+            self.leave(&pair, "too long, or too many strands or objects");
             return Ok(());
         }
         let (shape, flat) = Flat::of(&mut pair);
@@ -235,7 +238,7 @@ impl<'a> Prover<'_, 'a> {
             }
         }
         if peers.len() >= self.effort.patience + 8 {
-            self.leave(&pair);
+            self.leave(&pair, "too many pairs that cannot be merged");
         } else {
             peers.push(Known {
                 task: self.schedule(pair.clone(), 0),

@@ -18,6 +18,8 @@ use crate::trace::Life;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Intent {
     Read,
+    /// A read of which the caller makes poison if the block is dead, which saves a path.
+    Load,
     Write,
 }
 
@@ -78,6 +80,23 @@ impl Machine<'_, '_> {
                 address,
             });
         }
+        let dead = self.is_dead_block(block);
+        match intent {
+            Intent::Write => self.guard(!dead, Rule::StoreDead)?,
+            _ if self.world.model.lifetime.dead_load == DeadLoad::Ub => {
+                self.guard(!dead, Rule::LoadDead)?
+            }
+            Intent::Read if self.decide(dead)? => {
+                let poison = Contents::new(Term::filled(Scalar::poison(8)));
+                return Ok(Place {
+                    part: None,
+                    home: Home::Fixed(Rc::new(poison)),
+                    at: address,
+                    address,
+                });
+            }
+            Intent::Read | Intent::Load => {}
+        }
         // A pointer from the environment may lead back to an object that has escaped.
         for window in self
             .state
@@ -133,7 +152,7 @@ impl Machine<'_, '_> {
         self.guard(inside, Rule::Bounds)?;
         self.guard(self.block_admits_at(time, block, address, len), Rule::Gone)?;
         self.guard(
-            Term::boolean(intent == Intent::Read) | !self.world.block_is_constant(block),
+            Term::boolean(intent != Intent::Write) | !self.world.block_is_constant(block),
             Rule::Constant,
         )
     }
@@ -224,7 +243,7 @@ impl Machine<'_, '_> {
         let dead_load = self.world.model.lifetime.dead_load;
         match intent {
             Intent::Write => self.guard_on(Some(id), Term::boolean(false), Rule::StoreDead)?,
-            Intent::Read => self.guard_on(
+            Intent::Read | Intent::Load => self.guard_on(
                 Some(id),
                 Term::boolean(dead_load != DeadLoad::Ub),
                 Rule::LoadDead,
@@ -328,8 +347,14 @@ impl Machine<'_, '_> {
         ty: &Type,
         align: Option<u64>,
     ) -> Outcome<Value> {
-        let (place, size) = self.reach_typed(pointer, ty, align, Intent::Read)?;
-        let value = self.read_value(&place, ty)?;
+        let (place, size) = self.reach_typed(pointer, ty, align, Intent::Load)?;
+        let mut value = self.read_value(&place, ty)?;
+        if self.world.delegates_objects
+            && let Referent::Block(block) = self.referent(pointer.with_bits(place.address))?
+        {
+            let dead = self.is_dead_block(block);
+            value = value.try_map(&mut |scalar| Ok(scalar.poisoned_if(dead)))?;
+        }
         self.note_access(&place, Term::word(size), Intent::Read)?;
         Ok(value)
     }
@@ -383,10 +408,21 @@ impl Machine<'_, '_> {
             );
         }
         for (leaf, scalar) in leaves.into_iter().zip(value.scalars()) {
-            let bytes = scalar.with_bits(scalar.bits.zero_extend(8 * leaf.size() as u32));
+            let bytes = scalar.with_bits(self.padded(scalar.bits));
             self.write_at(place, leaf.offset, Cell::Value(bytes, tag));
         }
         Ok(())
+    }
+
+    /// The bits that fill up the last byte of an `i1` or the like are not specified.
+    fn padded(&self, bits: Term) -> Term {
+        match bits.width().next_multiple_of(8) - bits.width() {
+            0 => bits,
+            spare if self.world.is_general() => {
+                Term::concat([self.world.unknown("padding", 0, spare), bits])
+            }
+            spare => bits.zero_extend(bits.width() + spare),
+        }
     }
 }
 

@@ -43,7 +43,8 @@ impl Machine<'_, '_> {
             return Ok(Referent::Object(id));
         }
         if origin != origin::none() {
-            if self.world.has_inttoptr && self.world.is_general() && self.is_source() {
+            let is_only_block = self.world.is_general() && !self.world.delegates_objects;
+            if self.world.has_inttoptr && is_only_block && self.is_source() {
                 // This always holds. Saying so lets the target reach the block by address alone.
                 let inside = self.block_admits(origin, address, Term::word(1));
                 self.guard(
@@ -91,7 +92,12 @@ impl Machine<'_, '_> {
                 return Ok(Referent::Object(window.object));
             }
         }
-        Ok(Referent::Block(self.world.block_at(address)))
+        Ok(Referent::Block(match self.world.delegates_objects {
+            true => self
+                .world
+                .unknown_origin(1 << 60, true, &[address, self.state.time]),
+            false => self.world.block_at(address),
+        }))
     }
 
     /// The first address and the size of what a pointer may move in.

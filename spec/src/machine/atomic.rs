@@ -39,7 +39,7 @@ impl Machine<'_, '_> {
         let pointer = self.scalar(ptr)?;
         let (place, result, written) = self.perform(op, pointer)?;
         let reachable = match place.home {
-            Home::Object(id) => self.state.window_on(id).is_some(),
+            Home::Object(id) => self.state.is_reachable_from_outside(id),
             Home::Outside | Home::Fixed(_) => true,
         };
         if !volatile && !reachable {

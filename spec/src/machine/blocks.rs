@@ -63,6 +63,9 @@ impl World {
         if self.global_of(block).is_some() {
             return Term::boolean(true);
         }
+        if self.delegates_objects {
+            return self.function("block-alive", 0, 1, &[block, time]);
+        }
         let alive = time.ult(!self.function("block-death", 0, time.width(), &[block]));
         if self.is_general() {
             alive

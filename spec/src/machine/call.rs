@@ -74,6 +74,15 @@ impl<'a> Machine<'_, 'a> {
         self.call_function(call)
     }
 
+    /// Notes the `tail` marker of a call that is about to be run.
+    pub(super) fn begin_call(&mut self, call: &Call) -> Outcome {
+        if self.spares_delegated(call) {
+            self.refuse_if_delegating("a tail call that is run")?;
+        }
+        self.frame_mut().in_tail_call = is_tail(call);
+        Ok(())
+    }
+
     pub(super) fn call_function(&mut self, call: &'a Call) -> Outcome {
         if call.forwards_varargs {
             return unsupported("forwarding variable arguments");
@@ -168,8 +177,14 @@ impl<'a> Machine<'_, 'a> {
         if attrs.named("returns_twice").is_some() {
             return unsupported("a call that returns twice");
         }
+        let mut contract = Contract::all();
+        contract.set(
+            Contract::USES_CALLERS_STACK,
+            !site.is_some_and(|call| self.spares_delegated(call)),
+        );
         let mut args = vec![Shown {
             access: Access::None,
+            contract,
             ..Shown::freely(0, invocation.callee)
         }];
         let mut initialised = Vec::new();
@@ -218,9 +233,19 @@ impl<'a> Machine<'_, 'a> {
             .iter()
             .map(|leaf| leaf.width)
             .collect();
+        let types = site.iter().flat_map(|call| &call.args);
+        let types = [&invocation.result]
+            .into_iter()
+            .chain(types.map(|it| &it.operand.ty));
+        let leaves: Vec<_> = types.map(|ty| self.leaves(ty)).collect::<Outcome<_>>()?;
+        let leaves = leaves.iter().flatten().enumerate();
         let kind = EventKind::Call {
             convention: invocation.convention.clone(),
             results,
+            floats: leaves
+                .filter(|(_, it)| it.is_float)
+                .map(|(at, _)| at)
+                .collect(),
         };
         let event = Event {
             kind,

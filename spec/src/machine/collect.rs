@@ -207,6 +207,20 @@ impl State<'_> {
         found
     }
 
+    /// Whether the object has escaped, or would at an event here.
+    pub(super) fn is_reachable_from_outside(&self, id: ObjectId) -> bool {
+        let mut published = Mentions::default();
+        published.add_memory(self.outside);
+        let by_integer = published
+            .integers
+            .iter()
+            .flat_map(|&it| self.objects_in(it));
+        let escaped = self.windows.iter().filter(|window| !window.is_frame);
+        let roots = escaped.map(|window| window.object).chain(by_integer);
+        let roots = roots.chain(published.objects.iter().copied());
+        self.window_on(id).is_some() || self.objects_behind(roots).contains(&id)
+    }
+
     /// Forgets every object but these.
     pub fn keep_objects(&mut self, kept: &BTreeSet<ObjectId>) {
         self.objects.retain(|id, _| kept.contains(id));

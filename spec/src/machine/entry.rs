@@ -1,9 +1,9 @@
 //! Entering functions, and taking control back from the environment.
 
-use relive_ir::{Attribute, BlockId, Function, Name, Type};
+use relive_ir::{Attribute, BlockId, Function, Name, Op, Type};
 
 use super::access::Intent;
-use super::call::{Invocation, is_tail};
+use super::call::Invocation;
 use super::code::Pc;
 use super::contents::{Cell, Contents};
 use super::event::{Event, Reply};
@@ -284,6 +284,7 @@ impl<'a> Machine<'_, 'a> {
         for (param, value) in function.params.iter().zip(invocation.args) {
             let value = self.apply_attributes(value, param.attrs.iter())?;
             if let Some(Attribute::ByVal(ty)) = param.attrs.named("byval") {
+                self.refuse_if_delegating("a byval parameter")?;
                 let size = self.size_of(ty)?;
                 let place = self.reach(value.scalar()?, Term::word(size), 1, Intent::Read)?;
                 let align = match param.attrs.named("align") {
@@ -295,7 +296,7 @@ impl<'a> Machine<'_, 'a> {
             values.insert(param.id, value);
         }
         if let Some(call) = invocation.site {
-            self.frame_mut().in_tail_call = is_tail(call);
+            self.begin_call(call)?;
         }
         let code = self.program.code(function);
         let destroyed = self.elided_frame_destroyed_by(invocation.callee, &values);
@@ -364,8 +365,15 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn take_answer(&mut self) -> Outcome {
-        let Some(call) = self.instruction().op.as_call() else {
-            return self.finish_access();
+        let call = match &self.instruction().op {
+            Op::Call(call) | Op::Invoke { call, .. } => call,
+            Op::Alloca {
+                ty, count, align, ..
+            } => {
+                let slot = self.slot(ty, count.as_ref(), *align)?;
+                return self.finish_alloca(slot);
+            }
+            _ => return self.finish_access(),
         };
         let wait = self
             .state

@@ -24,6 +24,8 @@ pub enum EventKind {
     Call {
         convention: Option<Name>,
         results: Vec<u32>,
+        /// Which scalars of the results, and then of the arguments, are floating-point numbers.
+        floats: Vec<usize>,
     },
     /// A volatile access, an atomic access or a fence. The operation is as in `load volatile`.
     Access {
@@ -61,6 +63,10 @@ bitflags::bitflags! {
         const TAKES_ZERO_EXTENDED = 1 << 5;
         const TAKES_SIGN_EXTENDED = 1 << 6;
         const TAKES_AS_IT_IS = 1 << 7;
+        const TAKES_IN_REGISTER = 1 << 8;
+        const TAKES_IN_USUAL_PLACE = 1 << 9;
+        /// Of the callee itself: no `tail` marker keeps it from delegated allocas.
+        const USES_CALLERS_STACK = 1 << 10;
         const CAPTURES_ALL = 0b1111;
     }
 }
@@ -90,6 +96,11 @@ impl Contract {
             (Contract::TAKES_ZERO_EXTENDED, zero),
             (Contract::TAKES_SIGN_EXTENDED, sign),
             (Contract::TAKES_AS_IT_IS, !zero && !sign),
+            (Contract::TAKES_IN_REGISTER, attrs.named("inreg").is_some()),
+            (
+                Contract::TAKES_IN_USUAL_PLACE,
+                attrs.named("inreg").is_none(),
+            ),
         ];
         terms
             .into_iter()

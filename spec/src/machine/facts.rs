@@ -14,6 +14,8 @@ pub struct Facts {
     /// For a limit and a term, the least and the greatest constant whose sum with the term is known
     /// to be at most the limit. So is every sum in between.
     spans: FxHashMap<(Term, Term), (i64, i64)>,
+    /// The conjunctions that are known to be false.
+    denied: Vec<Term>,
     contradictory: bool,
 }
 
@@ -95,6 +97,8 @@ impl Facts {
         let atom = if holds { fact } else { fact.arg(0) };
         self.list.push(fact);
         self.values.insert(atom, Term::boolean(holds));
+        self.denied
+            .extend((atom.op() == Op::And && !holds).then_some(atom));
         if !matches!(atom.op(), Op::Eq | Op::Ult | Op::Slt) {
             return;
         }
@@ -201,6 +205,15 @@ impl Facts {
         let op = term.op();
         if op == Op::SignExtend && self.range(term.arg(0)).signed.0 >= 0 {
             return Some(self.simplify(term.arg(0)).zero_extend(term.width()));
+        }
+        if op == Op::And && term.width() == 1 {
+            let parts = term.args();
+            let is_among = |denied: &Term| denied.args().iter().all(|it| parts.contains(it));
+            return self
+                .denied
+                .iter()
+                .any(is_among)
+                .then(|| Term::boolean(false));
         }
         if !matches!(op, Op::Eq | Op::Ult | Op::Slt) {
             return None;

@@ -58,6 +58,11 @@ pub fn allocates(call: &Call) -> bool {
 
 impl Machine<'_, '_> {
     pub(super) fn call_heap(&mut self, function: HeapFunction, call: &Call) -> Outcome {
+        let may_fail = function != HeapFunction::New || !self.call_has(call, &Attribute::NoUnwind);
+        if self.world.delegates_objects {
+            let unwinds = function == HeapFunction::New && may_fail;
+            return self.delegate_call(&format!("{function:?} {may_fail}"), call, unwinds);
+        }
         let argument = |machine: &mut Self, index| {
             let value = machine.argument(call, index)?.scalar()?;
             machine.well_defined(value, Rule::ValueAttribute)
@@ -83,7 +88,6 @@ impl Machine<'_, '_> {
                 (first.bits.resize(64), Term::uninitialised())
             }
         };
-        let may_fail = function != HeapFunction::New || !self.call_has(call, &Attribute::NoUnwind);
         let expected = self.expected_allocation(size);
         let failed = match expected {
             _ if !may_fail => false,

@@ -114,8 +114,8 @@ impl<'a> Machine<'_, 'a> {
         call: &'a Call,
     ) -> Outcome {
         match intrinsic {
-            Intrinsic::Start => self.marker(Marker::Start, call)?,
-            Intrinsic::End => self.marker(Marker::End, call)?,
+            Intrinsic::Start => return self.marker(Marker::Start, call),
+            Intrinsic::End => return self.marker(Marker::End, call),
             Intrinsic::Copy { may_overlap } => {
                 self.as_call(call, |machine| machine.copy(call, may_overlap))?
             }
@@ -135,6 +135,7 @@ impl<'a> Machine<'_, 'a> {
                     .for_each(|access| access.in_scope = false);
             }
             Intrinsic::StackRestore => {
+                self.refuse_if_delegating("a stackrestore")?;
                 let saved = self.argument(call, 0)?.scalar()?;
                 self.stack_restore(saved)?;
             }
@@ -165,7 +166,7 @@ impl<'a> Machine<'_, 'a> {
 
     /// Runs a memory intrinsic as the call that it is: with `tail`, it may not touch allocas.
     fn as_call(&mut self, call: &Call, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        self.frame_mut().in_tail_call = super::call::is_tail(call);
+        self.begin_call(call)?;
         let outcome = run(self);
         self.frame_mut().in_tail_call = false;
         outcome

@@ -20,6 +20,13 @@ pub(super) enum Marker {
     End,
 }
 
+/// What an alloca asks for.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub size: Term,
+    pub align: u64,
+}
+
 /// The index of the symbol for the `nth` address that a step asks for.
 pub(crate) fn address_index(step: u64, nth: u64) -> u64 {
     step * 64 + nth % 64
@@ -80,17 +87,17 @@ impl Machine<'_, '_> {
             .map_or_else(|| "unnamed".into(), |result| function[result].name.clone())
     }
 
-    /// **[life.initially-dead]** An alloca that any start names is dead at first, whether or not
-    /// that start ever runs.
-    pub(super) fn alloca(
+    pub(super) fn slot(
         &mut self,
         ty: &Type,
         count: Option<&Operand>,
         align: Option<u64>,
-    ) -> Outcome {
-        let (instruction, code) = (self.instruction(), self.frame().code.clone());
+    ) -> Outcome<Slot> {
         let mut size = Term::word(self.size_of(ty)?);
         if let Some(count) = count {
+            if count.as_int().is_none() {
+                self.refuse_if_delegating("a variable alloca")?;
+            }
             let count = self.scalar(count)?;
             let count = self.well_defined(count, Rule::Bounds)?.bits.resize(64);
             self.guard(
@@ -103,6 +110,19 @@ impl Machine<'_, '_> {
             .or_else(|| self.program.module.abi_align(ty))
             .unwrap_or(1)
             .max(1);
+        Ok(Slot { size, align })
+    }
+
+    /// **[life.initially-dead]** An alloca that any start names is dead at first, whether or not
+    /// that start ever runs.
+    pub(super) fn alloca(&mut self, slot @ Slot { size, align }: Slot) -> Outcome {
+        let (instruction, code) = (self.instruction(), self.frame().code.clone());
+        let is = |set: &rustc_hash::FxHashSet<_>| {
+            instruction.result.is_some_and(|local| set.contains(&local))
+        };
+        if self.world.delegates_objects && is(&code.address_taken) {
+            return self.delegate_alloca(slot, is(&code.started));
+        }
         let outside_frame = instruction.attachment("coro.outside.frame").is_some();
         let storage = Storage::Stack {
             level: self.frame().stack_level,
@@ -115,9 +135,6 @@ impl Machine<'_, '_> {
             align,
             Term::uninitialised(),
         );
-        let is = |set: &rustc_hash::FxHashSet<_>| {
-            instruction.result.is_some_and(|local| set.contains(&local))
-        };
         object.address_taken = is(&code.address_taken);
         object.marked = self.world.model.lifetime.liveness && is(&code.started);
         if object.marked && self.world.applies(Rule::InitiallyDead) {
@@ -169,6 +186,14 @@ impl Machine<'_, '_> {
             _ => return unsupported("a lifetime marker with these operands"),
         };
         let pointer = self.argument(call, call.args.len() - 1)?.scalar()?;
+        if self.world.delegates_objects && ObjectId::of(pointer.origin).is_none() {
+            return self.delegate_call(&format!("{marker:?}"), call, false);
+        }
+        self.mark(marker, pointer, size)?;
+        self.finish(Value::VOID)
+    }
+
+    fn mark(&mut self, marker: Marker, pointer: Scalar, size: Option<u64>) -> Outcome {
         if !pointer.bits.undefs().is_empty()
             || self.decide(pointer.poison | pointer.bits.is_zero())?
         {

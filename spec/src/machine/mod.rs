@@ -21,6 +21,7 @@ mod compute;
 mod contents;
 mod control;
 mod coroutine;
+mod delegate;
 mod describe;
 mod entry;
 mod event;
@@ -168,7 +169,10 @@ impl<'a> Machine<'_, 'a> {
                 address_space: 0,
                 inalloca: false,
                 swifterror: false,
-            } => self.alloca(ty, count.as_ref(), *align),
+            } => {
+                let slot = self.slot(ty, count.as_ref(), *align)?;
+                self.alloca(slot)
+            }
             Op::Load {
                 ty,
                 ptr,

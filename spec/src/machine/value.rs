@@ -25,6 +25,7 @@ pub(super) struct Leaf {
     pub offset: u64,
     pub width: u32,
     pub is_pointer: bool,
+    pub is_float: bool,
 }
 
 impl Leaf {
@@ -124,6 +125,7 @@ impl Machine<'_, '_> {
                 offset,
                 width,
                 is_pointer,
+                is_float: matches!(module.resolve(ty), Type::Float(_)),
             })
             .into())
         };

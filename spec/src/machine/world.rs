@@ -72,6 +72,8 @@ pub struct World {
     pub thread_blind: FxHashSet<Name>,
     /// The target has more calls of allocators than the source.
     pub target_adds_allocations: bool,
+    /// Allocations and markers are events, and their objects are blocks of the environment's.
+    pub delegates_objects: bool,
     /// Some side makes pointers from integers.
     pub has_inttoptr: bool,
     /// The places of the source's `noalias` parameters.
@@ -107,6 +109,7 @@ impl World {
             common_variables: 0,
             thread_blind: FxHashSet::default(),
             target_adds_allocations: false,
+            delegates_objects: false,
             has_inttoptr: false,
             noalias_parameters: Vec::new(),
             starts_program: false,

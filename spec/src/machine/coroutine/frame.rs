@@ -120,6 +120,7 @@ impl<'a> Machine<'_, 'a> {
         if identity.is_split && !identity.is_elided {
             return self.finish(memory.into());
         }
+        self.refuse_if_delegating("a frame")?;
         if identity.is_split {
             let size = call.args[0]
                 .operand
@@ -197,6 +198,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(in crate::machine) fn begin_fragment(&mut self) -> Outcome {
+        self.refuse_if_delegating("a frame")?;
         let size = Term::word(HEADER);
         let frame = self.unallocated_frame(size);
         self.state.object_mut(frame).is_fragment = true;
@@ -351,6 +353,25 @@ pub struct Carving {
 }
 
 impl State<'_> {
+    /// The two entries of the split frame that lies at `start` in an object.
+    pub fn header(&self, id: ObjectId, start: u64) -> [Scalar; 2] {
+        let contents = &self.objects[&id].contents;
+        [Entrance::Resume, Entrance::Destroy]
+            .map(|entry| contents.read(Term::word(start + entry.offset()), 8))
+    }
+
+    /// Writes them back, with no resume entry if the coroutine is `done`.
+    pub fn restore_header(&mut self, id: ObjectId, start: u64, header: [Scalar; 2], done: Term) {
+        let [resume, destroy] = header;
+        let resume = Scalar::select(done, null(), resume);
+        for (entry, value) in [(Entrance::Resume, resume), (Entrance::Destroy, destroy)] {
+            let at = Term::word(start + entry.offset());
+            self.object_mut(id)
+                .contents
+                .write(at, Cell::Value(value, None));
+        }
+    }
+
     /// Makes an object of a part of the environment's memory, with what has been stored there.
     ///
     /// The environment cannot look into a frame, even if it supplied the memory.

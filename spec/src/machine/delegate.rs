@@ -1,0 +1,98 @@
+//! Leaving objects to the environment, which makes a proof simpler and asks more of the target.
+//!
+//! A pointer from outside may lead to any object that has escaped, and each such pointer multiplies
+//! the paths. But most steps keep every allocation and marker in its place. There it is enough to
+//! treat those as events: the environment hands out the memory, and at any of them may erase it, end
+//! it or bring it back. What the real ones do is among that, so a proof in this world is a proof.
+
+use relive_ir::{Call, Op, Type};
+
+use super::access::is_aligned;
+use super::event::{Event, EventKind, Powers, Shown};
+use super::lifetime::Slot;
+use super::{Machine, Outcome, unsupported};
+use crate::Rule;
+use crate::term::{Scalar, Term};
+
+impl Machine<'_, '_> {
+    /// Stops at an event that stands for the current instruction.
+    fn delegate(&mut self, operation: &str, operands: &[Scalar], unwinds: bool) -> Outcome {
+        let mut powers = Powers::ALL;
+        (powers.wait.unwinds, powers.yields_undef) = (unwinds, true);
+        let shown = (1..).zip(operands);
+        self.state.event = Some(Event {
+            kind: EventKind::Access {
+                operation: operation.into(),
+                ordering: None,
+            },
+            args: shown.map(|(at, &it)| Shown::freely(at, it)).collect(),
+            powers,
+            callee: None,
+        });
+        Ok(())
+    }
+
+    /// Only the checked function's allocas are delegated, because only its return is an event.
+    pub(super) fn delegate_alloca(&mut self, slot: Slot, is_marked: bool) -> Outcome {
+        if self.state.frames().count() > 1 {
+            return unsupported("delegating a callee's alloca");
+        }
+        let numbers = [slot.size, Term::word(slot.align), Term::boolean(is_marked)];
+        self.delegate("alloca", &numbers.map(Scalar::defined), false)
+    }
+
+    /// The environment answers a delegated alloca with the start of a block that fits.
+    pub(super) fn finish_alloca(&mut self, slot: Slot) -> Outcome {
+        let index = u64::from(self.state.events) << 16;
+        let block = self.world.unknown_origin(index, false, &[]);
+        let start = self.world.block_start(block);
+        if self.is_source() {
+            let fits = self.world.block_size(block).equals(slot.size);
+            let placed = is_aligned(start, slot.align) & !start.is_zero();
+            self.guard(fits & (placed | slot.size.is_zero()), Rule::Bounds)?;
+        }
+        self.finish(Scalar::pointer(start, block).into())
+    }
+
+    /// A marker, an allocation or a deallocation.
+    pub(super) fn delegate_call(&mut self, operation: &str, call: &Call, unwinds: bool) -> Outcome {
+        let operands: Vec<Scalar> = (0..call.args.len())
+            .map(|index| self.argument(call, index)?.scalar())
+            .collect::<Outcome<_>>()?;
+        let gives_pointer = call.return_type.is_ptr();
+        if !gives_pointer && call.return_type != Type::Void {
+            return unsupported("delegating a call of this type");
+        }
+        let operation = format!("{operation}{}", if gives_pointer { "*" } else { "" });
+        self.delegate(&operation, &operands, unwinds)
+    }
+
+    /// Whether markers have left the block dead, so that it reads as poison and may not be written.
+    pub(super) fn is_dead_block(&self, block: Term) -> Term {
+        if !self.world.delegates_objects || self.world.global_of(block).is_some() {
+            return Term::boolean(false);
+        }
+        self.world
+            .function("block-dead", 0, 1, &[block, self.state.time])
+    }
+
+    /// Whether this is a `tail` call that may not access allocas which look like any other block.
+    pub(super) fn spares_delegated(&self, call: &Call) -> bool {
+        let code = &self.frame().code;
+        let is_alloca = |local| {
+            code.definition(local)
+                .is_some_and(|it| matches!(it.op, Op::Alloca { .. }))
+        };
+        self.world.delegates_objects
+            && super::call::is_tail(call)
+            && code.address_taken.iter().copied().any(is_alloca)
+    }
+
+    /// Stops where the world cannot stay one in which every object with an address is delegated.
+    pub(super) fn refuse_if_delegating(&self, what: &str) -> Outcome {
+        match self.world.delegates_objects {
+            true => unsupported(format_args!("delegating objects beside {what}")),
+            false => Ok(()),
+        }
+    }
+}
