@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use relive_ir::Module;
+use relive_ir::{Call, Function, Module};
 use relive_litmus::{Header, Pair, Transformation};
 use walkdir::WalkDir;
 
@@ -113,10 +113,33 @@ impl Case {
         }
     }
 
-    /// The functions that lack their other side.
+    /// A verdict compares the address of a function by name, and says nothing of its body.
+    fn changed_behind_addresses(&self) -> Vec<Skipped> {
+        let checked = self.pairs();
+        let has_changed = |pair: &Pair<'_>| {
+            let [old, new] = [pair.source, pair.target];
+            old.module().fingerprint(old.function()) != new.module().fingerprint(new.function())
+        };
+        let others = self.transformation.pairs().into_iter();
+        let others = others.filter(|other| checked.iter().all(|it| it.name() != other.name()));
+        let skipped = others.filter_map(|other| {
+            let holder =
+                (checked.iter()).find(|it| takes_address(it.source.function(), other.name()))?;
+            has_changed(&other).then(|| Skipped {
+                name: other.name().to_owned(),
+                reason: format!(
+                    "it has changed, and the verdict on @{} covers only its address",
+                    holder.name()
+                ),
+            })
+        });
+        skipped.collect()
+    }
+
+    /// The functions that lack their other side, or that a reader may take to be covered.
     pub(crate) fn skipped(&self) -> Vec<Skipped> {
         if self.function.is_some() {
-            return Vec::new();
+            return self.changed_behind_addresses();
         }
         let unpaired = self.transformation.unpaired().into_iter();
         let skipped = unpaired.map(|alone| Skipped {
@@ -138,6 +161,19 @@ impl Case {
         let sides = (self.transformation.modules().into_iter()).zip(self.files.iter().cycle());
         sides.flat_map(of_side).unique().collect()
     }
+}
+
+fn takes_address(function: &Function, name: &str) -> bool {
+    function.instructions().any(|instruction| {
+        let mut mentions = 0;
+        for operand in instruction.op.operands() {
+            operand.walk(&mut |part| {
+                mentions += usize::from(part.as_global().is_some_and(|it| **it == *name));
+            });
+        }
+        let callee = instruction.op.as_call().and_then(Call::callee_name);
+        mentions > usize::from(callee.is_some_and(|it| **it == *name))
+    })
 }
 
 pub(crate) fn header(file: &Source) -> Header<'_> {

@@ -191,3 +191,69 @@ fn queries_are_written_inside_the_folder_whatever_the_function_is_called() {
         assert!(fs::read_to_string(file).unwrap().contains("(check-sat"));
     }
 }
+
+#[test]
+fn one_function_does_not_vouch_for_a_changed_function_whose_address_it_takes() {
+    let folder = tempfile::tempdir().unwrap();
+    let before = folder.path().join("before.ll");
+    let module = |value| {
+        let ramp = "define ptr @f() {\n  call i8 @called(i8 0)\n  ret ptr @f.resume\n}\n";
+        ramp.to_owned() + &returning("f.resume", value) + &returning("called", value)
+    };
+    fs::write(&before, module("1")).unwrap();
+    let skipped = |after| {
+        let before = before.to_str().unwrap();
+        let args = ["check", before, "-", "-f", "f", "--format", "json"];
+        relive_with_input(&args, module(after)).json()["skipped"].clone()
+    };
+
+    assert_eq!(skipped("1"), json!([]));
+    assert_eq!(
+        skipped("2"),
+        json!([{
+            "name": "f.resume",
+            "reason": "it has changed, and the verdict on @f covers only its address",
+        }])
+    );
+}
+
+#[test]
+fn what_hangs_on_something_unspecified_or_on_the_callers_is_not_decided() {
+    let ret = "{\n  ret i8 %x\n}";
+    for (source, target) in [
+        (
+            format!("zeroext i8 @src(i8 %x) {ret}"),
+            format!("i8 @tgt(i8 %x) {ret}"),
+        ),
+        (
+            format!("i8 @src(i8 %x) {ret}"),
+            format!("i8 @tgt(i8 signext %x) {ret}"),
+        ),
+        (
+            format!("i8 @src(i8 %x) {ret}"),
+            format!("fastcc i8 @tgt(i8 %x) {ret}"),
+        ),
+        (
+            format!("i8 @src(i8 %x, i64 %y) {ret}"),
+            format!("i8 @tgt(i8 %x, double %y) {ret}"),
+        ),
+        // The other seven bits of the byte are not specified.
+        (
+            "void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}".into(),
+            "void @tgt(ptr %p) {\n  store i1 true, ptr %p\n  ret void\n}".into(),
+        ),
+        // The two constants may be merged.
+        (
+            "ptr @src() {\n  ret ptr @a\n}".into(),
+            "ptr @tgt() {\n  ret ptr @b\n}".into(),
+        ),
+    ] {
+        let constants = "@a = private unnamed_addr constant i8 1\n\
+                         @b = private unnamed_addr constant i8 1";
+        let text = format!("{constants}\ndefine {source}\ndefine {target}\n");
+
+        let run = relive_with_input(&["check", "--format", "json"], &text);
+
+        assert_eq!(verdicts(&run), ["src=unknown"], "{text}");
+    }
+}

@@ -159,8 +159,7 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
     };
     let verdict = judge.verdict();
     let verdict = solver
-        .emit_error
-        .take()
+        .emit_error()
         .map_or(verdict, |reason| Verdict::Unknown { reason });
     Outcome {
         verdict,

@@ -30,16 +30,17 @@ impl<'a> Engine<'_, 'a> {
         Ok(self.counterexample(pair, !condition)?.is_some())
     }
 
-    /// The same, but a quick attempt looks only at the facts closest to the condition.
+    /// The same, but a proof asks only briefly, and a quick one only of the closest facts.
     pub(super) fn is_plausible(&self, pair: &Pair<'a>, condition: Term) -> Result<bool, Exhausted> {
-        if self.thorough || self.purpose != Purpose::Prove {
+        if self.purpose != Purpose::Prove {
             return self.is_possible(pair, condition);
         }
-        let formula = self.formula(pair, condition, &closest(condition, pair.facts.list()));
-        Ok(matches!(
-            self.solver.solve(formula)?,
-            Answer::Satisfiable(_)
-        ))
+        let rules_out =
+            |facts: &[Term]| self.solver.rules_out(self.formula(pair, condition, facts));
+        let facts = pair.facts.list();
+        let is_ruled_out = rules_out(&closest(condition, facts))?
+            || (self.thorough && rules_out(&related(condition, facts))?);
+        Ok(!is_ruled_out)
     }
 
     /// Values with which `claim` fails, and the facts that bear on it hold.
@@ -62,10 +63,7 @@ impl<'a> Engine<'_, 'a> {
                 return Ok(Some(values));
             }
             if close.len() < facts.len()
-                && matches!(
-                    self.solver.solve(self.formula(pair, !part, &close))?,
-                    Answer::Unsatisfiable
-                )
+                && self.solver.rules_out(self.formula(pair, !part, &close))?
             {
                 continue;
             }

@@ -27,20 +27,24 @@ pub(super) struct Generalisation {
     pub expressed: FxHashMap<(Term, Term), Term>,
     /// The addresses of objects that have escaped, which an unknown may hide.
     pub public: Vec<Term>,
+    /// The terms that are made from something maybe undef, but that their pair has shown not to be.
+    pub defined: FxHashSet<Term>,
 }
 
 impl Generalisation {
+    fn is_defined(&self, term: Term) -> bool {
+        !term.has(Taint::UNDEF | Taint::MAYBE_UNDEF) || self.defined.contains(&term)
+    }
+
     /// Whether `variable` may stand for `value`.
     fn admits(&self, variable: Term, value: Term) -> bool {
         let (Some(role), true) = (variable.role(), variable.width() == value.width()) else {
             return false;
         };
-        let hidden = value.parts(Taint::LOCAL_ADDRESS, |part| {
-            part.is_local_address() && !self.public.contains(&part)
-        });
+        let is_public = |address: &Term| self.public.contains(address);
         let is_data = !value.has(Taint::CHOICE | Taint::LOCAL_POINTER)
-            && (hidden.is_empty() || value.width() == 1);
-        let defined = !value.has(Taint::UNDEF | Taint::MAYBE_UNDEF);
+            && value.local_addresses().iter().all(is_public);
+        let defined = self.is_defined(value);
         match (role, value.role()) {
             (Role::Any, _) => is_data && defined,
             (Role::MaybeUndef, _) => is_data && !value.has(Taint::UNDEF),
@@ -219,9 +223,7 @@ impl Generalisation {
             .or_else(|| self.find_linear(known, new).filter(|_| !is_origin))
             .or_else(|| self.find_test(known, new));
         let found = found.or_else(|| {
-            let maybe_undef = [known, new]
-                .iter()
-                .any(|term| term.has(Taint::UNDEF | Taint::MAYBE_UNDEF));
+            let maybe_undef = !(self.is_defined(known) && self.is_defined(new));
             let high = known.bounds().high.max(new.bounds().high);
             let role = match known.width() {
                 0 => Role::Memory {

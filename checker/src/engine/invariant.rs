@@ -23,6 +23,14 @@ impl<'a> Engine<'_, 'a> {
         thorough: bool,
     ) -> Result<Vec<Term>, Exhausted> {
         let mut guesses = known.facts.list().to_vec();
+        if thorough {
+            let weaker = known
+                .guesses
+                .iter()
+                .filter(|guess| !guesses.contains(guess));
+            let weaker = weaker.filter(|&&guess| known.facts.truth(guess) == Some(true));
+            guesses.extend(weaker.copied().collect::<Vec<_>>());
+        }
         if !general.made.is_empty() {
             for (pair, back) in [(known, &general.to_known), (new, &general.to_new)] {
                 let inverse = inverse(back);
@@ -43,7 +51,7 @@ impl<'a> Engine<'_, 'a> {
                 // What held so far may go on holding until a counter wraps round and becomes poison.
                 let flags = general.made.iter().filter(|made| made.width() == 1);
                 let weakened =
-                    flags.flat_map(|&flag| known.facts.list().iter().map(move |&fact| flag | fact));
+                    flags.flat_map(|&flag| known.guesses.iter().map(move |&guess| flag | guess));
                 guesses.extend(weakened.take(MAX_WEAKENED));
             }
             let live = variables(pattern.iter().copied());

@@ -14,6 +14,9 @@ pub(super) struct Pair<'a> {
     pub target: State<'a>,
     /// What holds on this path of the two, including that the source is defined.
     pub facts: Facts,
+    /// The guesses that held at the last merge. `facts` leaves out the weaker ones, which may
+    /// outlast the others.
+    pub guesses: Rc<[Term]>,
     /// Where in the target each source object lies whose address has been chosen. This one map
     /// covers renamed, inlined, shared and frame-resident locals.
     pub images: BTreeMap<ObjectId, Image>,
@@ -88,6 +91,7 @@ impl Pair<'_> {
             source: State::initial(world),
             target: State::initial(world),
             facts: Facts::default(),
+            guesses: Rc::default(),
             images: BTreeMap::new(),
             unchecked: Vec::new(),
             room: BTreeMap::new(),

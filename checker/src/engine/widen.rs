@@ -7,7 +7,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use relive_spec::machine::Visitor;
+use relive_spec::machine::{Visitor, other_use};
 use relive_spec::term::{Rewriter, Role, Substitution, Symbol, Taint, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -164,7 +164,23 @@ impl<'a> Engine<'_, 'a> {
                 .map(|window| pair.source.objects[&window.object].base)
                 .collect::<Vec<_>>()
         };
+        let is_defined = |term: &Term| {
+            let in_pair = |(pair, flat): (&Pair<'a>, &Flat)| {
+                !flat.terms.contains(term)
+                    || pair.facts.truth(term.equals(other_use(*term))) == Some(true)
+            };
+            term.width() > 0
+                && term.has(Taint::MAYBE_UNDEF)
+                && !term.has(Taint::UNDEF)
+                && in_pair(known)
+                && in_pair(new)
+        };
+        let differing = slots().filter(|(old, new)| old != new);
         let mut general = Generalisation {
+            defined: differing
+                .flat_map(|(old, new)| [old, new])
+                .filter(is_defined)
+                .collect(),
             to_known: Substitution::default(),
             to_new: variables(slots().filter(|(old, new)| old == new).map(|(old, _)| old))
                 .into_iter()
@@ -230,6 +246,7 @@ impl<'a> Engine<'_, 'a> {
                 |twin| terms[twin],
             );
             if terms[index].is_none() {
+                log::trace!("apart at {:?}: {old:?} and {value:?}", known.0.position());
                 return Ok(Widening::Apart);
             }
         }
@@ -241,12 +258,17 @@ impl<'a> Engine<'_, 'a> {
             .collect();
         let facts = self.common_facts(&general, &pattern, known.0, new.0, thorough)?;
         let together = known.0.target.together.is_subset(&new.0.target.together);
-        if differing.is_empty() && together && facts.len() == known.0.facts.list().len() {
+        let keeps_facts = known.0.facts.list().iter().all(|it| facts.contains(it));
+        if differing.is_empty() && together && keeps_facts {
             return Ok(Widening::Covered);
         }
         if !widens {
             return Ok(Widening::Apart);
         }
+        log::trace!(
+            "widened at {:?} to {pattern:?} under {facts:?}",
+            known.0.position()
+        );
         let mut wider = known.0.clone();
         let mut filler = Filler(terms.into_iter());
         for (state, other) in [
@@ -261,7 +283,8 @@ impl<'a> Engine<'_, 'a> {
             .target
             .together
             .retain(|both| new.0.target.together.contains(both));
-        wider.facts = facts.into_iter().collect();
+        wider.facts = facts.iter().copied().collect();
+        wider.guesses = facts.into();
         wider.laps = new.0.laps.clone();
         Ok(Widening::Wider(Box::new(wider)))
     }

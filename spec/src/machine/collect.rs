@@ -94,16 +94,7 @@ impl Frame<'_> {
 impl State<'_> {
     /// The objects whose addresses the integer `bits` is made from.
     pub fn objects_in(&self, bits: Term) -> Vec<ObjectId> {
-        let mut addresses = Vec::new();
-        if bits.has(Taint::LOCAL_ADDRESS) {
-            // What a load or a call gives is new data, even where an address went in.
-            Term::walk([bits], |part| {
-                addresses.extend(Some(part).filter(|part| part.is_local_address()));
-                part.has(Taint::LOCAL_ADDRESS)
-                    && part.width() > 1
-                    && !matches!(part.op(), Op::Read(_))
-            });
-        }
+        let addresses = bits.local_addresses();
         let (mut near, mut related) = (Vec::new(), Vec::new());
         for (&id, object) in self
             .objects

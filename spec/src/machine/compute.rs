@@ -404,7 +404,7 @@ impl Machine<'_, '_> {
 }
 
 /// The term as a second use sees it, if it is made from something that may be undef.
-pub(super) fn other_use(term: Term) -> Term {
+pub fn other_use(term: Term) -> Term {
     let twin = |part: Term| {
         (
             part,

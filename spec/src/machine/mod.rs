@@ -45,6 +45,7 @@ use relive_ir::{Instruction, Op};
 pub use alias::{Tag, TaggedAccess};
 pub use code::{Code, Pc};
 pub use collect::Mentions;
+pub use compute::other_use;
 pub use contents::{Cell, Contents};
 pub use coroutine::{Carving, Suspension};
 pub use describe::Entry;

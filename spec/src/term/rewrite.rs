@@ -138,6 +138,21 @@ impl Term {
         found
     }
 
+    /// The addresses of local objects that this term is made from. A Boolean, or what a load gives,
+    /// is new data even where an address went in.
+    pub fn local_addresses(self) -> Vec<Term> {
+        let mut addresses = Vec::new();
+        if self.has(Taint::LOCAL_ADDRESS) {
+            Term::walk([self], |part| {
+                addresses.extend(Some(part).filter(|part| part.is_local_address()));
+                part.has(Taint::LOCAL_ADDRESS)
+                    && part.width() != 1
+                    && !matches!(part.op(), Op::Read(_))
+            });
+        }
+        addresses
+    }
+
     /// The uses of undef in this term.
     pub fn undefs(self) -> Vec<Term> {
         self.parts(Taint::UNDEF, |part| part.role() == Some(Role::Undef))
