@@ -181,25 +181,61 @@ impl Values {
             return;
         }
         for unknown in chosen {
-            let mut best = self.0[&unknown];
-            let halved = std::iter::successors(best.value(), |value| {
-                Some(value / 16).filter(|&value| value > 2)
-            });
-            let mut smaller: Vec<u128> = halved
-                .skip(1)
-                .chain([0, 1, 2])
-                .filter(|&small| Some(small) < best.value())
-                .collect();
-            smaller.sort_unstable();
-            for small in smaller {
+            let Some(found) = self.0[&unknown].value() else {
+                continue;
+            };
+            let holds = |small| {
                 let mut trial = self.clone();
                 trial.0.insert(unknown, permitted(unknown, small));
-                if trial.satisfy(formula, |unknown| permitted(unknown, 0)) {
-                    best = trial.0[&unknown];
-                    break;
-                }
+                trial.satisfy(formula, |unknown| permitted(unknown, 0))
+            };
+            let best = smallest(found, unknown.width(), holds);
+            if best != found {
+                self.0.insert(unknown, permitted(unknown, best));
             }
-            self.0.insert(unknown, best);
         }
+    }
+}
+
+/// A number that `holds`, as `found` does, and is as small as a few tries can make it.
+fn smallest(found: u128, width: u32, holds: impl Fn(u128) -> bool) -> u128 {
+    if let Some(tiny) = (0..3).find(|&tiny| tiny == found || holds(tiny)) {
+        return tiny;
+    }
+    // Dropping bits keeps an alignment, and bisecting finds a threshold.
+    let mut best = found;
+    for bit in (0..u128::BITS).rev().filter(|bit| found >> bit & 1 == 1) {
+        best = Some(best ^ 1 << bit)
+            .filter(|&less| holds(less))
+            .unwrap_or(best);
+    }
+    let mut too_small = 2;
+    while too_small + 1 < best {
+        let middle = too_small.midpoint(best);
+        *(if holds(middle) {
+            &mut best
+        } else {
+            &mut too_small
+        }) = middle;
+    }
+    let is_negative = best > mask(width) >> 1;
+    match is_negative && holds(mask(width)) {
+        true => mask(width),
+        false => best,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::smallest;
+
+    #[test]
+    fn shrinking_finds_a_threshold_and_keeps_a_misalignment() {
+        assert_eq!(smallest(1 << 20, 32, |n| n as i32 > 1000), 1001);
+        assert_eq!(
+            smallest(1 << 40 | 10585, 64, |n| n >> 40 == 1 && n % 4 != 0),
+            1 << 40 | 1
+        );
+        assert_eq!(smallest(129, 8, |n| n > 127), 255);
     }
 }
