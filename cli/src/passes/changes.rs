@@ -180,7 +180,7 @@ pub(crate) struct Selection {
     /// Check only this function; may be repeated
     #[arg(long = "function", value_name = "NAME")]
     functions: Vec<String>,
-    /// Check only passes whose class name contains this, in any case; may be repeated
+    /// Check only passes whose class name contains this, case and hyphens aside; may be repeated
     #[arg(long = "only-pass", value_name = "TEXT")]
     only_passes: Vec<String>,
 }
@@ -193,7 +193,9 @@ impl Selection {
     /// Whether the user's filters let this through.
     pub(super) fn names(&self, pass: &str, function: &str) -> bool {
         let is_function = |name: &String| name.trim_start_matches('@') == function;
-        let is_pass = |text: &String| pass.to_lowercase().contains(&text.to_lowercase());
+        // So `coro-split`, as a pipeline spells it, finds `CoroSplitPass`.
+        let plain = |text: &str| text.to_lowercase().replace('-', "");
+        let is_pass = |text: &String| plain(pass).contains(&plain(text));
         (self.functions.is_empty() || self.functions.iter().any(is_function))
             && (self.only_passes.is_empty() || self.only_passes.iter().any(is_pass))
     }

@@ -86,7 +86,7 @@ fn a2_an_escaped_local_that_a_loop_restarts_belongs_on_the_frame() {
     let split = |opt| {
         run(
             &ir,
-            &format!("--opt {opt} --passes 'coro-early,cgscc(coro-split)' --only-pass CoroSplit"),
+            &format!("--opt {opt} --passes 'coro-early,cgscc(coro-split)' --only-pass coro-split"),
         )
     };
 

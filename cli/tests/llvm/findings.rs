@@ -2,30 +2,47 @@
 
 use crate::{Folder, listed, needs_llvm, read};
 
+/// Checks each step of the finding's RUN line, and gives `PASS VERDICT` for each kind of result.
+fn results(name: &str, version: u32, model: &str) -> Vec<String> {
+    let folder = Folder::with(&[("f.ll", &read(&format!("cli/tests/llvm/findings/{name}.ll")))]);
+    let command = format!("relive passes f.ll --all --opt opt-{version} --model {model}");
+    let mut results = listed(&folder.json(&command).1, &["pass", "verdict"]);
+    results.dedup();
+    results
+}
+
 #[test]
 fn each_finding_is_refuted_by_its_run_line() {
-    needs_llvm!(16);
-    for (name, result, needs_undef) in [
-        ("suspend-result", "CoroSplitPass refuted", false),
-        ("byval-alignment", "CoroSplitPass refuted", false),
-        ("over-aligned-local", "CoroSplitPass refuted", false),
-        ("copy-of-undef", "MemCpyOptPass refuted", true),
-        ("copy-of-partial-memset", "MemCpyOptPass refuted", true),
-        ("markers-on-global", "DCEPass refuted", true),
+    needs_llvm!(15, 16, 22);
+    for (name, version, pass, allowed_by) in [
+        ("suspend-result", 16, "CoroSplit", None),
+        ("byval-alignment", 16, "CoroSplit", None),
+        ("over-aligned-local", 16, "CoroSplit", None),
+        ("copy-of-undef", 16, "MemCpyOpt", Some("poison-store")),
+        (
+            "copy-of-partial-memset",
+            16,
+            "MemCpyOpt",
+            Some("poison-store"),
+        ),
+        ("markers-on-global", 16, "DCE", Some("poison-store")),
+        ("sunk-thread-local", 22, "InstCombine", Some("thread-blind")),
+        ("forwarded-thread-local", 22, "SROA", Some("thread-blind")),
+        ("merged-readnone", 15, "EarlyCSE", Some("thread-blind")),
+        ("copy-spreads-poison", 22, "InstCombine", None),
+        ("frame-smaller-than-promised", 22, "CoroSplit", None),
+        ("shared-field-keeps-poison", 22, "CoroSplit", None),
+        ("undef-result-stays-noundef", 16, "IPSCCP", None),
+        ("promise-started-late", 15, "CoroSplit", None),
     ] {
-        let folder =
-            Folder::with(&[("f.ll", &read(&format!("cli/tests/llvm/findings/{name}.ll")))]);
-        let (_, report) = folder.json("relive passes f.ll --opt opt-16");
+        let expect = |model, verdict| {
+            let expected = format!("{pass}Pass {verdict}");
+            assert_eq!(results(name, version, model), [expected], "{name}, {model}");
+        };
 
-        assert_eq!(listed(&report, &["pass", "verdict"]), [result], "{name}");
-        if needs_undef {
-            assert_eq!(
-                folder
-                    .run("relive passes f.ll --opt opt-16 --model poison-store")
-                    .status,
-                0,
-                "{name}"
-            );
+        expect("langref", "refuted");
+        if let Some(model) = allowed_by {
+            expect(model, "proved");
         }
     }
 }
