@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use relive_spec::Rule;
 use relive_spec::machine::{Entrance, Entry, EventKind, ObjectId, Program, Reply, State, Value};
-use relive_spec::term::{Lane, Op, Role, Substitution, Symbol, Taint, Term};
+use relive_spec::term::{Lane, Op, Role, Scalar, Substitution, Symbol, Taint, Term};
 use relive_spec::trace::Step;
 
 use super::Engine;
@@ -165,13 +165,7 @@ impl<'a> Engine<'_, 'a> {
 
     /// Whether the source turned the address of a local into data.
     fn looks_at_addresses(&self, pair: &Pair<'a>) -> bool {
-        let values = pair
-            .source
-            .trace
-            .iter()
-            .flatten()
-            .filter_map(|entry| entry.value.as_ref())
-            .flat_map(Value::scalars);
+        let values = source_values(pair);
         let compares = pair.source.trace.iter().flatten().any(|entry| {
             entry.step.text.contains("ptrtoint")
                 || (entry.step.text.contains("icmp") && entry.step.text.contains(" ptr "))
@@ -185,14 +179,9 @@ impl<'a> Engine<'_, 'a> {
     /// Gives the source's open choices values that it may have, so that its trace can show them.
     fn pick_open_choices(&self, pair: &mut Pair<'a>) -> Result<Substitution, Exhausted> {
         let mut picked = pair.chosen.clone();
-        let values = pair
-            .source
-            .trace
-            .iter()
-            .flatten()
-            .filter_map(|entry| entry.value.as_ref())
-            .flat_map(Value::scalars);
+        let values = source_values(pair);
         let data = values
+            .into_iter()
             .filter(|value| ObjectId::of(value.origin).is_none())
             .map(|value| value.bits.substitute(&picked));
         let open: Vec<Term> = data
@@ -345,4 +334,11 @@ impl<'a> Engine<'_, 'a> {
         }
         moves
     }
+}
+
+/// What the steps of the source's trace gave.
+fn source_values(pair: &Pair<'_>) -> Vec<Scalar> {
+    let entries = pair.source.trace.iter().flatten();
+    let values = entries.filter_map(|entry| entry.value.as_ref());
+    values.flat_map(Value::scalars).collect()
 }

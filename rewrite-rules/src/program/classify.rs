@@ -114,6 +114,11 @@ impl<'a> Classifier<'a> {
             call: is_event,
             ..Effects::default()
         };
+        // A volatile access shows its address to the environment.
+        let shown = |ptr, volatile| match volatile {
+            true => escaping(ptr),
+            false => Effects::default(),
+        };
         match op {
             _ if passes_pointers_on(op) => Effects::default(),
             Op::Load {
@@ -122,11 +127,7 @@ impl<'a> Classifier<'a> {
                 atomic,
                 ..
             } => {
-                let shown = if *volatile {
-                    escaping(ptr)
-                } else {
-                    Effects::default()
-                };
+                let shown = shown(ptr, *volatile);
                 self.access(ptr, Access::Read) | event(*volatile || atomic.is_some()) | shown
             }
             Op::Store {
@@ -136,11 +137,7 @@ impl<'a> Classifier<'a> {
                 atomic,
                 ..
             } => {
-                let shown = if *volatile {
-                    escaping(ptr)
-                } else {
-                    Effects::default()
-                };
+                let shown = shown(ptr, *volatile);
                 self.access(ptr, Access::Write)
                     | escaping(value)
                     | event(*volatile || atomic.is_some())
