@@ -55,9 +55,18 @@ pub fn align_fragments(before: &mut Module, after: &mut Module) {
         let (ours, theirs): (Vec<_>, Vec<_>) = source_side.results.keys().filter_map(pair).unzip();
         outputs.push((exit.clone(), (source_exit, ours), (target_exit, theirs)));
     }
+    // A side may have gained a parameter of a type that only the other names.
+    share_types(before, after);
+    share_types(after, before);
     for (exit, ours, theirs) in outputs {
         pass_on(before, &exit, ours.0, &ours.1);
         pass_on(after, &exit, theirs.0, &theirs.1);
+    }
+}
+
+fn share_types(from: &Module, to: &mut Module) {
+    for (name, body) in &from.types {
+        to.types.entry(name.clone()).or_insert_with(|| body.clone());
     }
 }
 

@@ -49,6 +49,7 @@ fn plain_refinement(source: Scalar, target: Scalar) -> Term {
 impl Observer<'_, '_, '_> {
     /// When `target` is a value that `source` may be.
     pub(super) fn refines(&mut self, source: Scalar, target: Scalar) -> Result<Term, Exhausted> {
+        self.engine.world.note_refinement(source, target);
         if self.engine.purpose != Purpose::Replay {
             let mut chosen = Substitution::default();
             if source.bits != target.bits || source.poison != target.poison {
@@ -115,6 +116,7 @@ impl Observer<'_, '_, '_> {
         visible: Term,
     ) -> Result<(), Exhausted> {
         if source.poison.is_true() {
+            self.engine.world.note_refinement(source, target);
             return Ok(());
         }
         let fix = |scalar: Scalar| scalar.map(|term| self.engine.world.fix(term));
@@ -374,6 +376,9 @@ impl Observer<'_, '_, '_> {
             {
                 return false;
             }
+            self.engine
+                .world
+                .note_refinement(stored(own), stored(other));
             self.keep_provenance(stored(own), stored(other));
             (own, other) = (own.arg(0), other.arg(0));
         }

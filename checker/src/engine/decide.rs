@@ -231,6 +231,10 @@ impl<'a> Judge<'_, 'a> {
                 .blocks_proof
                 .get_or_insert("the target has alias scopes that may not hold".into());
         }
+        if stage.world.doubts_a_marker() {
+            let reason = "a lifetime marker's pointer may be poison or undef in the source alone";
+            review.blocks_proof.get_or_insert(reason.into());
+        }
         if !stage.world.is_general() {
             review.blocks_refutation = review
                 .blocks_refutation

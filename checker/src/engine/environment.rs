@@ -208,11 +208,11 @@ impl<'a> Engine<'_, 'a> {
                 continue;
             };
             // Only CoroElide's source says that an object is a split frame, so only there is its
-            // header known to be out of reach, but for the done flag.
+            // header known to be out of reach, but for the done flag. An unopened body may write it.
             let object = &pair.source.objects[&sight.object];
-            let finishes = (object.unallocated && object.frame.is_none()).then(|| {
-                let may_finish =
-                    Term::boolean(self.purpose == Purpose::Prove && powers.wait.resumes);
+            let keeps_header = object.unallocated && object.frame.is_none() && !powers.yields_undef;
+            let finishes = keeps_header.then(|| {
+                let may_finish = Term::boolean(self.purpose == Purpose::Prove);
                 may_finish
                     & self
                         .world

@@ -18,6 +18,10 @@ pub(super) fn variables(terms: impl IntoIterator<Item = Term>) -> FxHashSet<Term
     found
 }
 
+fn is_defined(term: Term) -> bool {
+    !term.has(Taint::UNDEF | Taint::MAYBE_UNDEF)
+}
+
 /// A pattern in the making, and how to get each of the two pairs back from it.
 pub(super) struct Generalisation {
     pub to_known: Substitution,
@@ -27,15 +31,9 @@ pub(super) struct Generalisation {
     pub expressed: FxHashMap<(Term, Term), Term>,
     /// The addresses of objects that have escaped, which an unknown may hide.
     pub public: Vec<Term>,
-    /// The terms that are made from something maybe undef, but that their pair has shown not to be.
-    pub defined: FxHashSet<Term>,
 }
 
 impl Generalisation {
-    fn is_defined(&self, term: Term) -> bool {
-        !term.has(Taint::UNDEF | Taint::MAYBE_UNDEF) || self.defined.contains(&term)
-    }
-
     /// Whether `variable` may stand for `value`.
     fn admits(&self, variable: Term, value: Term) -> bool {
         let (Some(role), true) = (variable.role(), variable.width() == value.width()) else {
@@ -44,7 +42,7 @@ impl Generalisation {
         let is_public = |address: &Term| self.public.contains(address);
         let is_data = !value.has(Taint::CHOICE | Taint::LOCAL_POINTER)
             && value.local_addresses().iter().all(is_public);
-        let defined = self.is_defined(value);
+        let defined = is_defined(value);
         match (role, value.role()) {
             (Role::Any, _) => is_data && defined,
             (Role::MaybeUndef, _) => is_data && !value.has(Taint::UNDEF),
@@ -223,7 +221,7 @@ impl Generalisation {
             .or_else(|| self.find_linear(known, new).filter(|_| !is_origin))
             .or_else(|| self.find_test(known, new));
         let found = found.or_else(|| {
-            let maybe_undef = !(self.is_defined(known) && self.is_defined(new));
+            let maybe_undef = !(is_defined(known) && is_defined(new));
             let high = known.bounds().high.max(new.bounds().high);
             let role = match known.width() {
                 0 => Role::Memory {

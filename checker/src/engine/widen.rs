@@ -7,7 +7,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use relive_spec::machine::{Visitor, other_use};
+use relive_spec::machine::Visitor;
 use relive_spec::term::{Rewriter, Role, Substitution, Symbol, Taint, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -138,6 +138,22 @@ fn size(term: Term) -> usize {
     count
 }
 
+/// The addresses at which only escaped objects lie. One that shares its slot with such an object has
+/// not escaped by that.
+fn public_addresses(pairs: [&Pair<'_>; 2]) -> Vec<Term> {
+    let (mut public, mut private) = (Vec::new(), Vec::new());
+    for source in pairs.map(|pair| &pair.source) {
+        for (&id, object) in &source.objects {
+            match source.window_on(id) {
+                Some(window) if !window.is_frame => public.push(object.base),
+                _ => private.extend(object.base.local_addresses()),
+            }
+        }
+    }
+    public.retain(|address| !private.contains(address));
+    public
+}
+
 impl<'a> Engine<'_, 'a> {
     /// Finds whether `new` is an instance of `known` and, if it is not and `widens`, a pair that
     /// both are instances of.
@@ -156,31 +172,7 @@ impl<'a> Engine<'_, 'a> {
                 .copied()
                 .zip(new.1.terms.iter().copied())
         };
-        let escaped = |pair: &Pair<'a>| {
-            pair.source
-                .windows
-                .iter()
-                .filter(|window| !window.is_frame)
-                .map(|window| pair.source.objects[&window.object].base)
-                .collect::<Vec<_>>()
-        };
-        let is_defined = |term: &Term| {
-            let in_pair = |(pair, flat): (&Pair<'a>, &Flat)| {
-                !flat.terms.contains(term)
-                    || pair.facts.truth(term.equals(other_use(*term))) == Some(true)
-            };
-            term.width() > 0
-                && term.has(Taint::MAYBE_UNDEF)
-                && !term.has(Taint::UNDEF)
-                && in_pair(known)
-                && in_pair(new)
-        };
-        let differing = slots().filter(|(old, new)| old != new);
         let mut general = Generalisation {
-            defined: differing
-                .flat_map(|(old, new)| [old, new])
-                .filter(is_defined)
-                .collect(),
             to_known: Substitution::default(),
             to_new: variables(slots().filter(|(old, new)| old == new).map(|(old, _)| old))
                 .into_iter()
@@ -188,7 +180,7 @@ impl<'a> Engine<'_, 'a> {
                 .collect(),
             made: Vec::new(),
             expressed: FxHashMap::default(),
-            public: [escaped(known.0), escaped(new.0)].concat(),
+            public: public_addresses([known.0, new.0]),
         };
         let mut seen = FxHashSet::default();
         for bare in [true, false] {

@@ -191,3 +191,12 @@ fn the_sides_of_a_fragment_share_inputs_and_outputs() {
     }
     insta::assert_snapshot!(format!("{}{before}\n{after}", assumptions(&before)));
 }
+
+#[test]
+fn a_type_that_one_side_of_a_fragment_names_is_known_to_both() {
+    let text = "+ %field = getelementptr %T, %T* %this, i32 0\n  ret void\n";
+
+    let diff = parse_diff(text, "test.diff").unwrap().unwrap();
+
+    assert!(diff.before.types.contains_key("T"));
+}

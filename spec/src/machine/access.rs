@@ -279,7 +279,8 @@ impl Machine<'_, '_> {
             size,
         );
         let pieces: Vec<Scalar> = cells.into_iter().map(Cell::scalar).collect();
-        Scalar::join(&pieces).map(|term| self.world.fix(term))
+        self.with_parts_apart(Scalar::join(&pieces))
+            .map(|term| self.world.fix(term))
     }
 
     pub(super) fn write_at(&mut self, place: &Place, offset: u64, cell: Cell) {

@@ -8,7 +8,7 @@ use super::call::needs_arguments_again;
 use super::code::Pc;
 use super::state::{Frame, ObjectId, State, Storage};
 use super::visit::Visitor;
-use crate::term::{Op, Role, Scalar, Taint, Term, origin};
+use crate::term::{Op, Scalar, Taint, Term, origin};
 
 /// The objects that some values mention, by provenance or by address.
 #[derive(Debug, Default)]
@@ -240,20 +240,5 @@ impl State<'_> {
         }
         self.strands = vec![strand];
         self.coroutines.clear();
-    }
-}
-
-/// Whether `term` is a read that may have seen undef bytes, or a result that may be undef.
-pub(super) fn may_be_undef(term: Term) -> bool {
-    match term.op() {
-        Op::Symbol(symbol) => symbol.role == Role::MaybeUndef,
-        Op::Read(_) => matches!(
-            term.arg(0).role(),
-            Some(Role::Memory {
-                maybe_undef: true,
-                ..
-            })
-        ),
-        _ => false,
     }
 }

@@ -2,12 +2,9 @@
 
 use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Type};
 
-use super::collect::may_be_undef;
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{
-    Binary, Overflow, Role, Scalar, Substitution, Symbol, Taint, Term, mask, origin,
-};
+use crate::term::{Binary, Overflow, Role, Scalar, Taint, Term, mask, origin};
 
 fn when(flag: bool, condition: impl FnOnce() -> Term) -> Term {
     if flag {
@@ -96,7 +93,7 @@ impl Machine<'_, '_> {
             }
             Op::Freeze { value } => self
                 .operand(value)?
-                .try_map(&mut |value| Ok(self.freeze(value))),
+                .try_map(&mut |value| self.freeze(value)),
             Op::GetElementPtr {
                 flags,
                 ty,
@@ -157,40 +154,6 @@ impl Machine<'_, '_> {
             let rhs = self.apart_from_use(lhs.bits, rhs);
             combine(self, lhs, rhs)
         })
-    }
-
-    /// Gives `second` its own use of whatever it shares with `first` that may be undef.
-    ///
-    /// One use of such a value needs no care, as the source can make the same choice. Two uses in
-    /// one result may differ in the target. The source may let them differ in the same way or not
-    /// at all, and follows the target where that has combined the same terms.
-    pub(super) fn apart_from_use(&self, first: Term, second: Scalar) -> Scalar {
-        if !first.has(Taint::MAYBE_UNDEF) || !second.bits.has(Taint::MAYBE_UNDEF) {
-            return second;
-        }
-        let mut known = self.world.second_uses.borrow_mut();
-        if self.is_source() {
-            return second.with_bits(
-                known
-                    .get(&(first, second.bits))
-                    .copied()
-                    .unwrap_or(second.bits),
-            );
-        }
-        second.with_bits(*known.entry((first, second.bits)).or_insert_with(|| {
-            let shared = second.bits.parts(Taint::MAYBE_UNDEF, |part| {
-                may_be_undef(part) && first.contains(part)
-            });
-            let anew = |part: Term| {
-                (
-                    part,
-                    Symbol::fresh("again", Role::MaybeUndef).of_width(part.width()),
-                )
-            };
-            second
-                .bits
-                .substitute(&shared.into_iter().map(anew).collect())
-        }))
     }
 
     /// **[value.poison-flag]**, **[value.division]**
@@ -314,7 +277,8 @@ impl Machine<'_, '_> {
         if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
             return unsupported("a bitcast of over 128 bits");
         }
-        let (whole, piece_width, mut low) = (Scalar::join(&pieces), pieces[0].bits.width(), 0);
+        let whole = self.with_parts_apart(Scalar::join(&pieces));
+        let (piece_width, mut low) = (pieces[0].bits.width(), 0);
         self.build(to, |leaf| {
             let covered = &pieces
                 [(low / piece_width) as usize..=((low + leaf.width - 1) / piece_width) as usize];
@@ -354,32 +318,6 @@ impl Machine<'_, '_> {
             .poisoned_if(condition.poison))
     }
 
-    fn freeze(&mut self, value: Scalar) -> Scalar {
-        let expected = self
-            .state
-            .log
-            .expected_freezes
-            .iter()
-            .find(|(operand, _)| *operand == value);
-        if let Some(&(_, frozen)) = expected {
-            return frozen;
-        }
-        let mut pick = |width| match self.next_index() {
-            index if self.is_source() => Symbol::new("chosen", index, Role::Choice).of_width(width),
-            index => self.world.unknown("frozen", index, width),
-        };
-        let arbitrary = pick(value.bits.width());
-        let undefs = value.bits.undefs().into_iter().chain(value.poison.undefs());
-        let picks: Substitution = undefs.map(|undef| (undef, pick(undef.width()))).collect();
-        let mut picked = value.map(|term| term.substitute(&picks));
-        if self.is_source() {
-            picked.bits = other_use(picked.bits);
-        }
-        let frozen = Scalar::pointer(picked.poison.select(arbitrary, picked.bits), value.origin);
-        self.state.log.freezes.push((value, frozen));
-        frozen
-    }
-
     /// A floating-point operation is an unknown function, which is enough where a pass keeps it.
     pub(super) fn float(
         &self,
@@ -401,23 +339,6 @@ impl Machine<'_, '_> {
             poison | out_of_range,
         ))
     }
-}
-
-/// The term as a second use sees it, if it is made from something that may be undef.
-pub fn other_use(term: Term) -> Term {
-    let twin = |part: Term| {
-        (
-            part,
-            Symbol::new("other-use", part.id().into(), Role::MaybeUndef).of_width(part.width()),
-        )
-    };
-    term.substitute(
-        &term
-            .parts(Taint::MAYBE_UNDEF, may_be_undef)
-            .into_iter()
-            .map(twin)
-            .collect(),
-    )
 }
 
 pub(super) fn compare(predicate: IntPredicate, lhs: Term, rhs: Term) -> Term {

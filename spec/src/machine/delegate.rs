@@ -9,7 +9,7 @@ use relive_ir::{Call, Op, Type};
 
 use super::access::is_aligned;
 use super::event::{Event, EventKind, Powers, Shown};
-use super::lifetime::Slot;
+use super::lifetime::{Marker, Slot};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::{Scalar, Term};
@@ -54,7 +54,19 @@ impl Machine<'_, '_> {
         self.finish(Scalar::pointer(start, block).into())
     }
 
-    /// A marker, an allocation or a deallocation.
+    /// A marker on poison does nothing, so the target's pointer must be poison just as often.
+    pub(super) fn delegate_marker(
+        &mut self,
+        marker: Marker,
+        pointer: Scalar,
+        size: Option<u64>,
+    ) -> Outcome {
+        let [size, idle] =
+            [Term::word(size.unwrap_or(u64::MAX)), pointer.poison].map(Scalar::defined);
+        self.delegate(&format!("{marker:?}"), &[pointer, size, idle], false)
+    }
+
+    /// An allocation or a deallocation.
     pub(super) fn delegate_call(&mut self, operation: &str, call: &Call, unwinds: bool) -> Outcome {
         let operands: Vec<Scalar> = (0..call.args.len())
             .map(|index| self.argument(call, index)?.scalar())

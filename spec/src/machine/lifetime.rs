@@ -8,16 +8,43 @@ use super::contents::Contents;
 use super::state::{Lifetime, Object, ObjectId, Storage};
 use super::value::null;
 use super::visit::MapScalars;
-use super::{Machine, Outcome, Stop, Value, unsupported};
+use super::{Machine, Outcome, Stop, Value, World, unsupported};
 use crate::Rule;
 use crate::model::{Address, DoubleStart, Fill, NonStack, UnmatchedEnd};
-use crate::term::{Overflow, Owner, Role, Scalar, Symbol, Term};
+use crate::term::{Op, Overflow, Owner, Role, Scalar, Symbol, Taint, Term};
 use crate::trace::Life;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Marker {
     Start,
     End,
+}
+
+bitflags::bitflags! {
+    /// What a proof has met that, together, leaves it open whether a marker acts in the source.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub(super) struct MarkerDoubts: u8 {
+        /// A marker on a pointer from the environment that may be poison.
+        const FOREIGN_POINTER = 1;
+        /// The environment saw a value where the source may have poison or undef.
+        const REFINED_VALUE = 2;
+    }
+}
+
+impl World {
+    /// Notes that the environment is shown `target` for `source`.
+    pub fn note_refinement(&self, source: Scalar, target: Scalar) {
+        let loses_poison = !source.poison.is_false() && source.poison != target.poison;
+        if loses_poison || (source.bits.has(Taint::UNDEF) && source.bits != target.bits) {
+            let doubts = &self.marker_doubts;
+            doubts.set(doubts.get() | MarkerDoubts::REFINED_VALUE);
+        }
+    }
+
+    /// Whether a marker that was run on both sides may really act in the target alone.
+    pub fn doubts_a_marker(&self) -> bool {
+        self.marker_doubts.get().is_all()
+    }
 }
 
 /// What an alloca asks for.
@@ -186,11 +213,34 @@ impl Machine<'_, '_> {
             _ => return unsupported("a lifetime marker with these operands"),
         };
         let pointer = self.argument(call, call.args.len() - 1)?.scalar()?;
-        if self.world.delegates_objects && ObjectId::of(pointer.origin).is_none() {
-            return self.delegate_call(&format!("{marker:?}"), call, false);
+        if self.world.is_general() && ObjectId::of(pointer.origin).is_none() {
+            self.note_marker_on_foreign(pointer);
+            if self.world.delegates_objects && pointer.bits.undefs().is_empty() {
+                return self.delegate_marker(marker, pointer, size);
+            }
         }
         self.mark(marker, pointer, size)?;
         self.finish(Value::VOID)
+    }
+
+    /// A marker does nothing on poison or undef, so making its pointer more defined is no refinement.
+    /// A proof gives both sides one value from the environment, which may hide just that.
+    fn note_marker_on_foreign(&self, pointer: Scalar) {
+        let mut may_hide_poison = false;
+        Term::walk([self.facts.simplify(pointer.poison)], |part| {
+            may_hide_poison |= part.width() == 1
+                && match part.op() {
+                    Op::Symbol(flag) => flag.label != "argument-poison",
+                    op => matches!(op, Op::Read(_)),
+                };
+            part.width() == 1
+        });
+        let doubts = &self.world.marker_doubts;
+        if !self.world.delegates_objects && !self.is_known_not_undef(pointer.bits) {
+            doubts.set(MarkerDoubts::all());
+        } else if may_hide_poison {
+            doubts.set(doubts.get() | MarkerDoubts::FOREIGN_POINTER);
+        }
     }
 
     fn mark(&mut self, marker: Marker, pointer: Scalar, size: Option<u64>) -> Outcome {

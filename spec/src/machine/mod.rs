@@ -35,6 +35,7 @@ mod program;
 mod quiet;
 mod state;
 mod tagging;
+mod undef;
 mod value;
 mod visit;
 mod watch;
@@ -45,7 +46,6 @@ use relive_ir::{Instruction, Op};
 pub use alias::{Tag, TaggedAccess};
 pub use code::{Code, Pc};
 pub use collect::Mentions;
-pub use compute::other_use;
 pub use contents::{Cell, Contents};
 pub use coroutine::{Carving, Suspension};
 pub use describe::Entry;
@@ -282,7 +282,7 @@ impl<'a> Machine<'_, 'a> {
             condition = condition & bits.equals(value.used_again().bits);
             bits = bits.map_undefs(|undef| undef.like(0));
         }
-        condition = condition & bits.equals(compute::other_use(bits));
+        condition = condition & bits.equals(undef::other_use(bits));
         self.guard(condition, rule)?;
         Ok(Scalar::pointer(bits, value.origin))
     }

@@ -1,6 +1,6 @@
 //! What the two sides of a check share: the model, the globals and the environment's unknowns.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use indexmap::{IndexMap, IndexSet};
 use relive_ir::Name;
@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alias::Tags;
 use super::event::Entrance;
+use super::lifetime::MarkerDoubts;
 use crate::Rule;
 use crate::model::Model;
 use crate::term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
@@ -85,6 +86,7 @@ pub struct World {
     /// The blocks that a trace has mentioned, in order.
     pub named_blocks: RefCell<IndexSet<u64>>,
     pub(super) tags: RefCell<Tags>,
+    pub(super) marker_doubts: Cell<MarkerDoubts>,
     /// For two operands that share something maybe undef, the second with its own use of that.
     pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Term>>,
 }
@@ -116,6 +118,7 @@ impl World {
             tolerated: Vec::new(),
             named_blocks: RefCell::default(),
             tags: RefCell::default(),
+            marker_doubts: Cell::default(),
             second_uses: RefCell::default(),
         }
     }

@@ -1,0 +1,169 @@
+//! **[value.undef]** Freezing, and the uses of values that may be undef.
+//!
+//! What is known to be undef is a fresh symbol at each use. But a proof also meets values of which it
+//! cannot tell: what an unopened callee returns or leaves in memory, and what a merge stands for. Such
+//! an unknown stands for one use. That needs no care, as the source can make the same choice. A second
+//! use within one value needs an unknown of its own, and so does freezing.
+
+use std::ops::Range;
+
+use super::{Machine, Outcome};
+use crate::term::{Op, Role, Scalar, Substitution, Symbol, Taint, Term};
+
+/// Whether `term` is a read that may have seen undef bytes, or a result that may be undef.
+fn may_be_undef(term: Term) -> bool {
+    match term.op() {
+        Op::Symbol(symbol) => symbol.role == Role::MaybeUndef,
+        Op::Read(_) => matches!(
+            term.arg(0).role(),
+            Some(Role::Memory {
+                maybe_undef: true,
+                ..
+            })
+        ),
+        _ => false,
+    }
+}
+
+/// The term as a second use sees it. It is not undef if the two are equal.
+pub(super) fn other_use(term: Term) -> Term {
+    let twin = |part: Term| {
+        let symbol = Symbol::new("other-use", part.id().into(), Role::MaybeUndef);
+        (part, symbol.of_width(part.width()))
+    };
+    let parts = term.parts(Taint::MAYBE_UNDEF, may_be_undef);
+    term.substitute(&parts.into_iter().map(twin).collect())
+}
+
+/// Some bits of an unknown that may be undef.
+struct Use {
+    part: Term,
+    bits: Range<u32>,
+}
+
+impl Use {
+    /// The uses that the bits of `term` are made of. Addresses and conditions only pick among them.
+    fn all_in(term: Term) -> Vec<Use> {
+        let (mut uses, mut arms) = (Vec::new(), vec![term]);
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(term) = arms.pop() {
+            if !term.has(Taint::MAYBE_UNDEF) || !seen.insert(term) {
+                continue;
+            }
+            let mut note = |part, low| {
+                let bits = low..low + term.width();
+                uses.push(Use { part, bits })
+            };
+            match term.op() {
+                _ if may_be_undef(term) => note(term, 0),
+                Op::Extract { low } if may_be_undef(term.arg(0)) => note(term.arg(0), low),
+                Op::Read(_) => {}
+                Op::Ite => arms.extend([term.arg(1), term.arg(2)]),
+                _ => arms.extend(term.args()),
+            }
+        }
+        uses
+    }
+
+    fn overlaps(&self, other: &Use) -> bool {
+        self.part == other.part
+            && self.bits.start < other.bits.end
+            && other.bits.start < self.bits.end
+    }
+
+    /// When two reads that are written differently see the same byte.
+    fn aliases(&self, other: &Use) -> Term {
+        let (own, other) = (self.part, other.part);
+        match own.op() {
+            Op::Read(_) if own.op() == other.op() && own.arg(0) == other.arg(0) => {
+                own.arg(1).equals(other.arg(1))
+            }
+            _ => Term::boolean(false),
+        }
+    }
+}
+
+fn use_again(part: Term) -> Term {
+    Symbol::fresh("again", Role::MaybeUndef).of_width(part.width())
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn is_known_not_undef(&self, bits: Term) -> bool {
+        !bits.has(Taint::MAYBE_UNDEF)
+            || self.facts.truth(bits.equals(other_use(bits))) == Some(true)
+    }
+
+    /// Gives `second` its own use of whatever it shares with `first` that may be undef.
+    pub(super) fn apart_from_use(&self, first: Term, second: Scalar) -> Scalar {
+        second.with_bits(self.set_apart(first, second.bits, |part| first.contains(part)))
+    }
+
+    /// The same among the bytes or lanes that a value was put together from.
+    pub(super) fn with_parts_apart(&self, value: Scalar) -> Scalar {
+        if value.bits.op() != Op::Concat || !value.bits.has(Taint::MAYBE_UNDEF) {
+            return value;
+        }
+        let joined = value.bits.args().into_iter().reduce(|first, second| {
+            let (earlier, later) = (Use::all_in(first), Use::all_in(second));
+            let is_shared = |part| {
+                let mut uses = later.iter().filter(|it| it.part == part);
+                uses.any(|it| earlier.iter().any(|other| it.overlaps(other)))
+            };
+            Term::concat([first, self.set_apart(first, second, is_shared)])
+        });
+        value.with_bits(joined.unwrap_or(value.bits))
+    }
+
+    /// Two uses may differ in the target. The source may let them differ in the same way or not at
+    /// all, and follows the target where that has combined the same terms.
+    fn set_apart(&self, first: Term, second: Term, is_shared: impl Fn(Term) -> bool) -> Term {
+        if !first.has(Taint::MAYBE_UNDEF) || !second.has(Taint::MAYBE_UNDEF) {
+            return second;
+        }
+        let mut known = self.world.second_uses.borrow_mut();
+        if self.is_source() {
+            return known.get(&(first, second)).copied().unwrap_or(second);
+        }
+        *known.entry((first, second)).or_insert_with(|| {
+            let (earlier, mut anew) = (Use::all_in(first), Substitution::default());
+            for later in Use::all_in(second) {
+                let others = earlier.iter().filter(|it| it.part != later.part);
+                let aliased = Term::any(others.map(|it| it.aliases(&later)));
+                if !aliased.is_false() {
+                    anew.insert(
+                        later.part,
+                        aliased.select(use_again(later.part), later.part),
+                    );
+                }
+            }
+            let shared = second.parts(Taint::MAYBE_UNDEF, |it| may_be_undef(it) && is_shared(it));
+            anew.extend(shared.into_iter().map(|part| (part, use_again(part))));
+            second.substitute(&anew)
+        })
+    }
+
+    pub(super) fn freeze(&mut self, value: Scalar) -> Outcome<Scalar> {
+        let mut expected = self.state.log.expected_freezes.iter();
+        if let Some(&(_, frozen)) = expected.find(|(operand, _)| *operand == value) {
+            return Ok(frozen);
+        }
+        let is_undef =
+            !self.is_source() && !self.decide(value.bits.equals(other_use(value.bits)))?;
+        let mut pick = |width| match self.next_index() {
+            index if self.is_source() => Symbol::new("chosen", index, Role::Choice).of_width(width),
+            index => self.world.unknown("frozen", index, width),
+        };
+        let arbitrary = pick(value.bits.width());
+        let undefs = value.bits.undefs().into_iter().chain(value.poison.undefs());
+        let picks: Substitution = undefs.map(|undef| (undef, pick(undef.width()))).collect();
+        let picked = value.map(|term| term.substitute(&picks));
+        let bits = match self.is_source() {
+            true => other_use(picked.bits),
+            false if is_undef => arbitrary,
+            false => picked.bits,
+        };
+        let frozen = Scalar::pointer(picked.poison.select(arbitrary, bits), value.origin);
+        self.state.log.freezes.push((value, frozen));
+        Ok(frozen)
+    }
+}
