@@ -257,3 +257,54 @@ fn what_hangs_on_something_unspecified_or_on_the_callers_is_not_decided() {
         assert_eq!(verdicts(&run), ["src=unknown"], "{text}");
     }
 }
+
+/// The verdicts on `function` with each of two values in the place of `RESULT`.
+fn verdicts_with_results(function: &str, results: [&str; 2]) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let [before, after] = [0, 1].map(|side| {
+        let path = folder.path().join(format!("{side}.ll"));
+        fs::write(&path, function.replace("RESULT", results[side])).unwrap();
+        path.display().to_string()
+    });
+    verdicts(&relive(&["check", &before, &after, "--format", "json"]))
+}
+
+#[test]
+fn two_recursive_calls_need_not_freeze_alike() {
+    let function = "
+        define i8 @f(i1 %c) memory(none) nounwind willreturn {
+          br i1 %c, label %base, label %step
+        base:
+          %v = freeze i8 undef
+          ret i8 %v
+        step:
+          %x = call noundef i8 @f(i1 true)
+          %y = call noundef i8 @f(i1 true)
+          %r = xor i8 %x, %y
+          ret i8 RESULT
+        }";
+    assert_eq!(verdicts_with_results(function, ["0", "%r"]), ["@f=refuted"]);
+}
+
+#[test]
+fn a_select_between_locals_does_not_pin_down_a_result_that_is_undef() {
+    let function = "
+        declare void @event()
+        define i1 @undefined() {
+          call void @event()
+          ret i1 undef
+        }
+        define i1 @f() {
+          %a = alloca i1
+          %b = alloca i1
+          store i1 true, ptr %a
+          store i1 false, ptr %b
+          %x = call i1 @undefined()
+          %p = select i1 %x, ptr %a, ptr %b
+          %v = load i1, ptr %p
+          %r = xor i1 %v, %x
+          ret i1 RESULT
+        }";
+    let verdicts = verdicts_with_results(function, ["false", "%r"]);
+    assert!(verdicts.contains(&"@f=unknown".into()), "{verdicts:?}");
+}

@@ -1,16 +1,32 @@
 //! The facts of a merged pair: guesses, of which those are kept that hold in both pairs.
 
 use relive_ir::Op;
+use relive_spec::machine::share_a_use;
 use relive_spec::term::{Role, Substitution, Taint, Term, mask};
 
 use super::Engine;
-use super::generalise::{Generalisation, inverse, variables};
+use super::generalise::{Generalisation, inverse, is_variable, variables};
 use super::pair::Pair;
 use crate::budget::Exhausted;
 
 /// A new unknown is compared with at most this many other terms, and as many constants.
 const MAX_PARTNERS: usize = 12;
 const MAX_WEAKENED: usize = 64;
+
+/// Whether `guess` is about two unknowns that stand, in `pair`, for two uses of one undef.
+fn relates_two_uses(guess: Term, pair: &Pair<'_>, back: &Substitution) -> bool {
+    let unknowns = guess.parts(Taint::MAYBE_UNDEF, is_variable);
+    let values: Vec<Term> = unknowns
+        .into_iter()
+        .map(|unknown| unknown.substitute(back))
+        .filter(|&value| !pair.facts.rules_out_undef(value))
+        .collect();
+    (0..values.len()).any(|at| {
+        values[..at]
+            .iter()
+            .any(|&other| share_a_use(other, values[at]))
+    })
+}
 
 impl<'a> Engine<'_, 'a> {
     /// Facts about `pattern`, the terms of the merged pair.
@@ -167,6 +183,7 @@ impl<'a> Engine<'_, 'a> {
         let mut simplifier = pair.facts.simplifier();
         let mut left: Vec<(Term, Term)> = guesses
             .into_iter()
+            .filter(|&guess| !relates_two_uses(guess, pair, back))
             .map(|guess| (guess, simplifier.rewrite(guess.substitute(back))))
             .collect();
         left.retain(|(_, instance)| instance.is_true() || (thorough && !instance.is_false()));

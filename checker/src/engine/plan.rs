@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use relive_ir::{
-    Attribute, Attributes, Call, Function, Instruction, Linkage, MemoryEffects, Module, Name, Op,
-    Value,
+    Attribute, Attributes, Call, CastOp, Function, Instruction, Linkage, MemoryEffects, Module,
+    Name, Op, Operand, Value,
 };
 use relive_spec::machine::{Coro, Fidelity, Global, Intrinsic, Program, Side, World, allocates};
 use relive_spec::model::Model;
@@ -82,28 +82,36 @@ fn only_reads(attrs: &Attributes) -> bool {
 
 /// Whether a body may start or end an object of its caller's, which the environment cannot.
 fn marks_foreign_objects(function: &Function) -> bool {
-    let is_marker = |instruction: &&Instruction| {
-        matches!(
-            Intrinsic::called_by(instruction),
-            Some(Intrinsic::Start | Intrinsic::End)
-        )
-    };
-    let has_alloca = || {
-        function
-            .instructions()
-            .any(|instruction| matches!(instruction.op, Op::Alloca { .. }))
-    };
-    let mut marked = function
+    let definitions: FxHashMap<_, _> = function
         .instructions()
-        .filter(is_marker)
-        .flat_map(|marker| marker.op.operands());
-    let is_parameter = |operand: &relive_ir::Operand| {
-        function
-            .params
-            .iter()
-            .any(|param| Some(param.id) == operand.as_local())
+        .filter_map(|instruction| Some((instruction.result?, &instruction.op)))
+        .collect();
+    let defined = |operand: &Operand| definitions.get(&operand.as_local()?).copied();
+    let is_own = |pointer: &Operand| {
+        let bases = std::iter::successors(defined(pointer), |op| match op {
+            Op::GetElementPtr { base, .. } => defined(base),
+            Op::Cast {
+                op: CastOp::Bitcast,
+                value,
+                ..
+            } => defined(value),
+            _ => None,
+        });
+        // Unreachable code may define a pointer by itself.
+        bases
+            .take(definitions.len())
+            .any(|op| matches!(op, Op::Alloca { .. }))
     };
-    marked.any(|operand| is_parameter(operand) || !has_alloca())
+    function
+        .instructions()
+        .filter(|call| {
+            matches!(
+                Intrinsic::called_by(call),
+                Some(Intrinsic::Start | Intrinsic::End)
+            )
+        })
+        .filter_map(|marker| marker.op.as_call()?.args.last())
+        .any(|pointer| !is_own(&pointer.operand))
 }
 
 /// A call of which the target may promise less than the source does. That is always
@@ -292,7 +300,8 @@ impl<'a> Plan<'a> {
         let mut source = Program::new(self.source.module, self.source.function, Side::Source);
         let mut target = Program::new(self.target.module, self.target.function, Side::Target);
         (source.opaque, target.opaque) = (opaque.clone(), opaque.clone());
-        if fidelity == Fidelity::General {
+        let marks = [self.source, self.target].map(|side| marks_foreign_objects(side.function));
+        if fidelity == Fidelity::General && marks == [false; 2] {
             // A recursive call is covered by the induction hypothesis.
             source.opaque.insert(source.subject.name.clone());
             target.opaque.insert(target.subject.name.clone());
@@ -314,7 +323,7 @@ impl<'a> Plan<'a> {
             matches!(
                 instruction.op,
                 Op::Cast {
-                    op: relive_ir::CastOp::IntToPtr,
+                    op: CastOp::IntToPtr,
                     ..
                 }
             )

@@ -138,15 +138,16 @@ fn size(term: Term) -> usize {
     count
 }
 
-/// The addresses at which only escaped objects lie. One that shares its slot with such an object has
-/// not escaped by that.
+/// The addresses of escaped objects, unless an integer may stand for the same address as that of an
+/// object which shares the slot and has yet to escape.
 fn public_addresses(pairs: [&Pair<'_>; 2]) -> Vec<Term> {
     let (mut public, mut private) = (Vec::new(), Vec::new());
     for source in pairs.map(|pair| &pair.source) {
         for (&id, object) in &source.objects {
             match source.window_on(id) {
                 Some(window) if !window.is_frame => public.push(object.base),
-                _ => private.extend(object.base.local_addresses()),
+                _ if object.exposed => private.extend(object.base.local_addresses()),
+                _ => {}
             }
         }
     }

@@ -361,14 +361,19 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn read_value(&mut self, place: &Place, ty: &Type) -> Outcome<Value> {
+        let mut read_as_integers = Vec::new();
         let value = self.build(ty, |leaf| {
             let bytes = self.read_at(place, leaf.offset, leaf.size());
             if leaf.is_pointer {
                 bytes
             } else {
+                read_as_integers.push(bytes.origin);
                 Scalar::new(bytes.bits.extract(0, leaf.width), bytes.poison)
             }
         })?;
+        for origin in read_as_integers {
+            self.state.expose(origin);
+        }
         value.try_map(&mut |scalar| {
             let origin = if origin::may_be_local(scalar.origin) {
                 self.settle_origin(scalar.origin)?

@@ -56,6 +56,7 @@ impl Machine<'_, '_> {
         }
         let mut candidates = self.state.objects_in(address);
         if self.world.is_general()
+            && self.world.has_inttoptr
             && !candidates
                 .iter()
                 .any(|id| self.state.objects[id].is_alive())

@@ -105,7 +105,7 @@ impl Machine<'_, '_> {
                 op, value, align, ..
             } => {
                 let (place, old, operand) = self.read_for_update(pointer, value, *align)?;
-                let new = self.update(*op, old, operand)?;
+                let new = self.update(*op, old, self.apart_from_use(old.bits, operand))?;
                 self.write_value(&place, &value.ty, &new.into(), None)?;
                 Ok((place, old.into(), vec![operand]))
             }
@@ -113,6 +113,7 @@ impl Machine<'_, '_> {
                 let (place, old, new) =
                     self.read_for_update(pointer, &exchange.new, exchange.align)?;
                 let expected = self.scalar(&exchange.expected)?;
+                let expected = self.apart_from_use(old.bits, expected);
                 let equal =
                     Scalar::new(old.bits.equals(expected.bits), old.poison | expected.poison);
                 let equal = self.well_defined(equal, Rule::Branch)?.bits;

@@ -253,7 +253,8 @@ impl<'a> Machine<'_, 'a> {
             powers,
             callee: function.map(|function| function.name.clone()),
         };
-        if self.call_quietly(&event, &attrs, &invocation)? {
+        // A body, unlike a function of the environment, need not do the same each time.
+        if !has_body && self.call_quietly(&event, &attrs, &invocation)? {
             return Ok(());
         }
 

@@ -244,8 +244,8 @@ impl Machine<'_, '_> {
     ) -> Outcome<Scalar> {
         let bits = value.bits;
         let negative = when(flags.nneg, || bits.is_negative());
-        if let Some(id) = super::ObjectId::of(value.origin).filter(|_| op == CastOp::PtrToInt) {
-            self.state.object_mut(id).exposed = self.world.has_inttoptr;
+        if op == CastOp::PtrToInt {
+            self.state.expose(value.origin);
         }
         let (result, broken) = match op {
             CastOp::Trunc => {
@@ -300,7 +300,7 @@ impl Machine<'_, '_> {
         if yes.origin != no.origin
             && (origin::may_be_local(yes.origin) || origin::may_be_local(no.origin))
         {
-            if choice.has(Taint::UNDEF) {
+            if choice.has(Taint::UNDEF) || self.decide_undef(choice)? {
                 return unsupported("a select between local objects on undef");
             }
             choice = Term::boolean(self.decide(choice)?);

@@ -214,7 +214,9 @@ impl Machine<'_, '_> {
         };
         let pointer = self.argument(call, call.args.len() - 1)?.scalar()?;
         if self.world.is_general() && ObjectId::of(pointer.origin).is_none() {
-            self.note_marker_on_foreign(pointer);
+            if self.is_source() {
+                self.note_marker_on_foreign(pointer);
+            }
             if self.world.delegates_objects && pointer.bits.undefs().is_empty() {
                 return self.delegate_marker(marker, pointer, size);
             }
@@ -236,7 +238,7 @@ impl Machine<'_, '_> {
             part.width() == 1
         });
         let doubts = &self.world.marker_doubts;
-        if !self.world.delegates_objects && !self.is_known_not_undef(pointer.bits) {
+        if !self.world.delegates_objects && !self.facts.rules_out_undef(pointer.bits) {
             doubts.set(MarkerDoubts::all());
         } else if may_hide_poison {
             doubts.set(doubts.get() | MarkerDoubts::FOREIGN_POINTER);

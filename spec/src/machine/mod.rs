@@ -56,6 +56,7 @@ pub use intrinsic::{Coro, Intrinsic};
 pub(crate) use lifetime::address_index;
 pub use program::{Program, Side};
 pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
+pub use undef::share_a_use;
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{

@@ -81,8 +81,7 @@ impl<'a> Machine<'_, 'a> {
             self.guard(!outcome(self, "call-undefined"), Rule::FunctionAttribute)?;
         }
         if wait.unwinds && self.decide(outcome(self, "call-unwinds"))? {
-            let exception =
-                self.result_of(&inputs, "call-exception", &relive_ir::Type::PTR, false)?;
+            let exception = self.result_of(&inputs, "call-exception", &relive_ir::Type::PTR)?;
             return self.throw(exception).map(|()| true);
         }
         if event.powers.diverges
@@ -107,16 +106,11 @@ impl<'a> Machine<'_, 'a> {
         });
         let value = match returned {
             Some(index) => invocation.args[index].clone(),
-            None => self.result_of(
-                &inputs,
-                "call-result",
-                &invocation.result,
-                wait.result_may_be_undef,
-            )?,
+            None => self.result_of(&inputs, "call-result", &invocation.result)?,
         };
         let value = self.check_result(value)?;
         for (index, place) in inputs.writes.iter().enumerate() {
-            self.write_unknown(place, index as u64, &inputs, event.powers.yields_undef);
+            self.write_unknown(place, index as u64, &inputs);
         }
         self.complete_call(value).map(|()| true)
     }
@@ -126,9 +120,8 @@ impl<'a> Machine<'_, 'a> {
         inputs: &Inputs,
         label: &'static str,
         ty: &relive_ir::Type,
-        may_be_undef: bool,
     ) -> Outcome<Value> {
-        let role = if (may_be_undef || inputs.has_undef) && self.world.is_general() {
+        let role = if inputs.has_undef && self.world.is_general() {
             Role::MaybeUndef
         } else {
             Role::Any
@@ -156,7 +149,7 @@ impl<'a> Machine<'_, 'a> {
         })
     }
 
-    fn write_unknown(&mut self, place: &Place, index: u64, inputs: &Inputs, yields_undef: bool) {
+    fn write_unknown(&mut self, place: &Place, index: u64, inputs: &Inputs) {
         if !self.world.is_general() {
             let byte = Scalar::new(
                 self.world.function("call-writes", index, 8, &inputs.terms),
@@ -164,9 +157,7 @@ impl<'a> Machine<'_, 'a> {
             );
             return self.write_at(place, 0, Cell::Value(byte, None));
         }
-        let role = self
-            .world
-            .memory_role(true, yields_undef || inputs.has_undef);
+        let role = self.world.memory_role(true, inputs.has_undef);
         let memory = Symbol::new("call-writes", index, role).apply(0, &inputs.terms);
         match place.home {
             Home::Object(id) => self.state.object_mut(id).contents = Contents::new(memory),

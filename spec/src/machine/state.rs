@@ -54,8 +54,8 @@ pub struct Object {
     pub address_taken: bool,
     /// Set if it is the frame of a coroutine that has not been split.
     pub frame: Option<FrameLayout>,
-    /// Its address has been turned into an integer, in a program that also does the reverse.
-    pub(super) exposed: bool,
+    /// Its address has been turned into an integer.
+    pub exposed: bool,
     /// It is a frame that no allocator gave.
     pub unallocated: bool,
     /// It is a fragment's frame, which the environment knows from the start.
@@ -391,6 +391,13 @@ impl<'a> State<'a> {
         self.objects
             .get_mut(&id)
             .expect("a pointer keeps its object")
+    }
+
+    /// Notes that a pointer of this provenance has been turned into an integer.
+    pub(super) fn expose(&mut self, origin: Term) {
+        if let Some(id) = ObjectId::of(origin) {
+            self.object_mut(id).exposed = true;
+        }
     }
 
     pub fn has_coroutines(&self) -> bool {

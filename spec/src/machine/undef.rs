@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{Machine, Outcome};
+use super::{Facts, Machine, Outcome};
 use crate::term::{Op, Role, Scalar, Substitution, Symbol, Taint, Term};
 
 /// Whether `term` is a read that may have seen undef bytes, or a result that may be undef.
@@ -25,14 +25,17 @@ fn may_be_undef(term: Term) -> bool {
     }
 }
 
+fn doubtful_parts(term: Term) -> Vec<Term> {
+    term.parts(Taint::MAYBE_UNDEF, may_be_undef)
+}
+
 /// The term as a second use sees it. It is not undef if the two are equal.
 pub(super) fn other_use(term: Term) -> Term {
     let twin = |part: Term| {
         let symbol = Symbol::new("other-use", part.id().into(), Role::MaybeUndef);
         (part, symbol.of_width(part.width()))
     };
-    let parts = term.parts(Taint::MAYBE_UNDEF, may_be_undef);
-    term.substitute(&parts.into_iter().map(twin).collect())
+    term.substitute(&doubtful_parts(term).into_iter().map(twin).collect())
 }
 
 /// Some bits of an unknown that may be undef.
@@ -70,32 +73,42 @@ impl Use {
             && self.bits.start < other.bits.end
             && other.bits.start < self.bits.end
     }
+}
 
-    /// When two reads that are written differently see the same byte.
-    fn aliases(&self, other: &Use) -> Term {
-        let (own, other) = (self.part, other.part);
-        match own.op() {
-            Op::Read(_) if own.op() == other.op() && own.arg(0) == other.arg(0) => {
-                own.arg(1).equals(other.arg(1))
-            }
-            _ => Term::boolean(false),
+/// When two reads that are written differently see the same byte.
+fn alias(own: Term, other: Term) -> Term {
+    match own.op() {
+        Op::Read(_) if own != other && own.op() == other.op() && own.arg(0) == other.arg(0) => {
+            own.arg(1).equals(other.arg(1))
         }
+        _ => Term::boolean(false),
     }
+}
+
+/// Whether two values are made from the same bits of something that may be undef. What relates them
+/// then holds of one use, and not of the next.
+pub fn share_a_use(first: Term, second: Term) -> bool {
+    let (earlier, later) = (Use::all_in(first), Use::all_in(second));
+    earlier
+        .iter()
+        .any(|own| later.iter().any(|other| own.overlaps(other)))
 }
 
 fn use_again(part: Term) -> Term {
     Symbol::fresh("again", Role::MaybeUndef).of_width(part.width())
 }
 
-impl Machine<'_, '_> {
-    pub(super) fn is_known_not_undef(&self, bits: Term) -> bool {
-        !bits.has(Taint::MAYBE_UNDEF)
-            || self.facts.truth(bits.equals(other_use(bits))) == Some(true)
+impl Facts {
+    /// Whether every use of `bits` is known to be the same, as far as unknowns go.
+    pub fn rules_out_undef(&self, bits: Term) -> bool {
+        !bits.has(Taint::MAYBE_UNDEF) || self.truth(bits.equals(other_use(bits))) == Some(true)
     }
+}
 
+impl Machine<'_, '_> {
     /// Gives `second` its own use of whatever it shares with `first` that may be undef.
     pub(super) fn apart_from_use(&self, first: Term, second: Scalar) -> Scalar {
-        second.with_bits(self.set_apart(first, second.bits, |part| first.contains(part)))
+        self.set_apart(first, second, |part| first.contains(part))
     }
 
     /// The same among the bytes or lanes that a value was put together from.
@@ -109,37 +122,48 @@ impl Machine<'_, '_> {
                 let mut uses = later.iter().filter(|it| it.part == part);
                 uses.any(|it| earlier.iter().any(|other| it.overlaps(other)))
             };
-            Term::concat([first, self.set_apart(first, second, is_shared)])
+            let second = self.set_apart(first, Scalar::defined(second), is_shared);
+            Term::concat([first, second.bits])
         });
         value.with_bits(joined.unwrap_or(value.bits))
     }
 
     /// Two uses may differ in the target. The source may let them differ in the same way or not at
     /// all, and follows the target where that has combined the same terms.
-    fn set_apart(&self, first: Term, second: Term, is_shared: impl Fn(Term) -> bool) -> Term {
-        if !first.has(Taint::MAYBE_UNDEF) || !second.has(Taint::MAYBE_UNDEF) {
+    fn set_apart(&self, first: Term, second: Scalar, is_shared: impl Fn(Term) -> bool) -> Scalar {
+        let is_doubtful = |term: Term| term.has(Taint::MAYBE_UNDEF);
+        if !is_doubtful(first) || !(is_doubtful(second.bits) || is_doubtful(second.poison)) {
             return second;
         }
         let mut known = self.world.second_uses.borrow_mut();
-        if self.is_source() {
-            return known.get(&(first, second)).copied().unwrap_or(second);
-        }
-        *known.entry((first, second)).or_insert_with(|| {
-            let (earlier, mut anew) = (Use::all_in(first), Substitution::default());
-            for later in Use::all_in(second) {
-                let others = earlier.iter().filter(|it| it.part != later.part);
-                let aliased = Term::any(others.map(|it| it.aliases(&later)));
-                if !aliased.is_false() {
-                    anew.insert(
-                        later.part,
-                        aliased.select(use_again(later.part), later.part),
-                    );
+        let key = (first, second.bits);
+        if !self.is_source() {
+            let (earlier, anew) = (doubtful_parts(first), known.entry(key).or_default());
+            for part in [second.bits, second.poison]
+                .into_iter()
+                .flat_map(doubtful_parts)
+            {
+                let is_same = match is_shared(part) {
+                    true => Term::boolean(true),
+                    false => Term::any(earlier.iter().map(|&it| alias(it, part))),
+                };
+                if !is_same.is_false() {
+                    anew.entry(part)
+                        .or_insert_with(|| is_same.select(use_again(part), part));
                 }
             }
-            let shared = second.parts(Taint::MAYBE_UNDEF, |it| may_be_undef(it) && is_shared(it));
-            anew.extend(shared.into_iter().map(|part| (part, use_again(part))));
-            second.substitute(&anew)
-        })
+        }
+        let open = known.get(&key).into_iter().flatten();
+        let anew: Substitution = open
+            .filter(|(part, _)| !self.facts.rules_out_undef(**part))
+            .map(|(&part, &again)| (part, again))
+            .collect();
+        second.map(|term| term.substitute(&anew))
+    }
+
+    /// Whether this use of `bits` could have been another value. The run forks on that.
+    pub(super) fn decide_undef(&mut self, bits: Term) -> Outcome<bool> {
+        Ok(bits.has(Taint::MAYBE_UNDEF) && !self.decide(bits.equals(other_use(bits)))?)
     }
 
     pub(super) fn freeze(&mut self, value: Scalar) -> Outcome<Scalar> {
@@ -147,8 +171,7 @@ impl Machine<'_, '_> {
         if let Some(&(_, frozen)) = expected.find(|(operand, _)| *operand == value) {
             return Ok(frozen);
         }
-        let is_undef =
-            !self.is_source() && !self.decide(value.bits.equals(other_use(value.bits)))?;
+        let is_undef = self.decide_undef(value.bits)?;
         let mut pick = |width| match self.next_index() {
             index if self.is_source() => Symbol::new("chosen", index, Role::Choice).of_width(width),
             index => self.world.unknown("frozen", index, width),
@@ -157,9 +180,12 @@ impl Machine<'_, '_> {
         let undefs = value.bits.undefs().into_iter().chain(value.poison.undefs());
         let picks: Substitution = undefs.map(|undef| (undef, pick(undef.width()))).collect();
         let picked = value.map(|term| term.substitute(&picks));
-        let bits = match self.is_source() {
-            true => other_use(picked.bits),
-            false if is_undef => arbitrary,
+        let bits = match is_undef {
+            // It may be undef only in part, so the source does not get to choose.
+            true if self.is_source() => {
+                Symbol::fresh("frozen", Role::Any).of_width(arbitrary.width())
+            }
+            true => arbitrary,
             false => picked.bits,
         };
         let frozen = Scalar::pointer(picked.poison.select(arbitrary, bits), value.origin);

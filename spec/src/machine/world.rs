@@ -11,7 +11,7 @@ use super::event::Entrance;
 use super::lifetime::MarkerDoubts;
 use crate::Rule;
 use crate::model::Model;
-use crate::term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
+use crate::term::{Op, Owner, Rewriter, Role, Scalar, Substitution, Symbol, Term, origin};
 
 /// Which environments the unknowns range over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,8 +87,8 @@ pub struct World {
     pub named_blocks: RefCell<IndexSet<u64>>,
     pub(super) tags: RefCell<Tags>,
     pub(super) marker_doubts: Cell<MarkerDoubts>,
-    /// For two operands that share something maybe undef, the second with its own use of that.
-    pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Term>>,
+    /// For two operands that share something maybe undef, the second's own uses of that.
+    pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Substitution>>,
 }
 
 /// `model` with one rule switched off, to test that some litmus test depends on that rule.
