@@ -279,7 +279,7 @@ impl Machine<'_, '_> {
             size,
         );
         let pieces: Vec<Scalar> = cells.into_iter().map(Cell::scalar).collect();
-        self.with_parts_apart(Scalar::join(&pieces))
+        self.with_parts_apart(Scalar::join(&pieces), Some(place.at))
             .map(|term| self.world.fix(term))
     }
 

@@ -277,7 +277,7 @@ impl Machine<'_, '_> {
         if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
             return unsupported("a bitcast of over 128 bits");
         }
-        let whole = self.with_parts_apart(Scalar::join(&pieces));
+        let whole = self.with_parts_apart(Scalar::join(&pieces), None);
         let (piece_width, mut low) = (pieces[0].bits.width(), 0);
         self.build(to, |leaf| {
             let covered = &pieces

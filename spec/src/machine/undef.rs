@@ -68,20 +68,20 @@ impl Use {
         uses
     }
 
-    fn overlaps(&self, other: &Use) -> bool {
-        self.part == other.part
-            && self.bits.start < other.bits.end
-            && other.bits.start < self.bits.end
+    /// When the two are uses of the same bit.
+    fn meets(&self, other: &Use) -> Term {
+        let overlap = self.bits.start < other.bits.end && other.bits.start < self.bits.end;
+        Term::boolean(overlap) & is_same_use(self.part, other.part)
     }
 }
 
-/// When two reads that are written differently see the same byte.
-fn alias(own: Term, other: Term) -> Term {
+/// When two parts are the same unknown, as reads of one byte are however its address is written.
+fn is_same_use(own: Term, other: Term) -> Term {
     match own.op() {
-        Op::Read(_) if own != other && own.op() == other.op() && own.arg(0) == other.arg(0) => {
+        Op::Read(_) if own.op() == other.op() && own.arg(0) == other.arg(0) => {
             own.arg(1).equals(other.arg(1))
         }
-        _ => Term::boolean(false),
+        _ => Term::boolean(own == other),
     }
 }
 
@@ -91,7 +91,7 @@ pub fn share_a_use(first: Term, second: Term) -> bool {
     let (earlier, later) = (Use::all_in(first), Use::all_in(second));
     earlier
         .iter()
-        .any(|own| later.iter().any(|other| own.overlaps(other)))
+        .any(|own| later.iter().any(|other| own.meets(other).is_true()))
 }
 
 fn use_again(part: Term) -> Term {
@@ -108,21 +108,35 @@ impl Facts {
 impl Machine<'_, '_> {
     /// Gives `second` its own use of whatever it shares with `first` that may be undef.
     pub(super) fn apart_from_use(&self, first: Term, second: Scalar) -> Scalar {
-        self.set_apart(first, second, |part| first.contains(part))
+        self.set_apart(first, second, || {
+            let earlier = doubtful_parts(first);
+            let later = [second.bits, second.poison]
+                .into_iter()
+                .flat_map(doubtful_parts);
+            let is_shared = |part| Term::any(earlier.iter().map(|&it| is_same_use(it, part)));
+            later.map(|part| (part, is_shared(part))).collect()
+        })
     }
 
-    /// The same among the bytes or lanes that a value was put together from.
-    pub(super) fn with_parts_apart(&self, value: Scalar) -> Scalar {
+    /// The same among the bytes or lanes that a value was put together from. The `address` that they
+    /// were read at is not undef.
+    pub(super) fn with_parts_apart(&self, value: Scalar, address: Option<Term>) -> Scalar {
         if value.bits.op() != Op::Concat || !value.bits.has(Taint::MAYBE_UNDEF) {
             return value;
         }
+        let defined = address.map(doubtful_parts).unwrap_or_default();
+        let uses = |piece| {
+            let mut uses = Use::all_in(piece);
+            uses.retain(|it| !defined.contains(&it.part));
+            uses
+        };
         let joined = value.bits.args().into_iter().reduce(|first, second| {
-            let (earlier, later) = (Use::all_in(first), Use::all_in(second));
-            let is_shared = |part| {
-                let mut uses = later.iter().filter(|it| it.part == part);
-                uses.any(|it| earlier.iter().any(|other| it.overlaps(other)))
-            };
-            let second = self.set_apart(first, Scalar::defined(second), is_shared);
+            let second = self.set_apart(first, Scalar::defined(second), || {
+                let earlier = uses(first);
+                let is_shared = |later: &Use| Term::any(earlier.iter().map(|it| it.meets(later)));
+                let shared = uses(second).into_iter().map(|it| (it.part, is_shared(&it)));
+                shared.collect()
+            });
             Term::concat([first, second.bits])
         });
         value.with_bits(joined.unwrap_or(value.bits))
@@ -130,35 +144,31 @@ impl Machine<'_, '_> {
 
     /// Two uses may differ in the target. The source may let them differ in the same way or not at
     /// all, and follows the target where that has combined the same terms.
-    fn set_apart(&self, first: Term, second: Scalar, is_shared: impl Fn(Term) -> bool) -> Scalar {
+    ///
+    /// `shared` gives parts of `second`, each with the condition under which `first` uses it too.
+    fn set_apart(
+        &self,
+        first: Term,
+        second: Scalar,
+        shared: impl FnOnce() -> Vec<(Term, Term)>,
+    ) -> Scalar {
         let is_doubtful = |term: Term| term.has(Taint::MAYBE_UNDEF);
         if !is_doubtful(first) || !(is_doubtful(second.bits) || is_doubtful(second.poison)) {
             return second;
         }
         let mut known = self.world.second_uses.borrow_mut();
-        let key = (first, second.bits);
+        let anew = known.entry((first, second.bits)).or_default();
         if !self.is_source() {
-            let (earlier, anew) = (doubtful_parts(first), known.entry(key).or_default());
-            for part in [second.bits, second.poison]
-                .into_iter()
-                .flat_map(doubtful_parts)
-            {
-                let is_same = match is_shared(part) {
-                    true => Term::boolean(true),
-                    false => Term::any(earlier.iter().map(|&it| alias(it, part))),
-                };
-                if !is_same.is_false() {
+            let shared = shared();
+            for &(part, _) in &shared {
+                let when = Term::any(shared.iter().filter(|it| it.0 == part).map(|it| it.1));
+                if !when.is_false() && !self.facts.rules_out_undef(part) {
                     anew.entry(part)
-                        .or_insert_with(|| is_same.select(use_again(part), part));
+                        .or_insert_with(|| when.select(use_again(part), part));
                 }
             }
         }
-        let open = known.get(&key).into_iter().flatten();
-        let anew: Substitution = open
-            .filter(|(part, _)| !self.facts.rules_out_undef(**part))
-            .map(|(&part, &again)| (part, again))
-            .collect();
-        second.map(|term| term.substitute(&anew))
+        second.map(|term| term.substitute(anew))
     }
 
     /// Whether this use of `bits` could have been another value. The run forks on that.
