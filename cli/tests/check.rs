@@ -283,7 +283,7 @@ fn two_recursive_calls_need_not_freeze_alike() {
           %r = xor i8 %x, %y
           ret i8 RESULT
         }";
-    assert_eq!(verdicts_with_results(function, ["0", "%r"]), ["@f=refuted"]);
+    assert_eq!(verdicts_with_results(function, ["0", "%r"]), ["f=refuted"]);
 }
 
 #[test]
@@ -305,6 +305,8 @@ fn a_select_between_locals_does_not_pin_down_a_result_that_is_undef() {
           %r = xor i1 %v, %x
           ret i1 RESULT
         }";
-    let verdicts = verdicts_with_results(function, ["false", "%r"]);
-    assert!(verdicts.contains(&"@f=unknown".into()), "{verdicts:?}");
+    assert_eq!(
+        verdicts_with_results(function, ["false", "%r"]),
+        ["undefined=proved", "f=unknown"]
+    );
 }
