@@ -103,6 +103,14 @@ attributes! {
 }
 
 impl Attribute {
+    /// The attribute that is this keyword alone.
+    pub fn keyword(word: &str) -> Self {
+        Self::from_bare_keyword(word).unwrap_or_else(|| Self::Other {
+            name: word.into(),
+            args: None,
+        })
+    }
+
     /// The keyword, or the key of a string attribute.
     pub fn name(&self) -> &str {
         match self {
@@ -189,7 +197,9 @@ pub struct MemoryEffects {
     pub argmem: Access,
     /// Memory that the module cannot reach, including `target_mem`.
     pub inaccessiblemem: Access,
-    /// All the rest, including `errnomem`.
+    /// `errno`, which may be any `int` that is not a local.
+    pub errnomem: Access,
+    /// All the rest.
     pub other: Access,
 }
 
@@ -240,6 +250,7 @@ impl MemoryEffects {
         Self {
             argmem: access,
             inaccessiblemem: access,
+            errnomem: access,
             other: access,
         }
     }
@@ -249,8 +260,20 @@ impl MemoryEffects {
         Self {
             argmem: self.argmem.intersect(with.argmem),
             inaccessiblemem: self.inaccessiblemem.intersect(with.inaccessiblemem),
+            errnomem: self.errnomem.intersect(with.errnomem),
             other: self.other.intersect(with.other),
         }
+    }
+
+    /// What may be done to memory that the module can reach, other than through the arguments.
+    pub fn other_or_errno(self) -> Access {
+        self.other.union(self.errnomem)
+    }
+
+    /// What may be done to any memory at all.
+    pub fn anywhere(self) -> Access {
+        let beside_arguments = self.inaccessiblemem.union(self.other_or_errno());
+        self.argmem.union(beside_arguments)
     }
 
     fn allowed_by(attribute: &Attribute) -> Self {
@@ -268,8 +291,9 @@ impl MemoryEffects {
                 ..Self::NONE
             },
             Attribute::InaccessibleMemOrArgMemOnly => Self {
-                other: Access::None,
-                ..Self::ANY
+                argmem: any,
+                inaccessiblemem: any,
+                ..Self::NONE
             },
             Attribute::Memory(memory) => memory.effects(),
             _ => Self::ANY,
@@ -289,12 +313,12 @@ impl MemoryAttribute {
         let mut effects = MemoryEffects {
             argmem: listed("argmem").unwrap_or(default),
             inaccessiblemem: listed("inaccessiblemem").unwrap_or(default),
+            errnomem: listed("errnomem").unwrap_or(default),
             other: default,
         };
         for (name, access) in &self.locations {
             match name.as_str() {
-                "argmem" | "inaccessiblemem" => {}
-                "errnomem" => effects.other = effects.other.union(*access),
+                "argmem" | "inaccessiblemem" | "errnomem" => {}
                 _ => effects.inaccessiblemem = effects.inaccessiblemem.union(*access),
             }
         }
@@ -317,6 +341,22 @@ impl Attributes {
         self.iter().find(|attribute| attribute.name() == name)
     }
 
+    /// The attribute with this keyword. A string attribute that is spelled alike is another one.
+    pub fn keyword(&self, word: &str) -> Option<&Attribute> {
+        self.iter()
+            .find(|found| found.name() == word && !matches!(found, Attribute::String { .. }))
+    }
+
+    /// The value of the string attribute `key`; empty if it has none.
+    pub fn string(&self, key: &str) -> Option<&str> {
+        self.iter().rev().find_map(|attribute| match attribute {
+            Attribute::String { key: found, value } if *found == key => {
+                Some(value.as_deref().unwrap_or_default())
+            }
+            _ => None,
+        })
+    }
+
     /// What a function with these attributes may access, from old and new spellings alike.
     /// `coro_readnone` counts as `readnone`.
     pub fn memory_effects(&self) -> MemoryEffects {
@@ -335,7 +375,7 @@ impl Attributes {
         if self.has(&Attribute::NoCapture) {
             return Captures::NONE;
         }
-        match self.named("captures") {
+        match self.keyword("captures") {
             Some(Attribute::Captures(captures)) => *captures,
             _ => Captures::ALL,
         }

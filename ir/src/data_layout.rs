@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 /// How a target lays out its data. The default is LLVM's: little-endian, with 64-bit pointers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct DataLayout {
     text: String,
+    origin: Origin,
     big_endian: bool,
     pointers: BTreeMap<u32, PointerLayout>,
     /// ABI alignments in bytes, by width in bits.
@@ -15,6 +16,20 @@ pub struct DataLayout {
     vectors: BTreeMap<u64, u64>,
     aggregate_align: u64,
     program_address_space: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Origin {
+    Written,
+    Triple,
+    UnknownTriple,
+}
+
+/// Where a layout came from does not change what it says.
+impl PartialEq for DataLayout {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +48,7 @@ impl Default for DataLayout {
     fn default() -> Self {
         Self {
             text: String::new(),
+            origin: Origin::Written,
             big_endian: false,
             pointers: [(
                 0,
@@ -70,9 +86,35 @@ impl FromStr for DataLayout {
 }
 
 impl DataLayout {
-    /// The string as written; empty for the default.
+    /// The layout that LLVM 22 gives a module with this triple and no `target datalayout`.
+    pub fn of_triple(triple: &str) -> Self {
+        match crate::triple::data_layout(triple).and_then(|text| text.parse().ok()) {
+            Some(layout) => Self {
+                origin: Origin::Triple,
+                ..layout
+            },
+            None => Self {
+                text: format!("that of {triple}"),
+                origin: Origin::UnknownTriple,
+                ..Self::default()
+            },
+        }
+    }
+
+    /// The string, written or taken from the triple; empty for the default.
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// The string, if the module spells one out.
+    pub fn as_written(&self) -> Option<&str> {
+        (self.origin == Origin::Written && !self.text.is_empty()).then_some(&self.text)
+    }
+
+    /// False if it is left to a triple that is not known here. The sizes are then LLVM's defaults, and
+    /// nothing may be concluded from them.
+    pub fn is_known(&self) -> bool {
+        self.origin != Origin::UnknownTriple
     }
 
     /// Whether the most significant byte comes first.

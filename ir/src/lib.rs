@@ -26,8 +26,10 @@ mod error;
 mod escape;
 mod fragment;
 mod function;
+mod intrinsic;
 mod keywords;
 mod layout;
+mod library;
 pub mod limits;
 mod metadata;
 mod module;
@@ -37,6 +39,7 @@ mod op;
 mod print;
 mod read;
 mod symbols;
+mod triple;
 mod types;
 mod uses;
 mod value;
@@ -49,10 +52,14 @@ pub use dominators::Dominators;
 pub use error::ParseError;
 pub use fragment::align_fragments;
 pub use function::{Block, BlockId, Function, Instruction, Local, LocalId, Param, Placement};
+pub use intrinsic::{
+    Arithmetic, Coro, FloatFunction, ImpliedAttributes, IntFunction, Intrinsic, Signedness,
+};
 pub use keywords::{
     Access, BinaryOp, CastOp, ClauseKind, FastMath, Flags, FloatKind, FloatOp, FloatPredicate,
     IntPredicate, Linkage, Ordering, RmwOp, TailKind, TlsModel, UnnamedAddr,
 };
+pub use library::{Allocate, AllocationFailure, Family, Free, HeapOperation, is_library_function};
 pub use metadata::{Attachment, DebugRecord, Metadata, MetadataId, MetadataNode};
 pub use module::{Alias, Assumption, Global, Module};
 pub use name::Name;

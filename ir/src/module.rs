@@ -16,7 +16,7 @@ use crate::{
 pub struct Module {
     /// `source_filename`
     pub source_filename: Option<Name>,
-    /// `target datalayout`, or LLVM's default.
+    /// `target datalayout`, or else that of the triple, or else LLVM's default.
     pub data_layout: DataLayout,
     /// `target triple`
     pub triple: Option<Name>,

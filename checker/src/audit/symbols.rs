@@ -8,6 +8,9 @@ use super::{Clear, Pair, Side};
 /// A disagreement blocks both verdicts.
 pub(super) fn agree(pair: Pair<'_>) -> Clear {
     let (old, new) = (pair.source.module, pair.target.module);
+    if !old.data_layout.is_known() || !new.data_layout.is_known() {
+        return Err("there is no data layout, and that of the triple is not known".to_owned());
+    }
     if old.data_layout.as_str() != new.data_layout.as_str() {
         return Err("the source and the target have different data layouts".to_owned());
     }

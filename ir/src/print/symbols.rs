@@ -12,7 +12,7 @@ impl<'a> Printer<'a> {
     pub(super) fn module(&mut self, module: &'a Module) {
         self.module = Some(module);
         self.groups = Some(Default::default());
-        let layout = Some(module.data_layout.as_str()).filter(|layout| !layout.is_empty());
+        let layout = module.data_layout.as_written();
         self.directive("source_filename", module.source_filename.as_deref());
         self.directive("target datalayout", layout);
         self.directive("target triple", module.triple.as_deref());

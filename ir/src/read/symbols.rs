@@ -75,6 +75,12 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+        if let Some(triple) = self.module.triple.as_deref()
+            && !triple.is_empty()
+            && self.module.data_layout.as_written().is_none()
+        {
+            self.module.data_layout = DataLayout::of_triple(triple);
+        }
         Ok(())
     }
 

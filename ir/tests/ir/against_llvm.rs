@@ -8,14 +8,14 @@ use relive_ir::{Op, Type};
 use crate::{read, samples};
 
 /// Whether `./x test` found that this distribution lacks that LLVM.
-fn is_skipped(version: u32) -> bool {
+pub(crate) fn is_skipped(version: u32) -> bool {
     let skipped = std::env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
     skipped
         .split(' ')
         .any(|package| package == format!("llvm-{version}"))
 }
 
-fn opt(version: u32, passes: &str, text: &str) -> String {
+pub(crate) fn opt(version: u32, passes: &str, text: &str) -> String {
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(text.as_bytes()).unwrap();
     input.rewind().unwrap();

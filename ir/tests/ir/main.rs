@@ -3,6 +3,7 @@
 mod against_llvm;
 mod editing;
 mod fuzz;
+mod known_to_llvm;
 mod malformed;
 mod pastes;
 mod reading;

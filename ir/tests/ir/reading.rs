@@ -77,7 +77,8 @@ fn old_and_new_spellings_give_the_same_effects() {
     let expected = MemoryEffects {
         argmem: Access::None,
         inaccessiblemem: Access::Read,
-        other: Access::ReadWrite,
+        errnomem: Access::Write,
+        other: Access::Read,
     };
     assert_eq!(
         effects("memory(read, argmem: none, errnomem: write)"),

@@ -340,7 +340,8 @@ impl<'a> Machine<'_, 'a> {
 }
 
 fn powers(attrs: &Attributes, result: &Attributes, has_body: bool, is_tail: bool) -> Powers {
-    let memory = attrs.memory_effects();
+    let mut memory = attrs.memory_effects();
+    memory.other = memory.other_or_errno();
     let writes = memory.argmem.writes() || memory.other.writes();
     Powers {
         memory,

@@ -96,12 +96,7 @@ impl<'a> Callee<'a> {
     }
 
     pub(in crate::audit) fn only_reads(self) -> bool {
-        let effects = self.effects();
-        !(effects
-            .argmem
-            .union(effects.inaccessiblemem)
-            .union(effects.other))
-        .writes()
+        !self.effects().anywhere().writes()
     }
 
     /// What it may do through an argument.

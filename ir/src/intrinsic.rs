@@ -1,0 +1,358 @@
+//! The intrinsics that have a meaning here, and the attributes that LLVM gives them.
+
+use crate::{Access, Attribute, Attributes, Call, Captures, FunctionType, MemoryAttribute};
+
+/// An intrinsic that the semantics models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// `lifetime.start`
+    LifetimeStart,
+    /// `lifetime.end`
+    LifetimeEnd,
+    /// `memcpy` and `memcpy.inline`
+    MemCpy,
+    /// `memmove`
+    MemMove,
+    /// `memset` and `memset.inline`
+    MemSet,
+    /// `assume`
+    Assume,
+    /// `experimental.noalias.scope.decl`
+    ScopeDeclaration,
+    /// `threadlocal.address`
+    ThreadLocalAddress,
+    /// `stacksave`
+    StackSave,
+    /// `stackrestore`
+    StackRestore,
+    /// `trap` and `ubsantrap`
+    Trap,
+    /// `debugtrap`, which may return.
+    DebugTrap,
+    /// `donothing`
+    DoNothing,
+    /// `dbg.value` and its kin.
+    Debug,
+    /// `expect` and `expect.with.probability`
+    Expect,
+    /// `eh.typeid.for`
+    TypeIdFor,
+    /// A function of integers.
+    Int(IntFunction),
+    /// A function of floating-point numbers.
+    Float(FloatFunction),
+    /// An intrinsic of switched-resume coroutines.
+    Coro(Coro),
+}
+
+/// A function of integers, named as its intrinsic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants are the LangRef's names")]
+pub enum IntFunction {
+    Max(Signedness),
+    Min(Signedness),
+    Abs,
+    Ctlz,
+    Cttz,
+    Ctpop,
+    Bswap,
+    BitReverse,
+    Fshl,
+    Fshr,
+    WithOverflow(Signedness, Arithmetic),
+    AddSat(Signedness),
+    SubSat(Signedness),
+}
+
+/// How an intrinsic reads its integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    /// In two's complement.
+    Signed,
+    /// As natural numbers.
+    Unsigned,
+}
+
+/// The operation of a `*.with.overflow`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants are the LangRef's names")]
+pub enum Arithmetic {
+    Add,
+    Sub,
+    Mul,
+}
+
+/// A function of floating-point numbers, named as its intrinsic is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants are the LangRef's names")]
+pub enum FloatFunction {
+    Fabs,
+    Sqrt,
+    Fma,
+    FMulAdd,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Rint,
+    CopySign,
+    MinNum,
+    MaxNum,
+}
+
+/// An intrinsic of switched-resume coroutines, named as it is after `llvm.coro.`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants are the LangRef's names")]
+pub enum Coro {
+    Id,
+    Alloc,
+    Size,
+    Begin,
+    Frame,
+    Free,
+    Save,
+    Suspend,
+    End,
+    IsInRamp,
+    Resume,
+    Destroy,
+    Done,
+    Promise,
+    Noop,
+    SubfnAddr,
+    /// `await.suspend.handle` transfers to the handle that it gets; `.void` and `.bool` do not.
+    AwaitSuspend {
+        transfers: bool,
+    },
+}
+
+/// Each name after `llvm.`, with the number of types that may follow it.
+#[rustfmt::skip]
+const NAMES: &[(&str, usize, Intrinsic)] = {
+    use Arithmetic::{Add, Mul, Sub};
+    use Intrinsic::{Float, Int};
+    use IntFunction::{AddSat, Max, Min, SubSat, WithOverflow};
+    use Signedness::{Signed, Unsigned};
+    &[
+        ("lifetime.start", 1, Intrinsic::LifetimeStart),
+        ("lifetime.end", 1, Intrinsic::LifetimeEnd),
+        ("memcpy", 3, Intrinsic::MemCpy),
+        ("memcpy.inline", 3, Intrinsic::MemCpy),
+        ("memmove", 3, Intrinsic::MemMove),
+        ("memset", 2, Intrinsic::MemSet),
+        ("memset.inline", 2, Intrinsic::MemSet),
+        ("assume", 0, Intrinsic::Assume),
+        ("experimental.noalias.scope.decl", 0, Intrinsic::ScopeDeclaration),
+        ("threadlocal.address", 1, Intrinsic::ThreadLocalAddress),
+        ("stacksave", 1, Intrinsic::StackSave),
+        ("stackrestore", 1, Intrinsic::StackRestore),
+        ("trap", 0, Intrinsic::Trap),
+        ("ubsantrap", 0, Intrinsic::Trap),
+        ("debugtrap", 0, Intrinsic::DebugTrap),
+        ("donothing", 0, Intrinsic::DoNothing),
+        ("dbg.addr", 0, Intrinsic::Debug),
+        ("dbg.assign", 0, Intrinsic::Debug),
+        ("dbg.declare", 0, Intrinsic::Debug),
+        ("dbg.label", 0, Intrinsic::Debug),
+        ("dbg.value", 0, Intrinsic::Debug),
+        ("expect", 1, Intrinsic::Expect),
+        ("expect.with.probability", 1, Intrinsic::Expect),
+        ("eh.typeid.for", 1, Intrinsic::TypeIdFor),
+        ("smax", 1, Int(Max(Signed))),
+        ("umax", 1, Int(Max(Unsigned))),
+        ("smin", 1, Int(Min(Signed))),
+        ("umin", 1, Int(Min(Unsigned))),
+        ("abs", 1, Int(IntFunction::Abs)),
+        ("ctlz", 1, Int(IntFunction::Ctlz)),
+        ("cttz", 1, Int(IntFunction::Cttz)),
+        ("ctpop", 1, Int(IntFunction::Ctpop)),
+        ("bswap", 1, Int(IntFunction::Bswap)),
+        ("bitreverse", 1, Int(IntFunction::BitReverse)),
+        ("fshl", 1, Int(IntFunction::Fshl)),
+        ("fshr", 1, Int(IntFunction::Fshr)),
+        ("sadd.with.overflow", 1, Int(WithOverflow(Signed, Add))),
+        ("uadd.with.overflow", 1, Int(WithOverflow(Unsigned, Add))),
+        ("ssub.with.overflow", 1, Int(WithOverflow(Signed, Sub))),
+        ("usub.with.overflow", 1, Int(WithOverflow(Unsigned, Sub))),
+        ("smul.with.overflow", 1, Int(WithOverflow(Signed, Mul))),
+        ("umul.with.overflow", 1, Int(WithOverflow(Unsigned, Mul))),
+        ("sadd.sat", 1, Int(AddSat(Signed))),
+        ("uadd.sat", 1, Int(AddSat(Unsigned))),
+        ("ssub.sat", 1, Int(SubSat(Signed))),
+        ("usub.sat", 1, Int(SubSat(Unsigned))),
+        ("fabs", 1, Float(FloatFunction::Fabs)),
+        ("sqrt", 1, Float(FloatFunction::Sqrt)),
+        ("fma", 1, Float(FloatFunction::Fma)),
+        ("fmuladd", 1, Float(FloatFunction::FMulAdd)),
+        ("floor", 1, Float(FloatFunction::Floor)),
+        ("ceil", 1, Float(FloatFunction::Ceil)),
+        ("trunc", 1, Float(FloatFunction::Trunc)),
+        ("round", 1, Float(FloatFunction::Round)),
+        ("rint", 1, Float(FloatFunction::Rint)),
+        ("copysign", 1, Float(FloatFunction::CopySign)),
+        ("minnum", 1, Float(FloatFunction::MinNum)),
+        ("maxnum", 1, Float(FloatFunction::MaxNum)),
+        ("coro.id", 0, Intrinsic::Coro(Coro::Id)),
+        ("coro.alloc", 0, Intrinsic::Coro(Coro::Alloc)),
+        ("coro.size", 1, Intrinsic::Coro(Coro::Size)),
+        ("coro.begin", 0, Intrinsic::Coro(Coro::Begin)),
+        ("coro.frame", 0, Intrinsic::Coro(Coro::Frame)),
+        ("coro.free", 0, Intrinsic::Coro(Coro::Free)),
+        ("coro.save", 0, Intrinsic::Coro(Coro::Save)),
+        ("coro.suspend", 0, Intrinsic::Coro(Coro::Suspend)),
+        ("coro.end", 0, Intrinsic::Coro(Coro::End)),
+        ("coro.is_in_ramp", 0, Intrinsic::Coro(Coro::IsInRamp)),
+        ("coro.resume", 0, Intrinsic::Coro(Coro::Resume)),
+        ("coro.destroy", 0, Intrinsic::Coro(Coro::Destroy)),
+        ("coro.done", 0, Intrinsic::Coro(Coro::Done)),
+        ("coro.promise", 0, Intrinsic::Coro(Coro::Promise)),
+        ("coro.noop", 0, Intrinsic::Coro(Coro::Noop)),
+        ("coro.subfn.addr", 0, Intrinsic::Coro(Coro::SubfnAddr)),
+        ("coro.await.suspend.void", 0, Intrinsic::Coro(Coro::AwaitSuspend { transfers: false })),
+        ("coro.await.suspend.bool", 0, Intrinsic::Coro(Coro::AwaitSuspend { transfers: false })),
+        ("coro.await.suspend.handle", 0, Intrinsic::Coro(Coro::AwaitSuspend { transfers: true })),
+    ]
+};
+
+/// Whether `word` is a type as an overloaded name spells it, such as `i32`, `p0i8` or `v4f32`.
+fn is_mangled_type(word: &str) -> bool {
+    let numbered = |prefix| {
+        let rest = word.strip_prefix(prefix);
+        rest.is_some_and(|rest: &str| rest.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    ["i", "p", "f", "v", "bf", "ppcf", "nxv"]
+        .into_iter()
+        .any(numbered)
+}
+
+/// The attributes that an intrinsic has, whatever its declaration spells out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ImpliedAttributes {
+    /// Those of the function.
+    pub function: Attributes,
+    /// Those of the result.
+    pub result: Attributes,
+    /// Those of each parameter, but for `immarg`, which only restricts the syntax.
+    pub params: Vec<Attributes>,
+}
+
+impl Intrinsic {
+    /// Whether LLVM reserves `name` for intrinsics, modelled here or not.
+    pub fn is_reserved(name: &str) -> bool {
+        name.starts_with("llvm.")
+    }
+
+    /// The intrinsic of this name, with or without its types.
+    pub fn named(name: &str) -> Option<Intrinsic> {
+        let name = name.strip_prefix("llvm.")?;
+        NAMES.iter().find_map(|&(stem, types, intrinsic)| {
+            let rest = name.strip_prefix(stem)?;
+            let mut words = rest.split('.');
+            let fits = words.next() == Some("")
+                && words.clone().count() <= types
+                && words.all(is_mangled_type);
+            fits.then_some(intrinsic)
+        })
+    }
+
+    /// The intrinsic that `call` calls.
+    pub fn called_by(call: &Call) -> Option<Intrinsic> {
+        Intrinsic::named(call.callee_name()?)
+    }
+
+    /// Every modelled intrinsic, with its name after `llvm.` and without types.
+    pub fn all() -> impl Iterator<Item = (&'static str, Intrinsic)> {
+        NAMES.iter().map(|&(name, _, intrinsic)| (name, intrinsic))
+    }
+
+    /// The attributes that LLVM 22 puts in place of a declaration's. Signatures differ between
+    /// versions, hence `signature`. The `noalias` of `memcpy` still lets the two ranges be equal.
+    pub fn implied_attributes(self, signature: &FunctionType) -> ImpliedAttributes {
+        let mut pointers = self.pointer_attributes().into_iter();
+        let params = signature.params.iter().map(|ty| match self {
+            Intrinsic::Assume => Attributes(vec![Attribute::NoUndef]),
+            _ if ty.is_ptr() => Attributes(pointers.next().unwrap_or_default()),
+            _ => Attributes::default(),
+        });
+        let (keywords, memory) = self.function_attributes();
+        let keywords = keywords.split_whitespace().map(Attribute::keyword);
+        let is_nonnull = self == Intrinsic::ThreadLocalAddress;
+        ImpliedAttributes {
+            function: Attributes(keywords.chain(memory.map(Attribute::Memory)).collect()),
+            result: Attributes(
+                is_nonnull
+                    .then_some(Attribute::NonNull)
+                    .into_iter()
+                    .collect(),
+            ),
+            params: params.collect(),
+        }
+    }
+
+    fn function_attributes(self) -> (&'static str, Option<MemoryAttribute>) {
+        use Access::{Read, ReadWrite, Write};
+        const LEAF: &str = "nocallback nofree nosync nounwind willreturn";
+        const MAY_BE_VOLATILE: &str = "nocallback nofree nounwind willreturn";
+        const SPECULATABLE: &str = "nocallback nofree nosync nounwind speculatable willreturn";
+        const TOTAL: &str =
+            "nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn";
+        let only = |location: &str, access| {
+            Some(MemoryAttribute {
+                default: None,
+                locations: vec![(location.into(), access)],
+            })
+        };
+        let none = Some(MemoryAttribute {
+            default: Some(Access::None),
+            locations: Vec::new(),
+        });
+        match self {
+            Self::LifetimeStart | Self::LifetimeEnd => (LEAF, only("argmem", ReadWrite)),
+            Self::MemCpy | Self::MemMove => (MAY_BE_VOLATILE, only("argmem", ReadWrite)),
+            Self::MemSet => (MAY_BE_VOLATILE, only("argmem", Write)),
+            Self::Assume => (LEAF, only("inaccessiblemem", Write)),
+            Self::ScopeDeclaration => (LEAF, only("inaccessiblemem", ReadWrite)),
+            Self::StackSave | Self::StackRestore => (LEAF, None),
+            Self::Trap => ("cold noreturn nounwind", only("inaccessiblemem", Write)),
+            Self::DebugTrap => ("nounwind", None),
+            Self::DoNothing | Self::Expect => (LEAF, none),
+            Self::TypeIdFor => ("nounwind", none),
+            Self::ThreadLocalAddress
+            | Self::Debug
+            | Self::Int(IntFunction::Abs | IntFunction::Ctlz | IntFunction::Cttz) => {
+                (SPECULATABLE, none)
+            }
+            Self::Int(_) | Self::Float(_) => (TOTAL, none),
+            Self::Coro(coro) => match coro {
+                Coro::Id | Coro::SubfnAddr => (LEAF, only("argmem", Read)),
+                Coro::Alloc | Coro::Begin | Coro::Suspend | Coro::End => ("nounwind", None),
+                Coro::Size | Coro::Frame | Coro::IsInRamp | Coro::Promise | Coro::Noop => {
+                    ("nounwind", none)
+                }
+                Coro::Free => ("nounwind", only("argmem", Read)),
+                Coro::Done => ("nounwind", only("argmem", ReadWrite)),
+                Coro::Save => ("nomerge nounwind", None),
+                Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { .. } => ("", None),
+            },
+        }
+    }
+
+    /// The attributes of the pointer parameters, in order.
+    fn pointer_attributes(self) -> Vec<Vec<Attribute>> {
+        use Attribute::{NoAlias, NonNull, ReadNone, ReadOnly, WriteOnly};
+        let lent = |attributes: &[Attribute]| {
+            [attributes, &[Attribute::Captures(Captures::NONE)]].concat()
+        };
+        match self {
+            Self::LifetimeStart | Self::LifetimeEnd | Self::Coro(Coro::Promise) => vec![lent(&[])],
+            Self::MemCpy => vec![lent(&[NoAlias, WriteOnly]), lent(&[NoAlias, ReadOnly])],
+            Self::MemMove => vec![lent(&[WriteOnly]), lent(&[ReadOnly])],
+            Self::MemSet => vec![lent(&[WriteOnly])],
+            Self::ThreadLocalAddress => vec![vec![NonNull]],
+            Self::Coro(Coro::Id) => vec![vec![ReadNone], lent(&[ReadOnly])],
+            Self::Coro(Coro::Begin) => vec![vec![WriteOnly]],
+            Self::Coro(Coro::Free | Coro::Done | Coro::SubfnAddr) => vec![lent(&[ReadOnly])],
+            _ => Vec::new(),
+        }
+    }
+}
