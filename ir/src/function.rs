@@ -68,7 +68,7 @@ pub struct Function {
     pub line: u32,
 }
 
-/// Properties of a symbol that are kept only for printing, such as `dso_local`, `section` and `comdat`.
+/// Properties of a symbol such as `dso_local` and `section`; see [`Module::properties_of`](crate::Module::properties_of).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Placement {
     /// Keywords that follow the linkage.

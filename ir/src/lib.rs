@@ -44,6 +44,7 @@ mod types;
 mod uses;
 mod value;
 mod verify;
+pub mod world;
 
 pub use attribute::{Attribute, Attributes, CaptureSet, Captures, MemoryAttribute, MemoryEffects};
 pub use cfg::Cfg;

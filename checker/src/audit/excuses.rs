@@ -1,70 +1,155 @@
 //! Attributes of the source that could make it undefined on a counterexample, or let a pass drop
 //! the effect that the counterexample shows.
 
-use relive_ir::{Call, CaptureSet, Function, Name};
+use relive_ir::world::{Promise as Kind, Scope};
+use relive_ir::{Access, Attribute, Call, CaptureSet, Captures, Function};
 
-use super::infer::{Body, Callee, Evidence};
-use super::promise::{Nature, Place, Promise, Signature};
-use super::{Clear, Pair, Side, calls, same_code};
+use super::infer::{Callee, Evidence, Object};
+use super::promise::{Place, Promise, Signature};
+use super::promises::{is_kept_by_caller, is_kept_by_callers};
+use super::side::Performer;
+use super::{Clear, Pair, Side, library, may_excuse};
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     let source = pair.source;
-    let fail = |promise: Promise<'_>, holder: String| {
-        Err(format!(
-            "{promise}{holder} in the source is not modelled, and may excuse the counterexample"
-        ))
-    };
     for &function in source.run {
         if let Some(promise) = function
             .unmodelled()
-            .find(|&p| may_excuse(pair, function, p))
+            .find(|&it| excuses(pair, function, it))
         {
-            return fail(promise, format!("@{}", function.name));
+            return may_excuse(format_args!("{promise}@{}", function.name));
         }
     }
     for (caller, call) in source.calls() {
-        let name = call.callee_name();
-        let excuses = |promise: &Promise<'_>| match name.and_then(|name| source.executed(name)) {
-            Some(callee) => !promise.is_made_by(callee) && may_excuse(pair, callee, *promise),
-            None => limits_values(*promise) || is_dropped(pair, call, *promise),
-        };
-        let is_relevant = |promise: &Promise<'_>| {
-            promise.nature() != Nature::Modelled
-                || matches!(promise.name(), "nounwind" | "noreturn" | "returned")
-        };
-        if let Some(promise) = call.promises().filter(is_relevant).find(excuses) {
-            return fail(promise, format!("a call in @{}", caller.name));
+        let performer = source.performer(caller, call);
+        let excuses = |&promise: &Promise<'_>| excuses_at(pair, caller, call, &performer, promise);
+        if let Some(promise) = call.unmodelled().find(excuses) {
+            return may_excuse(format_args!("{promise}a call in @{}", caller.name));
         }
-        let callee = name.filter(|name| !name.starts_with("llvm."));
-        if let Some(callee) = callee.and_then(|name| source.module.function(name))
+        if matches!(performer, Performer::Intrinsic) {
+            continue;
+        }
+        if let Some(promise) = call.attributes().find(|&it| is_dropped(pair, call, it)) {
+            return may_excuse(format_args!("{promise}a call in @{}", caller.name));
+        }
+        if let Some(callee) = source.callee(call)
             && source.executed(&callee.name).is_none()
-            && let Some(promise) = callee.unmodelled().find(|&promise| limits_values(promise))
         {
-            return fail(promise, format!("@{}", callee.name));
+            let new = pair.target.module.function(&callee.name);
+            let is_lost =
+                |it: &Promise<'_>| is_promise(*it) && new.is_some_and(|new| !it.is_made_by(new));
+            if let Some(promise) =
+                (callee.unmodelled().find(excuses)).or(callee.attributes().find(is_lost))
+            {
+                return may_excuse(format_args!("{promise}@{}", callee.name));
+            }
+            no_copy_is_passed_over(pair, caller, call)?;
         }
     }
     Ok(())
 }
 
-/// Whether the environment could break this by what it passes or returns.
-fn limits_values(promise: Promise<'_>) -> bool {
-    // The engine lets a callee keep all of a pointer or none of it.
-    let captures_part = || ![CaptureSet::NONE, CaptureSet::ALL].contains(&promise.captures().other);
-    promise.nature() == Nature::Unknown
-        || (promise.limits_captures() && captures_part())
+/// Whether an attribute of a function that is run may be broken, or hide what the function does.
+fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> bool {
+    let (source, body) = (pair.source, pair.source.body(function));
+    let is_subject = source.is_subject(function);
+    let Some(kind) = promise.kind() else {
+        return true;
+    };
+    match (kind, promise.place) {
+        // The engine knows where the source may spin.
+        (Kind::MustProgress, _) => false,
+        (Kind::NoRecurse, _) => body.is_on_a_call_cycle(),
+        _ if body.shows(promise) => false,
+        (Kind::NoAlias, Place::Param(_)) if is_subject => !promise.is_made_by(pair.target.subject),
+        (Kind::Writable, Place::Param(index)) if is_subject => writes_through(pair.target, index),
+        (Kind::DeadOnUnwind | Kind::DeadOnReturn, Place::Param(index)) if is_subject => {
+            writes_through(source, index) || writes_through(pair.target, index)
+        }
+        _ => is_subject || !is_kept_by_callers(source, function, promise),
+    }
+}
+
+/// Whether anything that the engine runs may write through this parameter of the subject.
+fn writes_through(side: Side<'_>, index: usize) -> bool {
+    let param = side.subject.params.get(index);
+    param.is_some_and(|it| {
+        side.body(side.subject).uses(it.id).within(Access::Read) != Evidence::Holds
+    })
+}
+
+fn excuses_at<'a>(
+    pair: Pair<'a>,
+    caller: &'a Function,
+    call: &'a Call,
+    performer: &Performer<'a>,
+    promise: Promise<'_>,
+) -> bool {
+    let source = pair.source;
+    let callee = Callee::of(source.module, call);
+    let by_environment = || !is_obeyed(source, callee, promise);
+    match performer {
+        Performer::Intrinsic => {
+            !callee.declares(promise)
+                && (promise.place, promise.kind()) != (Place::Result, Some(Kind::NoAlias))
+        }
+        Performer::Heap(operation) => !library::keeps(operation, promise),
+        _ if is_kept_by_caller(source, caller, call, promise) => false,
+        Performer::Environment if promise.entry().scope() == Some(Scope::Allocators) => {
+            !library::may_make_a_frame(pair, call)
+        }
+        Performer::Environment => by_environment(),
+        Performer::Body(bodies) => {
+            let is_doubtful = |body: &&'a Function| {
+                !promise.is_made_by(*body) && !source.body(body).shows(promise)
+            };
+            bodies.iter().any(is_doubtful) || (source.callee(call).is_none() && by_environment())
+        }
+    }
+}
+
+/// Whether the environment of a counterexample keeps this promise.
+fn is_obeyed(source: Side<'_>, callee: Callee<'_>, promise: Promise<'_>) -> bool {
+    let Some(kind) = promise.kind() else {
+        return false;
+    };
+    match (kind, promise.place) {
+        // It takes all memory for `errno`.
+        (Kind::Memory, _) => promise.effects().other_or_errno() == promise.effects().other,
+        // It keeps all of a pointer or none of it.
+        (Kind::Captures, _) => [Captures::NONE, Captures::ALL].contains(&promise.captures()),
+        (Kind::NoAlias, place) => place == Place::Result,
+        // Without `nosync`, another thread may free on the callee's behalf.
+        (Kind::NoFree, place) => place == Place::Function || callee.only_reads(),
+        (Kind::NoSync | Kind::WillReturn | Kind::Speculatable | Kind::NoRecurse, _) => true,
+        (Kind::MustProgress, _) => callee.promises(Kind::WillReturn) || callee.is_event(),
+        (Kind::NoCallback, _) => !library::has_coroutines(source),
+        (
+            Kind::Initializes
+            | Kind::Writable
+            | Kind::DeadOnUnwind
+            | Kind::DeadOnReturn
+            | Kind::Boundary,
+            _,
+        ) => false,
+    }
+}
+
+fn is_promise(promise: Promise<'_>) -> bool {
+    promise.kind().is_some()
         || matches!(
-            promise.name(),
-            "nofpclass" | "range" | "coro_only_destroy_when_complete" | "coro_elide_safe"
+            promise.attribute,
+            Attribute::NoUnwind | Attribute::NoReturn | Attribute::Returned
         )
 }
 
 /// Whether a call has lost this promise. That is always legal, but it frees the target's environment
 /// to do what the source's may not.
 fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
-    let callee = call
+    let is_run = call
         .callee_name()
-        .and_then(|name| pair.target.module.function(name));
-    if callee.is_some_and(|callee| callee.name.starts_with("llvm.") || promise.is_made_by(callee)) {
+        .is_some_and(|name| pair.source.executed(name).is_some());
+    if !is_promise(promise) || is_run {
         return false;
     }
     let with_and_without = |side: Side<'_>| {
@@ -72,7 +157,7 @@ fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
             .calls()
             .filter(|(_, other)| other.callee_name() == call.callee_name());
         alike.fold((0, 0), |(with, without), (_, other)| {
-            match promise.is_made_by(other) {
+            match promise.is_among(&Callee::of(side.module, other).at(promise.place)) {
                 true => (with + 1, without),
                 false => (with, without + 1),
             }
@@ -82,90 +167,35 @@ fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
     new.0 < old.0 && new.1 > old.1
 }
 
-fn may_excuse(pair: Pair<'_>, function: &Function, promise: Promise<'_>) -> bool {
-    let is_subject = pair.source.is_subject(function);
-    let new = match is_subject {
-        true => Some(pair.target.subject),
-        false => pair.target.executed(&function.name),
+/// A callee that only reads an argument, and does not look at its address, cannot tell a local copy from
+/// the original. The engine's environment may.
+fn no_copy_is_passed_over<'a>(pair: Pair<'a>, caller: &'a Function, call: &'a Call) -> Clear {
+    let callee = Callee::of(pair.source.module, call);
+    let is_local = |side: Side<'a>, caller, call: &'a Call, index: usize| {
+        let argument = call.args.get(index).map(|argument| &argument.operand);
+        argument.map(|it| {
+            side.body(caller)
+                .objects(it)
+                .all(|object| object == Object::Alloca)
+        })
     };
-    let is_doubtful =
-        || Body::new(pair.source.module, function).evidence(promise) != Evidence::Holds;
-    match (promise.name(), promise.place) {
-        _ if limits_values(promise) && !promise.limits_captures() => true,
-        _ if promise.limits_memory() => is_doubtful(),
-        // Only callers rely on these.
-        (
-            "captures" | "nocapture" | "initializes" | "willreturn" | "speculatable" | "nofree",
-            _,
-        )
-        | ("noalias", Place::Result) => !is_subject && is_doubtful(),
-        ("noalias", _) if is_subject => !promise.is_made_by(pair.target.subject),
-        ("noalias", place) => match new {
-            _ if scoped_accesses(pair.target) > scoped_accesses(pair.source) => true,
-            Some(new) => !same_code(function, new),
-            // Nothing else points to the object that a call returns by value.
-            None => function
-                .at(place)
-                .is_none_or(|list| list.named("sret").is_none()),
-        },
-        ("dead_on_unwind", _) if !may_unwind(pair.source, function) => false,
-        ("dead_on_unwind" | "dead_on_return", Place::Param(index)) => {
-            is_subject
-                && function.attrs.is_presplit_coroutine()
-                    == pair.target.subject.attrs.is_presplit_coroutine()
-                && users(pair.source, index) != users(pair.target, index)
-        }
-        // It lets a callee write its result in place, and not to a temporary.
-        ("writable", Place::Param(index)) => {
-            let calls = |side| {
-                users(side, index)
-                    .iter()
-                    .filter(|user| user.1 == "call")
-                    .count()
-            };
-            is_subject && calls(pair.target) > calls(pair.source)
-        }
-        _ => false,
-    }
-}
-
-fn scoped_accesses(side: Side<'_>) -> usize {
-    let all = side.run.iter().flat_map(|function| function.instructions());
-    all.filter(|i| i.attachment("alias.scope").is_some())
-        .count()
-}
-
-fn may_unwind(side: Side<'_>, function: &Function) -> bool {
-    function.attrs.named("nounwind").is_none()
-        && calls(function)
-            .any(|call| !Callee::of(side.module, call).has(Place::Function, "nounwind"))
-}
-
-/// The stores and calls that use a parameter of the subject: the block of each, what it is, and
-/// how many calls stand before it in the block.
-fn users(side: Side<'_>, index: usize) -> Vec<(&Name, &'static str, usize)> {
-    let function = side.subject;
-    let Some(param) = function.params.get(index) else {
-        return Vec::new();
-    };
-    let uses = Body::new(side.module, function).uses(param.id);
-    let mut users = Vec::new();
-    for block in &function.blocks {
-        let mut calls = 0;
-        for op in block.instructions.iter().map(|instruction| &instruction.op) {
-            let callee = op.as_call().map(|call| Callee::of(side.module, call));
-            let is_real_call = callee.is_some_and(|callee| !callee.is_intrinsic());
-            let kind = match op {
-                relive_ir::Op::Store { ptr, .. } if uses.includes(ptr) => Some("write"),
-                _ if callee.is_none() || !op.operands().any(|operand| uses.includes(operand)) => {
-                    None
-                }
-                _ if is_real_call => Some("call"),
-                _ => Some("write"),
-            };
-            users.extend(kind.map(|kind| (&block.name, kind, calls)));
-            calls += usize::from(is_real_call);
+    for (index, argument) in call.args.iter().enumerate() {
+        let is_blind = argument.operand.ty.is_ptr()
+            && callee.access(index) == Access::Read
+            && callee.at(Place::Param(index)).captures().other == CaptureSet::NONE;
+        let mut alike = pair
+            .target
+            .calls()
+            .filter(|(_, new)| new.callee_name() == call.callee_name());
+        if is_blind
+            && is_local(pair.source, caller, call, index) == Some(true)
+            && alike.any(|(caller, new)| is_local(pair.target, caller, new, index) == Some(false))
+        {
+            return may_excuse(format_args!(
+                "the local copy that a call in @{} only reads",
+                caller.name
+            ));
         }
     }
-    users
+    Ok(())
 }

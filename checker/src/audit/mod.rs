@@ -1,23 +1,31 @@
-//! Guards the engine against what it does not model.
+//! Guards the engine against what it does not execute.
 //!
-//! An attribute or a piece of metadata is a promise, and breaking it is undefined behaviour. A
-//! promise that the engine ignores may make the target undefined, which blocks a proof, or make the
-//! source undefined on a counterexample, which blocks a refutation. A promise that is shown to hold
-//! can do neither.
+//! The table in [`relive_ir::world`] says what that is, and what would clear it. Most of it is
+//! promises. One that the engine ignores may make the target undefined, which blocks a proof, or make
+//! the source undefined on a counterexample, which blocks a refutation. One that is shown to hold can
+//! do neither.
 
+mod addresses;
 mod annotations;
+mod exclusive;
 mod excuses;
 mod infer;
+mod interface;
+mod library;
+mod modes;
 mod progress;
 mod promise;
 mod promises;
+mod side;
 mod symbols;
+mod tail;
 #[cfg(test)]
 mod tests;
 
-use relive_ir::{Call, Function, Module};
+use relive_ir::Function;
 
 use crate::Subject;
+use side::{Pair, Side};
 
 /// What stands in the way of each verdict, in words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,6 +34,41 @@ pub(crate) struct Review {
     pub(crate) blocks_refutation: Option<String>,
 }
 
+/// The error is the reason why a verdict is blocked.
+type Clear = Result<(), String>;
+
+type Check = fn(Pair<'_>) -> Clear;
+
+const FOR_BOTH: [Check; 4] = [
+    symbols::agree,
+    interface::agrees,
+    interface::one_personality,
+    modes::no_dialect,
+];
+
+const FOR_A_PROOF: [Check; 9] = [
+    interface::kept_by_target,
+    modes::kept_by_target,
+    promises::kept_by_target,
+    exclusive::kept_by_target,
+    annotations::kept_by_target,
+    progress::kept_by_target,
+    tail::kept_by_target,
+    addresses::kept_by_target,
+    library::kept_by_target,
+];
+
+const FOR_A_REFUTATION: [Check; 8] = [
+    interface::none_in_source,
+    modes::none_in_source,
+    excuses::none_in_source,
+    annotations::none_in_source,
+    tail::none_in_source,
+    symbols::none_in_source,
+    addresses::none_in_source,
+    library::none_in_source,
+];
+
 /// Reviews a check that executes these function bodies on each side, the subject first.
 pub(crate) fn review(
     source: Subject<'_>,
@@ -33,94 +76,25 @@ pub(crate) fn review(
     source_run: &[&Function],
     target_run: &[&Function],
 ) -> Review {
-    let pair = Pair {
-        source: Side::new(source, source_run),
-        target: Side::new(target, target_run),
-    };
-    if let Err(reason) = symbols::agree(pair) {
-        return Review {
-            blocks_proof: Some(reason.clone()),
-            blocks_refutation: Some(reason),
-        };
-    }
-    let proof = promises::kept_by_target(pair)
-        .and_then(|()| annotations::kept_by_target(pair))
-        .and_then(|()| progress::kept_by_target(pair));
-    let refutation = excuses::none_in_source(pair)
-        .and_then(|()| annotations::none_in_source(pair))
-        .and_then(|()| symbols::same_library_and_globals(pair));
+    let pair = Pair::new(Side::new(source, source_run), Side::new(target, target_run));
+    let first = |checks: &[Check]| checks.iter().find_map(|check| check(pair).err());
+    let both = first(&FOR_BOTH);
     Review {
-        blocks_proof: proof.err(),
-        blocks_refutation: refutation.err(),
+        blocks_proof: both.clone().or_else(|| first(&FOR_A_PROOF)),
+        blocks_refutation: both.or_else(|| first(&FOR_A_REFUTATION)),
     }
 }
 
-/// The error is the reason why a verdict is blocked.
-type Clear = Result<(), String>;
-
-#[derive(Clone, Copy)]
-struct Pair<'a> {
-    source: Side<'a>,
-    target: Side<'a>,
+/// The reason for blocking a proof on account of `what`, which the target has.
+fn unverified(what: impl std::fmt::Display) -> Clear {
+    Err(format!(
+        "{what} in the target is not modelled, and could not be shown to hold"
+    ))
 }
 
-/// The code that runs on one side.
-#[derive(Clone, Copy)]
-struct Side<'a> {
-    module: &'a Module,
-    subject: &'a Function,
-    run: &'a [&'a Function],
-}
-
-impl<'a> Side<'a> {
-    fn new(subject: Subject<'a>, run: &'a [&'a Function]) -> Self {
-        Side {
-            module: subject.module,
-            subject: subject.function,
-            run,
-        }
-    }
-
-    fn is_subject(self, function: &Function) -> bool {
-        function.name == self.subject.name
-    }
-
-    fn executed(self, name: &str) -> Option<&'a Function> {
-        self.run.iter().copied().find(|f| f.name == name)
-    }
-
-    /// Each call, with the function that makes it.
-    fn calls(self) -> impl Iterator<Item = (&'a Function, &'a Call)> {
-        let calls_of = |&function| calls(function).map(move |call| (function, call));
-        self.run.iter().flat_map(calls_of)
-    }
-}
-
-impl<'a> Pair<'a> {
-    /// The function of the source that stands where this one of the target does.
-    fn counterpart(self, function: &Function) -> Option<&'a Function> {
-        if self.target.is_subject(function) {
-            return Some(self.source.subject);
-        }
-        self.source.module.function(&function.name)
-    }
-
-    /// The coroutine of the source that this function was split from.
-    fn coroutine_of(self, clone: &Function) -> Option<&'a Function> {
-        let (ramp, "resume" | "destroy" | "cleanup") = clone.name.rsplit_once('.')? else {
-            return None;
-        };
-        self.counterpart(self.target.module.function(ramp)?)
-    }
-}
-
-fn calls(function: &Function) -> impl Iterator<Item = &Call> {
-    function.instructions().filter_map(|i| i.op.as_call())
-}
-
-/// Whether two functions hold the same operations. Their metadata is not compared.
-fn same_code(a: &Function, b: &Function) -> bool {
-    let (left, right) = (a.instructions(), b.instructions());
-    let left = left.map(|instruction| (instruction.result, &instruction.op));
-    left.eq(right.map(|instruction| (instruction.result, &instruction.op)))
+/// The reason for blocking a refutation on account of `what`, which the source has.
+fn may_excuse(what: impl std::fmt::Display) -> Clear {
+    Err(format!(
+        "{what} in the source is not modelled, and may excuse the counterexample"
+    ))
 }

@@ -1,58 +1,105 @@
-//! `mustprogress` and `llvm.loop.mustprogress`, which make it undefined to spin: to run for ever
-//! without an event.
+//! `mustprogress` and `llvm.loop.mustprogress`, which make it undefined to run for ever without
+//! doing anything that can be seen. A call need not do any such thing.
 //!
-//! The engine shows that the target spins only where the source does. So these promises add nothing
-//! unless the source may spin and still be defined.
+//! The engine shows that the target runs for ever only where the source does, and with the same calls.
+//! So these promises add nothing unless the source has a cycle without them that could make those calls.
 
-use petgraph::algo::tarjan_scc;
+use petgraph::algo::{is_cyclic_directed, tarjan_scc};
 use petgraph::graph::DiGraph;
-use relive_ir::{Block, Cfg, Function, Metadata, Module, Name};
+use relive_ir::world::{Opaque, Promise};
+use relive_ir::{Attribute, Block, BlockId, Cfg, Function, Name};
+use rustc_hash::FxHashSet;
 
 use super::infer::{Callee, synchronises};
+use super::side::{Performer, calls};
 use super::{Clear, Pair, Side};
 
-/// A block that ends a round of a loop on which no event is certain.
-struct Latch<'a> {
+/// A loop or a recursion that need not synchronise.
+struct Cycle<'a> {
     function: &'a Name,
-    block: &'a Name,
+    /// The block that ends a round, unless it is a recursion.
+    latch: Option<&'a Name>,
     must_progress: bool,
+    /// Whether a round may pass with no event.
+    may_be_quiet: bool,
+    /// The functions of the environment that it may call; `None` if that is not known.
+    callees: Option<FxHashSet<&'a Name>>,
+}
+
+impl Cycle<'_> {
+    /// Whether the environment may see the same of both, if they go on for ever.
+    fn may_match(&self, other: &Cycle<'_>) -> bool {
+        match (&self.callees, &other.callees) {
+            (Some(own), Some(theirs)) => {
+                (self.may_be_quiet && other.may_be_quiet) || !own.is_disjoint(theirs)
+            }
+            _ => true,
+        }
+    }
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    let new = latches(pair.target);
-    if !new.iter().any(|latch| latch.must_progress) {
+    let new = cycles(pair.target);
+    if !new.iter().any(|cycle| cycle.must_progress) {
         return Ok(());
     }
-    let old = latches(pair.source);
-    let count_free = |latches: &[Latch<'_>]| latches.iter().filter(|l| !l.must_progress).count();
-    if count_free(&old) == 0 {
+    let old = cycles(pair.source);
+    let is_as_before =
+        |(old, new): (&Cycle<'_>, &Cycle<'_>)| old.must_progress || !new.must_progress;
+    if pair.is_unchanged && old.len() == new.len() && old.iter().zip(&new).all(is_as_before) {
         return Ok(());
     }
-    // Some loops of the source may spin. None of them may have become one that must not.
-    let was = |latch: &Latch<'_>, must_progress| {
+    let may_be_free = |new: &&Cycle<'_>| {
         old.iter()
-            .any(|old| old.block == latch.block && old.must_progress == must_progress)
+            .any(|old| !old.must_progress && old.may_match(new))
     };
-    let all_remain = count_free(&new) >= count_free(&old);
-    let mut bound = new.iter().filter(|latch| latch.must_progress);
-    match bound.find(|latch| !(was(latch, true) || (all_remain && !was(latch, false)))) {
-        None => Ok(()),
-        Some(Latch {
-            function, block, ..
-        }) => Err(format!(
-            "`mustprogress` on the loop through %{block} in the target's @{function} is not \
-             modelled, and the source may loop for ever"
-        )),
-    }
+    let Some(cycle) = new
+        .iter()
+        .filter(|cycle| cycle.must_progress)
+        .find(may_be_free)
+    else {
+        return Ok(());
+    };
+    let place = cycle.latch.map_or("the recursion".to_owned(), |latch| {
+        format!("the loop through %{latch}")
+    });
+    Err(format!(
+        "`mustprogress` on {place} in the target's @{} is not modelled, and the source may run for ever",
+        cycle.function
+    ))
 }
 
-fn latches(side: Side<'_>) -> Vec<Latch<'_>> {
-    let of_function = |&function| latches_of(side, function);
+fn cycles(side: Side<'_>) -> Vec<Cycle<'_>> {
+    let of_function = |&function| {
+        loops(side, function)
+            .into_iter()
+            .chain(recursion(side, function))
+    };
     side.run.iter().flat_map(of_function).collect()
 }
 
-fn latches_of<'a>(side: Side<'a>, function: &'a Function) -> Vec<Latch<'a>> {
-    let goes_back = |from: relive_ir::BlockId| function[from].successors().any(|to| to <= from);
+fn must_progress(function: &Function) -> bool {
+    function.attrs.has(&Attribute::MustProgress) || function.attrs.has(&Attribute::WillReturn)
+}
+
+fn recursion<'a>(side: Side<'a>, function: &'a Function) -> Option<Cycle<'a>> {
+    let may_call_itself = |call| {
+        side.callee(call).is_none()
+            && matches!(side.performer(function, call), Performer::Body(bodies) if bodies.iter().any(|it| it.name == function.name))
+    };
+    (side.body(function).is_on_a_call_cycle() || calls(function).any(may_call_itself)).then(|| {
+        Cycle {
+            function: &function.name,
+            latch: None,
+            must_progress: must_progress(function),
+            may_be_quiet: true,
+            callees: None,
+        }
+    })
+}
+
+fn loops<'a>(side: Side<'a>, function: &'a Function) -> Vec<Cycle<'a>> {
+    let goes_back = |from: BlockId| function[from].successors().any(|to| to <= from);
     if !function.block_ids().any(goes_back) {
         return Vec::new();
     }
@@ -61,57 +108,73 @@ fn latches_of<'a>(side: Side<'a>, function: &'a Function) -> Vec<Latch<'a>> {
     for (position, block) in cfg.reverse_postorder().into_iter().enumerate() {
         rank[block.index()] = position;
     }
-    let quiet: DiGraph<_, ()> = cfg.graph().filter_map(
-        |_, &block| {
-            (rank[block.index()] != usize::MAX && !has_event(side, &function[block]))
-                .then_some(block)
-        },
-        |_, ()| Some(()),
-    );
-    let mut latches = Vec::new();
-    for component in tarjan_scc(&quiet) {
+    let among = |keep: &dyn Fn(BlockId) -> bool| -> DiGraph<BlockId, ()> {
+        cfg.graph()
+            .filter_map(|_, &block| keep(block).then_some(block), |_, ()| Some(()))
+    };
+    let idle = among(&|block| {
+        rank[block.index()] != usize::MAX
+            && !function[block]
+                .instructions
+                .iter()
+                .any(|i| synchronises(&i.op))
+    });
+    let mut cycles = Vec::new();
+    for component in tarjan_scc(&idle) {
+        let blocks: Vec<BlockId> = component.iter().map(|&node| idle[node]).collect();
         for &node in &component {
-            let is_back_edge = |to| {
-                component.contains(&to) && rank[quiet[to].index()] <= rank[quiet[node].index()]
-            };
-            if quiet.neighbors(node).any(is_back_edge) {
-                let block = &function[quiet[node]];
-                latches.push(Latch {
+            let is_back_edge =
+                |to| component.contains(&to) && rank[idle[to].index()] <= rank[idle[node].index()];
+            if idle.neighbors(node).any(is_back_edge) {
+                let latch = &function[idle[node]];
+                let is_quiet =
+                    |block| blocks.contains(&block) && !has_event(side, function, &function[block]);
+                cycles.push(Cycle {
                     function: &function.name,
-                    block: &block.name,
-                    must_progress: function.attrs.named("mustprogress").is_some()
-                        || is_marked(side.module, block),
+                    latch: Some(&latch.name),
+                    must_progress: must_progress(function) || is_marked(side, latch),
+                    may_be_quiet: is_cyclic_directed(&among(&is_quiet)),
+                    callees: callees(side, function, &blocks),
                 });
             }
         }
     }
-    latches
+    cycles
 }
 
-fn has_event(side: Side<'_>, block: &Block) -> bool {
+fn has_event(side: Side<'_>, function: &Function, block: &Block) -> bool {
     block
         .instructions
         .iter()
-        .any(|instruction| match instruction.op.as_call() {
-            None => synchronises(&instruction.op),
-            Some(call) => {
-                let callee = Callee::of(side.module, call);
-                let function = call
-                    .callee_name()
-                    .and_then(|name| side.module.function(name));
-                function.is_some_and(Function::is_declaration)
-                    && !callee.is_intrinsic()
-                    && callee.effects().other.writes()
-            }
+        .filter_map(|i| i.op.as_call())
+        .any(|call| {
+            matches!(side.performer(function, call), Performer::Environment)
+                && Callee::of(side.module, call).is_event()
         })
 }
 
-fn is_marked(module: &Module, block: &Block) -> bool {
-    let options = block.terminator().attachment("llvm.loop");
-    let options = options
-        .and_then(|node| module.metadata_tuple(node))
-        .unwrap_or_default();
-    options.iter().filter_map(|option| module.metadata_tuple(option)).any(
-        |option| matches!(option, [Metadata::String(name)] if *name == "llvm.loop.mustprogress"),
-    )
+fn callees<'a>(
+    side: Side<'a>,
+    function: &'a Function,
+    blocks: &[BlockId],
+) -> Option<FxHashSet<&'a Name>> {
+    let instructions = blocks
+        .iter()
+        .flat_map(|&block| &function[block].instructions);
+    let mut names = FxHashSet::default();
+    for call in instructions.filter_map(|instruction| instruction.op.as_call()) {
+        match side.performer(function, call) {
+            Performer::Environment => _ = names.insert(&side.callee(call)?.name),
+            Performer::Body(_) => return None,
+            Performer::Intrinsic | Performer::Heap(_) => {}
+        }
+    }
+    Some(names)
+}
+
+fn is_marked(side: Side<'_>, latch: &Block) -> bool {
+    let marks = side.module.marks(latch.terminator());
+    marks
+        .iter()
+        .any(|mark| mark.opaque() == Some(Opaque::Promise(Promise::MustProgress)))
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use relive_ir::world::{self, Entry, Opaque, Scope};
 use relive_ir::{Attribute, Attributes, Call, CaptureSet, Captures, Function, MemoryEffects};
 
 /// Where an attribute stands in a signature or a call.
@@ -19,111 +20,38 @@ pub(super) struct Promise<'a> {
     pub(super) attribute: &'a Attribute,
 }
 
-/// How a step can come to break a promise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Nature {
-    /// It promises nothing.
-    Hint,
-    /// The engine checks it wherever it stands.
-    Modelled,
-    /// It limits what the environment sees, or binds the caller. So if the source keeps it, any
-    /// refinement does.
-    Behaviour,
-    /// It limits accesses that the environment cannot see, so a refinement may break it.
-    Footprint,
-    /// `noalias` on a parameter, which caller and callee keep together.
-    Exclusive,
-    /// It changes the meaning of other code.
-    Dialect,
-    Unknown,
-}
-
-impl Promise<'_> {
-    pub(super) fn name(&self) -> &str {
-        self.attribute.name()
+impl<'a> Promise<'a> {
+    pub(super) fn entry(self) -> Entry<'a> {
+        self.attribute.entry()
     }
 
-    pub(super) fn nature(self) -> Nature {
-        if matches!(self.attribute, Attribute::String { .. }) {
-            return Nature::Hint;
-        }
-        match self.name() {
-            "noundef"
-            | "nonnull"
-            | "align"
-            | "dereferenceable"
-            | "dereferenceable_or_null"
-            | "byval"
-            | "returned"
-            | "nounwind"
-            | "noreturn"
-            | "presplitcoroutine" => Nature::Modelled,
-            "range" if matches!(self.attribute, Attribute::Range { .. }) => Nature::Modelled,
-            "noalias" if self.place != Place::Result => Nature::Exclusive,
-            "noalias"
-            | "willreturn"
-            | "mustprogress"
-            | "nofree"
-            | "nosync"
-            | "norecurse"
-            | "nocallback"
-            | "speculatable"
-            | "nofpclass"
-            | "range"
-            | "sret"
-            | "byref"
-            | "writable"
-            | "dead_on_unwind"
-            | "dead_on_return"
-            | "allocsize"
-            | "allockind"
-            | "allocptr"
-            | "allocalign"
-            | "vscale_range"
-            | "nocreateundeforpoison"
-            | "coro_elide_safe"
-            | "coro_only_destroy_when_complete" => Nature::Behaviour,
-            "captures" | "nocapture" | "initializes" => Nature::Footprint,
-            _ if self.limits_memory() => Nature::Footprint,
-            "null_pointer_is_valid" | "returns_twice" | "naked" | "inalloca" | "preallocated" => {
-                Nature::Dialect
-            }
-            name if is_hint(name) => Nature::Hint,
-            _ => Nature::Unknown,
+    /// Which promise this is, if it is one that code can be shown to keep.
+    pub(super) fn kind(self) -> Option<world::Promise> {
+        match self.entry().opaque() {
+            Some(Opaque::Promise(kind)) => Some(kind),
+            _ => None,
         }
     }
 
-    /// Whether this is one of the spellings of `memory(...)`, or their like on a parameter.
-    pub(super) fn limits_memory(self) -> bool {
-        use Attribute::*;
-        matches!(
-            self.attribute,
-            Memory(_)
-                | ReadNone
-                | CoroReadNone
-                | ReadOnly
-                | WriteOnly
-                | ArgMemOnly
-                | InaccessibleMemOnly
-                | InaccessibleMemOrArgMemOnly
-        )
-    }
-
-    pub(super) fn limits_captures(self) -> bool {
-        matches!(self.name(), "captures" | "nocapture")
-    }
-
-    /// Whether the engine holds the environment to this, on a call that it does not execute.
-    pub(super) fn binds_environment(self) -> bool {
-        match self.nature() {
-            Nature::Footprint => true,
-            Nature::Behaviour => {
-                matches!(
-                    self.name(),
-                    "nofree" | "willreturn" | "speculatable" | "noalias"
-                )
-            }
-            _ => false,
+    /// Whether this may add undefined behaviour that the engine does not see. The other opaque
+    /// attributes are compared or refused, whatever the code does.
+    fn is_unchecked(self) -> bool {
+        let entry = self.entry();
+        match entry.opaque() {
+            None => entry.scope() == Some(Scope::Allocators),
+            Some(Opaque::Promise(_) | Opaque::Claim | Opaque::Unknown) => true,
+            Some(
+                Opaque::Setting
+                | Opaque::FloatMode
+                | Opaque::Convergence
+                | Opaque::Personality
+                | Opaque::Merging
+                | Opaque::InRange
+                | Opaque::Interposition
+                | Opaque::Unsplit
+                | Opaque::Refused
+                | Opaque::Dialect,
+            ) => false,
         }
     }
 
@@ -144,70 +72,33 @@ impl Promise<'_> {
         let Some(attributes) = holder.at(self.place) else {
             return false;
         };
-        if attributes.has(self.attribute) {
-            true
-        } else if self.limits_memory() {
-            effects_within(attributes.memory_effects(), self.effects())
-        } else if self.limits_captures() {
-            captures_within(attributes.captures(), self.captures())
-        } else {
-            // Passes rename the types in `sret(T)`.
-            self.name() == "sret" && attributes.named("sret").is_some()
+        self.is_among(attributes)
+    }
+
+    pub(super) fn is_among(self, attributes: &Attributes) -> bool {
+        match self.kind() {
+            _ if attributes.has(self.attribute) => true,
+            Some(world::Promise::Memory) => {
+                effects_within(attributes.memory_effects(), self.effects())
+            }
+            Some(world::Promise::Captures) => {
+                captures_within(attributes.captures(), self.captures())
+            }
+            Some(world::Promise::MustProgress) => attributes.has(&Attribute::WillReturn),
+            _ => false,
         }
     }
 }
 
 impl fmt::Display for Promise<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` on ", self.name())?;
+        write!(f, "{} on ", self.entry())?;
         match self.place {
             Place::Function => Ok(()),
             Place::Result => f.write_str("the result of "),
             Place::Param(index) => write!(f, "parameter {} of ", index + 1),
         }
     }
-}
-
-fn is_hint(name: &str) -> bool {
-    const PREFIXES: [&str; 5] = ["sanitize_", "nosanitize_", "ssp", "opt", "swift"];
-    let listed = matches!(
-        name,
-        "alignstack"
-            | "alwaysinline"
-            | "builtin"
-            | "cold"
-            | "convergent"
-            | "disable_sanitizer_instrumentation"
-            | "elementtype"
-            | "fn_ret_thunk_extern"
-            | "hot"
-            | "hybrid_patchable"
-            | "immarg"
-            | "inlinehint"
-            | "inreg"
-            | "jumptable"
-            | "minsize"
-            | "nest"
-            | "nobuiltin"
-            | "nocf_check"
-            | "nodivergencesource"
-            | "noduplicate"
-            | "noext"
-            | "noimplicitfloat"
-            | "noinline"
-            | "nomerge"
-            | "nonlazybind"
-            | "noprofile"
-            | "noredzone"
-            | "safestack"
-            | "shadowcallstack"
-            | "signext"
-            | "skipprofile"
-            | "speculative_load_hardening"
-            | "uwtable"
-            | "zeroext"
-    );
-    listed || (name != "swifterror" && PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
 }
 
 pub(super) fn effects_within(effects: MemoryEffects, limit: MemoryEffects) -> bool {
@@ -233,22 +124,25 @@ pub(super) trait Signature {
 
     fn at(&self, place: Place) -> Option<&Attributes>;
 
-    /// Every attribute that is more than a hint.
-    fn promises(&self) -> impl Iterator<Item = Promise<'_>> {
+    /// Every attribute.
+    fn attributes(&self) -> impl Iterator<Item = Promise<'_>> {
         let params = (0..self.arity()).map(Place::Param);
         let places = [Place::Function, Place::Result].into_iter().chain(params);
-        places
-            .flat_map(|place| {
-                let attributes = self.at(place).into_iter().flat_map(|list| list.iter());
-                attributes.map(move |attribute| Promise { place, attribute })
-            })
-            .filter(|promise| promise.nature() != Nature::Hint)
+        places.flat_map(|place| {
+            let attributes = self.at(place).into_iter().flat_map(|list| list.iter());
+            attributes.map(move |attribute| Promise { place, attribute })
+        })
+    }
+
+    /// The attributes that are opaque in this way.
+    fn opaque(&self, how: Opaque) -> impl Iterator<Item = Promise<'_>> {
+        self.attributes()
+            .filter(move |promise| promise.entry().opaque() == Some(how))
     }
 
     /// The promises that the engine does not always check.
     fn unmodelled(&self) -> impl Iterator<Item = Promise<'_>> {
-        self.promises()
-            .filter(|promise| promise.nature() != Nature::Modelled)
+        self.attributes().filter(|promise| promise.is_unchecked())
     }
 }
 

@@ -1,169 +1,235 @@
 //! Attributes of the target, which block a proof unless they are shown to add no undefined behaviour.
 
-use relive_ir::{Call, Function};
+use relive_ir::world::{Promise as Kind, Scope};
+use relive_ir::{Attribute, Call, Captures, Coro, Function, Intrinsic, MemoryEffects};
 
-use super::infer::{Body, Callee, Evidence};
-use super::promise::{Nature, Place, Promise, Signature};
-use super::{Clear, Pair, Side, calls, same_code};
+use super::infer::{Callee, Evidence};
+use super::promise::{Place, Promise, Signature};
+use super::side::Performer;
+use super::{Clear, Pair, Side, exclusive, library, symbols, unverified};
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    for function in trusted_definitions(pair.target) {
-        let is_executed = pair.target.executed(&function.name).is_some();
-        let old = pair.counterpart(function);
-        // Elsewhere the engine takes attributes on trust, even those that it checks when it executes.
-        let is_checked = |promise: &Promise<'_>| match is_executed {
-            true => promise.nature() == Nature::Modelled,
-            false => old.is_some_and(|old| promise.is_made_by(old)),
+    let target = pair.target;
+    for function in target.definitions_called() {
+        let broken = match target.executed(&function.name) {
+            Some(_) => function
+                .unmodelled()
+                .find(|&it| !is_kept(pair, function, it)),
+            None => not_kept_unopened(pair, function),
         };
-        let mut promises = function.promises().filter(|promise| !is_checked(promise));
-        if let Some(promise) = promises.find(|&promise| !is_kept(pair, function, promise)) {
-            return Err(unverified(promise, &format!("@{}", function.name)));
+        if let Some(promise) = broken {
+            return unverified(format_args!("{promise}@{}", function.name));
         }
     }
-    for (caller, call) in pair.target.calls() {
-        if let Some(promise) = call
-            .unmodelled()
-            .find(|&promise| !is_kept_at(pair, caller, call, promise))
-        {
-            return Err(unverified(promise, &format!("a call in @{}", caller.name)));
+    for (caller, call) in target.calls() {
+        let performer = target.performer(caller, call);
+        let is_broken =
+            |&promise: &Promise<'_>| !is_kept_at(pair, caller, call, &performer, promise);
+        if let Some(promise) = call.unmodelled().find(is_broken) {
+            return unverified(format_args!("{promise}a call in @{}", caller.name));
         }
-        exclusive_arguments(pair, caller, call)?;
+        if let (Performer::Heap(operation), Some(callee)) = (&performer, target.callee(call))
+            && !pair.is_unchanged
+            && let Some(promise) = callee
+                .unmodelled()
+                .find(|&it| !library::keeps(operation, it))
+        {
+            return unverified(format_args!("{promise}@{}", callee.name));
+        }
     }
     Ok(())
 }
 
-fn unverified(promise: Promise<'_>, holder: &str) -> String {
-    format!("{promise}{holder} in the target is not modelled, and could not be shown to hold")
+/// Of a body that is not run, the engine takes every attribute on trust.
+fn not_kept_unopened<'a>(pair: Pair<'a>, function: &'a Function) -> Option<Promise<'a>> {
+    let old = pair.counterpart(function);
+    let executed = function
+        .attributes()
+        .filter(|it| it.entry().scope().is_some());
+    function.unmodelled().chain(executed).find(|&promise| {
+        !old.is_some_and(|old| promise.is_made_by(old))
+            && (symbols::is_replaceable(function.linkage)
+                || !pair.target.body(function).shows(promise))
+    })
 }
 
-/// The executed functions, and the definitions on whose attributes those of the former may rest.
-fn trusted_definitions(side: Side<'_>) -> Vec<&Function> {
-    let mut found = side.run.to_vec();
-    let mut next = 0;
-    while let Some(function) = found.get(next) {
-        next += 1;
-        for callee in calls(function).filter_map(|call| side.module.function(call.callee_name()?)) {
-            if !callee.is_declaration() && !found.iter().any(|f| std::ptr::eq(*f, callee)) {
-                found.push(callee);
-            }
-        }
+fn is_kept<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> bool {
+    let target = pair.target;
+    let is_made = |old: Option<&Function>| old.is_some_and(|old| promise.is_made_by(old));
+    if promise.kind() == Some(Kind::MustProgress) {
+        return true; // See `progress`.
     }
-    found
-}
-
-fn is_kept(pair: Pair<'_>, function: &Function, promise: Promise<'_>) -> bool {
-    let old = match (pair.counterpart(function), promise.place) {
-        (None, Place::Function) => pair.coroutine_of(function),
-        (old, _) => old,
-    };
-    let evidence = || Body::new(pair.target.module, function).evidence(promise);
-    // A promise in code that the source never runs excuses nothing.
-    let runs_alike = |old: &Function| {
-        pair.source.executed(&old.name).is_some() || pair.target.executed(&function.name).is_none()
-    };
-    let old = old.filter(|old| runs_alike(old) && makes(pair, old, function, promise));
-    match (promise.nature(), old) {
-        _ if promise.name() == "mustprogress" => true, // See `progress`.
-        (Nature::Behaviour | Nature::Exclusive, Some(_)) => true,
-        (_, Some(old)) if same_code(old, function) => true,
-        (Nature::Footprint, Some(old)) => match evidence() {
-            Evidence::Holds => true,
-            Evidence::Against => false,
-            doubt => doubt <= Body::new(pair.source.module, old).evidence(promise),
-        },
-        _ => evidence() == Evidence::Holds,
+    if pair.is_unchanged && is_made(pair.counterpart(function)) {
+        return true;
     }
-}
-
-/// Whether `old` makes the promise of `new`. Where parameters were removed, the rest go by name.
-fn makes(pair: Pair<'_>, old: &Function, new: &Function, mut promise: Promise<'_>) -> bool {
-    if let Place::Param(index) = promise.place
-        && old.params.len() != new.params.len()
-        && !pair.target.is_subject(new)
-    {
-        let name = &new[new.params[index].id].name;
-        match old
-            .params
-            .iter()
-            .position(|param| old[param.id].name == *name)
+    let evidence = target.body(function).evidence(promise);
+    if evidence == Evidence::Holds {
+        return true;
+    }
+    if target.is_subject(function) {
+        return is_made(Some(pair.source.subject))
+            && follows_from_refinement(pair, promise, evidence);
+    }
+    match (promise.place, promise.kind()) {
+        (Place::Function, Some(Kind::NoRecurse | Kind::Boundary))
+            if pair.counterpart(function).is_none() =>
         {
-            Some(index) => promise.place = Place::Param(index),
-            None => return false,
+            is_made(pair.coroutine_of(function))
         }
+        (Place::Param(_), Some(_)) => is_kept_by_callers(target, function, promise),
+        _ => false,
     }
-    promise.is_made_by(old)
 }
 
-fn is_kept_at(pair: Pair<'_>, caller: &Function, call: &Call, promise: Promise<'_>) -> bool {
-    let callee = call
-        .callee_name()
-        .and_then(|name| pair.target.module.function(name));
-    let executed = callee.and_then(|callee| pair.target.executed(&callee.name));
-    if callee.is_some_and(|callee| promise.is_made_by(callee)) {
-        return true;
-    }
-    let may_be_executed = executed.is_some() || (callee.is_none() && pair.target.run.len() > 1);
-    if !may_be_executed && promise.binds_environment() {
-        return true;
-    }
-    if executed
-        .is_some_and(|f| Body::new(pair.target.module, f).evidence(promise) == Evidence::Holds)
-    {
-        return true;
-    }
-    if pair
-        .counterpart(caller)
-        .is_some_and(|old| same_code(old, caller))
-    {
-        return true;
-    }
-    // The source's calls of the same function stand in the same place. A pass may have resolved an
-    // indirect call.
-    let like = |name| {
-        let is_like = move |old: &&Call| old.callee_name() == name && old.arity() == call.arity();
-        pair.source.calls().map(|(_, old)| old).filter(is_like)
+/// Whether a target that refines the source must keep a promise that the source's subject keeps.
+fn follows_from_refinement(pair: Pair<'_>, promise: Promise<'_>, evidence: Evidence) -> bool {
+    let (source, target) = (pair.source, pair.target);
+    let is_noalias = (source.subject.at(promise.place))
+        .is_some_and(|attributes| attributes.has(&Attribute::NoAlias));
+    let Some(kind) = promise.kind() else {
+        return promise.entry().scope() == Some(Scope::Allocators);
     };
-    let mut places = like(call.callee_name()).peekable();
-    let places: Vec<_> = match places.peek() {
-        Some(_) => places.collect(),
-        None => like(None).collect(),
-    };
-    promise.nature() != Nature::Unknown
-        && !places.is_empty()
-        && places.iter().all(|old| promise.is_made_by(*old))
+    match kind {
+        // The environment sees whether these are kept, or they bind only the caller.
+        Kind::Boundary
+        | Kind::WillReturn
+        | Kind::MustProgress
+        | Kind::Speculatable
+        | Kind::NoFree
+        | Kind::NoSync
+        | Kind::NoCallback
+        | Kind::Writable => true,
+        Kind::NoAlias => true, // See `exclusive`.
+        Kind::NoRecurse => !target.body(target.subject).is_on_a_call_cycle(),
+        Kind::DeadOnUnwind | Kind::DeadOnReturn => {
+            is_noalias || exclusive::writes_only_through(source, promise.place)
+        }
+        // Callees do the same on both sides. Only `noalias` makes the engine tell which of two equal
+        // pointers they get.
+        Kind::Memory | Kind::Captures => {
+            evidence == Evidence::UpToCallees
+                && (promise.place == Place::Function || is_noalias)
+                && target.run.len() == 1
+                && !may_add_a_reading_call(target)
+        }
+        Kind::Initializes => false,
+    }
 }
 
-/// A step can break a callee's `noalias` without touching it, by passing other pointers.
-fn exclusive_arguments(pair: Pair<'_>, caller: &Function, call: &Call) -> Clear {
-    let Some(name) = call
-        .callee_name()
-        .filter(|name| pair.target.executed(name).is_some())
-    else {
-        return Ok(());
+/// A proof matches each call of the environment with one of the source's, unless it is `speculatable`.
+pub(super) fn may_add_a_reading_call(side: Side<'_>) -> bool {
+    let mut callees = side.calls().map(|(_, call)| Callee::of(side.module, call));
+    callees.any(|it| it.promises(Kind::Speculatable) && it.effects() != MemoryEffects::NONE)
+}
+
+/// Whether every call of `function` passes what a promise on one of its parameters asks for.
+pub(super) fn is_kept_by_callers(
+    side: Side<'_>,
+    function: &Function,
+    promise: Promise<'_>,
+) -> bool {
+    let mut calls = side
+        .calls()
+        .filter(|(_, call)| call.callee_name() == Some(&function.name));
+    !side.hands_out(function)
+        && calls.all(|(caller, call)| is_kept_by_caller(side, caller, call, promise))
+}
+
+/// Whether `call` passes what a promise on one of its arguments asks for.
+pub(super) fn is_kept_by_caller<'a>(
+    side: Side<'a>,
+    caller: &'a Function,
+    call: &'a Call,
+    promise: Promise<'_>,
+) -> bool {
+    let Place::Param(index) = promise.place else {
+        return false;
     };
-    let callee = Callee::of(pair.target.module, call);
-    for index in (0..call.arity()).filter(|&index| callee.has(Place::Param(index), "noalias")) {
-        let doubt = Body::new(pair.target.module, caller).passes_exclusively(call, index);
-        // Promoting a variable to a register changes how a pointer is lost, but not where it points.
-        let least = match doubt {
-            Evidence::Against => doubt,
-            _ => Evidence::UpToCallees,
-        };
-        let is_as_doubtful = |(old_caller, old): (&Function, &Call)| {
-            let old_doubt =
-                || Body::new(pair.source.module, old_caller).passes_exclusively(old, index);
-            // A resolved call may have been an indirect one.
-            old.callee_name().is_none_or(|old_name| old_name == name)
-                && old.arity() > index
-                && old_doubt() >= least
-        };
-        if doubt != Evidence::Holds && !pair.source.calls().any(is_as_doubtful) {
-            let (position, caller) = (index + 1, &caller.name);
-            return Err(format!(
-                "`noalias` on parameter {position} of @{name} is not modelled, and could not be \
-                 shown to hold for the call in the target's @{caller}"
-            ));
+    let Some(argument) = call.args.get(index).map(|argument| &argument.operand) else {
+        return false;
+    };
+    match promise.kind() {
+        Some(Kind::NoAlias) => side.body(caller).passes_exclusively(call, index),
+        Some(Kind::Writable) => side.body(caller).is_writable(argument),
+        Some(Kind::DeadOnUnwind) => {
+            !Callee::of(side.module, call).may_unwind()
+                || exclusive::dies_on_unwinding(side, caller, call, argument)
+        }
+        _ => false,
+    }
+}
+
+fn is_kept_at<'a>(
+    pair: Pair<'a>,
+    caller: &'a Function,
+    call: &'a Call,
+    performer: &Performer<'a>,
+    promise: Promise<'_>,
+) -> bool {
+    let target = pair.target;
+    let callee = Callee::of(target.module, call);
+    let old = pair.same_call(caller, call);
+    if callee.declares(promise) || old.is_some_and(|old| promise.is_made_by(old)) {
+        return true;
+    }
+    let by_environment = || {
+        (callee.is_event() && binds_environment(promise))
+            || is_made_by_all_alike(pair, call, promise)
+    };
+    match performer {
+        // Coroutines.rst writes it so: the frame's memory is reached through the handle from there on.
+        Performer::Intrinsic => {
+            Intrinsic::called_by(call) == Some(Intrinsic::Coro(Coro::Begin))
+                && (promise.place, promise.kind()) == (Place::Result, Some(Kind::NoAlias))
+        }
+        Performer::Heap(operation) => library::keeps(operation, promise),
+        Performer::Environment => {
+            by_environment() || is_kept_by_caller(target, caller, call, promise)
+        }
+        Performer::Body(bodies) => {
+            is_kept_by_caller(target, caller, call, promise)
+                || (bodies.iter().all(|body| target.body(body).shows(promise))
+                    && (target.callee(call).is_some() || by_environment()))
         }
     }
-    Ok(())
+}
+
+/// Whether the engine compares this promise when it matches two events.
+fn binds_environment(promise: Promise<'_>) -> bool {
+    match (promise.kind(), promise.place) {
+        (Some(Kind::Memory), _) => promise.effects().errnomem == promise.effects().other,
+        (Some(Kind::Captures), _) => promise.captures() == Captures::NONE,
+        (Some(Kind::WillReturn), _) | (Some(Kind::NoAlias), Place::Result) => true,
+        _ => false,
+    }
+}
+
+/// Whether each call of the source's that a proof could match with `call` makes the promise.
+fn is_made_by_all_alike(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
+    let source = pair.source;
+    let named = |call: &Call, side: Side<'_>| side.callee(call).map(|callee| callee.name.clone());
+    // An indirect call may reach any function.
+    let name = named(call, pair.target);
+    let may_match = |old: &&Call| {
+        let old_name = named(old, source);
+        old.arity() == call.arity()
+            && !Callee::of(source.module, old).is_intrinsic()
+            && (old_name == name
+                || old_name.is_none()
+                    && name
+                        .as_ref()
+                        .is_some_and(|it| source.module.address_is_taken(it))
+                || name.is_none()
+                    && old_name
+                        .as_ref()
+                        .is_some_and(|it| pair.target.module.address_is_taken(it)))
+    };
+    let mut alike = source
+        .calls()
+        .map(|(_, old)| old)
+        .filter(may_match)
+        .peekable();
+    promise.entry().opaque() != Some(relive_ir::world::Opaque::Unknown)
+        && alike.peek().is_some()
+        && alike.all(|old| promise.is_among(&Callee::of(source.module, old).at(promise.place)))
 }

@@ -1,9 +1,16 @@
-//! What the two modules must agree on: the data layout, the globals and the declarations.
+//! What the two modules must agree on: their own properties, and those of the symbols that are used.
 
-use relive_ir::{Access, Function, Global, Linkage, Module, Name, Op};
+use relive_ir::world::{Detail, Kind, Opaque, Property};
+use relive_ir::{Function, Intrinsic, Linkage, Module, Name};
 
-use super::promise::{Nature, Place, Promise, Signature};
-use super::{Clear, Pair, Side};
+use super::promise::{Promise, Signature};
+use super::{Clear, Pair, Side, interface, library, may_excuse};
+
+/// Whether the linker may put a definition that behaves differently in this one's place.
+pub(super) fn is_replaceable(linkage: Linkage) -> bool {
+    use Linkage::{Common, ExternWeak, LinkOnce, Weak};
+    matches!(linkage, Weak | LinkOnce | Common | ExternWeak)
+}
 
 /// A disagreement blocks both verdicts.
 pub(super) fn agree(pair: Pair<'_>) -> Clear {
@@ -11,106 +18,144 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
     if !old.data_layout.is_known() || !new.data_layout.is_known() {
         return Err("there is no data layout, and that of the triple is not known".to_owned());
     }
-    if old.data_layout.as_str() != new.data_layout.as_str() {
+    if old.data_layout != new.data_layout {
         return Err("the source and the target have different data layouts".to_owned());
     }
-    same_interface(pair.source.subject, pair.target.subject)?;
-    no_dialect(pair.source)?;
-    no_dialect(pair.target)?;
+    if is_replaceable(pair.source.subject.linkage) != is_replaceable(pair.target.subject.linkage) {
+        return Err(
+            "the linker may replace one of the two functions, and not the other".to_owned(),
+        );
+    }
+    for side in [pair.source, pair.target] {
+        no_interposition(side)?;
+        if !pair.is_unchanged {
+            no_unknown_property(side)?;
+        }
+    }
     if std::ptr::eq(old, new) {
         return Ok(());
     }
-    for name in mentioned(pair.target) {
-        if let Some(global) = new.global(name) {
-            if !same_global(pair, old.global(name), global) {
-                return Err(format!(
-                    "the definition of @{name} differs between the source and the target"
-                ));
-            }
-        } else if let (Some(old), Some(new)) = (old.function(name), new.function(name)) {
-            no_added_attribute(old, new)?;
-        } else if let (Some(old), Some(new)) = (old.alias(name), new.alias(name))
-            && old.target != new.target
-        {
-            return Err(format!(
-                "the alias @{name} differs between the source and the target"
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Callers must be able to call the target as they called the source. A pass changes the convention
-/// of an internal function along with its calls, which are checked in their turn.
-fn same_interface(old: &Function, new: &Function) -> Clear {
-    let is_internal = matches!(old.linkage, Linkage::Internal | Linkage::Private);
-    let convention = |it: &Function| it.calling_convention.clone().filter(|name| *name != "ccc");
-    if !is_internal && convention(old) != convention(new) {
-        return Err("the two functions have different calling conventions".to_owned());
-    }
-    let params = (0..old.params.len()).map(Place::Param);
-    for place in params.chain([Place::Result]) {
-        for name in ["zeroext", "signext", "inreg", "byval"] {
-            let [before, after] =
-                [old, new].map(|it| it.at(place).is_some_and(|list| list.named(name).is_some()));
-            // The target may rely on less of its caller, and do more for it.
-            let is_harmless = name.ends_with("ext") && after == (place == Place::Result);
-            if before != after && !is_harmless {
-                return Err(format!(
-                    "the two functions differ in `{name}`, which their callers rely on"
-                ));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// The symbols that the executed code names, and those that their initializers name.
-fn mentioned(side: Side<'_>) -> Vec<&Name> {
-    let mut names = indexmap::IndexSet::<_, rustc_hash::FxBuildHasher>::default();
-    let instructions = side.run.iter().flat_map(|function| function.instructions());
-    for operand in instructions.flat_map(|instruction| instruction.op.operands()) {
-        operand.walk_globals(&mut |name| _ = names.insert(name));
-    }
-    let mut next = 0;
-    while let Some(name) = names.get_index(next) {
-        next += 1;
-        if let Some(initializer) = side
-            .module
-            .global(name)
-            .and_then(|g| g.initializer.as_ref())
-        {
-            initializer.walk_globals(&mut |name| _ = names.insert(name));
-        }
-    }
-    names.into_iter().collect()
-}
-
-fn same_global(pair: Pair<'_>, old: Option<&Global>, new: &Global) -> bool {
-    let Some(old) = old else {
-        // Passes make tables of constants, such as that of a coroutine's clones.
-        return new.constant && new.initializer.is_some();
+    let is_stated = |it: &Property<'_>| {
+        it.entry.name != "triple" || (old.triple.is_some() && new.triple.is_some())
     };
-    // Raising the alignment of a definition only picks among the addresses that it could have.
-    let is_aligned = new.align == old.align || (new.align > old.align && new.initializer.is_some());
-    is_aligned
-        && old.constant == new.constant
-        && old.thread_local.is_some() == new.thread_local.is_some()
-        && old.externally_initialized == new.externally_initialized
-        && old.linkage == new.linkage
-        && old.initializer == new.initializer
-        && pair.source.module.alloc_size(&old.ty) == pair.target.module.alloc_size(&new.ty)
+    if let Some(property) = differences(&old.properties(), &new.properties())
+        .into_iter()
+        .find(is_stated)
+    {
+        return Err(format!("the two modules differ in {}", property.entry));
+    }
+    let used = pair.target.mentioned_by(&pair.target.definitions_called());
+    let subject = Some(&pair.target.subject.name).filter(|name| **name == pair.source.subject.name);
+    used.into_iter()
+        .chain(subject)
+        .try_for_each(|name| same_symbol(pair, name))
 }
 
-fn no_added_attribute(old: &Function, new: &Function) -> Clear {
-    if !new.is_declaration() || new.name.starts_with("llvm.") {
+fn differences<'a>(old: &[Property<'a>], new: &[Property<'a>]) -> Vec<Property<'a>> {
+    let added = new.iter().filter(|it| !old.contains(it));
+    added
+        .chain(old.iter().filter(|it| !new.contains(it)))
+        .cloned()
+        .collect()
+}
+
+fn same_symbol(pair: Pair<'_>, name: &Name) -> Clear {
+    let (old, new) = (pair.source.module, pair.target.module);
+    let fail = |why: String| {
+        Err(format!(
+            "@{name} differs between the source and the target{why}"
+        ))
+    };
+    let (before, after) = (old.properties_of(name), new.properties_of(name));
+    if Intrinsic::is_reserved(name) {
         return Ok(());
     }
-    let is_known = |promise| Heap::of(&new.name).is_some_and(|heap| heap.keeps(promise));
-    match new
-        .promises()
-        .find(|&promise| !promise.is_made_by(old) && !is_known(promise))
+    if before.is_empty() {
+        // Passes make functions, and tables of constants such as that of a coroutine's clones.
+        let is_table = |it: &relive_ir::Global| it.constant && it.initializer.is_some();
+        return match new.function(name).is_some() || new.global(name).is_some_and(is_table) {
+            true => Ok(()),
+            false => fail(": only the target has it".into()),
+        };
+    }
+    let matters = |property: &Property<'_>| match (old.function(name), new.function(name)) {
+        // See `addresses` and `interface`.
+        _ if matches!(
+            property.entry.opaque(),
+            Some(Opaque::Merging | Opaque::Personality)
+        ) =>
+        {
+            false
+        }
+        (Some(old), Some(new)) => matters_for_function(property, old, new),
+        _ => !(property.entry.name == "align" && is_alignment_raised(old, new, name)),
+    };
+    if let Some(property) = differences(&before, &after).into_iter().find(matters) {
+        return fail(format!(" in {}", property.entry));
+    }
+    match (old.function(name), new.function(name)) {
+        (Some(old), Some(new)) => same_attributes(pair, old, new),
+        (None, None)
+            if pair.types_agree() || new.global(name).is_none_or(|it| it.initializer.is_none()) =>
+        {
+            Ok(())
+        }
+        _ => fail(String::new()),
+    }
+}
+
+fn matters_for_function(property: &Property<'_>, old: &Function, new: &Function) -> bool {
+    match property.entry.kind {
+        Kind::Linkage => is_replaceable(old.linkage) != is_replaceable(new.linkage),
+        // Each call is compared with its callee.
+        Kind::Convention => false,
+        _ => true,
+    }
+}
+
+/// Raising the alignment of a definition only picks among the addresses that it could have, unless the
+/// linker may take another definition, or a section packs it with others.
+fn is_alignment_raised(old: &Module, new: &Module, name: &str) -> bool {
+    let align = |module: &Module| {
+        let global = module.global(name)?;
+        global.align.or_else(|| module.abi_align(&global.ty))
+    };
+    align(new) > align(old)
+        && new
+            .properties_of(name)
+            .iter()
+            .all(|it| it.entry.name != "section")
+        && new.global(name).is_some_and(|it| {
+            it.initializer.is_some()
+                && matches!(
+                    it.linkage,
+                    Linkage::External | Linkage::Internal | Linkage::Private
+                )
+        })
+}
+
+fn same_attributes(pair: Pair<'_>, old: &Function, new: &Function) -> Clear {
+    let modules = [pair.source.module, pair.target.module];
+    // A pass may change the signature of an internal function along with its calls.
+    if pair.target.is_subject(new) || matches!(new.linkage, Linkage::Internal | Linkage::Private) {
+        return Ok(());
+    }
+    let lost = interface::unmatched(modules, old, new);
+    if let Some(promise) = lost
+        .chain(interface::unmatched([modules[1], modules[0]], new, old))
+        .next()
     {
+        return Err(format!("{promise}@{} is on one side only", new.name));
+    }
+    if !new.is_declaration() {
+        return Ok(());
+    }
+    let is_new = |&promise: &Promise<'_>| {
+        !promise.entry().is_hint()
+            && !promise.is_made_by(old)
+            && !library::declaration_keeps(pair.target, new, promise)
+    };
+    match new.attributes().find(is_new) {
         None => Ok(()),
         Some(promise) => Err(format!(
             "the target adds {promise}@{}, which has no body",
@@ -119,186 +164,82 @@ fn no_added_attribute(old: &Function, new: &Function) -> Clear {
     }
 }
 
-/// The allocation functions that the engine models.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Heap {
-    /// It returns null on failure.
-    Malloc,
-    /// It unwinds on failure.
-    New,
-    Free,
-}
-
-impl Heap {
-    fn of(name: &str) -> Option<Heap> {
-        match name {
-            "malloc" | "calloc" | "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t" => {
-                Some(Heap::Malloc)
-            }
-            "_Znwm" | "_Znam" => Some(Heap::New),
-            "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm" => Some(Heap::Free),
-            _ => None,
-        }
-    }
-
-    /// Whether the standard library keeps this promise, which InferFunctionAttrs may then add.
-    fn keeps(self, promise: Promise<'_>) -> bool {
-        match (promise.name(), promise.place) {
-            (_, Place::Function) if promise.limits_memory() => {
-                let effects = promise.effects();
-                effects.inaccessiblemem == Access::ReadWrite
-                    && (self != Heap::Free || effects.argmem == Access::ReadWrite)
-            }
-            ("nonnull", place) => self == Heap::New && place == Place::Result,
-            ("nounwind", _) => self != Heap::New,
-            ("nofree", _) => self != Heap::Free,
-            (name, _) => {
-                promise.limits_captures()
-                    || matches!(
-                        name,
-                        "mustprogress"
-                            | "willreturn"
-                            | "noundef"
-                            | "noalias"
-                            | "allockind"
-                            | "allocsize"
-                            | "allocptr"
-                    )
-            }
-        }
-    }
-}
-
-fn no_dialect(side: Side<'_>) -> Clear {
-    let check = |holder: Option<Promise<'_>>, name: &Name| match holder {
-        None => Ok(()),
-        Some(promise) => Err(format!("{promise}@{name} is not modelled")),
+/// The machine takes a definition at its word, which semantic interposition does not allow.
+fn no_interposition(side: Side<'_>) -> Clear {
+    let is_on = |it: &Property<'_>| {
+        let is_zero = |detail: &Detail<'_>| matches!(detail, Detail::Constant(value) if value.as_int() == Some(0));
+        it.entry.opaque() == Some(Opaque::Interposition)
+            && !matches!(&it.detail, Detail::Nodes(nodes) if nodes.iter().all(is_zero))
     };
-    let is_dialect = |promise: &Promise<'_>| promise.nature() == Nature::Dialect;
-    for function in side.run {
-        check(function.promises().find(is_dialect), &function.name)?;
+    if !side.module.properties().iter().any(is_on) {
+        return Ok(());
     }
-    for (caller, call) in side.calls() {
-        let callee = call
-            .callee_name()
-            .and_then(|name| side.module.function(name));
-        check(
-            call.promises().find(is_dialect),
-            &callee.unwrap_or(caller).name,
-        )?;
-        if let Some(callee) = callee.filter(|callee| callee.attrs.named("returns_twice").is_some())
-        {
-            check(callee.promises().find(is_dialect), &callee.name)?;
-        }
-    }
-    Ok(())
-}
-
-/// Passes know what library functions do, and who can reach an internal global. The engine's
-/// environment knows neither, so it would tell apart what no real one can.
-pub(super) fn same_library_and_globals(pair: Pair<'_>) -> Clear {
-    let (old, new) = (library_calls(pair.source), library_calls(pair.target));
-    let count = |calls: &[&Name], name: &Name| calls.iter().filter(|&&call| call == name).count();
-    let is_rewritten =
-        |name: &&&Name| count(&old, name) == 0 || count(&new, name) < count(&old, name);
-    if let Some(name) = old.iter().chain(&new).find(is_rewritten) {
-        return Err(format!(
-            "a call of the library function @{name} was rewritten, which is not modelled"
-        ));
-    }
-    no_mergeable_constants(pair)?;
-    for name in mentioned(pair.source) {
-        let Some(old) = pair.source.module.global(name) else {
-            continue;
+    let is_exposed = |name: &&Name| {
+        let is_defined = match (side.module.function(name), side.module.global(name)) {
+            (Some(function), _) => !function.is_declaration(),
+            (_, Some(global)) => global.constant && global.initializer.is_some(),
+            (None, None) => true,
         };
-        let is_same = |new: &Global| same_global(pair, Some(old), new) && new.align == old.align;
-        if !pair.target.module.global(name).is_some_and(is_same) {
-            return Err(format!(
-                "the target removes or changes @{name}, which may excuse the counterexample"
-            ));
-        }
-        let accesses = |side: Side<'_>| {
-            let ops = side
-                .run
+        is_defined
+            && side
+                .module
+                .properties_of(name)
                 .iter()
-                .flat_map(|f| f.instructions())
-                .map(|i| &i.op);
-            ops.filter(|op| mentions(op, name) > 0).count()
-        };
-        if accesses(pair.target) != accesses(pair.source)
-            && is_out_of_reach(pair.source.module, old)
-        {
-            return Err(format!(
-                "no pointer from outside can reach @{name}, which is not modelled, and may excuse the counterexample"
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// An `unnamed_addr` constant may share its address with an equal one, which the engine keeps apart.
-fn no_mergeable_constants(pair: Pair<'_>) -> Clear {
-    let constants = [pair.source, pair.target].into_iter().flat_map(|side| {
-        let globals = mentioned(side)
-            .into_iter()
-            .filter_map(|it| side.module.global(it));
-        globals.filter(|global| global.constant && global.initializer.is_some())
-    });
-    let constants: Vec<&Global> = constants.collect();
-    for global in constants.iter().filter(|it| it.unnamed_addr.is_some()) {
-        let is_twin =
-            |it: &&&Global| it.name != global.name && it.initializer == global.initializer;
-        if let Some(twin) = constants.iter().find(is_twin) {
-            return Err(format!(
-                "@{} and @{} may share an address, which is not modelled, and may excuse the counterexample",
-                global.name, twin.name
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn mentions(op: &Op, name: &Name) -> usize {
-    let mut count = 0;
-    op.operands()
-        .for_each(|operand| operand.walk_globals(&mut |it| count += usize::from(it == name)));
-    count
-}
-
-/// Whether this is an internal variable that the module only loads, stores and indexes.
-fn is_out_of_reach(module: &Module, global: &Global) -> bool {
-    let is_only_accessed = |op: &Op| match op {
-        Op::Load { .. } | Op::GetElementPtr { .. } => true,
-        Op::Store { value, .. } => value.as_global() != Some(&global.name),
-        _ => mentions(op, &global.name) == 0,
+                .all(|it| it.entry.name != "dso_local")
     };
-    let mut instructions = module.definitions().flat_map(Function::instructions);
-    matches!(global.linkage, Linkage::Internal | Linkage::Private)
-        && !global.constant
-        && global.thread_local.is_none()
-        && instructions.all(|instruction| is_only_accessed(&instruction.op))
+    match side.mentioned().into_iter().find(is_exposed) {
+        None => Ok(()),
+        Some(name) => Err(format!(
+            "@{name} may be replaced by semantic interposition, which is not modelled"
+        )),
+    }
 }
 
-fn library_calls(side: Side<'_>) -> Vec<&Name> {
-    let callees = side
-        .calls()
-        .filter_map(|(_, call)| side.module.function(call.callee_name()?));
-    let library = callees.filter(|callee| callee.is_declaration() && is_library(callee));
-    library.map(|callee| &callee.name).collect()
+/// What may mean anything, on the module or on a symbol that is used, and where it stands.
+fn unknown_property(side: Side<'_>) -> Option<String> {
+    let is_unknown =
+        |it: &Property<'_>| matches!(it.entry.opaque(), Some(Opaque::Unknown | Opaque::Claim));
+    if let Some(property) = side.module.properties().into_iter().find(is_unknown) {
+        return Some(property.entry.to_string());
+    }
+    let run = side.run.iter().map(|function| &function.name);
+    run.chain(side.mentioned()).find_map(|name| {
+        let property = side.module.properties_of(name).into_iter().find(is_unknown);
+        let property = property.map(|it| format!("{} on @{name}", it.entry));
+        property.or_else(|| {
+            let function = side
+                .module
+                .function(name)
+                .filter(|_| !Intrinsic::is_reserved(name))?;
+            Some(format!(
+                "{}@{name}",
+                function.opaque(Opaque::Unknown).next()?
+            ))
+        })
+    })
 }
 
-/// The functions whose calls LLVM folds, replaces or removes, other than the allocators that the
-/// engine models.
-fn is_library(function: &Function) -> bool {
-    const NAMES: &str = "abs aligned_alloc atoi atol atoll bcmp bcopy bzero calloc exit ffs fls fprintf \
-        fputc fputs fwrite isascii isdigit labs llabs memccpy memchr memcmp memcpy memmove mempcpy \
-        memrchr memset printf putchar puts realloc snprintf sprintf stpcpy stpncpy strcat strchr strcmp \
-        strcpy strcspn strdup strlcpy strlen strncat strncmp strncpy strndup strnlen strpbrk strrchr \
-        strspn strstr strtol strtoll strtoul toascii wcslen __cxa_atexit __rust_alloc __rust_dealloc";
-    let name = function.name.as_str();
-    let is_mathematical = matches!(function.return_type, relive_ir::Type::Float(_));
-    NAMES.split_whitespace().any(|listed| listed == name)
-        || name.ends_with("_chk")
-        || (is_mathematical && !function.params.is_empty())
-        || (function.attrs.named("allockind").is_some() && Heap::of(name).is_none())
+fn no_unknown_property(side: Side<'_>) -> Clear {
+    unknown_property(side).map_or(Ok(()), |what| Err(format!("{what} is not modelled")))
+}
+
+/// A pass may drop or change a symbol on the strength of the rest of the module.
+pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    let (old, new) = (pair.source.module, pair.target.module);
+    if let Some(what) = unknown_property(pair.source) {
+        return may_excuse(what);
+    }
+    for name in pair.source.mentioned() {
+        let is_same = match (old.function(name), new.function(name)) {
+            (Some(old), Some(new)) => old.is_declaration() == new.is_declaration(),
+            (Some(_), None) => true,
+            (None, _) => differences(&old.properties_of(name), &new.properties_of(name)).is_empty(),
+        };
+        if !is_same {
+            return Err(format!(
+                "the target removes or changes the definition of @{name}, which may excuse the counterexample"
+            ));
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 use relive_ir::{Function, Module};
 
-use super::{Review, calls, review};
+use super::side::calls;
+use super::{Review, review};
 use crate::Subject;
 
 /// The subject, and every definition that it can come to call.

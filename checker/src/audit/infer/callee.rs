@@ -1,42 +1,18 @@
 //! What a call may do, by the attributes of the call and of the function that it names.
 
-use relive_ir::{Access, Attributes, Call, CaptureSet, Captures, Function, MemoryEffects, Module};
+use relive_ir::world::{Opaque, Promise as Kind};
+use relive_ir::{
+    Access, Attribute, Attributes, Call, CaptureSet, Captures, Function, Intrinsic, MemoryEffects,
+    Module,
+};
 
-use crate::audit::promise::{Place, Signature};
+use crate::audit::promise::{Place, Promise, Signature};
 
 #[derive(Clone, Copy)]
 pub(in crate::audit) struct Callee<'a> {
-    pub(super) call: &'a Call,
+    pub(in crate::audit) call: &'a Call,
     pub(super) function: Option<&'a Function>,
     intrinsic: Option<Intrinsic>,
-}
-
-/// Intrinsics that hand-written IR declares without their attributes. All return, and none frees,
-/// synchronises, calls back or keeps a pointer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Intrinsic {
-    Marker,
-    /// `memcpy`, `memmove` or `memset`, unless volatile.
-    Transfer,
-    /// Touches no memory.
-    Pure,
-}
-
-impl Intrinsic {
-    fn of(call: &Call) -> Option<Intrinsic> {
-        let name = call.callee_name()?.strip_prefix("llvm.")?;
-        let is_plain = || call.args.get(3).and_then(|a| a.operand.as_int()) == Some(0);
-        match name.split('.').next()? {
-            "lifetime" => Some(Intrinsic::Marker),
-            "memcpy" | "memmove" | "memset" if is_plain() && !name.contains("pattern") => {
-                Some(Intrinsic::Transfer)
-            }
-            "assume" | "expect" | "threadlocal" | "smax" | "smin" | "umax" | "umin" => {
-                Some(Intrinsic::Pure)
-            }
-            _ => (name == "experimental.noalias.scope.decl").then_some(Intrinsic::Pure),
-        }
-    }
 }
 
 impl<'a> Callee<'a> {
@@ -44,55 +20,108 @@ impl<'a> Callee<'a> {
         Callee {
             call,
             function: call.callee_name().and_then(|name| module.function(name)),
-            intrinsic: Intrinsic::of(call),
+            intrinsic: Intrinsic::called_by(call),
         }
     }
 
-    fn lists(self, place: Place) -> impl Iterator<Item = &'a Attributes> {
-        let declared = self.function.and_then(|function| function.at(place));
-        self.call.at(place).into_iter().chain(declared)
+    /// What the callee itself has at `place`. LLVM ignores what a declaration of an intrinsic spells out.
+    fn declared(self, place: Place) -> Attributes {
+        let Some(intrinsic) = self.intrinsic else {
+            let function = self.function.filter(|_| !self.is_intrinsic());
+            return function
+                .and_then(|it| it.at(place))
+                .cloned()
+                .unwrap_or_default();
+        };
+        let implied = intrinsic.implied_attributes(&self.call.function_type());
+        match place {
+            Place::Function => implied.function,
+            Place::Result => implied.result,
+            Place::Param(index) => implied.params.into_iter().nth(index).unwrap_or_default(),
+        }
     }
 
-    pub(in crate::audit) fn has(self, place: Place, name: &str) -> bool {
-        let implied = matches!(
-            name,
-            "nounwind" | "willreturn" | "nofree" | "nosync" | "nocallback"
+    /// What the call and the callee have at `place`, together.
+    pub(in crate::audit) fn at(self, place: Place) -> Attributes {
+        let mut attributes = self.declared(place);
+        attributes.extend(
+            self.call
+                .at(place)
+                .into_iter()
+                .flat_map(|it| it.iter().cloned()),
         );
-        (self.intrinsic.is_some() && implied)
-            || self.lists(place).any(|list| list.named(name).is_some())
+        attributes
+    }
+
+    /// Whether the callee makes this promise, whatever the call says.
+    pub(in crate::audit) fn declares(self, promise: Promise<'_>) -> bool {
+        promise.is_among(&self.declared(promise.place))
+    }
+
+    pub(in crate::audit) fn is(self, how: Opaque) -> bool {
+        let attributes = self.at(Place::Function);
+        attributes.iter().any(|it| it.entry().opaque() == Some(how))
+    }
+
+    pub(in crate::audit) fn promises(self, kind: Kind) -> bool {
+        self.is(Opaque::Promise(kind))
+            || (kind == Kind::NoSync && self.is_transfer() && !self.is_volatile())
+    }
+
+    pub(in crate::audit) fn may_unwind(self) -> bool {
+        !self.at(Place::Function).has(&Attribute::NoUnwind)
     }
 
     pub(in crate::audit) fn is_intrinsic(self) -> bool {
         let name = self.call.callee_name();
-        name.is_some_and(|name| name.starts_with("llvm."))
+        name.is_some_and(|name| Intrinsic::is_reserved(name))
+    }
+
+    /// Whether this is `memcpy`, `memmove` or `memset`.
+    pub(in crate::audit) fn is_transfer(self) -> bool {
+        use Intrinsic::{MemCpy, MemMove, MemSet};
+        matches!(self.intrinsic, Some(MemCpy | MemMove | MemSet))
+    }
+
+    fn is_volatile(self) -> bool {
+        self.call.args.last().and_then(|it| it.operand.as_int()) != Some(0)
+    }
+
+    fn is_by_value(self, index: usize) -> bool {
+        let attributes = self.at(Place::Param(index));
+        attributes
+            .iter()
+            .any(|it| matches!(it, Attribute::ByVal(_)))
     }
 
     /// The destination of a `memcpy`, `memmove` or `memset` is argument 0, and this is its length.
-    pub(super) fn transfer_length(self) -> Option<u128> {
+    pub(in crate::audit) fn transfer_length(self) -> Option<u128> {
         let length = self.call.args.get(2)?.operand.as_int();
-        length.filter(|_| self.intrinsic == Some(Intrinsic::Transfer))
+        length.filter(|_| self.is_transfer() && !self.is_volatile())
     }
 
     pub(super) fn initialized(self, index: usize) -> impl Iterator<Item = (i64, i64)> {
-        let attributes = self.lists(Place::Param(index)).flat_map(|list| list.iter());
+        let attributes = self.at(Place::Param(index)).0.into_iter();
         attributes.flat_map(|attribute| match attribute {
-            relive_ir::Attribute::Initializes(ranges) => ranges.clone(),
+            Attribute::Initializes(ranges) => ranges,
             _ => Vec::new(),
         })
     }
 
     pub(in crate::audit) fn effects(self) -> MemoryEffects {
         match self.intrinsic {
-            Some(Intrinsic::Pure) => MemoryEffects::NONE,
-            Some(_) => MemoryEffects {
-                argmem: Access::ReadWrite,
-                ..MemoryEffects::NONE
-            },
-            None => self
-                .lists(Place::Function)
-                .map(Attributes::memory_effects)
-                .fold(MemoryEffects::ANY, MemoryEffects::intersect),
+            // Their effect on inaccessible memory only keeps passes from moving them.
+            Some(Intrinsic::Assume | Intrinsic::ScopeDeclaration) => MemoryEffects::NONE,
+            // A bundle may have effects of its own, which only the call's attributes limit.
+            _ if !self.call.bundles.is_empty() => self.call.attrs.memory_effects(),
+            _ => self.at(Place::Function).memory_effects(),
         }
+    }
+
+    /// Whether the environment sees each such call, so that a proof matches it with one of the source's.
+    pub(in crate::audit) fn is_event(self) -> bool {
+        let effects = self.effects();
+        !self.is_intrinsic() && effects.other.union(effects.inaccessiblemem).writes()
     }
 
     pub(in crate::audit) fn only_reads(self) -> bool {
@@ -100,31 +129,27 @@ impl<'a> Callee<'a> {
     }
 
     /// What it may do through an argument.
-    pub(super) fn access(self, index: usize) -> Access {
-        match (self.intrinsic, index) {
-            (Some(Intrinsic::Transfer), 0) => Access::Write,
-            (Some(Intrinsic::Transfer), _) => Access::Read,
-            _ if self.has(Place::Param(index), "byval") => Access::Read,
-            _ => self
-                .lists(Place::Param(index))
-                .map(Attributes::pointer_access)
-                .fold(self.effects().argmem, Access::intersect),
+    pub(in crate::audit) fn access(self, index: usize) -> Access {
+        if self.is_by_value(index) {
+            return Access::Read;
         }
+        let own = self.at(Place::Param(index)).pointer_access();
+        own.intersect(self.effects().argmem)
     }
 
     /// What it may keep of an argument.
-    pub(super) fn captures(self, index: usize) -> Captures {
-        if self.has(Place::Param(index), "byval") {
+    pub(in crate::audit) fn captures(self, index: usize) -> Captures {
+        if self.is_by_value(index) {
             return Captures::NONE;
         }
         let mut captures = Captures::ALL;
-        for list in self.lists(Place::Param(index)) {
-            captures.other = common(captures.other, list.captures().other);
-            captures.ret = common(captures.ret, list.captures().ret);
+        for attribute in self.at(Place::Param(index)).0 {
+            let limit = Attributes(vec![attribute]).captures();
+            captures.other = common(captures.other, limit.other);
+            captures.ret = common(captures.ret, limit.ret);
         }
-        // What cannot write or unwind has only its result to keep a pointer in.
-        if self.intrinsic.is_some() || (self.only_reads() && self.has(Place::Function, "nounwind"))
-        {
+        // What cannot write, unwind or hang has only its result to keep a pointer in.
+        if self.only_reads() && !self.may_unwind() && self.promises(Kind::WillReturn) {
             captures.other = CaptureSet::NONE;
         }
         if self.call.return_type == relive_ir::Type::Void {

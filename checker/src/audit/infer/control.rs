@@ -1,30 +1,51 @@
 //! Promises about control: termination, recursion, freeing, synchronisation and speculation.
 
 use petgraph::algo::is_cyclic_directed;
-use relive_ir::{BinaryOp, Cfg, Function, Linkage, MemoryEffects, Op, Ordering};
+use relive_ir::world::{Opaque, Promise as Kind};
+use relive_ir::{Attribute, BinaryOp, Cfg, Function, Linkage, MemoryEffects, Op, Ordering};
 use rustc_hash::FxHashSet;
 
 use super::{Body, Callee};
-use crate::audit::calls;
-use crate::audit::promise::Place;
+use crate::audit::promise::Signature;
+use crate::audit::side::calls;
 
 impl Body<'_> {
-    /// Whether the body keeps the function attribute of this name.
-    pub(super) fn keeps(&self, name: &str) -> bool {
-        let promises = |callee: Callee<'_>| callee.has(Place::Function, name);
-        match name {
-            "nofree" => self.callees().all(|c| promises(c) || c.only_reads()),
-            "nosync" => {
+    /// Whether the body keeps this promise, made of the whole function.
+    pub(super) fn keeps(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::NoFree => self.callees().all(|c| c.promises(kind) || c.only_reads()),
+            Kind::NoSync => {
                 let is_idle = |c: Callee<'_>| {
-                    c.effects() == MemoryEffects::NONE && !c.has(Place::Function, "convergent")
+                    c.effects() == MemoryEffects::NONE && !c.is(Opaque::Convergence)
                 };
-                !self.ops().any(synchronises) && self.callees().all(|c| promises(c) || is_idle(c))
+                !self.ops().any(synchronises)
+                    && self.callees().all(|c| c.promises(kind) || is_idle(c))
             }
-            "willreturn" => self.terminates() || self.must_end(),
-            "norecurse" => self.calls_nothing_that_recurses() || self.has_no_recursive_caller(),
-            "speculatable" => self.ops().all(|op| self.is_speculatable(op)),
+            Kind::WillReturn => self.terminates() || self.must_end(),
+            Kind::NoRecurse => self.calls_nothing_that_recurses() || self.has_no_recursive_caller(),
+            Kind::Speculatable => {
+                // Breaking `noundef` or `dereferenceable` is undefined behaviour.
+                let is_safe = |attribute: &Attribute| {
+                    !matches!(
+                        attribute,
+                        Attribute::NoUndef
+                            | Attribute::Dereferenceable(_)
+                            | Attribute::DereferenceableOrNull(_)
+                    )
+                };
+                self.ops().all(|op| self.is_speculatable(op))
+                    && self.function.attributes().all(|it| is_safe(it.attribute))
+                    && calls(self.function)
+                        .all(|call| call.attributes().all(|it| is_safe(it.attribute)))
+            }
+            // The LangRef gives it no effect on a definition.
+            Kind::NoCallback => true,
             _ => false,
         }
+    }
+
+    pub(super) fn may_unwind(&self) -> bool {
+        !self.function.attrs.has(&Attribute::NoUnwind) && self.callees().any(Callee::may_unwind)
     }
 
     fn ops(&self) -> impl Iterator<Item = &Op> {
@@ -35,19 +56,22 @@ impl Body<'_> {
 
     fn terminates(&self) -> bool {
         !is_cyclic_directed(Cfg::new(self.function).graph())
-            && self.callees().all(|c| c.has(Place::Function, "willreturn"))
+            && self.callees().all(|c| c.promises(Kind::WillReturn))
+            && !self
+                .ops()
+                .any(|op| matches!(op, Op::Store { volatile: true, .. }))
             && !self.is_on_a_call_cycle()
     }
 
     /// A function that must make progress, and cannot by any other means, has to return.
     fn must_end(&self) -> bool {
-        self.function.attrs.named("mustprogress").is_some()
+        self.function.attrs.has(&Attribute::MustProgress)
             && self.callees().all(Callee::only_reads)
             && !self.ops().any(synchronises)
     }
 
     /// Functions that call each other cannot vouch for each other's termination.
-    fn is_on_a_call_cycle(&self) -> bool {
+    pub(in crate::audit) fn is_on_a_call_cycle(&self) -> bool {
         let mut seen = FxHashSet::default();
         let mut pending = vec![self.function];
         while let Some(function) = pending.pop() {
@@ -67,8 +91,7 @@ impl Body<'_> {
     fn calls_nothing_that_recurses(&self) -> bool {
         let is_leaf = |callee: Callee<'_>| {
             let is_declared = callee.function.is_some_and(Function::is_declaration);
-            callee.has(Place::Function, "norecurse")
-                || (is_declared && callee.has(Place::Function, "nocallback"))
+            callee.promises(Kind::NoRecurse) || (is_declared && callee.promises(Kind::NoCallback))
         };
         self.callees().all(is_leaf) && !self.is_on_a_call_cycle()
     }
@@ -77,7 +100,12 @@ impl Body<'_> {
         let name = &self.function.name;
         let mut callers = self.module.callers(name);
         matches!(self.function.linkage, Linkage::Internal | Linkage::Private)
-            && callers.all(|caller| caller.attrs.named("norecurse").is_some())
+            && callers.all(|caller| {
+                caller
+                    .opaque(Opaque::Promise(Kind::NoRecurse))
+                    .next()
+                    .is_some()
+            })
             && !self.module.address_is_taken(name)
             && !self.is_on_a_call_cycle()
     }
@@ -86,7 +114,7 @@ impl Body<'_> {
         use BinaryOp::{SDiv, SRem, UDiv, URem};
         match op {
             Op::Binary { op, .. } => !matches!(op, UDiv | SDiv | URem | SRem),
-            Op::Call(call) => Callee::of(self.module, call).has(Place::Function, "speculatable"),
+            Op::Call(call) => Callee::of(self.module, call).promises(Kind::Speculatable),
             _ => matches!(
                 op,
                 Op::ICmp { .. }

@@ -18,12 +18,7 @@ enum Touch {
 }
 
 impl<'a> Body<'a> {
-    pub(super) fn initializes(
-        &self,
-        param: LocalId,
-        uses: &Uses<'_>,
-        ranges: &[(i64, i64)],
-    ) -> bool {
+    pub(super) fn initializes(&self, param: LocalId, uses: &Uses, ranges: &[(i64, i64)]) -> bool {
         let of_block = |block: &'a relive_ir::Block| -> Vec<Touch> {
             let ops = block.instructions.iter().map(|instruction| &instruction.op);
             ops.flat_map(|op| self.touches(op, param, uses)).collect()
@@ -65,7 +60,7 @@ impl<'a> Body<'a> {
         true
     }
 
-    fn touches(&self, op: &'a Op, param: LocalId, uses: &Uses<'_>) -> Vec<Touch> {
+    fn touches(&self, op: &'a Op, param: LocalId, uses: &Uses) -> Vec<Touch> {
         let anything = || vec![Touch::MayRead(EVERYWHERE)];
         if matches!(op, Op::Ret { .. }) {
             return anything();
@@ -77,9 +72,8 @@ impl<'a> Body<'a> {
         if copied_pointers(op).is_some() || matches!(op, Op::ICmp { .. }) {
             return Vec::new();
         }
-        let start = self
-            .offset_from(param, pointer)
-            .filter(|_| used.next().is_none());
+        let (root, offset) = self.root_and_offset(pointer);
+        let start = (root.as_local() == Some(param) && used.next().is_none()).then_some(offset);
         let span =
             |size: Option<u128>| Some(start?..start? + i128::from(u64::try_from(size?).ok()?));
         let span_of = |ty| span(self.module.store_size(ty).map(u128::from));
@@ -122,30 +116,33 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The offset of `pointer` from `param`, if it is a constant.
-    fn offset_from(&self, param: LocalId, mut pointer: &'a Operand) -> Option<i128> {
+    /// `pointer` as another pointer and a constant offset from it.
+    pub(in crate::audit) fn root_and_offset(
+        &self,
+        mut pointer: &'a Operand,
+    ) -> (&'a Operand, i128) {
         let mut offset = 0;
         // Bounded, because an instruction in an unreachable block may be its own operand.
-        for _ in 0..self.definitions.len() {
-            if pointer.as_local() == Some(param) {
-                return Some(offset);
-            }
-            pointer = match self.definition(pointer)? {
-                Op::Cast {
+        for _ in 0..self.definitions.len() + 2 {
+            pointer = match self.definition(pointer) {
+                Some(Op::Cast {
                     op: CastOp::Bitcast,
                     value,
                     ..
-                } => value,
-                Op::GetElementPtr {
+                }) => value,
+                Some(Op::GetElementPtr {
                     ty, base, indices, ..
-                } => {
-                    offset += i128::from(self.constant_offset(ty, indices)?);
-                    base
-                }
-                _ => return None,
+                }) => match self.constant_offset(ty, indices) {
+                    Some(step) => {
+                        offset += i128::from(step);
+                        base
+                    }
+                    None => break,
+                },
+                _ => break,
             };
         }
-        None
+        (pointer, offset)
     }
 
     fn constant_offset(&self, mut ty: &'a relive_ir::Type, indices: &[Operand]) -> Option<i64> {

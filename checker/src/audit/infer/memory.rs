@@ -1,12 +1,15 @@
 //! Which objects a pointer may point into, and so which kinds of memory a body touches.
 
-use relive_ir::{Access, Attribute, CaptureSet, CastOp, MemoryEffects, Op, Operand, Value};
+use relive_ir::{
+    Access, Attribute, Call, CastOp, Cfg, Coro, Instruction, Intrinsic, MemoryEffects, Op, Operand,
+    Ordering, Value,
+};
 
 use super::{Body, Callee, Evidence};
-use crate::audit::promise::{Place, Promise, effects_within};
+use crate::audit::promise::{Place, effects_within};
 
 /// An operation's own access to memory.
-pub(super) fn direct_access(op: &Op) -> Option<(&Operand, Access)> {
+pub(in crate::audit) fn direct_access(op: &Op) -> Option<(&Operand, Access)> {
     let or_both = |access| match super::control::synchronises(op) {
         true => Access::ReadWrite,
         false => access,
@@ -33,35 +36,85 @@ pub(super) fn copied_pointers(op: &Op) -> Option<Vec<&Operand>> {
             if_true, if_false, ..
         } => Some(vec![if_true, if_false]),
         Op::Phi { incoming, .. } => Some(incoming.iter().map(|(value, _)| value).collect()),
-        Op::Call(call) if call.callee_name()?.starts_with("llvm.threadlocal.address") => {
+        Op::Call(call) if Intrinsic::called_by(call)? == Intrinsic::ThreadLocalAddress => {
             Some(vec![&call.args.first()?.operand])
         }
         _ => None,
     }
 }
 
-/// The kinds of object that memory effects tell apart.
+/// The pointer to the frame that a coroutine intrinsic gives another pointer into.
+fn frame_pointer(op: &Op) -> Option<Vec<&Operand>> {
+    let call = op.as_call()?;
+    let index = match Intrinsic::called_by(call)? {
+        Intrinsic::Coro(Coro::Begin | Coro::Free) => 1,
+        Intrinsic::Coro(Coro::Promise) => 0,
+        _ => return None,
+    };
+    Some(vec![&call.args.get(index)?.operand])
+}
+
+/// What an access does to memory beside its own bytes.
+fn side_effects(op: &Op) -> MemoryEffects {
+    let (volatile, ordering) = match op {
+        Op::Load {
+            volatile, atomic, ..
+        }
+        | Op::Store {
+            volatile, atomic, ..
+        } => (*volatile, atomic.as_ref().map(|atomic| atomic.ordering)),
+        Op::AtomicRmw {
+            volatile, atomic, ..
+        } => (*volatile, Some(atomic.ordering)),
+        Op::CmpXchg(it) if it.failure == Ordering::Monotonic => {
+            (it.volatile, Some(it.atomic.ordering))
+        }
+        Op::CmpXchg(_) | Op::Fence { .. } | Op::VaArg { .. } => return MemoryEffects::ANY,
+        _ => return MemoryEffects::NONE,
+    };
+    match ordering {
+        None | Some(Ordering::Unordered | Ordering::Monotonic) => MemoryEffects {
+            inaccessiblemem: if volatile {
+                Access::ReadWrite
+            } else {
+                Access::None
+            },
+            ..MemoryEffects::NONE
+        },
+        // It orders the accesses of all other memory.
+        Some(_) => MemoryEffects::ANY,
+    }
+}
+
+/// The kinds of object that a pointer may be based on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Object {
-    /// An alloca, or nothing at all.
-    Local,
+pub(in crate::audit) enum Object {
+    Alloca,
+    /// Null, undef or poison.
+    Nothing,
+    /// The copy that a `byval` parameter points to.
+    Copy,
     Argument,
     Constant,
-    /// A global, or a new allocation.
-    Other,
+    Variable,
+    /// A new allocation.
+    Fresh,
     Untracked,
 }
 
 impl<'a> Body<'a> {
     /// What `pointer` is based on: parameters, allocas, constants, and results of loads and calls.
-    fn bases(&self, pointer: &'a Operand) -> Vec<&'a Operand> {
+    pub(in crate::audit) fn bases(&self, pointer: &'a Operand) -> Vec<&'a Operand> {
         let (mut pending, mut seen, mut bases) = (vec![pointer], Vec::new(), Vec::new());
         while let Some(pointer) = pending.pop() {
             if seen.contains(&&pointer.value) {
                 continue;
             }
             seen.push(&pointer.value);
-            match self.definition(pointer).and_then(copied_pointers) {
+            match self
+                .definition(pointer)
+                .and_then(|op| copied_pointers(op).or_else(|| frame_pointer(op)))
+            {
                 Some(copied) => pending.extend(copied),
                 None => bases.push(pointer),
             }
@@ -69,93 +122,90 @@ impl<'a> Body<'a> {
         bases
     }
 
-    fn object(&self, base: &'a Operand) -> Object {
+    pub(in crate::audit) fn object(&self, base: &'a Operand) -> Object {
         match (&base.value, self.definition(base)) {
-            (Value::Null | Value::Undef | Value::Poison, _) => Object::Local,
-            (_, Some(Op::Alloca { .. })) => Object::Local,
+            (Value::Null | Value::Undef | Value::Poison, _) => Object::Nothing,
+            (_, Some(Op::Alloca { .. })) => Object::Alloca,
             (Value::Local(id), None) => {
                 let mut params = self.function.params.iter();
-                match params.any(|p| p.id == *id && p.attrs.named("byval").is_some()) {
-                    true => Object::Local,
+                match params.any(|p| {
+                    p.id == *id && p.attrs.iter().any(|it| matches!(it, Attribute::ByVal(_)))
+                }) {
+                    true => Object::Copy,
                     false => Object::Argument,
                 }
             }
             (Value::Global(name), _) => match self.module.global(name) {
                 Some(global) if global.constant => Object::Constant,
-                _ => Object::Other,
+                _ => Object::Variable,
             },
-            (_, Some(op)) if self.allocates(op) => Object::Other,
+            (_, Some(op)) if self.allocates(op) => Object::Fresh,
             _ => Object::Untracked,
         }
     }
 
-    fn allocates(&self, op: &Op) -> bool {
-        op.as_call()
-            .is_some_and(|call| Callee::of(self.module, call).has(Place::Result, "noalias"))
+    /// Whether `op` only makes another pointer from its operands.
+    pub(in crate::audit) fn copies_pointers(op: &Op) -> bool {
+        copied_pointers(op).is_some()
     }
 
-    pub(super) fn keeps_effects(&self, promise: Promise<'_>) -> Evidence {
-        let limit = promise.effects();
-        // `MemoryEffects` folds `errnomem` into `other`, but it allows no access of the body's own.
-        let own_limit = match promise.attribute {
-            Attribute::Memory(memory) => MemoryEffects {
-                other: memory.default.unwrap_or(Access::None),
-                ..limit
-            },
-            _ => limit,
-        };
+    /// The objects that `pointer` may point into.
+    pub(in crate::audit) fn objects(&self, pointer: &'a Operand) -> impl Iterator<Item = Object> {
+        self.bases(pointer)
+            .into_iter()
+            .map(|base| self.object(base))
+    }
+
+    fn allocates(&self, op: &Op) -> bool {
+        op.as_call().is_some_and(|call| {
+            let callee = Callee::of(self.module, call);
+            callee.at(Place::Result).has(&Attribute::NoAlias)
+        })
+    }
+
+    pub(super) fn keeps_effects(&self, limit: MemoryEffects) -> Evidence {
         let of_op = |op: &'a Op| {
-            if let Some((pointer, access)) = direct_access(op) {
-                return self.access_within(pointer, access, own_limit);
-            }
             let Some(call) = op.as_call() else {
-                let is_opaque = matches!(op, Op::Fence { .. } | Op::VaArg { .. });
-                return Evidence::unless(
-                    !is_opaque || limit == MemoryEffects::ANY,
-                    Evidence::Against,
-                );
+                let is_within = |(pointer, access)| self.access_within(pointer, access, limit);
+                let holds = effects_within(side_effects(op), limit)
+                    && direct_access(op).is_none_or(is_within);
+                return Evidence::unless(holds, Evidence::Against);
             };
             let callee = Callee::of(self.module, call);
-            let pointers = call
-                .args
-                .iter()
-                .enumerate()
-                .filter(|(_, a)| a.operand.ty.scalar().is_ptr());
-            let through_arguments = pointers
-                .map(|(index, a)| self.access_within(&a.operand, callee.access(index), own_limit))
-                .fold(Evidence::Holds, Evidence::max);
+            let mut arguments = call.args.iter().map(|it| &it.operand).enumerate();
+            let through_arguments = arguments.all(|(index, argument)| {
+                !argument.ty.scalar().is_ptr()
+                    || self.access_within(argument, callee.access(index), limit)
+            });
             let elsewhere = MemoryEffects {
                 argmem: Access::None,
                 ..callee.effects()
             };
-            match Evidence::unless(effects_within(elsewhere, limit), Evidence::UpToCallees) {
-                evidence if callee.is_intrinsic() => evidence.max(through_arguments),
-                evidence => evidence.max(through_arguments.min(Evidence::UpToCallees)),
+            if through_arguments && effects_within(elsewhere, limit) {
+                return Evidence::Holds;
+            }
+            // Otherwise it may matter which pointer an argument is based on, which no callee can tell.
+            let is_callees = through_arguments || limit.argmem == limit.other;
+            match is_callees && !callee.is_intrinsic() {
+                true => Evidence::UpToCallees,
+                false => Evidence::Against,
             }
         };
         let all = self.function.instructions().map(|i| of_op(&i.op));
         all.fold(Evidence::Holds, Evidence::max)
     }
 
-    fn access_within(
-        &self,
-        pointer: &'a Operand,
-        access: Access,
-        limit: MemoryEffects,
-    ) -> Evidence {
+    fn access_within(&self, pointer: &'a Operand, access: Access, limit: MemoryEffects) -> bool {
         let allows = |allowed: Access| allowed.intersect(access) == access;
-        if allows(limit.argmem.intersect(limit.other)) {
-            return Evidence::Holds;
-        }
-        let of_base = |base| match self.object(base) {
+        let elsewhere = limit.other.intersect(limit.errnomem);
+        self.objects(pointer).all(|object| match object {
             // A write to a constant is undefined whatever is promised.
-            Object::Local | Object::Constant => Evidence::Holds,
-            Object::Argument => Evidence::unless(allows(limit.argmem), Evidence::Against),
-            Object::Other => Evidence::unless(allows(limit.other), Evidence::Against),
-            Object::Untracked => Evidence::Untracked,
-        };
-        let bases = self.bases(pointer).into_iter();
-        bases.map(of_base).fold(Evidence::Holds, Evidence::max)
+            Object::Alloca | Object::Nothing | Object::Constant => true,
+            Object::Argument | Object::Copy => allows(limit.argmem),
+            Object::Fresh => allows(limit.other),
+            Object::Variable => allows(elsewhere),
+            Object::Untracked => allows(limit.argmem.intersect(elsewhere)),
+        })
     }
 
     /// Whether each result is null or a new allocation to which no other pointer is kept.
@@ -174,40 +224,60 @@ impl<'a> Body<'a> {
     }
 
     /// Whether, during `call`, only the argument at `index` can reach what it points to.
-    pub(in crate::audit) fn passes_exclusively(
-        &self,
-        call: &'a relive_ir::Call,
-        index: usize,
-    ) -> Evidence {
+    pub(in crate::audit) fn passes_exclusively(&self, call: &'a Call, index: usize) -> bool {
         let Some(argument) = call.args.get(index) else {
-            return Evidence::Against;
+            return false;
         };
-        let others = call
-            .args
-            .iter()
-            .enumerate()
-            .filter(|(other, a)| *other != index && a.operand.ty.is_ptr());
-        let others: Vec<_> = others.flat_map(|(_, a)| self.bases(&a.operand)).collect();
-        let of_base = |base: &'a Operand| match (base.as_local(), self.object(base)) {
-            _ if others.contains(&base) => Evidence::Against,
-            (Some(id), object) => {
-                let is_noalias =
-                    |p: &relive_ir::Param| p.id == id && p.attrs.has(&Attribute::NoAlias);
-                let is_own = matches!(object, Object::Local | Object::Other)
-                    || self.function.params.iter().any(is_noalias);
-                let uses = self.uses(id);
-                if !is_own || uses.captured.other != CaptureSet::NONE {
-                    Evidence::Untracked
-                } else {
-                    let is_kept_elsewhere =
-                        uses.keepers.iter().any(|&other| !std::ptr::eq(other, call));
-                    Evidence::unless(!is_kept_elsewhere, Evidence::UpToCallees)
-                }
+        let earlier = self.instructions_before(call);
+        let is_own = |base: &'a Operand| match (self.object(base), base.as_local()) {
+            (Object::Nothing | Object::Constant, _) => true,
+            (Object::Variable | Object::Untracked, _) | (_, None) => false,
+            (object, Some(id)) => {
+                let mut params = self.function.params.iter();
+                let uses = self.uses_among(&earlier, id);
+                let passed = call.args.iter().filter(|it| uses.includes(&it.operand));
+                (object != Object::Argument
+                    || params.any(|it| it.id == id && it.attrs.has(&Attribute::NoAlias)))
+                    && !uses.escapes()
+                    && passed.count() == 1
             }
-            (None, Object::Local | Object::Constant) => Evidence::Holds,
-            (None, _) => Evidence::Against,
         };
-        let bases = self.bases(&argument.operand).into_iter();
-        bases.map(of_base).fold(Evidence::Holds, Evidence::max)
+        self.bases(&argument.operand).into_iter().all(is_own)
+    }
+
+    /// The instructions that may run before `call` does. In a loop, it is one of them.
+    fn instructions_before(&self, call: &Call) -> Vec<&'a Instruction> {
+        let function = self.function;
+        let is_it = |i: &Instruction| i.op.as_call().is_some_and(|it| std::ptr::eq(it, call));
+        let mut blocks = function.block_ids();
+        let Some(home) = blocks.find(|&block| function[block].instructions.iter().any(is_it))
+        else {
+            return function.instructions().collect();
+        };
+        let mut found =
+            Vec::from_iter(function[home].instructions.iter().take_while(|i| !is_it(i)));
+        let cfg = Cfg::new(function);
+        let mut seen = vec![false; function.blocks.len()];
+        let mut pending: Vec<_> = cfg.predecessors(home).collect();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut seen[block.index()], true) {
+                found.extend(&function[block].instructions);
+                pending.extend(cfg.predecessors(block));
+            }
+        }
+        found
+    }
+
+    /// Whether `pointer` points to memory that is not constant.
+    pub(in crate::audit) fn is_writable(&self, pointer: &'a Operand) -> bool {
+        self.bases(pointer)
+            .into_iter()
+            .all(|base| match self.object(base) {
+                Object::Alloca | Object::Copy | Object::Fresh | Object::Nothing => true,
+                Object::Argument => self.function.params.iter().any(|param| {
+                    base.as_local() == Some(param.id) && param.attrs.has(&Attribute::Writable)
+                }),
+                Object::Constant | Object::Variable | Object::Untracked => false,
+            })
     }
 }

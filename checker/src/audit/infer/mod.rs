@@ -8,12 +8,14 @@ mod initializes;
 mod memory;
 mod pointer;
 
-use relive_ir::{Function, Instruction, Module, Op, Operand};
+use relive_ir::world::Promise as Kind;
+use relive_ir::{Attribute, Function, Instruction, Module, Op, Operand};
 
 use super::promise::{Place, Promise, captures_within};
 
 pub(super) use callee::Callee;
 pub(super) use control::synchronises;
+pub(super) use memory::{Object, direct_access};
 
 /// How far a body is from being shown to keep a promise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,9 +24,7 @@ pub(super) enum Evidence {
     Holds,
     /// Only a callee could break it.
     UpToCallees,
-    /// It depends on a pointer that the analysis lost track of.
-    Untracked,
-    /// An instruction of the body goes against it, or there is no inference for it.
+    /// The body itself may break it, or there is no inference for it.
     Against,
 }
 
@@ -61,36 +61,42 @@ impl<'a> Body<'a> {
         if self.function.is_declaration() {
             return Evidence::Against;
         }
-        match (promise.place, promise.name()) {
-            (Place::Function, _) if promise.limits_memory() => self.keeps_effects(promise),
-            (Place::Function, name) => Evidence::unless(self.keeps(name), Evidence::Against),
-            (Place::Result, "noalias") => Evidence::unless(self.returns_fresh(), Evidence::Against),
-            (Place::Param(_), "nofree") => {
-                Evidence::unless(self.keeps("nofree"), Evidence::Against)
-            }
-            (Place::Param(index), _) => self.keeps_on_param(index, promise),
-            (Place::Result, _) => Evidence::Against,
-        }
+        let Some(kind) = promise.kind() else {
+            return Evidence::Against;
+        };
+        let holds = match (promise.place, kind) {
+            (Place::Function, Kind::Memory) => return self.keeps_effects(promise.effects()),
+            (Place::Function, kind) | (Place::Param(_), kind @ Kind::NoFree) => self.keeps(kind),
+            (Place::Param(index), kind) => return self.keeps_on_param(index, kind, promise),
+            (Place::Result, kind) => kind == Kind::NoAlias && self.returns_fresh(),
+        };
+        Evidence::unless(holds, Evidence::Against)
     }
 
-    fn keeps_on_param(&self, index: usize, promise: Promise<'_>) -> Evidence {
+    pub(super) fn shows(&self, promise: Promise<'_>) -> bool {
+        self.evidence(promise) == Evidence::Holds
+    }
+
+    fn keeps_on_param(&self, index: usize, kind: Kind, promise: Promise<'_>) -> Evidence {
         let Some(param) = self.function.params.get(index) else {
             return Evidence::Against;
         };
         let uses = self.uses(param.id);
-        if promise.limits_memory() {
-            uses.within(promise.effects().argmem)
-        } else if promise.limits_captures() {
-            let within = |captures| captures_within(captures, promise.captures());
-            let own = Evidence::unless(within(uses.captured), Evidence::Untracked);
-            own.max(Evidence::unless(
-                within(uses.captured_by_calls),
-                Evidence::UpToCallees,
-            ))
-        } else if let relive_ir::Attribute::Initializes(ranges) = promise.attribute {
-            Evidence::unless(self.initializes(param.id, &uses, ranges), Evidence::Against)
-        } else {
-            Evidence::Against
+        match (kind, promise.attribute) {
+            (Kind::Memory, _) => uses.within(promise.effects().argmem),
+            (Kind::Captures, _) => {
+                let within = |captures| captures_within(captures, promise.captures());
+                let own = Evidence::unless(within(uses.captured), Evidence::Against);
+                own.max(Evidence::unless(
+                    within(uses.captured_by_calls),
+                    Evidence::UpToCallees,
+                ))
+            }
+            (_, Attribute::Initializes(ranges)) => {
+                Evidence::unless(self.initializes(param.id, &uses, ranges), Evidence::Against)
+            }
+            (Kind::DeadOnUnwind, _) => Evidence::unless(!self.may_unwind(), Evidence::Against),
+            _ => Evidence::Against,
         }
     }
 
@@ -103,7 +109,7 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn callees(&self) -> impl Iterator<Item = Callee<'a>> {
-        super::calls(self.function).map(|call| Callee::of(self.module, call))
+    pub(super) fn callees(&self) -> impl Iterator<Item = Callee<'a>> {
+        super::side::calls(self.function).map(|call| Callee::of(self.module, call))
     }
 }

@@ -1,19 +1,20 @@
 //! What a body does with one pointer and with those derived from it.
 
-use relive_ir::{Access, Call, CaptureSet, Captures, IntPredicate, LocalId, Op, Operand, Value};
+use relive_ir::{
+    Access, Attribute, Call, CaptureSet, Captures, Instruction, IntPredicate, LocalId, Op, Operand,
+    Value,
+};
 
 use super::memory::{copied_pointers, direct_access};
 use super::{Body, Callee, Evidence};
 
-pub(in crate::audit) struct Uses<'a> {
+pub(in crate::audit) struct Uses {
     /// By local: whether it may be based on the pointer.
     derived: Vec<bool>,
     access: Access,
     access_by_calls: Access,
     pub(super) captured: Captures,
     pub(super) captured_by_calls: Captures,
-    /// The calls that may keep the pointer.
-    pub(super) keepers: Vec<&'a Call>,
 }
 
 const ADDRESS: CaptureSet = CaptureSet {
@@ -43,7 +44,7 @@ fn rights(set: CaptureSet) -> Access {
     }
 }
 
-impl Uses<'_> {
+impl Uses {
     pub(in crate::audit) fn includes(&self, operand: &Operand) -> bool {
         operand
             .as_local()
@@ -51,11 +52,11 @@ impl Uses<'_> {
     }
 
     /// Whether a copy that gives access may be left in memory.
-    pub(super) fn escapes(&self) -> bool {
+    pub(in crate::audit) fn escapes(&self) -> bool {
         rights(self.captured.other).union(rights(self.captured_by_calls.other)) != Access::None
     }
 
-    pub(super) fn within(&self, limit: Access) -> Evidence {
+    pub(in crate::audit) fn within(&self, limit: Access) -> Evidence {
         let unless = |access: Access, evidence| {
             Evidence::unless(limit.intersect(access) == access, evidence)
         };
@@ -63,25 +64,28 @@ impl Uses<'_> {
             .access_by_calls
             .union(rights(self.captured_by_calls.other));
         unless(self.access, Evidence::Against)
-            .max(unless(rights(self.captured.other), Evidence::Untracked))
+            .max(unless(rights(self.captured.other), Evidence::Against))
             .max(unless(by_calls, Evidence::UpToCallees))
     }
 }
 
 impl<'a> Body<'a> {
-    pub(in crate::audit) fn uses(&self, pointer: LocalId) -> Uses<'a> {
+    pub(in crate::audit) fn uses(&self, pointer: LocalId) -> Uses {
+        self.uses_among(&Vec::from_iter(self.function.instructions()), pointer)
+    }
+
+    pub(super) fn uses_among(&self, instructions: &[&'a Instruction], pointer: LocalId) -> Uses {
         let mut uses = Uses {
             derived: vec![false; self.function.locals.len()],
             access: Access::None,
             access_by_calls: Access::None,
             captured: Captures::NONE,
             captured_by_calls: Captures::NONE,
-            keepers: Vec::new(),
         };
         uses.derived[pointer.index()] = true;
         let mut grew = true;
         while std::mem::take(&mut grew) {
-            for instruction in self.function.instructions() {
+            for instruction in instructions {
                 let op = &instruction.op;
                 if op.operands().any(|operand| uses.includes(operand))
                     && self.note(op, pointer, &mut uses)
@@ -95,7 +99,7 @@ impl<'a> Body<'a> {
     }
 
     /// Records an operation that uses the pointer, and says whether its result is based on it.
-    fn note(&self, op: &'a Op, root: LocalId, uses: &mut Uses<'a>) -> bool {
+    fn note(&self, op: &'a Op, root: LocalId, uses: &mut Uses) -> bool {
         if copied_pointers(op).is_some() {
             return true;
         }
@@ -138,7 +142,7 @@ impl<'a> Body<'a> {
         false
     }
 
-    fn note_call(&self, call: &'a Call, uses: &mut Uses<'a>) -> bool {
+    fn note_call(&self, call: &'a Call, uses: &mut Uses) -> bool {
         let callee = Callee::of(self.module, call);
         let mut bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
         if bundled.any(|operand| uses.includes(operand)) && !callee.is_intrinsic() {
@@ -156,9 +160,6 @@ impl<'a> Body<'a> {
             *access = access.union(callee.access(index));
             let captures = callee.captures(index);
             add(&mut uses.captured_by_calls.other, captures.other);
-            if rights(captures.other) != Access::None {
-                uses.keepers.push(call);
-            }
             if call.return_type.is_ptr() {
                 is_returned |= captures.ret != CaptureSet::NONE;
             } else {
@@ -192,6 +193,11 @@ impl<'a> Body<'a> {
             .iter()
             .filter(|p| p.id == local)
             .flat_map(|p| p.attrs.iter());
-        attributes.any(|attribute| matches!(attribute.name(), "nonnull" | "dereferenceable"))
+        attributes.any(|attribute| {
+            matches!(
+                attribute,
+                Attribute::NonNull | Attribute::Dereferenceable(_)
+            )
+        })
     }
 }

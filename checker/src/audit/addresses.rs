@@ -1,0 +1,328 @@
+//! What passes know of the addresses of symbols, and the machine does not: which may be equal, how they
+//! are aligned, who can have them, and how far `inrange` lets them reach.
+
+use relive_ir::world::Opaque;
+use relive_ir::{
+    CaptureSet, CastOp, Function, Global, InRange, Linkage, Module, Name, Op, Operand, Type,
+    UnnamedAddr, Value,
+};
+
+use super::infer::{Body, Callee, Object, direct_access};
+use super::side::same_operations;
+use super::{Clear, Pair, Side, may_excuse, unverified};
+
+pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    let (source, target) = (pair.source, pair.target);
+    let used = target.mentioned().into_iter().chain([&target.subject.name]);
+    if let Some(name) = used.into_iter().find(|name| gains_unnamed_addr(pair, name)) {
+        return unverified(format_args!("`unnamed_addr` on @{name}"));
+    }
+    if pair.is_unchanged {
+        return Ok(());
+    }
+    if let Some(twins) = twins(&[source]).or_else(|| twins(&[target])) {
+        return Err(format!("{twins}, which is not modelled"));
+    }
+    let (old, new) = (ranged_pointers(source), ranged_pointers(target));
+    match new.iter().all(|it| old.contains(it)) && ranges_are_harmless(target, &new) {
+        true => Ok(()),
+        false => unverified("`inrange`"),
+    }
+}
+
+pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    let source = pair.source;
+    if let Some(twins) = twins(&[source, pair.target]) {
+        return Err(format!(
+            "{twins}, which is not modelled, and may excuse the counterexample"
+        ));
+    }
+    if !ranges_are_harmless(source, &ranged_pointers(source)) {
+        return may_excuse("`inrange`");
+    }
+    for name in source.mentioned() {
+        let is_hidden = |global: &Global| {
+            !global.constant && is_local(global.linkage) && !escapes(source.module, name)
+        };
+        if source.module.global(name).is_some_and(is_hidden) {
+            return Err(format!(
+                "no pointer from outside can reach @{name}, which is not modelled, and may excuse the counterexample"
+            ));
+        }
+    }
+    // The machine puts a function at any address.
+    let is_aligned = |name: &&Name| {
+        let says = |name, properties: Vec<relive_ir::world::Property<'_>>| {
+            properties.iter().any(|it| it.entry.name == name)
+        };
+        source.module.function(name).is_some()
+            && (says("function alignment", source.module.properties_of(name))
+                || says("F", source.module.properties()))
+    };
+    match source.addressed().into_iter().find(is_aligned) {
+        Some(name) if any_op(source, |op| as_integer(op).is_some()) => {
+            may_excuse(format_args!("the alignment of @{name}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_local(linkage: Linkage) -> bool {
+    matches!(linkage, Linkage::Internal | Linkage::Private)
+}
+
+/// Whether an instruction or a constant expression passes `test`.
+fn any_op(side: Side<'_>, test: impl Fn(&Op) -> bool) -> bool {
+    side.instructions().any(|(_, instruction)| {
+        let mut found = test(&instruction.op);
+        for operand in instruction.op.operands() {
+            operand.walk(&mut |part| found |= matches!(&part.value, Value::Expr(op) if test(op)));
+        }
+        found
+    })
+}
+
+fn as_integer(op: &Op) -> Option<&Operand> {
+    match op {
+        Op::Cast {
+            op: CastOp::PtrToInt | CastOp::PtrToAddr,
+            value,
+            ..
+        } => Some(value),
+        _ => None,
+    }
+}
+
+/// The linkage of a constant or a function, which is what may be merged, and how far it may be.
+fn mergeability(module: &Module, name: &str) -> Option<(Linkage, Option<UnnamedAddr>)> {
+    let constant = module.global(name).filter(|global| global.constant);
+    let function = module
+        .function(name)
+        .map(|it| (it.linkage, it.unnamed_addr));
+    constant
+        .map(|it| (it.linkage, it.unnamed_addr))
+        .or(function)
+}
+
+/// Whether the target says that an address is insignificant where the source does not, and it may not be.
+fn gains_unnamed_addr(pair: Pair<'_>, name: &Name) -> bool {
+    let module = pair.target.module;
+    let old_name = if *name == pair.target.subject.name {
+        &pair.source.subject.name
+    } else {
+        name
+    };
+    let (Some((_, old)), Some((linkage, Some(new)))) = (
+        mergeability(pair.source.module, old_name),
+        mergeability(module, name),
+    ) else {
+        return false;
+    };
+    if old == Some(new) || old == Some(UnnamedAddr::Global) {
+        return false;
+    }
+    let is_seen = match module.function(name) {
+        Some(_) => module.address_is_taken(name),
+        None => escapes(module, name) || is_compared(module, name),
+    };
+    is_seen || (new == UnnamedAddr::Global && !is_local(linkage))
+}
+
+/// Two symbols whose addresses the code takes, and which may have been merged into one.
+fn twins(sides: &[Side<'_>]) -> Option<String> {
+    let addressed = |side: &Side<'_>| Vec::from_iter(side.addressed().into_iter().cloned());
+    let named: Vec<(&Module, Name)> = (sides.iter())
+        .flat_map(|side| addressed(side).into_iter().map(|name| (side.module, name)))
+        .collect();
+    let may_merge = |(module, name): &&(&Module, Name)| {
+        module
+            .properties_of(name)
+            .iter()
+            .any(|it| it.entry.opaque() == Some(Opaque::Merging))
+    };
+    named.iter().filter(may_merge).find_map(|(module, name)| {
+        if module.alias(name).is_some() {
+            return Some(format!(
+                "the alias @{name} need not have the address of its target"
+            ));
+        }
+        let is_twin = |(theirs, other): &&(&Module, Name)| {
+            let constants = module.global(name).zip(theirs.global(other));
+            let functions = module.function(name).zip(theirs.function(other));
+            other != name
+                && (functions.is_some_and(|(a, b)| may_be_equal_code(a, b))
+                    || constants.is_some_and(|(a, b)| {
+                        a.constant
+                            && b.constant
+                            && module.alloc_size(&a.ty) == theirs.alloc_size(&b.ty)
+                            && !a
+                                .initializer
+                                .as_ref()
+                                .zip(b.initializer.as_ref())
+                                .is_some_and(|(a, b)| differ(a, b))
+                    }))
+        };
+        let (_, twin) = named.iter().find(is_twin)?;
+        Some(format!("@{name} and @{twin} may share an address"))
+    })
+}
+
+fn may_be_equal_code(a: &Function, b: &Function) -> bool {
+    !a.is_declaration() && a.calling_convention == b.calling_convention && same_operations(a, b)
+}
+
+/// Whether two constants of one size plainly hold different bytes.
+fn differ(a: &Operand, b: &Operand) -> bool {
+    match (&a.value, &b.value) {
+        (Value::Aggregate(left), Value::Aggregate(right)) if a.ty == b.ty => {
+            left.iter().zip(right).any(|(a, b)| differ(a, b))
+        }
+        (Value::Bytes(left), Value::Bytes(right)) => left != right,
+        (Value::Int(left) | Value::Float(left), Value::Int(right) | Value::Float(right)) => {
+            left != right
+        }
+        (Value::Global(left), Value::Global(right)) => left != right,
+        // No linker compares an address with plain bytes.
+        _ => names_a_symbol(a) != names_a_symbol(b),
+    }
+}
+
+fn names_a_symbol(constant: &Operand) -> bool {
+    let mut found = false;
+    constant.walk_globals(&mut |_| found = true);
+    found
+}
+
+fn mentions(operand: &Operand, name: &Name) -> bool {
+    let mut found = false;
+    operand.walk_globals(&mut |it| found |= it == name);
+    found
+}
+
+/// Whether any instruction of the module uses a pointer into the variable `name` in a way that passes `test`.
+fn any_use(module: &Module, name: &Name, test: impl Fn(&Op, &Operand) -> bool) -> bool {
+    module.definitions().any(|function| {
+        let ops = || function.instructions().map(|instruction| &instruction.op);
+        if !ops()
+            .flat_map(Op::operands)
+            .any(|operand| mentions(operand, name))
+        {
+            return false;
+        }
+        let body = Body::new(module, function);
+        ops().any(|op| {
+            op.operands().any(|operand| {
+                body.bases(operand).iter().any(|base| mentions(base, name)) && test(op, operand)
+            })
+        })
+    })
+}
+
+fn is_compared(module: &Module, name: &Name) -> bool {
+    any_use(module, name, |op, _| {
+        matches!(op, Op::ICmp { .. } | Op::Call(_) | Op::Invoke { .. })
+            && op
+                .as_call()
+                .is_none_or(|call| !Callee::of(module, call).is_intrinsic())
+    })
+}
+
+/// Whether code outside the module may come to hold a pointer into the variable `name`.
+fn escapes(module: &Module, name: &Name) -> bool {
+    let held = module
+        .globals
+        .values()
+        .filter_map(|it| it.initializer.as_ref());
+    let mut held = held.chain(module.aliases.values().map(|alias| &alias.target));
+    held.any(|constant| mentions(constant, name))
+        || any_use(module, name, |op, operand| match op.as_call() {
+            _ if Body::copies_pointers(op) || matches!(op, Op::ICmp { .. }) => false,
+            Some(call) => {
+                let index = call
+                    .args
+                    .iter()
+                    .position(|it| std::ptr::eq(&it.operand, operand));
+                index.is_none_or(|index| {
+                    let captures = Callee::of(module, call).captures(index);
+                    [captures.other, captures.ret] != [CaptureSet::NONE; 2]
+                })
+            }
+            None => !direct_access(op).is_some_and(|(pointer, _)| std::ptr::eq(pointer, operand)),
+        })
+}
+
+/// The constants with `inrange` that the code names, or that the variables which it names hold.
+fn ranged_pointers(side: Side<'_>) -> Vec<&Operand> {
+    let held = side.mentioned().into_iter();
+    let held = held.filter_map(|name| side.module.global(name)?.initializer.as_ref());
+    let operands = side
+        .instructions()
+        .flat_map(|(_, instruction)| instruction.op.operands());
+    let mut found = Vec::new();
+    for operand in operands.chain(held) {
+        operand.walk(&mut |part| {
+            if matches!(&part.value, Value::Expr(op) if matches!(**op, Op::GetElementPtr { inrange: Some(_), .. })) {
+                found.push(part);
+            }
+        });
+    }
+    found
+}
+
+/// A range that holds its whole object forbids no access. It still spoils comparisons and `ptrtoint`.
+fn ranges_are_harmless<'a>(side: Side<'a>, ranged: &[&'a Operand]) -> bool {
+    if ranged.is_empty() {
+        return true;
+    }
+    let body = side.body(side.subject);
+    let is_whole = |pointer: &&'a Operand| {
+        let (root, offset) = body.root_and_offset(pointer);
+        let global = root.as_global().and_then(|name| side.module.global(name));
+        let (Value::Expr(op), Some(global)) = (&pointer.value, global) else {
+            return false;
+        };
+        let size = side.module.alloc_size(&global.ty).map(i128::from);
+        match &**op {
+            Op::GetElementPtr {
+                inrange: Some(InRange::Offsets(start, end)),
+                ..
+            } => {
+                offset + i128::from(*start) <= 0
+                    && size.is_some_and(|size| offset + i128::from(*end) >= size)
+            }
+            Op::GetElementPtr {
+                inrange: Some(InRange::Index(1)),
+                ty,
+                base,
+                indices,
+                ..
+            } => {
+                matches!(side.module.resolve(ty), Type::Struct { fields, .. } if fields.len() == 1)
+                    && (base.as_global(), ty) == (Some(&global.name), &global.ty)
+                    && indices.first().and_then(Operand::as_int) == Some(0)
+            }
+            _ => false,
+        }
+    };
+    let looks_at_one = |&function: &&'a Function| {
+        let body = side.body(function);
+        let may_be_one = |pointer: &'a Operand| {
+            body.objects(pointer).any(|object| match object {
+                Object::Constant | Object::Untracked => true,
+                object => object == Object::Argument && !side.is_subject(function),
+            })
+        };
+        function
+            .instructions()
+            .any(|instruction| match &instruction.op {
+                Op::ICmp { lhs, rhs, .. } if lhs.ty.is_ptr() && rhs.value != Value::Null => {
+                    may_be_one(lhs) || may_be_one(rhs)
+                }
+                op => as_integer(op).is_some_and(may_be_one),
+            })
+    };
+    let is_spelled_as_integer = |op: &Op| as_integer(op).is_some_and(|it| ranged.contains(&it));
+    ranged.iter().all(is_whole)
+        && !side.run.iter().any(looks_at_one)
+        && !any_op(side, is_spelled_as_integer)
+}

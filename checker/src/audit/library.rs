@@ -1,0 +1,150 @@
+//! Library functions, of which passes know more than the engine's environment does.
+
+use relive_ir::world::{Promise as Kind, Scope};
+use relive_ir::{
+    Access, AllocationFailure, Attribute, Call, Family, Function, HeapOperation, Intrinsic, Name,
+};
+
+use super::promise::{Place, Promise};
+use super::{Clear, Pair, Side};
+
+/// Whether every allocator that carries out `operation` keeps this promise.
+pub(super) fn keeps(operation: &HeapOperation, promise: Promise<'_>) -> bool {
+    let frees = matches!(operation, HeapOperation::Free(_));
+    let throws =
+        matches!(operation, HeapOperation::Allocate(it) if it.failure == AllocationFailure::Unwind);
+    match (promise.kind(), promise.place) {
+        (Some(Kind::Memory), Place::Function) => {
+            let effects = promise.effects();
+            effects.inaccessiblemem == Access::ReadWrite
+                && (!frees || effects.argmem == Access::ReadWrite)
+        }
+        (Some(Kind::NoFree), _) => !frees,
+        (Some(Kind::NoAlias), place) => place == Place::Result,
+        (Some(Kind::Captures | Kind::WillReturn | Kind::MustProgress | Kind::NoCallback), _) => {
+            true
+        }
+        (Some(_), _) => false,
+        (None, place) => match promise.attribute {
+            Attribute::NoUndef => true,
+            Attribute::NoUnwind => !throws,
+            Attribute::NonNull => throws && place == Place::Result,
+            _ => {
+                promise.entry().scope() == Some(Scope::Allocators) && describes(operation, promise)
+            }
+        },
+    }
+}
+
+/// Whether an attribute of allocators says what `operation` does.
+fn describes(operation: &HeapOperation, promise: Promise<'_>) -> bool {
+    let (name, value) = match promise.attribute {
+        Attribute::Other { name, args: value } | Attribute::String { key: name, value } => {
+            (name.as_str(), value.as_deref().unwrap_or_default())
+        }
+        _ => return false,
+    };
+    let mut words = value.split(',').map(|word| word.trim_matches([' ', '"']));
+    match (name, operation) {
+        ("alloc-family", HeapOperation::Allocate(it)) => Family::named(value) == it.family,
+        ("alloc-family", HeapOperation::Free(it)) => Family::named(value) == it.family,
+        ("allockind", HeapOperation::Free(_)) => words.eq(["free"]),
+        ("allockind", HeapOperation::Allocate(it)) => words.all(|word| match word {
+            "zeroed" => it.zeroed,
+            "uninitialized" => !it.zeroed,
+            "aligned" => it.alignment.is_some(),
+            _ => word == "alloc",
+        }),
+        ("allocsize", HeapOperation::Allocate(it)) => {
+            let factors = [it.size].into_iter().chain(it.count);
+            words.map(|word| word.parse().ok()).eq(factors.map(Some))
+        }
+        ("allocalign", HeapOperation::Allocate(it)) => {
+            it.alignment.map(Place::Param) == Some(promise.place)
+        }
+        ("allocptr", HeapOperation::Free(it)) => promise.place == Place::Param(it.pointer),
+        _ => false,
+    }
+}
+
+/// Whether `function` is a standard allocator, which keeps this promise. InferFunctionAttrs adds those.
+pub(super) fn declaration_keeps(side: Side<'_>, function: &Function, promise: Promise<'_>) -> bool {
+    let arguments = function
+        .params
+        .iter()
+        .map(|param| function.operand(param.id));
+    let callee = relive_ir::Operand::new(
+        relive_ir::Type::PTR,
+        relive_ir::Value::Global(function.name.clone()),
+    );
+    let call = Call::new(function.return_type.clone(), callee, arguments);
+    let operation = side.module.heap_operation_by_name(&call);
+    operation.is_some_and(|operation| keeps(&operation, promise))
+}
+
+pub(super) fn has_coroutines(side: Side<'_>) -> bool {
+    side.calls()
+        .any(|(_, call)| matches!(Intrinsic::called_by(call), Some(Intrinsic::Coro(_))))
+}
+
+/// Whether the machine may take `call` for the allocation of a frame, although it is not a builtin.
+pub(super) fn may_make_a_frame(pair: Pair<'_>, call: &Call) -> bool {
+    let promised = |side: Side<'_>| {
+        let alike = side
+            .calls()
+            .filter(|(_, it)| it.callee_name() == call.callee_name());
+        let sizes = alike
+            .flat_map(|(_, it)| it.return_attrs.iter())
+            .filter_map(|it| match it {
+                Attribute::Dereferenceable(size) | Attribute::DereferenceableOrNull(size) => {
+                    Some(*size)
+                }
+                _ => None,
+            });
+        sizes.max()
+    };
+    pair.source.module.heap_operation_by_name(call).is_some()
+        && has_coroutines(pair.source)
+        && promised(pair.target) <= promised(pair.source)
+}
+
+/// The library functions that are called as builtins, or that are not. Allocators are executed.
+fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
+    let is_library = |&(caller, call): &(&Function, &Call)| {
+        side.callee(call)
+            .is_some_and(|it| it.is_declaration() && relive_ir::is_library_function(&it.name))
+            && side.module.heap_operation_by_name(call).is_none()
+            && side.module.calls_builtin(caller, call) == as_builtins
+    };
+    side.calls()
+        .filter(is_library)
+        .filter_map(|(_, call)| call.callee_name())
+        .collect()
+}
+
+/// A call that becomes one of a builtin promises that the callee is the standard one.
+pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    let builtins = library_calls(pair.target, true);
+    match library_calls(pair.source, false)
+        .into_iter()
+        .find(|name| builtins.contains(name))
+    {
+        Some(name) if !pair.is_identical() => Err(format!(
+            "the target takes @{name} for the library function and the source may not, which is not modelled"
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    let (old, new) = (
+        library_calls(pair.source, true),
+        library_calls(pair.target, true),
+    );
+    match old.iter().chain(&new).next() {
+        None => Ok(()),
+        Some(name) => Err(format!(
+            "the library function @{name} is not modelled, and what it does may excuse the counterexample"
+        )),
+    }
+}

@@ -1,0 +1,113 @@
+//! What changes the meaning of other code: dialects, floating-point modes and convergence.
+
+use relive_ir::world::{Opaque, Property};
+use relive_ir::{Attribute, Function, Intrinsic, Type};
+
+use super::infer::Callee;
+use super::promise::Signature;
+use super::{Clear, Pair, Side, may_excuse};
+
+pub(super) fn no_dialect(pair: Pair<'_>) -> Clear {
+    [pair.source, pair.target].into_iter().try_for_each(|side| {
+        let is_dialect = |it: &Property<'_>| it.entry.opaque() == Some(Opaque::Dialect);
+        if let Some(property) = side.module.properties().into_iter().find(is_dialect) {
+            return Err(format!("{} is not modelled", property.entry));
+        }
+        let run = side.run.iter().map(|function| &function.name);
+        for name in run.chain(side.mentioned()) {
+            if let Some(property) = side.module.properties_of(name).into_iter().find(is_dialect) {
+                return Err(format!("{} on @{name} is not modelled", property.entry));
+            }
+        }
+        let callees = side.calls().filter_map(|(_, call)| side.callee(call));
+        for function in side.run.iter().copied().chain(callees) {
+            if let Some(promise) = function.opaque(Opaque::Dialect).next() {
+                return Err(format!("{promise}@{} is not modelled", function.name));
+            }
+        }
+        for (caller, call) in side.calls() {
+            if let Some(promise) = call.opaque(Opaque::Dialect).next() {
+                return Err(format!(
+                    "{promise}a call in @{} is not modelled",
+                    caller.name
+                ));
+            }
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    let (old, new) = (float_modes(pair.source), float_modes(pair.target));
+    let attributes = |modes: &[(usize, &Attribute)]| {
+        Vec::from_iter(modes.iter().map(|(at, it)| (*at, Attribute::clone(it))))
+    };
+    if let Some((_, mode)) = old.iter().chain(&new).next()
+        && !(pair.is_unchanged && attributes(&old) == attributes(&new))
+    {
+        return Err(format!(
+            "the floating-point mode {} is not modelled",
+            mode.entry()
+        ));
+    }
+    let (old, new) = (convergent_calls(pair.source), convergent_calls(pair.target));
+    if !(old.is_empty() && new.is_empty() || pair.is_unchanged && old == new) {
+        return Err(
+            "a `convergent` call may have been moved or changed, which is not modelled".into(),
+        );
+    }
+    for new in pair.target.run {
+        let is_marked = |function: &Function| function.opaque(Opaque::Unsplit).next().is_some();
+        let suspends =
+            |call| Intrinsic::called_by(call) == Some(Intrinsic::Coro(relive_ir::Coro::Suspend));
+        if pair.counterpart(new).is_some_and(is_marked)
+            && !is_marked(new)
+            && super::side::calls(new).any(suspends)
+        {
+            return Err(format!(
+                "the target's @{} still suspends, but is no longer marked as a coroutine",
+                new.name
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    match float_modes(pair.source).first() {
+        Some((_, mode)) => may_excuse(format_args!("the floating-point mode {}", mode.entry())),
+        None => Ok(()),
+    }
+}
+
+/// The modes that stand over floating-point values, each with the place of its function in the run.
+fn float_modes(side: Side<'_>) -> Vec<(usize, &Attribute)> {
+    let is_float = |ty: &Type| matches!(ty.scalar(), Type::Float(_));
+    let mut modes = Vec::new();
+    for (at, &function) in side.run.iter().enumerate() {
+        let mut operands = function.instructions().flat_map(|i| i.op.operands());
+        if function.locals.iter().any(|it| is_float(&it.ty)) || operands.any(|it| is_float(&it.ty))
+        {
+            let on_calls =
+                super::side::calls(function).flat_map(|call| call.opaque(Opaque::FloatMode));
+            let all = function.opaque(Opaque::FloatMode).chain(on_calls);
+            modes.extend(all.map(|mode| (at, mode.attribute)));
+        }
+    }
+    modes
+}
+
+/// The places of the convergent calls among all calls. Those of bodies that are run do not count.
+fn convergent_calls(side: Side<'_>) -> Vec<usize> {
+    let is_convergent = |call: &relive_ir::Call| {
+        Callee::of(side.module, call).is(Opaque::Convergence)
+            && side
+                .callee(call)
+                .is_none_or(|it| side.is_subject(it) || side.executed(&it.name).is_none())
+    };
+    let calls = side.calls().enumerate();
+    calls
+        .filter(|(_, (_, call))| is_convergent(call))
+        .map(|(at, _)| at)
+        .collect()
+}

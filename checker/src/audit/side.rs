@@ -1,0 +1,232 @@
+//! The code that runs on each side, and how the two correspond.
+
+use indexmap::IndexSet;
+use relive_ir::{
+    Attributes, Call, Function, HeapOperation, Instruction, Intrinsic, Module, Name, Op,
+};
+
+use super::infer::Body;
+use crate::Subject;
+
+/// The code that runs on one side.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) module: &'a Module,
+    pub(super) subject: &'a Function,
+    pub(super) run: &'a [&'a Function],
+}
+
+/// Who carries out a call.
+pub(super) enum Performer<'a> {
+    /// The machine, by a rule of its own.
+    Intrinsic,
+    /// The machine, as an allocation or a deallocation.
+    Heap(HeapOperation),
+    /// One of these bodies or, if the call is indirect, the environment.
+    Body(Vec<&'a Function>),
+    Environment,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(subject: Subject<'a>, run: &'a [&'a Function]) -> Self {
+        Side {
+            module: subject.module,
+            subject: subject.function,
+            run,
+        }
+    }
+
+    pub(super) fn is_subject(self, function: &Function) -> bool {
+        function.name == self.subject.name
+    }
+
+    pub(super) fn executed(self, name: &str) -> Option<&'a Function> {
+        self.run.iter().copied().find(|f| f.name == name)
+    }
+
+    pub(super) fn body(self, function: &'a Function) -> Body<'a> {
+        Body::new(self.module, function)
+    }
+
+    /// Each instruction, with the function that holds it.
+    pub(super) fn instructions(self) -> impl Iterator<Item = (&'a Function, &'a Instruction)> {
+        let of = |&function: &&'a Function| function.instructions().map(move |i| (function, i));
+        self.run.iter().flat_map(of)
+    }
+
+    /// Each call, with the function that makes it.
+    pub(super) fn calls(self) -> impl Iterator<Item = (&'a Function, &'a Call)> {
+        self.instructions()
+            .filter_map(|(function, instruction)| Some((function, instruction.op.as_call()?)))
+    }
+
+    /// The function that `call` names.
+    pub(super) fn callee(self, call: &Call) -> Option<&'a Function> {
+        self.module.function(call.callee_name()?)
+    }
+
+    pub(super) fn performer(self, caller: &Function, call: &Call) -> Performer<'a> {
+        let bodies: Vec<_> = match self.callee(call) {
+            Some(callee) if Intrinsic::is_reserved(&callee.name) => return Performer::Intrinsic,
+            Some(callee) => self.executed(&callee.name).into_iter().collect(),
+            None => {
+                let fits = |f: &&Function| f.params.len() == call.args.len() && self.hands_out(f);
+                self.run.iter().copied().filter(fits).collect()
+            }
+        };
+        match self.module.heap_operation(caller, call) {
+            _ if !bodies.is_empty() => Performer::Body(bodies),
+            Some(operation) => Performer::Heap(operation),
+            None => Performer::Environment,
+        }
+    }
+
+    /// Whether `function` may be entered by anything but a call that names it.
+    pub(super) fn hands_out(self, function: &Function) -> bool {
+        self.module.address_is_taken(&function.name)
+    }
+
+    /// The executed functions, and the definitions that they may come to call.
+    pub(super) fn definitions_called(self) -> Vec<&'a Function> {
+        let mut found = self.run.to_vec();
+        let mut seen: rustc_hash::FxHashSet<_> = found.iter().map(|f| &f.name).collect();
+        let mut next = 0;
+        while let Some(function) = found.get(next) {
+            next += 1;
+            let callees = calls(function).filter_map(|call| self.callee(call));
+            found.extend(callees.filter(|f| !f.is_declaration() && seen.insert(&f.name)));
+        }
+        found
+    }
+
+    /// The symbols that `functions` name, and those that initializers and aliases lead to from there.
+    pub(super) fn mentioned_by(self, functions: &[&'a Function]) -> Vec<&'a Name> {
+        let ops = functions.iter().flat_map(|f| f.instructions());
+        self.close_over(ops.flat_map(|instruction| instruction.op.operands()))
+    }
+
+    pub(super) fn mentioned(self) -> Vec<&'a Name> {
+        self.mentioned_by(self.run)
+    }
+
+    /// Like `mentioned`, without those that are only called or only tell `coro.id` of a coroutine.
+    pub(super) fn addressed(self) -> Vec<&'a Name> {
+        self.close_over(self.instructions().flat_map(|(_, instruction)| {
+            let skipped = match instruction.op.as_call() {
+                Some(call) if is_coro_id(call) => usize::MAX,
+                Some(call) => usize::from(call.callee_name().is_some()),
+                None => 0,
+            };
+            instruction.op.operands().skip(skipped)
+        }))
+    }
+
+    fn close_over(self, operands: impl Iterator<Item = &'a relive_ir::Operand>) -> Vec<&'a Name> {
+        let mut names = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
+        operands.for_each(|operand| operand.walk_globals(&mut |name| _ = names.insert(name)));
+        let mut next = 0;
+        while let Some(name) = names.get_index(next) {
+            next += 1;
+            let held = (self.module.global(name)).and_then(|global| global.initializer.as_ref());
+            if let Some(constant) = held.or(self.module.alias(name).map(|alias| &alias.target)) {
+                constant.walk_globals(&mut |name| _ = names.insert(name));
+            }
+        }
+        names.into_iter().collect()
+    }
+}
+
+fn is_coro_id(call: &Call) -> bool {
+    Intrinsic::called_by(call) == Some(Intrinsic::Coro(relive_ir::Coro::Id))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pair<'a> {
+    pub(super) source: Side<'a>,
+    pub(super) target: Side<'a>,
+    /// Both sides run the same operations, so they make the same accesses and calls on every input.
+    /// One function's being the same says nothing, since its callers may pass it something else.
+    pub(super) is_unchanged: bool,
+}
+
+impl<'a> Pair<'a> {
+    pub(super) fn new(source: Side<'a>, target: Side<'a>) -> Self {
+        let mut pair = Pair {
+            source,
+            target,
+            is_unchanged: false,
+        };
+        pair.is_unchanged = pair.all_alike(same_operations) && pair.types_agree();
+        pair
+    }
+
+    /// Whether the attributes and the metadata of all that runs are the same too.
+    pub(super) fn is_identical(self) -> bool {
+        let (old, new) = (self.source.module, self.target.module);
+        self.is_unchanged && self.all_alike(|a, b| old.fingerprint(a) == new.fingerprint(b))
+    }
+
+    fn all_alike(self, alike: impl Fn(&Function, &Function) -> bool) -> bool {
+        self.target.run.iter().all(|new| {
+            let old = self.counterpart(new);
+            old.is_some_and(|old| self.source.executed(&old.name).is_some() && alike(old, new))
+        })
+    }
+
+    /// Whether each name that both modules give to a type has one meaning.
+    pub(super) fn types_agree(self) -> bool {
+        let (old, new) = (&self.source.module.types, &self.target.module.types);
+        old.iter()
+            .all(|(name, body)| new.get(name).is_none_or(|other| other == body))
+    }
+
+    /// The function of the source that stands where this one of the target does.
+    pub(super) fn counterpart(self, function: &Function) -> Option<&'a Function> {
+        if self.target.is_subject(function) {
+            return Some(self.source.subject);
+        }
+        self.source.module.function(&function.name)
+    }
+
+    /// The coroutine of the source that this function was split from.
+    pub(super) fn coroutine_of(self, clone: &Function) -> Option<&'a Function> {
+        let (ramp, "resume" | "destroy" | "cleanup") = clone.name.rsplit_once('.')? else {
+            return None;
+        };
+        self.counterpart(self.target.module.function(ramp)?)
+    }
+
+    /// The call of the source that stands where `call` does, if the code is unchanged.
+    pub(super) fn same_call(self, caller: &Function, call: &Call) -> Option<&'a Call> {
+        let old = self.counterpart(caller).filter(|_| self.is_unchanged)?;
+        calls(old).nth(calls(caller).position(|other| std::ptr::eq(other, call))?)
+    }
+}
+
+pub(super) fn calls(function: &Function) -> impl Iterator<Item = &Call> {
+    function.instructions().filter_map(|i| i.op.as_call())
+}
+
+/// Whether two functions differ at most in their attributes, metadata, alignments and tail markers.
+pub(super) fn same_operations(a: &Function, b: &Function) -> bool {
+    let bare = |op: &Op| {
+        let mut op = op.clone();
+        if let Op::Load { align, .. } | Op::Store { align, .. } = &mut op {
+            *align = None;
+        } else if let Some(call) = op.as_call_mut() {
+            call.tail = None;
+            let arguments = call.args.iter_mut().map(|argument| &mut argument.attrs);
+            for list in arguments.chain([&mut call.attrs, &mut call.return_attrs]) {
+                *list = Attributes::default();
+            }
+        }
+        op
+    };
+    let same = |(a, b): (&Instruction, &Instruction)| {
+        a.result == b.result && (a.op == b.op || bare(&a.op) == bare(&b.op))
+    };
+    let params = |f: &Function| Vec::from_iter(f.params.iter().map(|it| (it.id, it.ty.clone())));
+    a.instructions().count() == b.instructions().count()
+        && a.instructions().zip(b.instructions()).all(same)
+        && params(a) == params(b)
+}

@@ -1,0 +1,68 @@
+//! Flags, operand bundles, calling conventions and intrinsics.
+
+use super::{Meaning, Opaque, Row, Scope, executed, executed_on, hint, opaque};
+use crate::{Coro, Intrinsic};
+
+#[rustfmt::skip]
+pub(super) const FLAGS: &[Row] = &[
+    ("nsw, nuw, exact, disjoint, nneg, samesign, inbounds, nusw", executed("value.poison-flag")),
+    ("fast, nnan, ninf, nsz, reassoc, arcp, contract, afn", executed("value.poison-flag")),
+    ("volatile, atomic, weak, syncscope", executed("refine.event")),
+    ("tail, musttail", executed_on(Scope::Calls, "call.attribute")),
+    ("inrange", opaque(Opaque::InRange)),
+    ("inalloca, swifterror, addrspace", opaque(Opaque::Refused)),
+    ("notail", hint("'call' Instruction", "it only keeps passes from adding a tail marker")),
+];
+
+#[rustfmt::skip]
+pub(super) const BUNDLES: &[Row] = &[
+    ("align, nonnull, noundef, dereferenceable, dereferenceable_or_null, separate_storage", opaque(Opaque::Claim)),
+    ("deopt, funclet, gc-transition, gc-live, cfguardtarget, preallocated, clang.arc.attachedcall, ptrauth,
+      kcfi, convergencectrl, deactivation-symbol", opaque(Opaque::Unknown)),
+];
+
+/// A convention that is written as a number may be another spelling of one of these, and is unlisted.
+#[rustfmt::skip]
+pub(super) const CONVENTIONS: &[Row] = &[
+    ("fastcc, coldcc, tailcc, swiftcc, swifttailcc, preserve_mostcc, preserve_allcc, preserve_nonecc,
+      cxx_fast_tlscc, ghccc, win64cc, x86_64_sysvcc, x86_regcallcc, x86_vectorcallcc, aarch64_vector_pcs",
+        executed("call.callee")),
+];
+
+pub(super) const OTHER_INTRINSICS: &[Row] = &[("*", opaque(Opaque::Refused))];
+
+pub(super) fn of_intrinsic(intrinsic: Intrinsic) -> Meaning {
+    executed(match intrinsic {
+        Intrinsic::DoNothing => return hint("'llvm.donothing' Intrinsic", "it has no effect"),
+        Intrinsic::Debug => return hint("Debugger Intrinsics", "it is debug information"),
+        Intrinsic::LifetimeStart => "life.start",
+        Intrinsic::LifetimeEnd => "life.end",
+        Intrinsic::MemCpy => "memory.overlap",
+        Intrinsic::MemMove | Intrinsic::MemSet => "memory.bounds",
+        Intrinsic::Assume => "control.unreachable",
+        Intrinsic::ScopeDeclaration => "memory.aliasing",
+        Intrinsic::ThreadLocalAddress => "thread.identity",
+        Intrinsic::StackSave | Intrinsic::StackRestore => "memory.gone",
+        Intrinsic::Trap | Intrinsic::DebugTrap => "refine.event",
+        Intrinsic::Expect | Intrinsic::TypeIdFor | Intrinsic::Int(_) | Intrinsic::Float(_) => {
+            "refine.value"
+        }
+        Intrinsic::Coro(Coro::Save | Coro::Suspend) => "coro.save",
+        Intrinsic::Coro(Coro::End | Coro::IsInRamp) => "coro.end",
+        Intrinsic::Coro(Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { transfers: _ }) => {
+            "coro.resume"
+        }
+        Intrinsic::Coro(
+            Coro::Id
+            | Coro::Alloc
+            | Coro::Size
+            | Coro::Begin
+            | Coro::Frame
+            | Coro::Free
+            | Coro::Done
+            | Coro::Promise
+            | Coro::Noop
+            | Coro::SubfnAddr,
+        ) => "coro.frame",
+    })
+}
