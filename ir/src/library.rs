@@ -2,15 +2,43 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::{Attribute, Attributes, Call, Function, FunctionType, Linkage, Module, Name, Type};
 
+/// The prototype of a library function: a letter for its result and for each parameter, as `letter`
+/// gives them, then `.` if it is variadic. It is `?` where it differs between targets.
+fn prototype(name: &str) -> Option<&'static str> {
+    static PROTOTYPES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let lines = include_str!("library_functions.txt").lines();
+        lines.filter_map(|line| line.split_once(' ')).collect()
+    });
+    PROTOTYPES.get(name).copied()
+}
+
+fn letter(ty: &Type) -> char {
+    match ty {
+        Type::Void => 'v',
+        Type::Int(_) => 'i',
+        Type::Float(_) => 'f',
+        Type::Ptr(_) => 'p',
+        _ => 's',
+    }
+}
+
 /// Whether LLVM 22's `TargetLibraryInfo` knows this name, on any target.
 pub fn is_library_function(name: &str) -> bool {
-    static NAMES: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| include_str!("library_functions.txt").lines().collect());
-    NAMES.contains(name)
+    prototype(name).is_some()
+}
+
+impl Function {
+    /// Whether this has the name of a library function and, widths aside, its prototype.
+    pub fn has_library_prototype(&self) -> bool {
+        let params = self.params.iter().map(|param| &param.ty);
+        let letters = [&self.return_type].into_iter().chain(params).map(letter);
+        let own = letters.chain(self.varargs.then_some('.'));
+        prototype(&self.name).is_some_and(|known| known == "?" || known.chars().eq(own))
+    }
 }
 
 /// What a call does to the heap. Arguments are given by their positions.

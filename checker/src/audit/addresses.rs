@@ -1,5 +1,5 @@
-//! What passes know of the addresses of symbols, and the machine does not: which may be equal, how they
-//! are aligned, who can have them, and how far `inrange` lets them reach.
+//! What passes know of the addresses of symbols, and the machine does not: which may be equal, who
+//! can have them, and how far `inrange` lets them reach.
 
 use relive_ir::world::Opaque;
 use relive_ir::{
@@ -50,21 +50,7 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
             ));
         }
     }
-    // The machine puts a function at any address.
-    let is_aligned = |name: &&Name| {
-        let says = |name, properties: Vec<relive_ir::world::Property<'_>>| {
-            properties.iter().any(|it| it.entry.name == name)
-        };
-        source.module.function(name).is_some()
-            && (says("function alignment", source.module.properties_of(name))
-                || says("F", source.module.properties()))
-    };
-    match source.addressed().into_iter().find(is_aligned) {
-        Some(name) if any_op(source, |op| as_integer(op).is_some()) => {
-            may_excuse(format_args!("the alignment of @{name}"))
-        }
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 fn is_local(linkage: Linkage) -> bool {
@@ -130,11 +116,10 @@ fn gains_unnamed_addr(pair: Pair<'_>, name: &Name) -> bool {
 
 /// Two symbols whose addresses the code takes, and which may have been merged into one.
 fn twins(sides: &[Side<'_>]) -> Option<String> {
-    let addressed = |side: &Side<'_>| Vec::from_iter(side.addressed().into_iter().cloned());
-    let named: Vec<(&Module, Name)> = (sides.iter())
-        .flat_map(|side| addressed(side).into_iter().map(|name| (side.module, name)))
+    let named: Vec<(&Module, &Name)> = (sides.iter())
+        .flat_map(|side| side.addressed.iter().map(|&name| (side.module, name)))
         .collect();
-    let may_merge = |(module, name): &&(&Module, Name)| {
+    let may_merge = |(module, name): &&(&Module, &Name)| {
         module
             .properties_of(name)
             .iter()
@@ -142,11 +127,10 @@ fn twins(sides: &[Side<'_>]) -> Option<String> {
     };
     named.iter().filter(may_merge).find_map(|(module, name)| {
         if module.alias(name).is_some() {
-            return Some(format!(
-                "the alias @{name} need not have the address of its target"
-            ));
+            let reason = || format!("the alias @{name} need not have the address of its target");
+            return module.address_is_taken(name).then(reason);
         }
-        let is_twin = |(theirs, other): &&(&Module, Name)| {
+        let is_twin = |(theirs, other): &&(&Module, &Name)| {
             let constants = module.global(name).zip(theirs.global(other));
             let functions = module.function(name).zip(theirs.function(other));
             other != name

@@ -1,9 +1,10 @@
 //! What stands on instructions: metadata, operand bundles, flags and calling conventions.
 
 use relive_ir::world::{Entry, Kind, Opaque, Scope};
-use relive_ir::{Access, Function, Instruction, Op, Operand};
+use relive_ir::{Access, Function, Instruction, Intrinsic, Op, Operand};
 
 use super::infer::{Callee, Object, direct_access};
+use super::promise::Signature;
 use super::side::Performer;
 use super::{Clear, Pair, Side, may_excuse, unverified};
 
@@ -14,12 +15,29 @@ enum Verdict {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    match first_claim(pair.target, Verdict::Proof) {
-        Some((mark, function)) if !pair.is_identical() => {
-            unverified(format_args!("{mark} in @{}", function.name))
-        }
-        _ => Ok(()),
+    match (
+        first_claim(pair.target, Verdict::Proof),
+        first_duty(pair.source),
+    ) {
+        (None, None) => Ok(()),
+        _ if pair.is_identical() => Ok(()),
+        (Some((mark, function)), _) => unverified(format_args!("{mark} in @{}", function.name)),
+        (None, Some(mark)) => Err(format!(
+            "{mark} is not modelled, and the target may not drop it"
+        )),
     }
+}
+
+/// The first thing on a call that is more than a promise, or may be. Metadata can always be dropped.
+fn first_duty(side: Side<'_>) -> Option<Entry<'_>> {
+    side.calls().find_map(|(_, call)| {
+        let is_assumption = Intrinsic::called_by(call) == Some(Intrinsic::Assume);
+        let bundle = call.bundles.first().filter(|_| !is_assumption);
+        let unknown = || Some(call.opaque(Opaque::Unknown).next()?.entry());
+        bundle
+            .map(|it| Entry::of(Kind::Bundle, &it.tag))
+            .or_else(unknown)
+    })
 }
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {

@@ -155,15 +155,41 @@ fn is_through<'a>(side: Side<'a>, body: &Body<'a>, touch: &Touch<'a>, index: usi
         .all(|base| base.as_local() == param)
 }
 
-/// Whether the subject itself writes what its caller can reach through the parameter at `place` alone.
-pub(super) fn writes_only_through(side: Side<'_>, place: Place) -> bool {
+/// `dead_on_return` and `dead_on_unwind` poison what is written through their parameter. Whether the
+/// source writes through it all that the target does, and not through a pointer that is equal to it.
+pub(super) fn poisons_no_more(pair: Pair<'_>, place: Place) -> bool {
     let Place::Param(index) = place else {
         return false;
     };
-    let body = side.body(side.subject);
-    let mut all = (side.subject.instructions()).flat_map(|i| touches(side.module, &i.op));
-    side.run.len() == 1
-        && all.all(|it| !it.writes || is_private(&body, &it) || is_through(side, &body, &it, index))
+    let (source, target) = (pair.source, pair.target);
+    let (old, new) = (source.body(source.subject), target.body(target.subject));
+    let certain = certain_spans(source);
+    let is_certain = |touch: &Touch<'_>| {
+        span(target.subject, &new, touch)
+            .is_some_and(|new| certain.iter().any(|old| old.covers(&new)))
+    };
+    let uses = target
+        .subject
+        .params
+        .get(index)
+        .map(|param| new.uses(param.id));
+    let is_its = |touch: &&Touch<'_>| {
+        uses.as_ref()
+            .is_some_and(|uses| uses.includes(touch.pointer))
+    };
+    let has_no_other = source.run.len() == 1
+        && writes(source)
+            .iter()
+            .all(|it| is_private(&old, it) || is_through(source, &old, it, index));
+    has_no_other || writes(target).iter().filter(is_its).all(is_certain)
+}
+
+fn writes(side: Side<'_>) -> Vec<Touch<'_>> {
+    let all = side
+        .subject
+        .instructions()
+        .flat_map(|i| touches(side.module, &i.op));
+    all.filter(|touch| touch.writes).collect()
 }
 
 /// Whether nothing can read what `argument` points to once `call` has unwound.

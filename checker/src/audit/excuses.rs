@@ -191,8 +191,8 @@ fn no_copy_is_passed_over<'a>(pair: Pair<'a>, caller: &'a Function, call: &'a Ca
             && is_local(pair.source, caller, call, index) == Some(true)
             && alike.any(|(caller, new)| is_local(pair.target, caller, new, index) == Some(false))
         {
-            return may_excuse(format_args!(
-                "the local copy that a call in @{} only reads",
+            return Err(format!(
+                "a call in @{} only reads a local that the target does not pass, and whether its callee can tell is not modelled",
                 caller.name
             ));
         }

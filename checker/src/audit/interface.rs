@@ -15,7 +15,8 @@ pub(super) fn agrees(pair: Pair<'_>) -> Clear {
     // A pass changes the convention of an internal function along with its calls, which are checked
     // in their turn.
     let is_private = || {
-        matches!(old.linkage, Linkage::Internal | Linkage::Private) && !pair.target.hands_out(new)
+        matches!(old.linkage, Linkage::Internal | Linkage::Private)
+            && !modules[1].address_is_taken(&new.name)
     };
     if old.calling_convention != new.calling_convention && !is_private() {
         return Err("the two functions have different calling conventions".to_owned());
@@ -143,10 +144,37 @@ pub(super) fn one_personality(pair: Pair<'_>) -> Clear {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    no_new_setting(pair)?;
     match first_mismatch(pair.target) {
         Some(mismatch) if !pair.is_identical() => unverified(mismatch),
         _ => Ok(()),
     }
+}
+
+/// A function that only the target has, or a call, may not ask for code of a kind that the source does not.
+fn no_new_setting(pair: Pair<'_>) -> Clear {
+    let (source, target) = (pair.source, pair.target);
+    for function in target
+        .run
+        .iter()
+        .filter(|it| pair.counterpart(it).is_none())
+    {
+        let is_new = |it: &Promise<'_>| !source.run.iter().any(|old| it.is_made_by(*old));
+        if let Some(setting) = function.opaque(Opaque::Setting).find(is_new) {
+            return unverified(format_args!("{setting}@{}", function.name));
+        }
+    }
+    for (caller, call) in target.calls() {
+        let is_new = |it: &Promise<'_>| {
+            !source
+                .calls()
+                .any(|(_, old)| old.callee_name() == call.callee_name() && it.is_made_by(old))
+        };
+        if let Some(setting) = call.opaque(Opaque::Setting).find(is_new) {
+            return unverified(format_args!("{setting}a call in @{}", caller.name));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {

@@ -112,7 +112,7 @@ pub(super) fn may_make_a_frame(pair: Pair<'_>, call: &Call) -> bool {
 fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
     let is_library = |&(caller, call): &(&Function, &Call)| {
         side.callee(call)
-            .is_some_and(|it| it.is_declaration() && relive_ir::is_library_function(&it.name))
+            .is_some_and(|it| it.is_declaration() && it.has_library_prototype())
             && side.module.heap_operation_by_name(call).is_none()
             && side.module.calls_builtin(caller, call) == as_builtins
     };

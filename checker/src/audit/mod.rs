@@ -76,7 +76,14 @@ pub(crate) fn review(
     source_run: &[&Function],
     target_run: &[&Function],
 ) -> Review {
-    let pair = Pair::new(Side::new(source, source_run), Side::new(target, target_run));
+    let (old, new) = (
+        side::addressed(source.module, source_run),
+        side::addressed(target.module, target_run),
+    );
+    let pair = Pair::new(
+        Side::new(source, source_run, &old),
+        Side::new(target, target_run, &new),
+    );
     let first = |checks: &[Check]| checks.iter().find_map(|check| check(pair).err());
     let both = first(&FOR_BOTH);
     Review {

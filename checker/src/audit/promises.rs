@@ -97,12 +97,30 @@ fn follows_from_refinement(pair: Pair<'_>, promise: Promise<'_>, evidence: Evide
         | Kind::Speculatable
         | Kind::NoFree
         | Kind::NoSync
-        | Kind::NoCallback
-        | Kind::Writable => true,
+        | Kind::NoCallback => true,
+        // It covers as many bytes as the attributes beside it say.
+        Kind::Writable => (target
+            .subject
+            .at(promise.place)
+            .into_iter()
+            .flat_map(|list| list.iter()))
+        .filter(|it| {
+            matches!(
+                it,
+                Attribute::Dereferenceable(_) | Attribute::DereferenceableOrNull(_)
+            )
+        })
+        .all(|attribute| {
+            Promise {
+                attribute,
+                ..promise
+            }
+            .is_made_by(source.subject)
+        }),
         Kind::NoAlias => true, // See `exclusive`.
         Kind::NoRecurse => !target.body(target.subject).is_on_a_call_cycle(),
         Kind::DeadOnUnwind | Kind::DeadOnReturn => {
-            is_noalias || exclusive::writes_only_through(source, promise.place)
+            is_noalias || exclusive::poisons_no_more(pair, promise.place)
         }
         // Callees do the same on both sides. Only `noalias` makes the engine tell which of two equal
         // pointers they get.
@@ -218,11 +236,11 @@ fn is_made_by_all_alike(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bo
                 || old_name.is_none()
                     && name
                         .as_ref()
-                        .is_some_and(|it| source.module.address_is_taken(it))
+                        .is_some_and(|it| source.addressed.contains(&it))
                 || name.is_none()
                     && old_name
                         .as_ref()
-                        .is_some_and(|it| pair.target.module.address_is_taken(it)))
+                        .is_some_and(|it| pair.target.addressed.contains(&it)))
     };
     let mut alike = source
         .calls()

@@ -14,6 +14,8 @@ pub(super) struct Side<'a> {
     pub(super) module: &'a Module,
     pub(super) subject: &'a Function,
     pub(super) run: &'a [&'a Function],
+    /// What [`addressed`] gives for `run`.
+    pub(super) addressed: &'a [&'a Name],
 }
 
 /// Who carries out a call.
@@ -28,11 +30,16 @@ pub(super) enum Performer<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub(super) fn new(subject: Subject<'a>, run: &'a [&'a Function]) -> Self {
+    pub(super) fn new(
+        subject: Subject<'a>,
+        run: &'a [&'a Function],
+        addressed: &'a [&'a Name],
+    ) -> Self {
         Side {
             module: subject.module,
             subject: subject.function,
             run,
+            addressed,
         }
     }
 
@@ -81,9 +88,13 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// Whether `function` may be entered by anything but a call that names it.
+    /// Whether the run may enter `function` by anything but a call that names it.
     pub(super) fn hands_out(self, function: &Function) -> bool {
-        self.module.address_is_taken(&function.name)
+        let is_called = || {
+            self.calls()
+                .any(|(_, call)| call.callee_name() == Some(&function.name))
+        };
+        self.addressed.contains(&&function.name) || !(self.is_subject(function) || is_called())
     }
 
     /// The executed functions, and the definitions that they may come to call.
@@ -102,38 +113,51 @@ impl<'a> Side<'a> {
     /// The symbols that `functions` name, and those that initializers and aliases lead to from there.
     pub(super) fn mentioned_by(self, functions: &[&'a Function]) -> Vec<&'a Name> {
         let ops = functions.iter().flat_map(|f| f.instructions());
-        self.close_over(ops.flat_map(|instruction| instruction.op.operands()))
+        close_over(
+            self.module,
+            ops.flat_map(|instruction| instruction.op.operands()),
+        )
     }
 
     pub(super) fn mentioned(self) -> Vec<&'a Name> {
         self.mentioned_by(self.run)
     }
+}
 
-    /// Like `mentioned`, without those that are only called or only tell `coro.id` of a coroutine.
-    pub(super) fn addressed(self) -> Vec<&'a Name> {
-        self.close_over(self.instructions().flat_map(|(_, instruction)| {
-            let skipped = match instruction.op.as_call() {
-                Some(call) if is_coro_id(call) => usize::MAX,
-                Some(call) => usize::from(call.callee_name().is_some()),
-                None => 0,
-            };
-            instruction.op.operands().skip(skipped)
-        }))
-    }
+/// The symbols whose addresses the code has: not those that it only calls, or only names to `coro.id`.
+pub(super) fn addressed<'a>(module: &'a Module, run: &[&'a Function]) -> Vec<&'a Name> {
+    let instructions = run.iter().flat_map(|function| function.instructions());
+    let operands = instructions.flat_map(|instruction| {
+        let skipped = match instruction.op.as_call() {
+            Some(call) if is_coro_id(call) => usize::MAX,
+            Some(call) => usize::from(
+                call.callee_name()
+                    .is_some_and(|name| module.alias(name).is_none()),
+            ),
+            None => 0,
+        };
+        instruction.op.operands().skip(skipped)
+    });
+    close_over(module, operands)
+}
 
-    fn close_over(self, operands: impl Iterator<Item = &'a relive_ir::Operand>) -> Vec<&'a Name> {
-        let mut names = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
-        operands.for_each(|operand| operand.walk_globals(&mut |name| _ = names.insert(name)));
-        let mut next = 0;
-        while let Some(name) = names.get_index(next) {
-            next += 1;
-            let held = (self.module.global(name)).and_then(|global| global.initializer.as_ref());
-            if let Some(constant) = held.or(self.module.alias(name).map(|alias| &alias.target)) {
-                constant.walk_globals(&mut |name| _ = names.insert(name));
-            }
+fn close_over<'a>(
+    module: &'a Module,
+    operands: impl Iterator<Item = &'a relive_ir::Operand>,
+) -> Vec<&'a Name> {
+    let mut names = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
+    operands.for_each(|operand| operand.walk_globals(&mut |name| _ = names.insert(name)));
+    let mut next = 0;
+    while let Some(name) = names.get_index(next) {
+        next += 1;
+        let held = module
+            .global(name)
+            .and_then(|global| global.initializer.as_ref());
+        if let Some(constant) = held.or(module.alias(name).map(|alias| &alias.target)) {
+            constant.walk_globals(&mut |name| _ = names.insert(name));
         }
-        names.into_iter().collect()
     }
+    names.into_iter().collect()
 }
 
 fn is_coro_id(call: &Call) -> bool {

@@ -3,7 +3,7 @@
 use relive_ir::world::{Detail, Kind, Opaque, Property};
 use relive_ir::{Function, Intrinsic, Linkage, Module, Name};
 
-use super::promise::{Promise, Signature};
+use super::promise::{Place, Promise, Signature};
 use super::{Clear, Pair, Side, interface, library, may_excuse};
 
 /// Whether the linker may put a definition that behaves differently in this one's place.
@@ -28,8 +28,8 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
     }
     for side in [pair.source, pair.target] {
         no_interposition(side)?;
-        if !pair.is_unchanged {
-            no_unknown_property(side)?;
+        if let Some(what) = unknown_property(side).filter(|_| !pair.is_identical()) {
+            return Err(format!("{what} is not modelled"));
         }
     }
     if std::ptr::eq(old, new) {
@@ -107,8 +107,8 @@ fn same_symbol(pair: Pair<'_>, name: &Name) -> Clear {
 fn matters_for_function(property: &Property<'_>, old: &Function, new: &Function) -> bool {
     match property.entry.kind {
         Kind::Linkage => is_replaceable(old.linkage) != is_replaceable(new.linkage),
-        // Each call is compared with its callee.
-        Kind::Convention => false,
+        // The machine compares each call with a body.
+        Kind::Convention => new.is_declaration(),
         _ => true,
     }
 }
@@ -136,15 +136,14 @@ fn is_alignment_raised(old: &Module, new: &Module, name: &str) -> bool {
 
 fn same_attributes(pair: Pair<'_>, old: &Function, new: &Function) -> Clear {
     let modules = [pair.source.module, pair.target.module];
-    // A pass may change the signature of an internal function along with its calls.
-    if pair.target.is_subject(new) || matches!(new.linkage, Linkage::Internal | Linkage::Private) {
+    if pair.target.is_subject(new) {
         return Ok(());
     }
+    // A pass may change the signature of an internal function along with its calls.
+    let is_internal = matches!(new.linkage, Linkage::Internal | Linkage::Private);
     let lost = interface::unmatched(modules, old, new);
-    if let Some(promise) = lost
-        .chain(interface::unmatched([modules[1], modules[0]], new, old))
-        .next()
-    {
+    let mut changed = lost.chain(interface::unmatched([modules[1], modules[0]], new, old));
+    if let Some(promise) = changed.find(|it| !is_internal || it.place == Place::Function) {
         return Err(format!("{promise}@{} is on one side only", new.name));
     }
     if !new.is_declaration() {
@@ -217,10 +216,6 @@ fn unknown_property(side: Side<'_>) -> Option<String> {
             ))
         })
     })
-}
-
-fn no_unknown_property(side: Side<'_>) -> Clear {
-    unknown_property(side).map_or(Ok(()), |what| Err(format!("{what} is not modelled")))
 }
 
 /// A pass may drop or change a symbol on the strength of the rest of the module.

@@ -252,7 +252,8 @@ fn a_loop_that_may_spin_cannot_be_made_to_progress() {
     assert_blocks(with("<<|mustprogress>>", "", ""), "%loop");
     assert_blocks(with("", "<<|, !llvm.loop !0>>", ""), "%loop");
     assert_eq!(with("<<mustprogress|>>", "<<|, !llvm.loop !0>>", ""), None);
-    assert_eq!(with("<<|mustprogress>>", "", "call void @event()"), None);
+    assert_blocks(with("<<|mustprogress>>", "", "call void @event()"), "%loop");
+    assert_eq!(with("<<|mustprogress>>", "", "fence seq_cst"), None);
 }
 
 #[test]
@@ -260,7 +261,10 @@ fn unmodelled_annotations_block_the_verdict_that_they_could_spoil() {
     for (annotated, word) in [
         ("load i8, ptr %p, !invariant.load !{}", "!invariant.load"),
         ("load i8, ptr %p, !novel !{}", "!novel"),
-        ("call void @g(ptr %p) [\"deopt\"()]", "deopt"),
+        (
+            "call void @llvm.assume(i1 true) [\"nonnull\"(ptr %p)]",
+            "nonnull",
+        ),
         ("call void @g(ptr %p) coro_elide_safe", "coro_elide_safe"),
     ] {
         let with = |old, new| {
@@ -352,4 +356,46 @@ fn a_rewritten_library_call_is_not_refuted() {
     );
 
     assert_blocks(review.blocks_refutation, "@printf");
+}
+
+#[test]
+fn a_loop_that_must_progress_is_told_from_a_free_one_by_its_calls() {
+    let with = |outer| {
+        reviewed(&format!(
+            "declare void @poll()\ndeclare void @emit()
+             define void @f(i1 %c) {{
+             entry:\n<<add i8 0, 0|>>\nbr label %outer\nouter:\nbr label %retry
+             retry:\ncall void @poll()\nbr i1 %c, label %retry, label %next
+             next:\ncall void @{outer}()\nbr label %outer, !llvm.loop !0\n}}
+             !0 = distinct !{{!0, !1}}\n!1 = !{{!\"llvm.loop.mustprogress\"}}"
+        ))
+        .blocks_proof
+    };
+
+    assert_eq!(with("emit"), None);
+    assert_blocks(with("poll"), "%next");
+}
+
+#[test]
+fn an_operand_bundle_may_not_be_dropped() {
+    let review = reviewed("define void @f() {\ncall void @g() <<[\"deopt\"()]|>>\nret void\n}");
+
+    assert_blocks(review.blocks_proof, "deopt");
+}
+
+#[test]
+fn a_pointer_to_a_whole_vtable_may_be_stored() {
+    let with = |range| {
+        reviewed(&format!(
+            "@vt = constant [4 x ptr] zeroinitializer
+             define void @f(ptr %p) {{
+               <<add i8 0, 0|>>
+               store ptr getelementptr inbounds inrange({range}) (i8, ptr @vt, i64 16), ptr %p
+               ret void
+             }}"
+        ))
+    };
+
+    assert_eq!(with("-16, 16"), Review::default());
+    assert_blocks(with("-16, 8").blocks_proof, "`inrange`");
 }

@@ -1,7 +1,8 @@
-//! What we say that LLVM knows of triples, intrinsics and library functions, against LLVM 22.
+//! What we say that LLVM knows of triples, intrinsics, library functions and attributes, against LLVM 22.
 
 use std::collections::HashSet;
 
+use relive_ir::world::{Entry, Kind, Opaque, entries};
 use relive_ir::{
     Allocate, AllocationFailure, Attributes, Family, Free, HeapOperation, Intrinsic,
     is_library_function,
@@ -180,4 +181,74 @@ fn the_arguments_of_an_allocator_come_from_its_name_or_its_attributes() {
     assert_eq!(custom("realloc,aligned", "1"), None);
     assert_eq!(custom("alloc", "1"), None);
     assert_eq!(custom("alloc,zeroed", "7"), None);
+}
+
+#[test]
+fn a_library_function_needs_its_prototype() {
+    let fits = |declaration: &str| {
+        let module = read(&format!("declare {declaration}"));
+        module.functions[0].has_library_prototype()
+    };
+    assert!(fits("double @log(double)") && fits("i32 @printf(ptr, ...)"));
+    assert!(!fits("void @log(i32)") && !fits("i32 @printf(ptr)") && !fits("void @own()"));
+}
+
+/// What stands in quotes after each `opening`.
+fn quoted_after<'a>(text: &'a str, opening: &str) -> Vec<&'a str> {
+    let pieces = text.split(opening).skip(1);
+    pieces.filter_map(|it| it.split('"').nth(1)).collect()
+}
+
+#[track_caller]
+fn assert_listed(kind: Kind, names: &[&str], at_least: usize) {
+    assert!(names.len() >= at_least, "{names:?}");
+    let is_listed = |name: &str| entries().any(|it| (it.kind, it.name) == (kind, name));
+    let missing: Vec<_> = names.iter().filter(|name| !is_listed(name)).collect();
+    assert!(missing.is_empty(), "the table lacks {missing:?}");
+}
+
+#[test]
+fn the_table_has_every_attribute_of_llvm() {
+    let Some(header) = header("IR/Attributes.td") else {
+        return;
+    };
+    let (mut keywords, mut strings) = (Vec::new(), Vec::new());
+    for definition in header.split("\ndef ").skip(1) {
+        let (class, rest) = definition.split_once('<').unwrap_or_default();
+        if class.ends_with("Attr") && !class.contains("Rule") {
+            let is_string = class.ends_with("StrBoolAttr") || class.ends_with("StrAttr");
+            let list = if is_string {
+                &mut strings
+            } else {
+                &mut keywords
+            };
+            list.extend(rest.split('"').nth(1));
+        }
+    }
+    assert_listed(Kind::Attribute, &keywords, 100);
+    assert_listed(Kind::StringAttribute, &strings, 13);
+}
+
+#[test]
+fn the_table_has_every_kind_of_metadata_of_llvm() {
+    if let Some(header) = header("IR/FixedMetadataKinds.def") {
+        let kinds = quoted_after(&header, "\nLLVM_FIXED_MD_KIND(");
+        assert_listed(Kind::Metadata, &kinds, 47);
+    }
+}
+
+#[test]
+fn the_table_says_one_thing_of_each_name() {
+    let mut seen = HashSet::new();
+    for entry in entries() {
+        assert!(seen.insert((entry.kind, entry.name)), "{entry}");
+        assert_eq!(Entry::of(entry.kind, entry.name), entry);
+    }
+    let unknown = Some(Opaque::Unknown);
+    assert_eq!(Entry::of(Kind::Attribute, "novel").opaque(), unknown);
+    assert_eq!(
+        Entry::of(Kind::StringAttribute, "noinline").opaque(),
+        unknown
+    );
+    assert!(Entry::of(Kind::LoopProperty, "llvm.loop.unroll.count").is_hint());
 }

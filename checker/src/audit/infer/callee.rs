@@ -13,6 +13,7 @@ pub(in crate::audit) struct Callee<'a> {
     pub(in crate::audit) call: &'a Call,
     pub(super) function: Option<&'a Function>,
     intrinsic: Option<Intrinsic>,
+    module: &'a Module,
 }
 
 impl<'a> Callee<'a> {
@@ -21,6 +22,7 @@ impl<'a> Callee<'a> {
             call,
             function: call.callee_name().and_then(|name| module.function(name)),
             intrinsic: Intrinsic::called_by(call),
+            module,
         }
     }
 
@@ -121,7 +123,10 @@ impl<'a> Callee<'a> {
     /// Whether the environment sees each such call, so that a proof matches it with one of the source's.
     pub(in crate::audit) fn is_event(self) -> bool {
         let effects = self.effects();
-        !self.is_intrinsic() && effects.other.union(effects.inaccessiblemem).writes()
+        // A frame's allocator need not be a builtin.
+        !self.is_intrinsic()
+            && self.module.heap_operation_by_name(self.call).is_none()
+            && effects.other.union(effects.inaccessiblemem).writes()
     }
 
     pub(in crate::audit) fn only_reads(self) -> bool {

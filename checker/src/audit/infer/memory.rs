@@ -111,10 +111,9 @@ impl<'a> Body<'a> {
                 continue;
             }
             seen.push(&pointer.value);
-            match self
-                .definition(pointer)
-                .and_then(|op| copied_pointers(op).or_else(|| frame_pointer(op)))
-            {
+            match self.definition(pointer).and_then(|op| {
+                copied_pointers(op).or_else(|| frame_pointer(op).filter(|_| !self.allocates(op)))
+            }) {
                 Some(copied) => pending.extend(copied),
                 None => bases.push(pointer),
             }

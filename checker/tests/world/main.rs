@@ -1,0 +1,13 @@
+//! The closed world: what the table calls executed decides verdicts, and what it calls opaque blocks them.
+
+mod executed;
+mod opaque;
+
+use relive_checker::{Options, Subject, Verdict, check};
+use relive_spec::model::Model;
+
+fn verdict(source: Subject<'_>, target: Subject<'_>) -> Verdict {
+    let mut options = Options::new(Model::langref());
+    options.step_limit = Some(2_000_000);
+    check(source, target, &options).verdict
+}

@@ -1,0 +1,6 @@
+module asm "g: ret"
+declare void @g()
+define void @f() {
+  call void @g()
+  ret void
+}

@@ -1,0 +1,4 @@
+@g = global i8 0, section "table", align 1
+define ptr @f() {
+  ret ptr @g
+}

@@ -1,0 +1,4 @@
+@g = constant i8 0
+define ptr @f() {
+  ret ptr @g
+}
