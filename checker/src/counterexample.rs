@@ -69,6 +69,8 @@ pub enum Kind {
     Event,
     /// The target's coroutine is not suspended, or not done, when the source's is.
     Suspension,
+    /// The target writes shared memory that the source leaves alone, which may race.
+    AddedStore,
 }
 
 impl Kind {
@@ -86,6 +88,7 @@ impl Kind {
             Kind::Thread => "thread",
             Kind::Event => "event",
             Kind::Suspension => "suspension",
+            Kind::AddedStore => "added-store",
         }
     }
 }

@@ -57,9 +57,11 @@ rules! {
     Gone "memory.gone" _
         "accessing an object after its function has returned, or after it was freed, is undefined"
     Free "memory.free" _
-        "only the start of a live heap object may be freed"
+        "only the start of a live heap object may be freed, and only as it was allocated"
     Overlap "memory.overlap" _
         "the two ranges of a memcpy are equal or disjoint"
+    Volatile "memory.volatile" _
+        "a volatile access is an event, may lie outside any object, and changes no other memory"
     Aliasing "memory.aliasing" _
         "two accesses that !tbaa, alias scopes or noalias keep apart may not overlap if one writes"
     Disjoint "memory.disjoint" _
@@ -110,6 +112,8 @@ rules! {
         "each value that the environment sees is one that the source may give"
     SameMemory "refine.memory" _
         "each byte that the environment can reach holds a value that it may hold in the source"
+    SameStores "refine.store" _
+        "the target writes no shared byte that the source leaves alone"
     SameLiveness "refine.liveness" _
         "an object that the environment can reach, and that is alive in the source, is alive in the target"
 }

@@ -49,6 +49,8 @@ pub(super) enum Halt {
 pub(super) struct Leg {
     steps: u64,
     branches: u32,
+    /// The step at which it last branched.
+    branched_at: Option<u64>,
     /// It passed a loop head, so it may be in a loop that never ends.
     looped: bool,
     /// Such a loop would not be undefined behaviour.
@@ -92,6 +94,8 @@ impl<'a> Engine<'_, 'a> {
             .log
             .expected_allocations
             .append(&mut pair.target.log.allocations);
+        pair.source.log.expected_floats = pair.target.log.floats.clone();
+        pair.source.log.expected_call = pair.target.event.as_ref().and_then(|it| it.callee.clone());
         if self.purpose != Purpose::Replay {
             pair.source
                 .log
@@ -123,8 +127,10 @@ impl<'a> Engine<'_, 'a> {
                 (Halt::Undefined, _) => arrivals.push(self.excuse(pair)?),
                 (Halt::Event, Halt::Event | Halt::Undefined) => self.meet(pair, arrivals)?,
                 _ => {
-                    // A cycle of merged pauses must not let one side spin while the other waits.
-                    let in_step = (!target_leg.looped || leg.steps > 0)
+                    // A cycle of merged pauses must not stand still, or the pair would count as its
+                    // own proof. Nor may it let one side spin while the other waits.
+                    let in_step = leg.steps + target_leg.steps > 0
+                        && (!target_leg.looped || leg.steps > 0)
                         && (!leg.may_spin || target_leg.steps > 0);
                     // If the source has gone past the target's branch, the target is to catch up
                     // before a merge forgets what the source has learnt on the way.
@@ -228,11 +234,15 @@ impl<'a> Engine<'_, 'a> {
                         }
                     }
                 }
+                // A `switch` forks once for each case, and is one branch.
+                let at_branch = at_branch && leg.branched_at != Some(leg.steps);
                 if at_branch && leg.branches >= branches && self.purpose != Purpose::Replay {
                     leg.undecided = Some(condition);
                     break runs.push(Ok((pair, Halt::Branch, leg)));
                 }
-                leg.branches += u32::from(at_branch);
+                if at_branch {
+                    (leg.branches, leg.branched_at) = (leg.branches + 1, Some(leg.steps));
+                }
                 self.budget.spend(pair.source.objects.len() as u64)?;
                 pair.decisions
                     .extend((side == Side::Target).then_some(condition));
@@ -292,7 +302,7 @@ impl<'a> Engine<'_, 'a> {
         if state.event.is_some() {
             return Ok(Progress::Halted(Halt::Event));
         }
-        let from = state.frame().map(|frame| frame.code.at(frame.pc));
+        let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
         let mut stepped = machine::step(self.world, program, state, &pair.facts);
         if let Err(Stop::Fork(condition)) = stepped.result {
             if condition.has(Taint::CHOICE) && self.purpose != Purpose::Replay {
@@ -333,10 +343,17 @@ impl<'a> Engine<'_, 'a> {
         let Some(frame) = side_of(pair, side).frame().filter(|_| stepped.at_loop_head) else {
             return Ok(Progress::Stepped);
         };
-        let (head, function) = ((frame.code.id, frame.pc.block), frame.code.function);
-        let again = pair.laps[side as usize].contains_key(&head);
-        let must_end = function.attrs.has(&Attribute::MustProgress)
-            || from.is_some_and(|latch| must_progress(program.module, latch));
+        let (frame_id, function) = (frame.code.id, frame.code.function);
+        let may_synchronise = frame.code.has_atomics;
+        let head = (frame_id, frame.pc.block);
+        // A return or an unwinding may come to the head of a loop too, from another function.
+        let latch = from.filter(|(code, _)| code.id == frame_id);
+        let again = latch
+            .as_ref()
+            .is_none_or(|(code, pc)| code.is_back_edge(pc.block, head.1));
+        let must_end = (function.attrs.has(&Attribute::MustProgress)
+            || latch.is_some_and(|(code, pc)| must_progress(program.module, code.at(pc))))
+            && !may_synchronise;
         (leg.looped, leg.may_spin) = (true, leg.may_spin || (again && !must_end));
         let lap = pair.laps[side as usize].entry(head).or_default();
         lap.plain += 1;

@@ -1,10 +1,11 @@
 //! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
 
-use relive_spec::machine::{Cell, Mentions, ObjectId};
-use relive_spec::term::{Op, Scalar, Substitution, Taint, Term, origin};
+use relive_spec::machine::{Cell, Mentions, ObjectId, World};
+use relive_spec::term::{Op, Scalar, Substitution, Taint, Term};
 
 use super::Purpose;
 use super::choices::match_undef;
+use super::environment::memory_name;
 use super::fault::{Fault, Spot};
 use super::observe::{Observer, Sight};
 use crate::budget::Exhausted;
@@ -25,20 +26,24 @@ struct Stretch {
     spot: Spot,
     /// When the bytes count.
     visible: Term,
+    /// Other threads may use the bytes, and the source's memory is what the environment left there.
+    is_shared: bool,
 }
 
-impl Spot {
-    fn plus(self, distance: Term) -> Spot {
-        match self {
-            Spot::Object { object, offset } => Spot::Object {
-                object,
-                offset: offset + distance,
-            },
-            Spot::Outside { address } => Spot::Outside {
-                address: address + distance,
-            },
-            shown => shown,
-        }
+impl Stretch {
+    /// Whether the environment may look at the byte this far in.
+    fn counts(self, world: &World, freed: &[Term], distance: Term) -> Term {
+        let in_range = self
+            .len
+            .map_or(Term::boolean(true), |len| distance.ult(len));
+        let is_freed =
+            match self.spot.plus(distance) {
+                Spot::Outside { address } => Term::any(freed.iter().map(|&block| {
+                    (address - world.block_start(block)).ult(world.block_size(block))
+                })),
+                _ => Term::boolean(false),
+            };
+        self.visible & in_range & !is_freed
     }
 }
 
@@ -46,27 +51,28 @@ fn plain_refinement(source: Scalar, target: Scalar) -> Term {
     source.poison | (!target.poison & source.bits.equals(target.bits))
 }
 
+fn with_undef_matched(source: Scalar, target: Scalar) -> Term {
+    let mut chosen = Substitution::default();
+    match_undef(source.bits, target.bits, &mut chosen);
+    let open = source
+        .bits
+        .undefs()
+        .into_iter()
+        .chain(source.poison.undefs());
+    let open: Vec<Term> = open.filter(|undef| !chosen.contains_key(undef)).collect();
+    // What is left is tried as all zeros and as all ones. Either will do.
+    Term::any([0, u128::MAX].map(|bits| {
+        chosen.extend(open.iter().map(|&undef| (undef, undef.like(bits))));
+        plain_refinement(source.map(|term| term.substitute(&chosen)), target)
+    }))
+}
+
 impl Observer<'_, '_, '_> {
     /// When `target` is a value that `source` may be.
     pub(super) fn refines(&mut self, source: Scalar, target: Scalar) -> Result<Term, Exhausted> {
         self.engine.world.note_refinement(source, target);
         if self.engine.purpose != Purpose::Replay {
-            let mut chosen = Substitution::default();
-            if source.bits != target.bits || source.poison != target.poison {
-                match_undef(source.bits, target.bits, &mut chosen);
-                let open = source
-                    .bits
-                    .undefs()
-                    .into_iter()
-                    .chain(source.poison.undefs());
-                let open: Vec<Term> = open.filter(|undef| !chosen.contains_key(undef)).collect();
-                // What is left is tried as all zeros and as all ones. Either will do.
-                return Ok(Term::any([0, u128::MAX].map(|bits| {
-                    chosen.extend(open.iter().map(|&undef| (undef, undef.like(bits))));
-                    plain_refinement(source.map(|term| term.substitute(&chosen)), target)
-                })));
-            }
-            return Ok(Term::boolean(true));
+            return Ok(self.is_matched(source, target));
         }
         // The target may see any bits in its undef. Each that is tried gets its own choice in the source.
         let undefs: Vec<Term> = target
@@ -107,6 +113,39 @@ impl Observer<'_, '_, '_> {
         Ok(Term::all(each))
     }
 
+    /// The same, with the source's uses of undef chosen as well as can be told from their shape.
+    fn is_matched(&self, source: Scalar, target: Scalar) -> Term {
+        let alike = source.map(Term::with_uses_alike);
+        if [source, alike]
+            .iter()
+            .any(|it| (it.bits, it.poison) == (target.bits, target.poison))
+        {
+            return Term::boolean(true);
+        }
+        let facts = &self.pair.facts;
+        let steady = |part| facts.says_steady(part);
+        let reads = [target.bits, target.poison]
+            .map(|term| term.doubtful_parts(steady))
+            .concat();
+        let is_same_value = source.bits == target.bits || alike.bits == target.bits;
+        let apart = |term: Term| {
+            if is_same_value {
+                term
+            } else {
+                term.with_reads_apart(&reads)
+            }
+        };
+        let separate = target.map(apart);
+        // A fact holds of every use.
+        let known = facts
+            .list()
+            .iter()
+            .filter(|_| separate != target)
+            .map(|&fact| apart(fact));
+        let ways = [source, alike].map(|source| with_undef_matched(source.map(apart), separate));
+        Term::all(known).implies(Term::any(ways))
+    }
+
     /// Demands that the target's value refines the source's, and lets what it points to escape.
     pub(super) fn compare(
         &mut self,
@@ -141,42 +180,30 @@ impl Observer<'_, '_, '_> {
                 target,
             },
         );
-        self.keep_provenance(source, target);
+        self.keep_provenance(source, target, visible);
         let mut mentions = Mentions::default();
         mentions.add_scalar(source);
         self.escape(mentions);
         Ok(())
     }
 
-    /// The environment sees only addresses, but it may hand a pointer back, or stand for a body.
-    fn keep_provenance(&mut self, source: Scalar, target: Scalar) {
-        if self.engine.purpose != Purpose::Prove || source.bits.width() != 64 {
-            return;
-        }
-        let same = match (ObjectId::of(source.origin), ObjectId::of(target.origin)) {
-            (Some(id), Some(pointee)) => Term::boolean(
-                self.pair
-                    .images
-                    .get(&id)
-                    .is_none_or(|image| image.object == pointee),
-            ),
-            (Some(id), None) => Term::any(
-                self.pair
-                    .source
-                    .window_on(id)
-                    .map(|window| window.id.equals(target.origin)),
-            ),
-            _ if origin::may_be_local(source.origin) || origin::may_be_local(target.origin) => {
-                return;
-            }
-            _ => source.origin.equals(target.origin),
+    /// Whether the bytes of a shared object from `offset` on are the `memory` that the environment left
+    /// there, rather than a copy of some other.
+    fn is_as_left(&self, spot: Spot, (memory, from): (Term, Term)) -> bool {
+        let (Spot::Object { object, offset }, Some(base)) = (spot, memory.writes().1.symbol())
+        else {
+            return false;
         };
-        let bare = source.origin.equals(origin::none()) | target.origin.equals(origin::none());
-        let kept = Term::any([same, bare, source.poison, source.bits.is_zero()]);
-        self.demand(
-            kept,
-            Fault::Unmodelled("the target shows an equal address with another provenance".into()),
-        );
+        let start = self
+            .pair
+            .source
+            .window_on(object)
+            .map_or(0, |window| window.offset);
+        let is_another =
+            base.label == "memory" && base.index as u32 != memory_name(0, Some(object)) as u32;
+        self.shared.contains(&object)
+            && !is_another
+            && (from == offset || from.offset(start) == offset)
     }
 
     pub(super) fn compare_object(&mut self, sight: Sight, visible: Term) -> Result<(), Exhausted> {
@@ -199,6 +226,7 @@ impl Observer<'_, '_, '_> {
                 len: sight.len,
                 spot,
                 visible,
+                is_shared: self.is_as_left(spot, (own.memory(), from)),
             });
         };
         let (mut own, mut other) = (own.cells(from, len), other.cells(to, len));
@@ -263,19 +291,25 @@ impl Observer<'_, '_, '_> {
                     len: Some(Term::word(len)),
                     spot,
                     visible,
+                    is_shared: self.is_as_left(spot, (memory, from)),
                 })
             }
         }
     }
 
-    /// Compares the memory of globals and of the environment's blocks.
-    pub(super) fn compare_outside(&mut self) -> Result<(), Exhausted> {
+    /// The target may free only those of the environment's blocks that the source does.
+    pub(super) fn compare_freed(&mut self) {
         for block in self.pair.target.freed.clone() {
             self.demand(
                 Term::any(self.pair.source.freed.iter().map(|&own| own.equals(block))),
                 Fault::Freed,
             );
         }
+    }
+
+    /// Compares the memory of globals and of the environment's blocks.
+    pub(super) fn compare_outside(&mut self) -> Result<(), Exhausted> {
+        self.compare_freed();
         let zero = Term::word(0);
         let (source, target) = (
             (self.pair.source.outside, zero),
@@ -287,6 +321,7 @@ impl Observer<'_, '_, '_> {
             len: None,
             spot: Spot::Outside { address: zero },
             visible: Term::boolean(true),
+            is_shared: true,
         })
     }
 
@@ -303,8 +338,9 @@ impl Observer<'_, '_, '_> {
                 .len
                 .and_then(Term::as_word)
                 .is_some_and(|len| len <= BYTEWISE_UP_TO);
-            if own_base == other_base && from == to && !short {
-                let mut ranges = [own_writes, other_writes].concat();
+            let is_aligned = own_base == other_base && from == to;
+            if is_aligned && !short {
+                let mut ranges = [&own_writes[..], &other_writes].concat();
                 ranges.sort();
                 ranges.dedup();
                 self.compare_ranges(
@@ -315,6 +351,17 @@ impl Observer<'_, '_, '_> {
                 )?;
             } else {
                 self.compare_ranges(stretch, [(Term::word(0), stretch.len)].into_iter())?;
+            }
+            // Bytes that do not come from the same memory have all been written.
+            let replaced = stretch
+                .len
+                .filter(|_| !is_aligned)
+                .map(|len| vec![(from, len)]);
+            if stretch.is_shared {
+                let (world, freed) = (self.engine.world, self.pair.source.freed.clone());
+                let counts = |at: Term| stretch.counts(world, &freed, at - from);
+                let written = replaced.unwrap_or(other_writes);
+                self.forbid_added_stores(&own_writes, &written, stretch.spot.plus(-from), counts);
             }
         }
         let mut mentions = Mentions::default();
@@ -379,7 +426,7 @@ impl Observer<'_, '_, '_> {
             self.engine
                 .world
                 .note_refinement(stored(own), stored(other));
-            self.keep_provenance(stored(own), stored(other));
+            self.keep_provenance(stored(own), stored(other), Term::boolean(true));
             (own, other) = (own.arg(0), other.arg(0));
         }
         own == other
@@ -399,10 +446,6 @@ impl Observer<'_, '_, '_> {
         };
         let before = self.demands.len();
         for (start, len) in ranges {
-            if len == Some(Term::word(8)) {
-                let word = |(memory, from): (Term, Term)| memory.load(from + start, 8);
-                self.keep_provenance(word(stretch.source), word(stretch.target));
-            }
             match len.and_then(Term::as_word) {
                 Some(len) if len <= bytewise || replaying => {
                     (0..len.min(bytewise)).try_for_each(|offset| {
@@ -454,24 +497,14 @@ impl Observer<'_, '_, '_> {
     ) -> Result<(), Exhausted> {
         self.engine.budget.spend(1)?;
         let (world, spot) = (self.engine.world, stretch.spot.plus(distance));
-        let mut visible = stretch.visible
-            & in_range
-            & stretch
-                .len
-                .map_or(Term::boolean(true), |len| distance.ult(len));
-        if let Spot::Outside { address } = spot {
-            let in_freed =
-                self.pair.source.freed.iter().map(|&block| {
-                    (address - world.block_start(block)).ult(world.block_size(block))
-                });
-            visible = visible & !Term::any(in_freed);
-        }
+        let visible = in_range & stretch.counts(world, &self.pair.source.freed, distance);
         let byte =
             |(memory, from): (Term, Term)| memory.byte(from + distance).map(|term| world.fix(term));
         let (source, target) = (
             byte(stretch.source).map(|term| term.substitute(&self.chosen)),
             byte(stretch.target),
         );
+        self.keep_provenance(source, target, visible);
         let condition = self.refines(source, target)?;
         let condition = self.pair.facts.simplify(visible.implies(condition));
         self.demand(

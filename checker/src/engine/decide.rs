@@ -3,12 +3,14 @@
 use relive_ir::Name;
 use relive_spec::machine::{Fidelity, Program};
 use relive_spec::model::{Address, DeadLoad, Model};
+use relive_spec::term::{Op, Term};
 use rustc_hash::FxHashSet;
 
+use super::cases::{Case, Question};
 use super::environment::Manners;
-use super::fault::{Failure, Fault};
+use super::fault::{Failure, Fault, Mismatch};
 use super::pair::Pair;
-use super::plan::{Plan, dropped_promise};
+use super::plan::{Plan, dropped_builtin, dropped_promise};
 use super::prove::{Effort, Proof};
 use super::search::Reach;
 use super::{Purpose, Stage};
@@ -20,7 +22,7 @@ use crate::{Options, Outcome, Subject, Verdict, Warning, audit};
 #[derive(Clone, Copy, Debug)]
 enum Attempt {
     Prove(Effort, Leaves, u64),
-    Search(Reach, Writes, u64),
+    Search(Reach, Environment, u64),
 }
 
 /// What a proof leaves to the environment.
@@ -33,11 +35,15 @@ enum Leaves {
     Nothing,
 }
 
-/// Whether the environment writes to memory in a search.
-#[derive(Clone, Copy, Debug)]
-enum Writes {
-    Never,
-    Freely,
+/// What the environment does in a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Environment {
+    WritesNothing,
+    Writes,
+    /// It writes nothing, and elides the frames that it may.
+    Elides,
+    /// It writes nothing, and may pass and return undef.
+    GivesUndef,
 }
 
 /// The number of instructions in a function of the usual size.
@@ -77,20 +83,22 @@ pub(super) const DEEP: Reach = Reach {
     checks_paths: false,
 };
 
-const ATTEMPTS: [Attempt; 18] = [
+const ATTEMPTS: [Attempt; 20] = [
     Attempt::Prove(QUICK, Leaves::Callees, 12_000),
     Attempt::Prove(QUICK, Leaves::Objects, 60_000),
     Attempt::Prove(QUICK, Leaves::Nothing, 60_000),
-    Attempt::Search(NEAREST, Writes::Never, 5_000),
+    Attempt::Search(NEAREST, Environment::WritesNothing, 5_000),
     Attempt::Prove(THOROUGH, Leaves::Nothing, 60_000),
     Attempt::Prove(QUICK, Leaves::Callees, 400_000),
     Attempt::Prove(THOROUGH, Leaves::Objects, 60_000),
     Attempt::Prove(THOROUGH, Leaves::Callees, 300_000),
-    Attempt::Search(NEAR, Writes::Never, 60_000),
-    Attempt::Search(NEAR, Writes::Freely, 60_000),
+    Attempt::Search(NEAR, Environment::WritesNothing, 60_000),
+    Attempt::Search(NEAR, Environment::Writes, 60_000),
+    Attempt::Search(NEAR, Environment::Elides, 60_000),
+    Attempt::Search(NEAR, Environment::GivesUndef, 40_000),
     Attempt::Prove(PATIENT, Leaves::Callees, 150_000),
     Attempt::Prove(QUICK, Leaves::Nothing, 150_000),
-    Attempt::Search(DEEP, Writes::Never, 200_000),
+    Attempt::Search(DEEP, Environment::WritesNothing, 200_000),
     Attempt::Prove(
         Effort {
             thorough: true,
@@ -99,11 +107,36 @@ const ATTEMPTS: [Attempt; 18] = [
         Leaves::Callees,
         150_000,
     ),
-    Attempt::Search(WIDE, Writes::Never, 80_000),
-    Attempt::Search(WIDE, Writes::Freely, 80_000),
+    Attempt::Search(WIDE, Environment::WritesNothing, 80_000),
+    Attempt::Search(WIDE, Environment::Writes, 80_000),
     Attempt::Prove(UNROLLED, Leaves::Callees, 80_000),
     Attempt::Prove(THOROUGH, Leaves::Nothing, 100_000),
 ];
+
+/// What the cases so far leave to be said beside a proof.
+#[derive(Default)]
+struct Coverage {
+    /// Some case was followed only this far.
+    bound: Option<u32>,
+    warning: Option<Warning>,
+}
+
+/// Why a demand that no search could break stands in the way of a proof.
+fn doubt(mut mismatch: Mismatch<'_>) -> String {
+    let mut needs_undef = false;
+    Term::walk(mismatch.formula.iter().copied(), |part| {
+        needs_undef |= matches!(part.op(), Op::Use(_))
+            && mismatch.values.of(part) != mismatch.values.of(part.arg(0));
+        true
+    });
+    match mismatch.fault {
+        Fault::Unmodelled(reason) => reason,
+        _ if needs_undef => "the target may be wrong if a value that it uses twice is undef; `noundef` rules that out".into(),
+        Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
+        Fault::AddedStore { .. } => "the target may write shared memory that the source leaves alone".into(),
+        _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),
+    }
+}
 
 struct Judge<'j, 'a> {
     plan: Plan<'a>,
@@ -122,6 +155,8 @@ struct Judge<'j, 'a> {
     bound: Option<u32>,
     /// The proofs so far, each with the largest share that is known not to help it.
     tried: Vec<((Effort, Leaves), u64)>,
+    /// The coroutines whose frames a proof has found that a caller may elide on both sides.
+    elidable: Vec<Name>,
     proofs_are_blocked: bool,
     unopened_is_blocked: bool,
     refutations_are_blocked: bool,
@@ -153,6 +188,7 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
         unproved: None,
         bound: None,
         tried: Vec::new(),
+        elidable: Vec::new(),
         proofs_are_blocked: false,
         unopened_is_blocked: false,
         refutations_are_blocked: false,
@@ -174,7 +210,9 @@ impl<'a> Judge<'_, 'a> {
         for attempt in ATTEMPTS {
             let result = match attempt {
                 Attempt::Prove(effort, leaves, steps) => self.prove(effort, leaves, steps),
-                Attempt::Search(reach, writes, steps) => self.search(reach, writes, steps),
+                Attempt::Search(reach, environment, steps) => {
+                    self.search(reach, environment, steps)
+                }
             };
             log::debug!(
                 "{attempt:?}: {:?} at step {}, query {}",
@@ -231,6 +269,10 @@ impl<'a> Judge<'_, 'a> {
                 .blocks_proof
                 .get_or_insert("the target has alias scopes that may not hold".into());
         }
+        if stage.notes.types_may_clash(&stage.world) {
+            let reason = "the target has a !tbaa tag on a local that the source does not";
+            review.blocks_proof.get_or_insert(reason.into());
+        }
         if stage.world.doubts_a_marker() {
             let reason = "a lifetime marker's pointer may be poison or undef in the source alone";
             review.blocks_proof.get_or_insert(reason.into());
@@ -238,7 +280,10 @@ impl<'a> Judge<'_, 'a> {
         if !stage.world.is_general() {
             review.blocks_refutation = review
                 .blocks_refutation
-                .or_else(|| dropped_promise(&own, &other));
+                .or_else(|| dropped_promise(&own, &other))
+                .or_else(|| {
+                    dropped_builtin((stage.source.module, &own), (stage.target.module, &other))
+                });
         }
         review
     }
@@ -271,91 +316,136 @@ impl<'a> Judge<'_, 'a> {
         if is_pointless || self.proofs_are_blocked || self.tried.iter().any(was_tried) {
             return Ok(None);
         }
-        let opaque = match leaves {
-            Leaves::Nothing => &FxHashSet::default(),
-            _ => &self.unchanged,
+        self.tried.push(((effort, leaves), steps));
+        let unopened = match leaves {
+            Leaves::Nothing => FxHashSet::default(),
+            _ => self.unchanged.clone(),
         };
-        let mut stage = self.plan.stage(self.model, Fidelity::General, opaque);
-        stage.world.delegates_objects = leaves == Leaves::Objects;
-        let engine = stage.engine(
-            self.solver,
-            self.budget,
-            Purpose::Prove,
-            &Manners::Overwrites,
-        );
-        self.budget.grant(steps * self.scale);
-        let proof = engine.prove_from(Pair::initial(&stage.world), effort);
-        self.tried.push((
-            (effort, leaves),
-            if proof.is_ok() { u64::MAX } else { steps },
-        ));
-        let proof = proof?;
+        let (mut cases, mut coverage) = (vec![Case::main(unopened)], Coverage::default());
+        while let Some(case) = cases.pop() {
+            let mut stage = case.stage(self.plan, self.model, Fidelity::General);
+            stage.world.delegates_objects = leaves == Leaves::Objects;
+            let engine = stage.engine(
+                self.solver,
+                self.budget,
+                Purpose::Prove,
+                &Manners::Overwrites,
+            );
+            self.budget.grant(steps * self.scale);
+            let proof = engine.prove_from(Pair::initial(&stage.world), effort);
+            if leaves != Leaves::Objects && !matches!(proof, Ok(Proof::Complete { .. })) {
+                self.unproved = case.question.doubt().or(self.unproved.take());
+            }
+            let goes_on = self.weigh(proof?, &case, &stage, (effort, leaves), &mut coverage);
+            if !goes_on {
+                self.tried.push(((effort, leaves), u64::MAX));
+                return Ok(None);
+            }
+            match case.sequels(&stage) {
+                Ok(sequels) => cases.extend(sequels),
+                Err(reason) => {
+                    self.unmodelled = Some(reason);
+                    return Ok(None);
+                }
+            }
+        }
+        if coverage.bound.is_some() {
+            self.bound = self.bound.or(coverage.bound);
+            return Ok(None);
+        }
+        self.warnings.extend(coverage.warning);
+        Ok(Some(Verdict::Proved))
+    }
+
+    /// Takes in what became of one case, and says whether the others are still worth proving.
+    fn weigh(
+        &mut self,
+        proof: Proof<'a>,
+        case: &Case,
+        stage: &Stage<'a>,
+        (effort, leaves): (Effort, Leaves),
+        coverage: &mut Coverage,
+    ) -> bool {
+        let is_main = case.question == Question::Main;
+        if is_main && self.elidable.is_empty() {
+            let own = stage.source.asked_to_elide.borrow();
+            let asked = stage.target.asked_to_elide.borrow();
+            let both = asked
+                .iter()
+                .filter(|it| own.contains(&self.plan.both_names(it)[0]));
+            self.elidable = both.cloned().collect();
+        }
+        // Whatever runs where copies are left unopened has been reviewed in the main case.
+        let needs_review =
+            !matches!(proof, Proof::Failed(_)) && !matches!(case.question, Question::Copy(_));
+        let blocked = needs_review
+            .then(|| self.review(stage).blocks_proof)
+            .flatten();
         if let Proof::Failed(failure) = &proof {
-            log::debug!("{failure:?}");
+            log::debug!("{:?}: {failure:?}", case.question);
         }
         if leaves == Leaves::Objects {
             // This world asks more than the semantics does, so its failures say nothing.
-            let is_proof = matches!(
-                proof,
-                Proof::Complete {
-                    source_can_be_defined: true
-                }
-            );
-            let holds = is_proof && self.review(&stage).blocks_proof.is_none();
-            return Ok(holds.then_some(Verdict::Proved));
+            return blocked.is_none()
+                && matches!(
+                    proof,
+                    Proof::Complete {
+                        source_can_be_defined: true
+                    }
+                );
         }
-        if !matches!(proof, Proof::Failed(_))
-            && let Some(reason) = self.review(&stage).blocks_proof
-        {
+        if let Some(reason) = blocked {
             // What is promised of an unopened callee can be checked once it is run.
             (self.unmodelled, self.proofs_are_blocked) = (Some(reason), leaves == Leaves::Nothing);
             self.unopened_is_blocked = true;
-            return Ok(None);
+            return false;
         }
         match proof {
             Proof::Complete {
                 source_can_be_defined,
             } => {
-                self.warnings
-                    .extend((!source_can_be_defined).then_some(Warning::SourceAlwaysUndefined));
-                return Ok(Some(Verdict::Proved));
+                if is_main && !source_can_be_defined {
+                    coverage.warning = Some(Warning::SourceAlwaysUndefined);
+                }
+                return true;
             }
-            Proof::Partial { depth } => self.bound = self.bound.or(effort.unroll.map(|_| depth)),
-            Proof::Failed(Failure::Unsupported(reason)) => {
+            Proof::Partial { depth } if effort.unroll.is_some() => {
+                coverage.bound = Some(coverage.bound.map_or(depth, |bound| bound.min(depth)));
+                return true;
+            }
+            Proof::Failed(Failure::Unsupported(reason)) if is_main => {
                 self.proofs_are_blocked =
                     effort.unroll.is_some() || (effort.thorough && effort.patience > 1);
                 self.unmodelled.get_or_insert(reason);
             }
-            Proof::Failed(Failure::Mismatch(mismatch)) => {
-                let reason = match mismatch.fault {
-                    Fault::Unmodelled(reason) => reason,
-                    Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
-                    _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),
-                };
-                self.unproved = Some(reason)
-                    .filter(|_| effort.unroll.is_some())
-                    .or(self.unproved.take());
+            Proof::Failed(Failure::Mismatch(mismatch)) if is_main && effort.unroll.is_some() => {
+                self.unproved = Some(doubt(*mismatch));
             }
-            Proof::Failed(Failure::Excused | Failure::Sealed) => {}
+            Proof::Partial { .. } | Proof::Failed(_) => {}
         }
-        Ok(None)
+        false
     }
 
     fn search(
         &mut self,
         reach: Reach,
-        writes: Writes,
+        environment: Environment,
         steps: u64,
     ) -> Result<Option<Verdict>, Exhausted> {
-        if self.refutations_are_blocked {
+        let elides = environment == Environment::Elides;
+        if self.refutations_are_blocked || (elides && self.elidable.is_empty()) {
             return Ok(None);
         }
-        let stage = self
-            .plan
-            .stage(self.model, Fidelity::Realistic, &FxHashSet::default());
-        let manners = match writes {
-            Writes::Never => Manners::Only(FxHashSet::default()),
-            Writes::Freely => Manners::Overwrites,
+        let elided = if elides {
+            self.elidable.clone()
+        } else {
+            Vec::new()
+        };
+        let mut stage = Case::eliding(elided).stage(self.plan, self.model, Fidelity::Realistic);
+        stage.world.gives_undef = environment == Environment::GivesUndef;
+        let manners = match environment {
+            Environment::Writes => Manners::Overwrites,
+            _ => Manners::Only(FxHashSet::default()),
         };
         self.budget.grant(steps * self.scale);
         let findings = stage

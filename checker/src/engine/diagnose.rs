@@ -63,6 +63,17 @@ impl<'a> Engine<'_, 'a> {
                 source.map(|term| term.substitute(picked)),
                 target,
             ),
+            Fault::AddedStore { spot } => {
+                let (what, _) = self.describe_spot(pair, spot);
+                told(
+                    Kind::AddedStore,
+                    Rule::SameStores,
+                    format!(
+                        "The target writes {what}, which the source leaves alone and another thread may be using."
+                    ),
+                    format!("only the target has written {what}"),
+                )
+            }
             Fault::Dead { object, image } => {
                 let host = &pair.target.objects[&image];
                 let lifetime = host
@@ -228,20 +239,13 @@ impl<'a> Engine<'_, 'a> {
         }
     }
 
-    pub(super) fn diagnose_value(
-        &self,
-        pair: &Pair<'a>,
-        spot: Spot,
-        source: Scalar,
-        target: Scalar,
-    ) -> Diagnosis {
-        let own = pair.source.datum(self.world, self.source, &source.into());
-        let other = pair.target.datum(self.world, self.target, &target.into());
+    /// A place where the environment sees a value, and the rule that compares it.
+    fn describe_spot(&self, pair: &Pair<'a>, spot: Spot) -> (String, Rule) {
         let event = pair.source.event.as_ref();
         let callee = event
             .and_then(|event| event.callee.as_ref())
             .map_or_else(|| "the call".into(), |name| format!("@{name}"));
-        let (what, rule) = match (spot, event.map(|event| &event.kind)) {
+        match (spot, event.map(|event| &event.kind)) {
             (Spot::Shown(0), _) => ("the callee".into(), Rule::SameEvent),
             (Spot::Shown(position), Some(EventKind::Call { .. })) => {
                 (format!("argument {position} of {callee}"), Rule::SameValue)
@@ -277,7 +281,19 @@ impl<'a> Engine<'_, 'a> {
                 ),
                 Rule::SameMemory,
             ),
-        };
+        }
+    }
+
+    pub(super) fn diagnose_value(
+        &self,
+        pair: &Pair<'a>,
+        spot: Spot,
+        source: Scalar,
+        target: Scalar,
+    ) -> Diagnosis {
+        let own = pair.source.datum(self.world, self.source, &source.into());
+        let other = pair.target.datum(self.world, self.target, &target.into());
+        let (what, rule) = self.describe_spot(pair, spot);
         let mut explanation =
             format!("The environment sees {other} as {what}, where the source has {own}.");
         let dead_load = pair

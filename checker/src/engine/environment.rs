@@ -5,7 +5,7 @@ use relive_spec::Rule;
 use relive_spec::machine::{
     Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
 };
-use relive_spec::term::{Symbol, Taint, Term};
+use relive_spec::term::{Symbol, Term};
 use rustc_hash::FxHashSet;
 
 use super::observe::Sight;
@@ -133,6 +133,7 @@ impl<'a> Engine<'_, 'a> {
         mut pair: Pair<'a>,
         sights: &[Sight],
     ) -> Vec<Pair<'a>> {
+        let may_write = self.race_free(&pair).writes;
         let (Some(event), Some(_)) = (pair.source.await_reply(), pair.target.await_reply()) else {
             return Vec::new();
         };
@@ -151,7 +152,9 @@ impl<'a> Engine<'_, 'a> {
             pair.source.log.accesses = accesses;
         }
         let overwrites_outside = self.outside_access(&event).writes();
-        self.act(&mut pair, event.powers, overwrites_outside, sights);
+        if may_write {
+            self.act(&mut pair, event.powers, overwrites_outside, sights);
+        }
         if self.purpose == Purpose::Prove {
             let synchronised = sights
                 .iter()
@@ -185,32 +188,20 @@ impl<'a> Engine<'_, 'a> {
         sights: &[Sight],
     ) {
         let (events, knows_windows) = (pair.source.events, !pair.source.windows.is_empty());
-        let memory = |object, had_undef: bool| {
-            let role = self
-                .world
-                .memory_role(knows_windows, powers.yields_undef || had_undef);
+        let memory = |object| {
+            let role = self.world.memory_role(knows_windows);
             Some(memory_name(events, object))
                 .filter(|&name| self.overwrites(name))
                 .map(|name| Term::unknown_memory(Symbol::new("memory", name, role)))
         };
-        // A byte that the environment leaves alone may still be undef afterwards.
-        let undef = Taint::UNDEF | Taint::MAYBE_UNDEF;
         for sight in sights.iter().filter(|sight| sight.access.writes()) {
-            let host = &pair.target.objects[&sight.image.object].contents;
-            let had_undef = match sight.len.and_then(Term::as_word) {
-                Some(len) => host
-                    .cells(Term::word(sight.image.offset + sight.offset), len)
-                    .into_iter()
-                    .any(|cell| cell.has(undef)),
-                None => host.memory().has(undef),
-            };
-            let Some(memory) = memory(Some(sight.object), had_undef) else {
+            let Some(memory) = memory(Some(sight.object)) else {
                 continue;
             };
             // Only CoroElide's source says that an object is a split frame, so only there is its
             // header known to be out of reach, but for the done flag. An unopened body may write it.
             let object = &pair.source.objects[&sight.object];
-            let keeps_header = object.unallocated && object.frame.is_none() && !powers.yields_undef;
+            let keeps_header = object.unallocated && object.frame.is_none() && !powers.has_body;
             let finishes = keeps_header.then(|| {
                 let may_finish = Term::boolean(self.purpose == Purpose::Prove);
                 may_finish
@@ -240,6 +231,9 @@ impl<'a> Engine<'_, 'a> {
                 )
                 && object.frame.is_none()
                 && !object.unallocated
+                && (self.purpose == Purpose::Prove
+                    || object.storage == Storage::Heap
+                    || !self.has_dereferenceable())
             {
                 let freed = self
                     .world
@@ -252,11 +246,22 @@ impl<'a> Engine<'_, 'a> {
                 }
             }
         }
-        let outside = memory(None, pair.target.outside.has(undef)).filter(|_| overwrites_outside);
+        let outside = memory(None).filter(|_| overwrites_outside);
         for state in [&mut pair.source, &mut pair.target] {
             state.outside = outside.unwrap_or(state.outside);
             self.pass_time(state, powers);
         }
+    }
+
+    /// Passes take a `dereferenceable` parameter to stay so throughout the call.
+    fn has_dereferenceable(&self) -> bool {
+        let mut attributes = self
+            .source
+            .subject
+            .params
+            .iter()
+            .flat_map(|it| it.attrs.iter());
+        attributes.any(|it| it.name().starts_with("dereferenceable") || it.name() == "sret")
     }
 
     fn pass_time(&self, state: &mut State<'a>, powers: Powers) {
@@ -281,7 +286,7 @@ impl<'a> Engine<'_, 'a> {
             return;
         }
         let unknown =
-            || Term::unknown_memory(Symbol::fresh("unseen", self.world.memory_role(true, false)));
+            || Term::unknown_memory(Symbol::fresh("unseen", self.world.memory_role(true)));
         let writes = event
             .powers
             .memory

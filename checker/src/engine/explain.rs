@@ -76,7 +76,7 @@ impl<'a> Engine<'_, 'a> {
                     *value = unknown.like(
                         if unknown
                             .symbol()
-                            .is_some_and(|symbol| symbol.label.ends_with("poison"))
+                            .is_some_and(|symbol| symbol.label.starts_with("argument-"))
                         {
                             0
                         } else {

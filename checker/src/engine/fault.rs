@@ -28,6 +28,8 @@ pub(super) enum Fault {
         source: Scalar,
         target: Scalar,
     },
+    /// The target writes shared memory that the source leaves alone.
+    AddedStore { spot: Spot },
     /// The object is alive, but this one of the target's, which stands for it, is not.
     Dead { object: ObjectId, image: ObjectId },
     /// The target's `tail` marker keeps the callee from an object that it can reach.
@@ -61,6 +63,21 @@ pub(super) enum Spot {
     },
 }
 
+impl Spot {
+    pub(super) fn plus(self, distance: Term) -> Spot {
+        match self {
+            Spot::Object { object, offset } => Spot::Object {
+                object,
+                offset: offset + distance,
+            },
+            Spot::Outside { address } => Spot::Outside {
+                address: address + distance,
+            },
+            shown => shown,
+        }
+    }
+}
+
 impl Fault {
     /// The rule of refinement that it breaks, if it breaks one.
     pub(super) fn rule(&self) -> Option<Rule> {
@@ -71,6 +88,7 @@ impl Fault {
                 ..
             } => Some(Rule::SameValue),
             Fault::Value { .. } => Some(Rule::SameMemory),
+            Fault::AddedStore { .. } => Some(Rule::SameStores),
             Fault::Dead { .. } | Fault::Freed => Some(Rule::SameLiveness),
             _ => None,
         }

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use relive_spec::machine::ObjectId;
+use relive_spec::machine::{ObjectId, Storage};
+use relive_spec::model::DeadLoad;
 use relive_spec::trace::Life;
 
 use super::Engine;
+use super::callee::reads_alike;
 use super::layout::are_separate;
 use super::pair::{Image, Pair};
 
@@ -63,7 +65,7 @@ impl<'a> Engine<'_, 'a> {
             .iter()
             .chain(pair.images.keys())
             .copied()
-            .filter(alive)
+            .filter(|id| alive(id) || (escaped.contains(id) && !self.may_forget_dead(pair, *id)))
             .collect();
         let kept = pair.source.objects_in_use(roots);
         let over = |id: &ObjectId| {
@@ -72,6 +74,28 @@ impl<'a> Engine<'_, 'a> {
         let closed = escaped.into_iter().filter(over).collect();
         close_windows(pair, &closed);
         self.drop_source_objects(pair, &kept);
+    }
+
+    /// A load from a dead object is harmless, so the environment may yet hand back a pointer to one.
+    /// That is no different from a pointer to one of its own blocks if the object's place in the target
+    /// lasts as long. It hands back no pointer to a dead local of a coroutine.
+    fn may_forget_dead(&self, pair: &Pair<'a>, id: ObjectId) -> bool {
+        let (Life::Dead, Some(depth)) = (
+            pair.source.objects[&id].lifetime.life,
+            pair.source.depth_of(id),
+        ) else {
+            return true;
+        };
+        let dead_load = self.world.model.lifetime.dead_load;
+        let host = pair.images[&id].object;
+        let object = &pair.target.objects[&host];
+        let may_be_restored = matches!(object.storage, Storage::Stack { level: 1.., .. });
+        let lasts = !may_be_restored
+            && pair
+                .target
+                .depth_of(host)
+                .is_none_or(|theirs| theirs <= depth);
+        dead_load == DeadLoad::Ub || (lasts && reads_alike(dead_load, Some(object.lifetime.life)))
     }
 
     /// Forgets the source's objects but for `kept`, and the target's that then stand for nothing.
@@ -102,6 +126,10 @@ impl<'a> Engine<'_, 'a> {
             .objects_in_use(pair.images.values().map(|image| image.object));
         pair.target.keep_objects(&hosts);
         pair.room.retain(|id, _| kept.contains(id));
+        pair.hosts.retain(|id, _| kept.contains(id));
+        pair.hosts
+            .values_mut()
+            .for_each(|allowed| allowed.retain(|host| hosts.contains(host)));
         pair.room
             .values_mut()
             .for_each(|room| room.retain(|(host, _)| hosts.contains(host)));

@@ -1,7 +1,7 @@
 //! The facts of a merged pair: guesses, of which those are kept that hold in both pairs.
 
+use itertools::Itertools;
 use relive_ir::Op;
-use relive_spec::machine::share_a_use;
 use relive_spec::term::{Role, Substitution, Taint, Term, mask};
 
 use super::Engine;
@@ -16,16 +16,14 @@ const MAX_WEAKENED: usize = 64;
 /// Whether `guess` is about two unknowns that stand, in `pair`, for two uses of one undef.
 fn relates_two_uses(guess: Term, pair: &Pair<'_>, back: &Substitution) -> bool {
     let unknowns = guess.parts(Taint::MAYBE_UNDEF, is_variable);
-    let values: Vec<Term> = unknowns
-        .into_iter()
-        .map(|unknown| unknown.substitute(back))
-        .filter(|&value| !pair.facts.rules_out_undef(value))
-        .collect();
-    (0..values.len()).any(|at| {
-        values[..at]
-            .iter()
-            .any(|&other| share_a_use(other, values[at]))
-    })
+    if unknowns.len() < 2 {
+        return false;
+    }
+    let parts = unknowns.into_iter().flat_map(|unknown| {
+        let value = unknown.substitute(back);
+        value.doubtful_parts(|part| pair.facts.says_steady(part))
+    });
+    !parts.into_iter().all_unique()
 }
 
 impl<'a> Engine<'_, 'a> {
@@ -112,7 +110,10 @@ impl<'a> Engine<'_, 'a> {
             let implications = partners
                 .into_iter()
                 .flat_map(|other| [made.implies(other), other.implies(made)]);
-            return [made, !made].into_iter().chain(implications).collect();
+            return [made, !made, !made.varies()]
+                .into_iter()
+                .chain(implications)
+                .collect();
         }
         let zeros =
             [&general.to_known, &general.to_new].map(|back| back[&made].bounds().trailing_zeros);
@@ -120,6 +121,7 @@ impl<'a> Engine<'_, 'a> {
             .filter(|_| width == 64)
             .map(|bits| made.truncate(bits).is_zero())
             .collect();
+        guesses.push(!made.varies());
         if thorough {
             let constants = self
                 .compared_constants()

@@ -138,6 +138,7 @@ impl<'a> Engine<'_, 'a> {
             if let Some(&image) = pair.images.get(&id) {
                 demands.extend(self.fits(pair, id, image));
                 pair.room.remove(&id);
+                pair.hosts.remove(&id);
             }
         }
         for &(first, second) in &pair.source.together {
@@ -189,7 +190,20 @@ impl<'a> Engine<'_, 'a> {
                 *place == image.object && range.start <= image.offset && end <= range.end
             })
         });
+        let was_alive = !host.is_stack()
+            || pair
+                .hosts
+                .get(&id)
+                .is_none_or(|it| it.contains(&image.object));
+        let same_family =
+            object.family.is_none() || host.family.is_none() || object.family == host.family;
         vec![
+            Demand {
+                condition: Term::boolean(same_family),
+                fault: Fault::Unmodelled(format!(
+                    "{name} comes from another allocator in the target"
+                )),
+            },
             Demand {
                 condition: Term::boolean(alike),
                 fault: Fault::Unmodelled(format!("{name} moves between the stack and the heap")),
@@ -212,7 +226,7 @@ impl<'a> Engine<'_, 'a> {
                 },
             },
             Demand {
-                condition: Term::boolean(clear),
+                condition: Term::boolean(clear && was_alive),
                 fault: Fault::Unmodelled(format!(
                     "{name} may share an address with an object that was alive with it"
                 )),

@@ -12,6 +12,9 @@
 //! [`decide`] tries them in turn.
 
 mod advance;
+mod bodies;
+mod callee;
+mod cases;
 mod choices;
 mod compare;
 mod decide;
@@ -22,19 +25,24 @@ mod explain;
 mod fault;
 mod foresee;
 mod forget;
+mod frames;
 mod generalise;
 mod invariant;
 mod layout;
 mod lint;
+mod notes;
 mod observe;
 mod pair;
 mod plan;
 mod prove;
+mod provenance;
 mod reach;
 mod record;
 mod reentry;
 mod replay;
 mod search;
+mod sharing;
+mod unopened;
 mod watch;
 mod widen;
 
@@ -62,6 +70,7 @@ struct Stage<'a> {
     world: World,
     source: Program<'a>,
     target: Program<'a>,
+    notes: notes::Notes,
 }
 
 /// Everything that stays the same while the two sides run.
@@ -70,6 +79,7 @@ struct Engine<'e, 'a> {
     world: &'e World,
     source: &'e Program<'a>,
     target: &'e Program<'a>,
+    notes: &'e notes::Notes,
     solver: &'e Solver<'e>,
     budget: &'e Budget,
     purpose: Purpose,
@@ -93,6 +103,7 @@ impl<'a> Stage<'a> {
             world: &self.world,
             source: &self.source,
             target: &self.target,
+            notes: &self.notes,
             solver,
             budget,
             purpose,

@@ -1,13 +1,12 @@
 //! What the environment sees at an event, on both sides.
 
 use relive_ir::Access;
-use relive_spec::machine::{Contract, Event, EventKind, Object, ObjectId, Shown, Storage, Tag};
-use relive_spec::model::DeadLoad;
+use relive_spec::machine::{Contract, Event, EventKind, ObjectId, Shown, Storage, Tag};
 use relive_spec::term::{Substitution, Taint, Term};
-use relive_spec::trace::Life;
 
 use super::advance::{Arrival, debts};
 use super::fault::{Demand, Failure, Fault, Spot};
+use super::notes::{TypedUse, User};
 use super::pair::{Image, Pair};
 use super::{Engine, Purpose};
 use crate::budget::Exhausted;
@@ -32,6 +31,10 @@ pub(super) struct Observer<'o, 'e, 'a> {
     /// What the environment may do to an object through this event's arguments.
     pub through_arguments: Vec<(ObjectId, Access)>,
     pub sights: Vec<Sight>,
+    /// The objects that had escaped before this event.
+    pub shared: Vec<ObjectId>,
+    /// A pointer into an unsplit coroutine's frame is among what it sees.
+    pub shows_frame: bool,
 }
 
 impl<'a> Engine<'_, 'a> {
@@ -41,28 +44,18 @@ impl<'a> Engine<'_, 'a> {
         mut pair: Pair<'a>,
         arrivals: &mut Vec<Arrival<'a>>,
     ) -> Result<(), Exhausted> {
-        // An allocation fails only if both sides make it.
-        if pair
-            .source
-            .log
-            .expected_allocations
-            .iter()
-            .any(|allocation| allocation.failed)
-        {
-            let moved = self.purpose == Purpose::Prove
-                && !self.world.target_adds_allocations
-                && self.is_reachable(&pair)?;
-            arrivals.extend(match self.purpose {
-                Purpose::Replay => Some(Arrival::Failed(Failure::Excused)),
-                _ => moved.then(|| {
-                    Arrival::Failed(Failure::Unsupported(
-                        "an allocation that moves past an event, or changes size, is not modelled"
-                            .into(),
-                    ))
-                }),
-            });
+        // A proof goes on without the source failing. But the source may have that allocation at
+        // another place, and so a counterexample cannot rest on it.
+        let mut unmatched = pair.source.log.expected_allocations.iter();
+        let fails_alone = unmatched.any(|allocation| allocation.failed);
+        if fails_alone && self.purpose != Purpose::Prove && !self.world.source_never_allocates {
+            arrivals.extend(
+                (self.purpose == Purpose::Replay).then_some(Arrival::Failed(Failure::Excused)),
+            );
             return Ok(());
         }
+        let may_read = self.race_free(&pair).reads;
+        let shared = pair.source.windows.iter().map(|it| it.object).collect();
         let mut demands = debts(&mut pair);
         let log = &pair.source.log;
         if self.purpose != Purpose::Prove
@@ -84,6 +77,8 @@ impl<'a> Engine<'_, 'a> {
             chosen: Substitution::default(),
             through_arguments: Vec::new(),
             sights: Vec::new(),
+            shared,
+            shows_frame: false,
         };
         observer.observe()?;
         let Observer {
@@ -95,6 +90,7 @@ impl<'a> Engine<'_, 'a> {
         demands
             .iter_mut()
             .for_each(|demand| demand.condition = demand.condition.substitute(&chosen));
+        demands.retain(|demand| may_read || !demand.is_about_memory());
         // A clash of addresses explains the wrong values that follow from it, so it comes first.
         let after_debts = demands
             .iter()
@@ -104,6 +100,10 @@ impl<'a> Engine<'_, 'a> {
         demands.extend(self.aliasing_demands(&mut pair));
         let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
         match self.discharge(&mut pair, demands, true)? {
+            Some(Failure::Mismatch(_)) if fails_alone && !self.world.source_never_allocates => {
+                let what = "an allocation that is added, moves past an event or changes size is not modelled";
+                arrivals.push(Arrival::Failed(Failure::Unsupported(what.into())));
+            }
             Some(failure) => arrivals.push(Arrival::Failed(failure)),
             None if goes_on && !pair.target_is_undefined => {
                 arrivals.extend(
@@ -149,18 +149,35 @@ impl<'a> Engine<'_, 'a> {
                 .object
                 .and_then(|id| pair.target.objects.get(&id))
                 .filter(|host| host.block().is_none());
-            let is_private = host.is_some_and(|host| {
-                windows.all(|(own, other)| {
-                    let apart = access.address.apart_from(
-                        access.len,
-                        host.base.offset(other.offset),
-                        other.len,
-                    );
-                    Some(other.object) != access.object
-                        || !pair.source.objects[&own.object].is_alive()
-                        || apart.is_true()
-                })
-            });
+            let is_private = access.is_hidden
+                || host.is_some_and(|host| {
+                    windows.all(|(own, other)| {
+                        let apart = access.address.apart_from(
+                            access.len,
+                            host.base.offset(other.offset),
+                            other.len,
+                        );
+                        Some(other.object) != access.object
+                            || !pair.source.objects[&own.object].is_alive()
+                            || apart.is_true()
+                    })
+                });
+            if let Some((object, tag)) = access.object.zip(type_tag) {
+                let is_like = |own: &relive_spec::machine::TaggedAccess| {
+                    (own.writes || !access.writes)
+                        && self.world.tag_implies(own.tag, tag)
+                        && (own.offset.is_none() || access.offset.is_some())
+                };
+                self.notes.typed_uses.borrow_mut().insert(TypedUse {
+                    object,
+                    bytes: access.offset.zip(access.len.as_word()),
+                    user: User::Tagged {
+                        tag,
+                        writes: access.writes,
+                        is_new: is_private && !pair.source.log.accesses.iter().any(is_like),
+                    },
+                });
+            }
             demands.extend(type_tag.filter(|_| !is_private).map(|tag| Demand {
                 condition: is_backed(tag),
                 fault: Fault::Unmodelled(
@@ -211,12 +228,17 @@ impl Observer<'_, '_, '_> {
             || shape(&source) != shape(&target)
             || (differently_named && !self.engine.are_subjects(&source, &target))
         {
-            match may_be_strengthened(&source.kind, &target.kind) {
-                true => self
-                    .cannot_tell("changing how an atomic access is ordered is not modelled".into()),
-                false => self.demand(Term::boolean(false), Fault::Event),
+            match excuse_for_parting(&source, &target) {
+                Some(what) => self.cannot_tell(format!("{what} is not modelled")),
+                None => self.demand(Term::boolean(false), Fault::Event),
             }
             return Ok(());
+        }
+        if source.passing != target.passing {
+            self.cannot_tell(
+                "the target passes or accesses the same bits at another type, or in another place"
+                    .into(),
+            );
         }
         self.check_attributes(&source, &target);
         for frame in self.engine.pair_fragments(self.pair, &mut self.chosen) {
@@ -247,6 +269,11 @@ impl Observer<'_, '_, '_> {
         }
         if self.is_seen(self.engine.outside_access(&source)) {
             self.compare_outside()?;
+            if self.engine.purpose == Purpose::Prove {
+                self.escape_by_guessing();
+            }
+        } else if source.powers.frees && self.engine.purpose == Purpose::Prove {
+            self.compare_freed();
         }
         // Looking into one object may let another escape.
         let (mut windows, mut sights) = (0, 0);
@@ -260,6 +287,7 @@ impl Observer<'_, '_, '_> {
                 self.look_through(window, &source);
                 windows += 1;
             } else {
+                self.mind_unopened_callee(&source);
                 return Ok(());
             }
         }
@@ -290,26 +318,6 @@ impl Observer<'_, '_, '_> {
         }
     }
 
-    /// Unlike the environment, a body that is not run may load from a dead object.
-    fn mind_dead_argument(&mut self, id: ObjectId, own: &Shown, other: &Shown, event: &Event) {
-        let is_dead = |object: &Object| object.lifetime.life == Life::Dead;
-        if !event.powers.yields_undef
-            || !own.access.reads()
-            || !is_dead(&self.pair.source.objects[&id])
-        {
-            return;
-        }
-        let host = ObjectId::of(other.value.origin).map(|id| &self.pair.target.objects[&id]);
-        let reads_alike = match self.engine.world.model.lifetime.dead_load {
-            DeadLoad::Ub => true,
-            DeadLoad::Poison => host.is_some_and(|host| host.is_alive() || is_dead(host)),
-            _ => host.is_some_and(is_dead),
-        };
-        if !reads_alike {
-            self.cannot_tell("a callee may load from an object that is dead".into());
-        }
-    }
-
     fn show(&mut self, own: &Shown, other: &Shown, event: &Event) -> Result<(), Exhausted> {
         let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
         if let Some(id) = pointee {
@@ -321,7 +329,9 @@ impl Observer<'_, '_, '_> {
                 self.cannot_tell("a counterexample in which a callee captures a part of a pointer is not modelled".into());
             }
             self.through_arguments.push((id, own.access));
-            self.mind_dead_argument(id, own, other, event);
+            if own.access.reads() {
+                self.mind_dead_load(id, ObjectId::of(other.value.origin), event);
+            }
             let object = &self.pair.source.objects[&id];
             // A resumed coroutine and the callee could take turns at the object.
             let shared = self.engine.purpose == Purpose::Prove
@@ -346,21 +356,16 @@ impl Observer<'_, '_, '_> {
     }
 }
 
-/// Whether two atomic accesses differ in some other way than that the target's is plainly weaker.
-fn may_be_strengthened(source: &EventKind, target: &EventKind) -> bool {
+/// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
+/// strengthened, so only a plainly weaker one is a fault.
+fn excuse_for_parting(source: &Event, target: &Event) -> Option<&'static str> {
     use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
-    let (
+    let access = |event: &Event| match &event.kind {
         EventKind::Access {
             operation,
-            ordering: Some(own),
-        },
-        EventKind::Access {
-            operation: other_operation,
-            ordering: Some(other),
-        },
-    ) = (source, target)
-    else {
-        return false;
+            ordering,
+        } => Some((operation.clone(), *ordering)),
+        _ => None,
     };
     let ladder: [&[_]; 5] = [
         &[Unordered],
@@ -369,6 +374,26 @@ fn may_be_strengthened(source: &EventKind, target: &EventKind) -> bool {
         &[AcqRel],
         &[SeqCst],
     ];
-    let strength = |ordering| ladder.iter().position(|rung| rung.contains(ordering));
-    operation != other_operation || strength(other) >= strength(own)
+    let strength = |ordering| ladder.iter().position(|rung| rung.contains(&ordering));
+    let bits = |event: &Event| {
+        event
+            .args
+            .iter()
+            .map(|it| it.value.bits.width())
+            .sum::<u32>()
+    };
+    match (access(source), access(target)) {
+        (Some((own, Some(before))), Some((other, Some(after))))
+            if own == other && strength(after) < strength(before) =>
+        {
+            None
+        }
+        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => {
+            Some("adding, dropping or changing an atomic access")
+        }
+        (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
+            Some("changing the type of a volatile access")
+        }
+        _ => None,
+    }
 }

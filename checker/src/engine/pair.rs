@@ -1,6 +1,6 @@
 //! A state of the source beside a state of the target.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -24,6 +24,8 @@ pub(super) struct Pair<'a> {
     pub unchecked: Vec<ObjectId>,
     /// For a source object that was alive with one since forgotten, the places still open to it.
     pub room: BTreeMap<ObjectId, Vec<(ObjectId, Range<u64>)>>,
+    /// For one that was alive during a call that is not run, the target's that were alive then.
+    pub hosts: BTreeMap<ObjectId, BTreeSet<ObjectId>>,
     /// What the target needs in order to have been defined so far, and that is yet to be shown.
     pub debts: Vec<Guard>,
     /// The conditions on which the target has forked since the source last caught up.
@@ -95,6 +97,7 @@ impl Pair<'_> {
             images: BTreeMap::new(),
             unchecked: Vec::new(),
             room: BTreeMap::new(),
+            hosts: BTreeMap::new(),
             debts: Vec::new(),
             decisions: Vec::new(),
             awaited: None,

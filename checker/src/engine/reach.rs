@@ -2,6 +2,7 @@
 
 use super::Purpose;
 use super::fault::{Fault, Spot};
+use super::notes::{TypedUse, User};
 use super::observe::{Observer, Sight};
 use super::pair::Image;
 use crate::budget::Exhausted;
@@ -95,6 +96,7 @@ impl Observer<'_, '_, '_> {
     /// Lets the objects that a value mentions escape.
     pub(super) fn escape(&mut self, mentions: Mentions) {
         for id in mentions.objects {
+            self.shows_frame |= self.pair.source.objects[&id].frame.is_some();
             self.open_window(id, true);
         }
         for bits in mentions.integers {
@@ -107,9 +109,28 @@ impl Observer<'_, '_, '_> {
         }
     }
 
+    /// An exposed object whose address the path has depended on may be found by guessing.
+    pub(super) fn escape_by_guessing(&mut self) {
+        let placed = self.pair.images.keys().copied();
+        let exposed = placed.filter(|id| {
+            self.pair
+                .source
+                .objects
+                .get(id)
+                .is_some_and(|it| it.exposed && it.is_alive())
+        });
+        for id in exposed.collect::<Vec<_>>() {
+            self.open_window(id, false);
+        }
+    }
+
     pub(super) fn open_window(&mut self, id: ObjectId, by_pointer: bool) {
         let object = &self.pair.source.objects[&id];
         if self.pair.source.window_on(id).is_some() || object.lifetime.life == Life::Gone {
+            return;
+        }
+        // An address alone, as `ptrtoaddr` gives it, leads nowhere. A proof may take it that it does.
+        if !by_pointer && !object.exposed && self.engine.purpose != Purpose::Prove {
             return;
         }
         let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
@@ -132,6 +153,18 @@ impl Observer<'_, '_, '_> {
             len,
             is_frame: object.frame.is_some(),
         };
+        let host = &self.pair.target.objects[&image.object];
+        if self.engine.purpose == Purpose::Prove && !by_pointer && object.exposed && !host.exposed {
+            let name = self.engine.source.object_name(id);
+            self.cannot_tell(format!(
+                "the source exposes {name} as an integer, and the target does not"
+            ));
+        }
+        self.engine.notes.typed_uses.borrow_mut().insert(TypedUse {
+            object: image.object,
+            bytes: len.as_word().map(|len| (image.offset + offset, len)),
+            user: User::Environment,
+        });
         self.pair.source.windows.push(window);
         self.pair.target.windows.push(Window {
             object: image.object,
@@ -141,7 +174,12 @@ impl Observer<'_, '_, '_> {
     }
 
     pub(super) fn look_through(&mut self, window: Window, event: &Event) {
-        let (id, object) = (window.object, &self.pair.source.objects[&window.object]);
+        let id = window.object;
+        let is_of_call = self.pair.source.depth_of(id).is_some();
+        if is_of_call && self.engine.outside_access(event).reads() {
+            self.mind_dead_load(id, self.pair.images.get(&id).map(|it| it.object), event);
+        }
+        let object = &self.pair.source.objects[&id];
         let Some(&image) = self
             .pair
             .images

@@ -27,6 +27,7 @@ impl<'a> Engine<'_, 'a> {
         let mut recording = Recording::capture(
             self.world,
             (self.source, &pair.source),
+            self.target,
             consulted,
             places.collect(),
         );

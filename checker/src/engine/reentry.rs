@@ -101,7 +101,7 @@ impl<'a> Engine<'_, 'a> {
         self.act(
             &mut pair,
             Powers {
-                yields_undef: true,
+                has_body: true,
                 ..Powers::ALL
             },
             true,

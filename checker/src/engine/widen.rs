@@ -209,8 +209,7 @@ impl<'a> Engine<'_, 'a> {
                 && !new.1.origins.contains(&index)
                 && !(instance.has(Taint::UNDEF | Taint::CHOICE)
                     || value.has(Taint::UNDEF | Taint::CHOICE));
-            let worth_asking =
-                thorough && comparable && alike(Taint::MAYBE_UNDEF) && alike(Taint::LOCAL_ADDRESS);
+            let worth_asking = thorough && comparable && alike(Taint::LOCAL_ADDRESS);
             if !same && (!worth_asking || self.is_possible(new.0, !instance.equals(value))?) {
                 if !widens {
                     return Ok(Widening::Apart);
@@ -252,7 +251,14 @@ impl<'a> Engine<'_, 'a> {
         let facts = self.common_facts(&general, &pattern, known.0, new.0, thorough)?;
         let together = known.0.target.together.is_subset(&new.0.target.together);
         let keeps_facts = known.0.facts.list().iter().all(|it| facts.contains(it));
-        if differing.is_empty() && together && keeps_facts {
+        let is_as_strict = new.0.hosts.iter().all(|(id, allowed)| {
+            known
+                .0
+                .hosts
+                .get(id)
+                .is_some_and(|known| known.is_subset(allowed))
+        });
+        if differing.is_empty() && together && keeps_facts && is_as_strict {
             return Ok(Widening::Covered);
         }
         if !widens {
@@ -276,6 +282,10 @@ impl<'a> Engine<'_, 'a> {
             .target
             .together
             .retain(|both| new.0.target.together.contains(both));
+        for (&id, allowed) in &new.0.hosts {
+            let known = wider.hosts.entry(id).or_insert_with(|| allowed.clone());
+            known.retain(|host| allowed.contains(host));
+        }
         wider.facts = facts.iter().copied().collect();
         wider.guesses = facts.into();
         wider.laps = new.0.laps.clone();
@@ -295,7 +305,9 @@ impl<'a> Engine<'_, 'a> {
             let terms = [known.1.terms[index], new.1.terms[index]];
             terms[0].width() > 0
                 && !new.1.origins.contains(&index)
-                && !terms.iter().any(|term| term.has(Taint::all()))
+                && !terms
+                    .iter()
+                    .any(|term| term.has(Taint::MAYBE_UNDEF.complement()))
         };
         let values = |index: usize| (known.1.terms[index], new.1.terms[index]);
         if !plain(index) || earlier.iter().any(|&other| values(other) == values(index)) {

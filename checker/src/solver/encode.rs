@@ -13,7 +13,7 @@ pub(super) struct Encoder {
     vectors: FxHashMap<Term, BV>,
     booleans: FxHashMap<Term, Bool>,
     /// Tells apart functions whose names are equal but whose roles or types are not.
-    functions: FxHashMap<(Op, Option<Op>, Vec<u32>), FuncDecl>,
+    functions: FxHashMap<(Vec<Op>, Vec<u32>), FuncDecl>,
 }
 
 fn constant(width: u32, value: u128) -> BV {
@@ -52,6 +52,7 @@ impl Encoder {
             Op::Overflows(operation) => {
                 overflows(operation, &self.vector(args[0]), &self.vector(args[1]))
             }
+            Op::Varies if !args[0].is_doubtful() => self.boolean(args[0].variation()),
             _ => self.vector(term).eq(constant(1, 1)),
         };
         self.booleans.insert(term, encoded.clone());
@@ -73,12 +74,12 @@ impl Encoder {
                 BV::new_const(format!("memory-term.{}", term.id()), MEMORY_NAME_BITS)
             }
             Op::Const(value) => constant(width, value),
-            Op::Symbol(_) => self.apply(term, None, &args),
-            Op::Read(_) => self.apply(
-                term,
-                Some(args[0]),
-                &[&args[0].args()[..], &args[1..]].concat(),
-            ),
+            Op::Symbol(_) | Op::Read(_) => self.apply(term),
+            Op::Varies if args[0].is_doubtful() => self.apply(term),
+            Op::Use(_) => {
+                let (other, same) = (self.apply(term), self.vector(args[0]));
+                self.boolean(args[0].varies()).ite(&other, &same)
+            }
             Op::Not
             | Op::And
             | Op::Xor
@@ -86,6 +87,7 @@ impl Encoder {
             | Op::Eq
             | Op::Ult
             | Op::Slt
+            | Op::Varies
             | Op::Overflows(_)
                 if width == 1 =>
             {
@@ -118,7 +120,7 @@ impl Encoder {
             Op::Ite => self
                 .boolean(args[0])
                 .ite(&self.vector(args[1]), &self.vector(args[2])),
-            Op::Not | Op::Eq | Op::Ult | Op::Slt | Op::Overflows(_) => {
+            Op::Not | Op::Eq | Op::Ult | Op::Slt | Op::Varies | Op::Overflows(_) => {
                 unreachable!("these are always Boolean")
             }
         };
@@ -126,8 +128,21 @@ impl Encoder {
         encoded
     }
 
-    /// An unknown, or a read of the unknown `memory`.
-    fn apply(&mut self, term: Term, memory: Option<Term>, args: &[Term]) -> BV {
+    /// An unknown, a read of an unknown memory, or something about the uses of either.
+    fn apply(&mut self, term: Term) -> BV {
+        let (mut named, mut ops, mut args) = (term, vec![term.op()], Vec::new());
+        while matches!(named.op(), Op::Use(_) | Op::Varies | Op::Read(_)) {
+            args.extend(named.args().into_iter().skip(1));
+            named = named.arg(0);
+            ops.push(named.op());
+        }
+        let Some(symbol) = named
+            .symbol()
+            .filter(|it| named == term || it.role != Role::Computed)
+        else {
+            return BV::new_const(format!("use.{}", term.id()), term.width());
+        };
+        args.splice(..0, named.args());
         let width = |term: &Term| {
             if term.width() == 0 {
                 MEMORY_NAME_BITS
@@ -140,12 +155,9 @@ impl Encoder {
         let number = self.functions.len();
         let function = self
             .functions
-            .entry((term.op(), memory.map(Term::op), widths.clone()))
+            .entry((ops, widths.clone()))
             .or_insert_with(|| {
-                let label = memory
-                    .unwrap_or(term)
-                    .symbol()
-                    .map_or("unknown", |symbol| symbol.label);
+                let label = symbol.label;
                 let sorts: Vec<Sort> = widths.iter().map(|&width| Sort::bitvector(width)).collect();
                 let (range, domain) = sorts.split_last().expect("the result has a sort");
                 FuncDecl::new(

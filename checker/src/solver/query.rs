@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relive_spec::term::Term;
+use relive_spec::term::{Op, Term};
 use z3::ast::Bool;
 use z3::{Params, SatResult, StatisticsValue};
 
@@ -62,8 +62,13 @@ impl Z3 {
     ) -> Result<Answer, Exhausted> {
         budget.spend(QUERY_STEPS)?;
         self.queries += 1;
-        let unknowns = unknowns(formula);
+        let mut unknowns = unknowns(formula);
         let mut asserted: Vec<Bool> = formula.iter().map(|&it| self.encoder.boolean(it)).collect();
+        Term::walk(formula.iter().copied(), |part| {
+            let is_about_uses = matches!(part.op(), Op::Use(_) | Op::Varies);
+            unknowns.extend(is_about_uses.then_some(part));
+            true
+        });
         asserted.extend(unknowns.iter().filter_map(|&it| self.encoder.role_of(it)));
 
         let (core, made_at) = self

@@ -24,6 +24,10 @@ struct Evaluator<'v, F> {
 impl<F: FnMut(Term) -> Term> Evaluator<'_, F> {
     /// The unknown with its operands evaluated.
     fn ground(&mut self, unknown: Term) -> Term {
+        // Unless a solver has said otherwise of this very term, all uses are the same.
+        if matches!(unknown.op(), Op::Use(_) | Op::Varies) && self.values.contains_key(&unknown) {
+            return unknown;
+        }
         let args: Args = unknown
             .args()
             .into_iter()
@@ -80,7 +84,11 @@ impl Values {
             missing: |unknown| permitted(unknown, 0),
         };
         for &unknown in unknowns.iter().filter(|unknown| unknown.width() > 0) {
-            let (ground, value) = (evaluator.ground(unknown), unknown.like(value_of(unknown)));
+            let ground = match unknown.op() {
+                Op::Use(_) | Op::Varies => unknown,
+                _ => evaluator.ground(unknown),
+            };
+            let value = unknown.like(value_of(unknown));
             evaluator.values.insert(ground, value);
             evaluator.done.insert(unknown, value);
         }

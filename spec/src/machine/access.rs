@@ -12,7 +12,7 @@ use super::world::GlobalKind;
 use super::{Machine, Outcome, Stop, Value, unsupported};
 use crate::Rule;
 use crate::model::DeadLoad;
-use crate::term::{Scalar, Term, origin};
+use crate::term::{Op, Role, Scalar, Symbol, Term, origin};
 use crate::trace::Life;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -279,7 +279,7 @@ impl Machine<'_, '_> {
             size,
         );
         let pieces: Vec<Scalar> = cells.into_iter().map(Cell::scalar).collect();
-        self.with_parts_apart(Scalar::join(&pieces), Some(place.at))
+        self.with_parts_apart(Scalar::join(&pieces))
             .map(|term| self.world.fix(term))
     }
 
@@ -368,7 +368,7 @@ impl Machine<'_, '_> {
                 bytes
             } else {
                 read_as_integers.push(bytes.origin);
-                Scalar::new(bytes.bits.extract(0, leaf.width), bytes.poison)
+                self.unpadded(bytes, leaf.width)
             }
         })?;
         for origin in read_as_integers {
@@ -421,13 +421,36 @@ impl Machine<'_, '_> {
     }
 
     /// The bits that fill up the last byte of an `i1` or the like are not specified.
-    fn padded(&self, bits: Term) -> Term {
+    fn padding(&self, width: u32) -> Term {
+        match self.world.is_general() {
+            true => self
+                .world
+                .fixed(Symbol::new("padding", 0, Role::Any), width),
+            false => Term::constant(width, 0),
+        }
+    }
+
+    pub(super) fn padded(&self, bits: Term) -> Term {
         match bits.width().next_multiple_of(8) - bits.width() {
             0 => bits,
-            spare if self.world.is_general() => {
-                Term::concat([self.world.unknown("padding", 0, spare), bits])
+            spare => Term::concat([self.padding(spare), bits]),
+        }
+    }
+
+    /// The integer in `bytes`, which is poison unless they are padded as a store of it pads them.
+    fn unpadded(&self, bytes: Scalar, width: u32) -> Scalar {
+        let value = Scalar::new(bytes.bits.extract(0, width), bytes.poison);
+        match bytes.bits.width() - width {
+            0 => value,
+            spare => {
+                let padding = bytes.bits.extract(width, spare);
+                let is_undef = Term::boolean(
+                    padding.role() == Some(Role::Undef)
+                        || padding.op() == Op::Extract { low: width }
+                            && padding.arg(0).role() == Some(Role::Undef),
+                );
+                value.poisoned_if(!is_undef & !padding.equals(self.padding(spare)))
             }
-            spare => bits.zero_extend(bits.width() + spare),
         }
     }
 }

@@ -36,7 +36,7 @@ impl Machine<'_, '_> {
         })
     }
 
-    /// A pointer without provenance points to the live object at its address.
+    /// A pointer without provenance points to the live object at its address, if that is exposed.
     pub(super) fn referent(&mut self, pointer: Scalar) -> Outcome<Referent> {
         let (origin, address) = (self.settle_origin(pointer.origin)?, pointer.bits);
         if let Some(id) = ObjectId::of(origin) {
@@ -55,6 +55,10 @@ impl Machine<'_, '_> {
             return Ok(Referent::Block(origin));
         }
         let mut candidates = self.state.objects_in(address);
+        candidates.retain(|&id| {
+            let object = &self.state.objects[&id];
+            object.exposed || object.block().is_some() || self.state.window_on(id).is_some()
+        });
         if self.world.is_general()
             && self.world.has_inttoptr
             && !candidates
@@ -248,8 +252,13 @@ impl Machine<'_, '_> {
             own | within(address - start, Term::word(0), size)
         };
         let (mut address, mut sound) = (pointer.bits, vec![in_bounds(pointer.bits)]);
+        let mut offset = Term::word(0);
         for &step in steps {
             let next = address + step;
+            if flags.nusw && !flags.inbounds {
+                sound.push(!offset.overflows(Overflow::SignedAdd, step));
+                offset = offset + step;
+            }
             // A step that stays in bounds cannot wrap round.
             sound.push(match (flags.inbounds, flags.nusw) {
                 (true, _) => in_bounds(next),

@@ -24,6 +24,10 @@ pub struct TaggedAccess {
     pub(super) in_scope: bool,
     /// The object accessed, unless it is one of the environment's.
     pub object: Option<ObjectId>,
+    /// The place in that object, if it is constant.
+    pub offset: Option<u64>,
+    /// The environment cannot reach the bytes.
+    pub is_hidden: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -227,7 +231,7 @@ impl World {
     }
 
     /// Whether the tags promise that their accesses do not overlap.
-    pub(super) fn tags_conflict(&self, first: Tag, second: Tag) -> bool {
+    pub fn tags_conflict(&self, first: Tag, second: Tag) -> bool {
         let tags = self.tags.borrow();
         let (first, second) = (
             &tags.claims[first.0 as usize],

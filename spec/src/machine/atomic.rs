@@ -1,150 +1,260 @@
-//! Volatile and atomic accesses. Each is an ordinary access and then, if it can be seen, an event.
+//! **[memory.volatile]** Volatile and atomic accesses. Each is an access and then, if it can be
+//! seen, an event.
 
-use relive_ir::{Access, Atomic, BinaryOp, Flags, IntPredicate, Op, Operand, RmwOp};
+use relive_ir::{
+    Access, Atomic, BinaryOp, CmpXchg, Flags, IntPredicate, MemoryEffects, Op, Operand, RmwOp, Type,
+};
 
-use super::access::{Home, Intent, Place};
+use super::access::{Home, Intent, Place, is_aligned};
+use super::address::Referent;
 use super::compute::compare;
 use super::event::{Event, EventKind, Powers, Shown};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Scalar, Term};
+use crate::term::{Role, Scalar, Symbol, Term};
+
+/// What all such accesses have in common.
+#[derive(Clone, Copy)]
+struct Ordered<'o> {
+    op: &'o Op,
+    ptr: &'o Operand,
+    ty: &'o Type,
+    align: Option<u64>,
+    volatile: bool,
+    atomic: Option<&'o Atomic>,
+}
+
+impl Ordered<'_> {
+    fn of(op: &Op) -> Option<Ordered<'_>> {
+        let (ptr, ty, align, volatile, atomic) = match op {
+            Op::Load {
+                ty,
+                ptr,
+                align,
+                volatile,
+                atomic,
+            } => (ptr, ty, align, volatile, atomic.as_ref()),
+            Op::Store {
+                value,
+                ptr,
+                align,
+                volatile,
+                atomic,
+            } => (ptr, &value.ty, align, volatile, atomic.as_ref()),
+            Op::AtomicRmw {
+                op: _,
+                ptr,
+                value,
+                align,
+                volatile,
+                atomic,
+            } => (ptr, &value.ty, align, volatile, Some(atomic)),
+            Op::CmpXchg(exchange) => {
+                let CmpXchg {
+                    ptr,
+                    expected: _,
+                    new,
+                    align,
+                    weak: _,
+                    volatile,
+                    atomic,
+                    failure: _,
+                } = &**exchange;
+                (ptr, &new.ty, align, volatile, Some(atomic))
+            }
+            _ => return None,
+        };
+        Some(Ordered {
+            op,
+            ptr,
+            ty,
+            align: *align,
+            volatile: *volatile,
+            atomic,
+        })
+    }
+
+    fn name(self) -> String {
+        let mut name = String::from(self.op.opcode());
+        name.extend(self.volatile.then_some(" volatile"));
+        match self.op {
+            Op::CmpXchg(exchange) => {
+                name.extend(exchange.weak.then_some(" weak"));
+                name + &format!(" failing {}", exchange.failure)
+            }
+            Op::AtomicRmw { op, .. } => format!("{name} {op}"),
+            _ => name,
+        }
+    }
+}
 
 impl Machine<'_, '_> {
     pub(super) fn ordered_access(&mut self, op: &Op) -> Outcome {
-        let (ptr, volatile, atomic) = match op {
-            Op::Load {
-                ptr,
-                volatile,
-                atomic,
-                ..
-            }
-            | Op::Store {
-                ptr,
-                volatile,
-                atomic,
-                ..
-            } => (ptr, *volatile, atomic.as_ref()),
-            Op::AtomicRmw {
-                ptr,
-                volatile,
-                atomic,
-                ..
-            } => (ptr, *volatile, Some(atomic)),
-            Op::CmpXchg(exchange) => (&exchange.ptr, exchange.volatile, Some(&exchange.atomic)),
-            Op::Fence { atomic } => {
-                return self.show_access("fence".into(), Some(atomic), Vec::new());
-            }
-            _ => return unsupported(op.opcode()),
+        if let Op::Fence { atomic } = op {
+            self.state.event = Some(event("fence".into(), Some(atomic), Vec::new()));
+            return Ok(());
+        }
+        let Some(access) = Ordered::of(op) else {
+            return unsupported(op.opcode());
         };
-        let pointer = self.scalar(ptr)?;
-        let (place, result, written) = self.perform(op, pointer)?;
-        let reachable = match place.home {
+        let pointer = self.scalar(access.ptr)?;
+        let place = self.locate(access, pointer)?;
+        let is_shared = place.as_ref().is_none_or(|place| match place.home {
             Home::Object(id) => self.state.is_reachable_from_outside(id),
             Home::Outside | Home::Fixed(_) => true,
+        });
+        let is_event = access.volatile || is_shared;
+        let held = match (&place, op) {
+            (_, Op::Store { .. }) => Value::VOID,
+            (Some(place), _) => self.read_value(place, access.ty)?,
+            (None, _) => self.build(access.ty, |leaf| Scalar::poison(leaf.width))?,
         };
-        if !volatile && !reachable {
+        let is_volatile_load = access.volatile && matches!(op, Op::Load { .. });
+        // Another thread or a device may have written since the last event.
+        let is_outdated = is_event && self.world.is_general() && held != Value::VOID;
+        let old = if is_outdated {
+            self.latest(access.ty)?
+        } else {
+            held.clone()
+        };
+        let (result, mut operands, written) = self.perform(access, old, is_event)?;
+        if let Some(place) = &place {
+            let size = Term::word(self.program.module.store_size(access.ty).unwrap_or(0));
+            let intent = if written.is_some() {
+                Intent::Write
+            } else {
+                Intent::Read
+            };
+            let tag = self.note_access(place, size, intent)?;
+            if let Some(written) = &written {
+                self.write_value(place, access.ty, written, tag)?;
+            }
+        }
+        if !is_event {
             return self.finish(result);
         }
-        self.define(result);
-        let mut name = String::from(op.opcode());
-        name.extend(volatile.then_some(" volatile"));
-        if let Op::CmpXchg(exchange) = op {
-            name.extend(exchange.weak.then_some(" weak"));
-            name += &format!(" failing {}", exchange.failure);
+        if !is_volatile_load {
+            self.define(result);
+        }
+        if is_outdated || is_volatile_load {
+            operands.extend(held.scalars());
         }
         let address = Shown {
-            captured: reachable,
+            captured: is_shared,
             access: Access::None,
             ..Shown::freely(1, pointer)
         };
-        let written = written.into_iter().map(|value| Shown::freely(2, value));
-        self.show_access(name, atomic, [address].into_iter().chain(written).collect())
-    }
-
-    fn show_access(
-        &mut self,
-        mut operation: String,
-        atomic: Option<&Atomic>,
-        args: Vec<Shown>,
-    ) -> Outcome {
-        let scope = atomic.and_then(|atomic| atomic.scope.as_ref());
-        operation.extend(scope.map(|scope| format!(" syncscope({scope})")));
-        let (ordering, is_atomic) = (atomic.map(|atomic| atomic.ordering), atomic.is_some());
-        let mut powers = Powers::ALL;
-        (powers.wait.resumes, powers.diverges) = (is_atomic, !is_atomic);
-        self.state.event = Some(Event {
-            kind: EventKind::Access {
-                operation,
-                ordering,
-            },
-            args,
-            powers,
-            callee: None,
-        });
+        let operands = operands.into_iter().map(|value| Shown::freely(2, value));
+        let mut event = event(
+            access.name(),
+            access.atomic,
+            [address].into_iter().chain(operands).collect(),
+        );
+        event.passing = super::Passing::new(
+            self.program.module,
+            [(access.ty, &Default::default())],
+            None,
+        );
+        // Only a volatile load is sure to be followed by the next instruction.
+        event.powers.diverges = access.volatile && !is_volatile_load;
+        self.state.event = Some(event);
         Ok(())
     }
 
-    /// Makes the access. Gives its place, its result, and the operands that it stores or combines.
-    fn perform(&mut self, op: &Op, pointer: Scalar) -> Outcome<(Place, Value, Vec<Scalar>)> {
-        match op {
-            Op::Load { ty, align, .. } => {
-                let (place, size) = self.reach_typed(pointer, ty, *align, Intent::Read)?;
-                let value = self.read_value(&place, ty)?;
-                let value = self.apply_load_metadata(value)?;
-                self.note_access(&place, Term::word(size), Intent::Read)?;
-                Ok((place, value, Vec::new()))
+    /// The bytes that an access reaches. A volatile one may reach none, as at a device's address.
+    fn locate(&mut self, access: Ordered<'_>, pointer: Scalar) -> Outcome<Option<Place>> {
+        let pointer = self.well_defined(pointer, Rule::Bounds)?;
+        if access.volatile
+            && self.world.applies(Rule::Volatile)
+            && let Referent::Block(block) = self.referent(pointer)?
+            && let Some(size) = self.program.module.store_size(access.ty)
+        {
+            let address = pointer.bits;
+            if !self
+                .decide(!address.is_zero() & self.block_admits(block, address, Term::word(size)))?
+            {
+                let align = access
+                    .align
+                    .or_else(|| self.program.module.abi_align(access.ty));
+                self.guard(is_aligned(address, align.unwrap_or(1)), Rule::Alignment)?;
+                return Ok(None);
             }
-            Op::Store { value, align, .. } => {
+        }
+        let intent = match access.op {
+            Op::Load { .. } => Intent::Read,
+            _ => Intent::Write,
+        };
+        Ok(Some(
+            self.reach_typed(pointer, access.ty, access.align, intent)?
+                .0,
+        ))
+    }
+
+    /// What the access of the coming event reads, which may be anything.
+    fn latest(&self, ty: &Type) -> Outcome<Value> {
+        let mut index = u64::from(self.state.events) << 16;
+        self.build(ty, |leaf| {
+            index += 1;
+            let bits = Symbol::new("latest", index, Role::MaybeUndef).of_width(leaf.width);
+            let mut value = Scalar::new(bits, self.world.unknown("latest-poison", index, 1));
+            if leaf.is_pointer {
+                value.origin = self.world.unknown_origin(1 << 59 | index, true, &[]);
+            }
+            value
+        })
+    }
+
+    /// Gives the result, the operands that the environment is shown, and what is to be stored.
+    fn perform(
+        &mut self,
+        access: Ordered<'_>,
+        old: Value,
+        is_event: bool,
+    ) -> Outcome<(Value, Vec<Scalar>, Option<Value>)> {
+        match access.op {
+            Op::Load { .. } if access.volatile => Ok((Value::VOID, Vec::new(), None)),
+            Op::Load { .. } => Ok((self.apply_load_metadata(old)?, Vec::new(), None)),
+            Op::Store { value, .. } => {
                 let stored = self.operand(value)?;
-                let (place, size) = self.reach_typed(pointer, &value.ty, *align, Intent::Write)?;
-                let tag = self.note_access(&place, Term::word(size), Intent::Write)?;
-                self.write_value(&place, &value.ty, &stored, tag)?;
-                Ok((place, Value::VOID, stored.scalars()))
+                Ok((Value::VOID, stored.scalars(), Some(stored)))
             }
-            Op::AtomicRmw {
-                op, value, align, ..
-            } => {
-                let (place, old, operand) = self.read_for_update(pointer, value, *align)?;
+            Op::AtomicRmw { op, value, .. } => {
+                let (old, operand) = (old.scalar()?, self.scalar(value)?);
                 let new = self.update(*op, old, self.apart_from_use(old.bits, operand))?;
-                self.write_value(&place, &value.ty, &new.into(), None)?;
-                Ok((place, old.into(), vec![operand]))
+                Ok((old.into(), vec![operand], Some(new.into())))
             }
             Op::CmpXchg(exchange) => {
-                let (place, old, new) =
-                    self.read_for_update(pointer, &exchange.new, exchange.align)?;
+                let (old, new) = (old.scalar()?, self.scalar(&exchange.new)?);
                 let expected = self.scalar(&exchange.expected)?;
                 let expected = self.apart_from_use(old.bits, expected);
                 let equal =
                     Scalar::new(old.bits.equals(expected.bits), old.poison | expected.poison);
                 let equal = self.well_defined(equal, Rule::Branch)?.bits;
-                let spurious = Term::boolean(exchange.weak)
-                    & self
-                        .world
-                        .unknown("spurious-failure", self.state.events.into(), 1);
+                let spurious = match (exchange.weak, is_event) {
+                    (false, _) => Term::boolean(false),
+                    (true, true) => {
+                        self.world
+                            .unknown("spurious-failure", self.state.events.into(), 1)
+                    }
+                    (true, false) => self.peek_freeze(Scalar::poison(1)).bits,
+                };
                 let succeeds = self.decide(equal & !spurious)?;
-                if succeeds {
-                    self.write_value(&place, &exchange.new.ty, &new.into(), None)?;
+                if exchange.weak && !is_event {
+                    self.state
+                        .log
+                        .freezes
+                        .push((Scalar::poison(1), Scalar::defined(spurious)));
                 }
                 let result = vec![old.into(), Scalar::defined(Term::boolean(succeeds)).into()];
+                let stored = succeeds.then_some(new);
                 Ok((
-                    place,
                     Value::Aggregate(result),
-                    if succeeds { vec![new] } else { Vec::new() },
+                    Vec::from_iter(stored),
+                    stored.map(Value::from),
                 ))
             }
-            _ => unsupported(op.opcode()),
+            op => unsupported(op.opcode()),
         }
-    }
-
-    fn read_for_update(
-        &mut self,
-        pointer: Scalar,
-        operand: &Operand,
-        align: Option<u64>,
-    ) -> Outcome<(Place, Scalar, Scalar)> {
-        let (place, _) = self.reach_typed(pointer, &operand.ty, align, Intent::Write)?;
-        let old = self.read_value(&place, &operand.ty)?.scalar()?;
-        Ok((place, old, self.scalar(operand)?))
     }
 
     fn update(&mut self, op: RmwOp, old: Scalar, operand: Scalar) -> Outcome<Scalar> {
@@ -167,17 +277,46 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Goes on after the event of an access. A volatile load gives what the environment says.
+    /// Goes on after the event of an access. A volatile load gives what the environment says, and
+    /// leaves that in memory.
     pub(super) fn finish_access(&mut self) -> Outcome {
-        if let Op::Load {
-            ty, volatile: true, ..
-        } = &self.instruction().op
-        {
-            let value = self.answer(ty, false)?;
-            let value = self.apply_load_metadata(value)?;
-            return self.finish(value);
+        let access = Ordered::of(&self.instruction().op);
+        let Some(load) = access.filter(|it| it.volatile && matches!(it.op, Op::Load { .. })) else {
+            self.frame_mut().pc.index += 1;
+            return Ok(());
+        };
+        let pointer = self.scalar(load.ptr)?;
+        let (place, answer) = (self.locate(load, pointer)?, self.answer(load.ty, true)?);
+        let value = self.apply_load_metadata(answer.clone())?;
+        if let Some(place) = place {
+            self.write_value(&place, load.ty, &answer, None)?;
         }
-        self.frame_mut().pc.index += 1;
-        Ok(())
+        self.finish(value)
     }
+}
+
+/// At an atomic access other threads may do anything. A device changes only its own state.
+fn event(mut operation: String, atomic: Option<&Atomic>, args: Vec<Shown>) -> Event {
+    let scope = atomic.and_then(|atomic| atomic.scope.as_ref());
+    operation.extend(scope.map(|scope| format!(" syncscope({scope})")));
+    let mut powers = Powers {
+        diverges: false,
+        ..Powers::ALL
+    };
+    if atomic.is_none() {
+        powers.memory = MemoryEffects {
+            inaccessiblemem: Access::ReadWrite,
+            ..MemoryEffects::NONE
+        };
+        (powers.frees, powers.wait.resumes) = (false, false);
+    }
+    let ordering = atomic.map(|atomic| atomic.ordering);
+    Event::new(
+        EventKind::Access {
+            operation,
+            ordering,
+        },
+        args,
+        powers,
+    )
 }

@@ -5,7 +5,7 @@ use relive_ir::{Attribute, Call, Function, Metadata};
 use super::access::is_aligned;
 use super::{Machine, Outcome, Value};
 use crate::Rule;
-use crate::term::{Scalar, Term};
+use crate::term::{Role, Scalar, Taint, Term};
 
 fn in_range(bits: Term, low: u128, high: u128) -> Term {
     (bits - bits.like(low)).ult(bits.like(high.wrapping_sub(low)))
@@ -70,7 +70,14 @@ impl<'a> Machine<'_, 'a> {
                     }
                     _ => scalar,
                 });
+            let states_alignment = attributes
+                .clone()
+                .any(|it| matches!(it, Attribute::Align(_)));
             attributes.clone().try_fold(poisoned, |scalar, attribute| {
+                if let (Attribute::StructRet(ty), false) = (attribute, states_alignment) {
+                    let align = self.program.module.abi_align(ty).unwrap_or(1);
+                    self.guard(is_aligned(scalar.bits, align), Rule::ValueAttribute)?;
+                }
                 self.enforce(scalar, attribute)
             })
         })
@@ -96,6 +103,41 @@ impl<'a> Machine<'_, 'a> {
             Rule::ValueAttribute,
         )?;
         Ok(pointer)
+    }
+
+    /// A function that is `returned` an argument gives just that.
+    pub(super) fn check_returned(&mut self, argument: &Value, result: &Value) -> Outcome {
+        for (argument, result) in argument.scalars().into_iter().zip(result.scalars()) {
+            let is_undef =
+                |value: Scalar| value.bits.has(Taint::UNDEF) || value.poison.has(Taint::UNDEF);
+            if argument == result || argument.bits.role() == Some(Role::Undef) {
+                continue;
+            }
+            if is_undef(argument)
+                || is_undef(result)
+                || argument.bits.width() != result.bits.width()
+            {
+                return super::unsupported("`returned` on a value that is partly undef");
+            }
+            let mut same = argument.bits.equals(result.bits);
+            // Callers may use the argument for the result, so a proof needs it to reach as much.
+            if self.world.is_general() && !self.is_source() {
+                same = same & (argument.origin.equals(result.origin) | result.bits.is_zero());
+            }
+            self.guard(
+                argument.poison | result.poison | same,
+                Rule::FunctionAttribute,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The argument that a call promises to return, if any.
+    pub(super) fn returned_argument(&self, call: &Call) -> Option<usize> {
+        (0..call.args.len()).find(|&index| {
+            self.argument_attributes(call, index)
+                .any(|attribute| *attribute == Attribute::Returned)
+        })
     }
 
     /// Applies `!range`, `!nonnull`, `!noundef` and their kin to the current instruction's result.

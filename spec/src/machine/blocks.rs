@@ -1,7 +1,7 @@
 //! Globals and the environment's blocks: where they lie, and when they may be accessed.
 
 use super::state::within;
-use super::world::{BLOCK_BITS, Fidelity, GlobalKind, THREAD_BITS, World, is_global};
+use super::world::{BLOCK_BITS, Extent, Fidelity, GlobalKind, THREAD_BITS, World, is_global};
 use crate::term::{Owner, Role, Symbol, Term, origin};
 
 impl World {
@@ -43,10 +43,12 @@ impl World {
     }
 
     pub fn block_size(&self, block: Term) -> Term {
-        if let Some((_, global)) = self.global_of(block)
-            && (global.is_sized || !self.is_general())
-        {
-            return Term::word(global.size);
+        if let Some((_, global)) = self.global_of(block) {
+            if global.extent == Extent::Exact || !self.is_general() {
+                return Term::word(global.size);
+            }
+            let more = self.function("more-bytes", 0, 62, &[block]).zero_extend(64);
+            return more.offset(global.least_size());
         }
         if self.is_general() && block.value() != Some(0) {
             return self.function("block-size", 0, 63, &[block]).zero_extend(64);
@@ -57,6 +59,12 @@ impl World {
             let global = self.global_pointer(number, None).origin;
             block.equals(global).select(self.block_size(global), size)
         })
+    }
+
+    /// Whether the environment never frees the block.
+    pub(super) fn block_stays(&self, block: Term) -> Term {
+        self.function("block-death", 0, super::entry::TIME_BITS, &[block])
+            .is_zero()
     }
 
     pub(super) fn block_is_alive(&self, block: Term, time: Term) -> Term {
@@ -122,7 +130,8 @@ impl World {
             axioms.push(size.ule(!start) & start.is_zero().implies(size.is_zero()));
             axioms.push(block.is_zero().implies(start.is_zero()));
         }
-        let (mut globals, has_blocks) = (Vec::<(Term, Term, Term)>::new(), !axioms.is_empty());
+        let (mut globals, has_blocks) =
+            (Vec::<(Term, Term, Term, Term)>::new(), !axioms.is_empty());
         for &address in named("global") {
             let number = address.symbol().map_or(0, |symbol| symbol.index as usize);
             let block = self.global_pointer(number, Some(address.arg(0))).origin;
@@ -137,13 +146,18 @@ impl World {
                         .equals(size.truncate(63)),
                 );
             }
-            for &(other_block, other, other_size) in &globals {
+            // A function takes up room, but a variable of no size may lie anywhere.
+            let is_code = self.global_of(block).is_some_and(|(_, global)| {
+                matches!(global.kind, GlobalKind::Function | GlobalKind::Entry(_))
+            });
+            let is_empty = Term::boolean(!is_code) & size.is_zero();
+            for &(other_block, other, other_size, other_is_empty) in &globals {
                 let apart = !address.equals(other)
                     & size.ule(other - address)
                     & other_size.ule(address - other);
-                axioms.push(block.equals(other_block) | apart);
+                axioms.push(block.equals(other_block) | is_empty | other_is_empty | apart);
             }
-            globals.push((block, address, size));
+            globals.push((block, address, size, is_empty));
         }
         axioms
     }

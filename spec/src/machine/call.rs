@@ -1,13 +1,15 @@
 //! Calls: of functions that are run, and of the environment.
 
 use relive_ir::{
-    Access, Attribute, Attributes, Call, Captures, Function, Linkage, Name, TailKind, Type,
+    Access, Attribute, Attributes, Call, Captures, FastMath, Function, Linkage, Name, TailKind,
+    Type,
 };
 
+use super::abi::Passing;
 use super::access::Intent;
 use super::contents::Cell;
 use super::event::{Contract, Event, EventKind, Powers, Shown, Wait};
-use super::heap::HeapFunction;
+use super::heap::heap_operation;
 use super::intrinsic::Intrinsic;
 use super::state::{Frame, ObjectId, State};
 use super::world::{GlobalKind, is_global};
@@ -59,17 +61,17 @@ fn convention(name: &Option<Name>) -> Option<Name> {
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn call(&mut self, call: &'a Call) -> Outcome {
-        if let Some(name) = call.callee_name() {
-            if let Some(intrinsic) = Intrinsic::named(name) {
-                return self.call_intrinsic(intrinsic, name, call);
-            }
-            if let Some(function) = HeapFunction::called_by(name, call)
-                && self
-                    .named_callee(call)
-                    .is_some_and(Function::is_declaration)
-            {
-                return self.call_heap(function, call);
-            }
+        if call.fast_math != FastMath::default() {
+            return unsupported("a fast-math flag on a call");
+        }
+        if let Some(name) = call.callee_name()
+            && let Some(intrinsic) = Intrinsic::named(name)
+        {
+            return self.call_intrinsic(intrinsic, name, call);
+        }
+        let caller = self.frame().code.function;
+        if let Some(operation) = heap_operation(self.program.module, caller, call) {
+            return self.call_heap(&operation, call);
         }
         self.call_function(call)
     }
@@ -140,13 +142,38 @@ impl<'a> Machine<'_, 'a> {
                 Rule::Callee,
             )?;
         }
+        let is_kept = self.state.log.expected_call.as_ref() == Some(&name);
         if function.is_declaration()
             || is_replaceable(function.linkage)
             || self.program.opaque.contains(&name)
+            || (is_kept && self.program.opaque_where_kept.contains(&name))
         {
             return self.call_environment(invocation, Some(function));
         }
+        let expected = Passing::of(self.program.module, function);
+        if !self.passing(&invocation).suits(&expected) {
+            return unsupported(format_args!("a call of @{name} with another type"));
+        }
         self.enter(function, invocation)
+    }
+
+    fn passing(&self, invocation: &Invocation<'a>) -> Passing {
+        let (module, plain) = (self.program.module, Attributes::default());
+        let result = [(&invocation.result, &plain)].into_iter();
+        let Some(call) = invocation.site else {
+            let args = invocation.args.iter().map(|_| (&Type::PTR, &plain));
+            return Passing::new(module, result.chain(args), None);
+        };
+        let attributes: Vec<Attributes> = (0..call.args.len())
+            .map(|index| Attributes(self.argument_attributes(call, index).cloned().collect()))
+            .collect();
+        let args = call.args.iter().map(|arg| &arg.operand.ty).zip(&attributes);
+        let signature = call.signature.as_ref().filter(|it| it.varargs);
+        Passing::new(
+            module,
+            result.chain(args),
+            signature.map(|it| it.params.len()),
+        )
     }
 
     fn call_environment(
@@ -166,9 +193,19 @@ impl<'a> Machine<'_, 'a> {
                     .collect(),
             )
         };
+        let implied = function.and_then(|function| {
+            let intrinsic = relive_ir::Intrinsic::named(&function.name)?;
+            Some(
+                intrinsic
+                    .implied_attributes(&function.function_type())
+                    .function,
+            )
+        });
         let attrs = both(
             site.map(|call| &call.attrs),
-            function.map(|function| &function.attrs),
+            implied
+                .as_ref()
+                .or(function.map(|function| &function.attrs)),
         );
         let result_attrs = both(
             site.map(|call| &call.return_attrs),
@@ -182,6 +219,12 @@ impl<'a> Machine<'_, 'a> {
             Contract::USES_CALLERS_STACK,
             !site.is_some_and(|call| self.spares_delegated(call)),
         );
+        for (term, extension) in [
+            (Contract::GIVES_NO_ZERO_EXTENSION, "zeroext"),
+            (Contract::GIVES_NO_SIGN_EXTENSION, "signext"),
+        ] {
+            contract.set(term, result_attrs.named(extension).is_none());
+        }
         let mut args = vec![Shown {
             access: Access::None,
             contract,
@@ -233,25 +276,16 @@ impl<'a> Machine<'_, 'a> {
             .iter()
             .map(|leaf| leaf.width)
             .collect();
-        let types = site.iter().flat_map(|call| &call.args);
-        let types = [&invocation.result]
-            .into_iter()
-            .chain(types.map(|it| &it.operand.ty));
-        let leaves: Vec<_> = types.map(|ty| self.leaves(ty)).collect::<Outcome<_>>()?;
-        let leaves = leaves.iter().flatten().enumerate();
         let kind = EventKind::Call {
             convention: invocation.convention.clone(),
             results,
-            floats: leaves
-                .filter(|(_, it)| it.is_float)
-                .map(|(at, _)| at)
-                .collect(),
         };
         let event = Event {
             kind,
             args,
             powers,
             callee: function.map(|function| function.name.clone()),
+            passing: self.passing(&invocation),
         };
         // A body, unlike a function of the environment, need not do the same each time.
         if !has_body && self.call_quietly(&event, &attrs, &invocation)? {
@@ -351,11 +385,11 @@ fn powers(attrs: &Attributes, result: &Attributes, has_body: bool, is_tail: bool
             unwinds: !attrs.has(&Attribute::NoUnwind),
             resumes: memory.other == Access::ReadWrite,
             lends: result.has(&Attribute::NoAlias),
-            result_may_be_undef: has_body && !result.has(&Attribute::NoUndef),
+            result_may_be_undef: !result.has(&Attribute::NoUndef),
         },
         diverges: !attrs.has(&Attribute::WillReturn),
         spares_stack: is_tail,
-        yields_undef: has_body,
+        has_body,
     }
 }
 
@@ -371,10 +405,15 @@ impl State<'_> {
             frame.locals.contains(&object)
                 || coroutine.is_some_and(|own| own.locals.contains(&object))
         };
-        frames.iter().rposition(owns).is_some_and(|owner| {
-            let calls_out =
-                owner + 1 == frames.len() && event.is_some_and(|powers| powers.spares_stack);
-            frames[owner].in_tail_call || calls_out
-        })
+        let is_stack = self
+            .objects
+            .get(&object)
+            .is_some_and(super::Object::is_stack);
+        is_stack
+            && frames.iter().rposition(owns).is_some_and(|owner| {
+                let calls_out =
+                    owner + 1 == frames.len() && event.is_some_and(|powers| powers.spares_stack);
+                frames[owner].in_tail_call || calls_out
+            })
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use fixedbitset::FixedBitSet;
-use relive_ir::{BlockId, CastOp, Cfg, Function, Instruction, LocalId, Op, Operand};
+use relive_ir::{Attribute, BlockId, CastOp, Cfg, Function, Instruction, LocalId, Op, Operand};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intrinsic::{Coro, Intrinsic};
@@ -34,7 +34,27 @@ pub struct Code<'a> {
     pub(super) final_suspend: Option<Pc>,
     /// It suspends but has no `coro.begin`, as in a snippet pasted into a review.
     pub(super) is_fragment: bool,
+    /// It has an atomic access, which counts as progress even where no one else sees it.
+    pub has_atomics: bool,
+    /// The parameter that it promises to return.
+    pub(super) returned: Option<LocalId>,
     live_in: OnceCell<Vec<FixedBitSet>>,
+}
+
+/// Whether a function may let the address of one of its own stack objects be seen.
+pub fn shows_own_addresses(function: &Function) -> bool {
+    let code = Code::new(function, 0);
+    let copies = function
+        .params
+        .iter()
+        .filter(|it| it.attrs.named("byval").is_some());
+    let allocas = function
+        .instructions()
+        .filter(|it| matches!(it.op, Op::Alloca { .. }));
+    let mut own = copies
+        .map(|it| it.id)
+        .chain(allocas.filter_map(|it| it.result));
+    own.any(|local| code.address_taken.contains(&local))
 }
 
 impl<'a> Code<'a> {
@@ -50,6 +70,13 @@ impl<'a> Code<'a> {
             suspends_of: FxHashMap::default(),
             final_suspend: None,
             is_fragment: false,
+            has_atomics: function.instructions().any(|it| match &it.op {
+                Op::Load { atomic, .. } | Op::Store { atomic, .. } => atomic.is_some(),
+                op => matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_)),
+            }),
+            returned: (function.params.iter())
+                .find(|param| param.attrs.has(&Attribute::Returned))
+                .map(|param| param.id),
             live_in: OnceCell::new(),
         };
         for (rank, block) in Cfg::new(function)
@@ -155,6 +182,11 @@ impl<'a> Code<'a> {
 
     pub fn is_loop_head(&self, block: BlockId) -> bool {
         self.loop_heads.contains(block.index())
+    }
+
+    /// Whether a jump goes back to the head of a loop. Every cycle has one that does.
+    pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
+        self.rank[to.index()] <= self.rank[from.index()]
     }
 
     pub fn has_loop(&self) -> bool {

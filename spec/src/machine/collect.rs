@@ -81,13 +81,16 @@ impl Frame<'_> {
                     .inspect(|result| live.remove(result.index()));
                 live
             }
+            IrOp::Load { volatile: true, .. } => self.code.live_before(self.pc),
             op if called && op.as_call().is_none() => self.code.live_before(Pc {
                 index: self.pc.index + 1,
                 ..self.pc
             }),
             _ => self.code.live_before(self.pc),
         };
-        self.values.retain(|local, _| live.contains(local.index()));
+        let returned = self.code.returned;
+        self.values
+            .retain(|local, _| live.contains(local.index()) || Some(*local) == returned);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Type};
 
+use super::float::FloatOperation;
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
 use crate::term::{Binary, Overflow, Role, Scalar, Taint, Term, mask, origin};
@@ -11,6 +12,20 @@ fn when(flag: bool, condition: impl FnOnce() -> Term) -> Term {
         condition()
     } else {
         Term::boolean(false)
+    }
+}
+
+fn float<'t>(
+    name: &'static str,
+    flags: FastMath,
+    from: &'t Type,
+    to: &'t Type,
+) -> FloatOperation<'t> {
+    FloatOperation {
+        name,
+        flags,
+        from,
+        to,
     }
 }
 
@@ -45,20 +60,28 @@ impl Machine<'_, '_> {
                 fast_math,
                 lhs,
                 rhs,
-            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
-                machine.float(op.keyword(), *fast_math, lhs.bits.width(), &[lhs, rhs])
-            }),
+            } => {
+                let operation = float(op.keyword(), *fast_math, &lhs.ty, &lhs.ty);
+                self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                    machine.float(operation, &[lhs, rhs])
+                })
+            }
             Op::FCmp {
                 predicate,
                 fast_math,
                 lhs,
                 rhs,
-            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
-                machine.float(predicate.keyword(), *fast_math, 1, &[lhs, rhs])
-            }),
-            Op::FNeg { fast_math, value } => self
-                .operand(value)?
-                .try_map(&mut |value| self.float("fneg", *fast_math, value.bits.width(), &[value])),
+            } => {
+                let operation = float(predicate.keyword(), *fast_math, &lhs.ty, &Type::BOOL);
+                self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                    machine.float(operation, &[lhs, rhs])
+                })
+            }
+            Op::FNeg { fast_math, value } => {
+                let operation = float("fneg", *fast_math, &value.ty, &value.ty);
+                self.operand(value)?
+                    .try_map(&mut |value| self.float(operation, &[value]))
+            }
             Op::Cast {
                 op: CastOp::Bitcast,
                 value,
@@ -76,8 +99,9 @@ impl Machine<'_, '_> {
                     .leaves(to.scalar())?
                     .first()
                     .map_or(0, |leaf| leaf.width);
+                let on_floats = float(op.keyword(), *fast_math, &value.ty, to);
                 self.operand(value)?
-                    .try_map(&mut |value| self.cast(*op, *flags, *fast_math, value, width))
+                    .try_map(&mut |value| self.cast(*op, *flags, on_floats, value, width))
             }
             Op::Select {
                 fast_math,
@@ -238,7 +262,7 @@ impl Machine<'_, '_> {
         &mut self,
         op: CastOp,
         flags: Flags,
-        fast_math: FastMath,
+        on_floats: FloatOperation<'_>,
         value: Scalar,
         width: u32,
     ) -> Outcome<Scalar> {
@@ -260,9 +284,7 @@ impl Machine<'_, '_> {
             }
             CastOp::AddrSpaceCast => return unsupported("addrspacecast"),
             _ => {
-                return Ok(self
-                    .float(op.keyword(), fast_math, width, &[value])?
-                    .poisoned_if(negative));
+                return Ok(self.float(on_floats, &[value])?.poisoned_if(negative));
             }
         };
         Ok(Scalar::new(result, value.poison | broken))
@@ -277,7 +299,7 @@ impl Machine<'_, '_> {
         if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
             return unsupported("a bitcast of over 128 bits");
         }
-        let whole = self.with_parts_apart(Scalar::join(&pieces), None);
+        let whole = self.with_parts_apart(Scalar::join(&pieces));
         let (piece_width, mut low) = (pieces[0].bits.width(), 0);
         self.build(to, |leaf| {
             let covered = &pieces
@@ -300,10 +322,12 @@ impl Machine<'_, '_> {
         if yes.origin != no.origin
             && (origin::may_be_local(yes.origin) || origin::may_be_local(no.origin))
         {
-            if choice.has(Taint::UNDEF) || self.decide_undef(choice)? {
+            if choice.has(Taint::UNDEF) {
                 return unsupported("a select between local objects on undef");
             }
-            choice = Term::boolean(self.decide(choice)?);
+            if !self.decide(choice.varies())? {
+                choice = Term::boolean(self.decide(choice.with_uses_alike())?);
+            }
         }
         // With the address outside the choice, the offset into the object stays plain to see.
         let object = super::ObjectId::of(yes.origin).filter(|_| yes.origin == no.origin);
@@ -316,28 +340,6 @@ impl Machine<'_, '_> {
         Ok(picked
             .with_bits(picked.bits + base)
             .poisoned_if(condition.poison))
-    }
-
-    /// A floating-point operation is an unknown function, which is enough where a pass keeps it.
-    pub(super) fn float(
-        &self,
-        name: &'static str,
-        flags: FastMath,
-        width: u32,
-        operands: &[Scalar],
-    ) -> Outcome<Scalar> {
-        if !self.world.is_general() || flags != FastMath::default() {
-            return unsupported(format_args!("the floating-point operation `{name}`"));
-        }
-        let args: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
-        let out_of_range = when(matches!(name, "fptosi" | "fptoui"), || {
-            self.world.function(name, width.into(), 1, &args)
-        });
-        let poison = Term::any(operands.iter().map(|operand| operand.poison));
-        Ok(Scalar::new(
-            self.world.function(name, 0, width, &args),
-            poison | out_of_range,
-        ))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Branches, returns and unwinding.
 
-use relive_ir::{Attribute, BlockId, ClauseKind, Op};
+use relive_ir::{Attribute, BlockId, ClauseKind, FastMath, Op};
 
 use super::code::Pc;
 use super::event::{Event, EventKind, Powers, Shown};
@@ -63,9 +63,17 @@ impl<'a> Machine<'_, 'a> {
         let (code, from) = (self.frame().code.clone(), self.frame().pc.block);
         let mut inputs = Vec::new();
         for instruction in &code.function[target].instructions {
-            let Op::Phi { incoming, .. } = &instruction.op else {
+            let Op::Phi {
+                fast_math,
+                ty: _,
+                incoming,
+            } = &instruction.op
+            else {
                 break;
             };
+            if *fast_math != FastMath::default() {
+                return unsupported("a fast-math flag on a `phi`");
+            }
             let Some((input, _)) = incoming.iter().find(|(_, block)| *block == from) else {
                 return unsupported("a phi without an input for its predecessor");
             };
@@ -92,7 +100,7 @@ impl<'a> Machine<'_, 'a> {
         if self
             .frame()
             .activation
-            .is_some_and(|activation| !activation.first)
+            .is_some_and(|activation| activation.entrance.is_some())
         {
             value = Value::VOID;
         } else {
@@ -100,6 +108,10 @@ impl<'a> Machine<'_, 'a> {
                 Term::boolean(!function.attrs.has(&Attribute::NoReturn)),
                 Rule::FunctionAttribute,
             )?;
+            if let Some(param) = self.frame().code.returned {
+                let argument = self.operand(&function.operand(param))?;
+                self.check_returned(&argument, &value)?;
+            }
             value = self.apply_attributes(value, function.return_attrs.iter())?;
         }
         self.remarks.value(&value);
@@ -110,7 +122,7 @@ impl<'a> Machine<'_, 'a> {
         }
         // The caller's attributes are checked as the caller, before anything changes for good.
         let callee = frames.pop();
-        let checked = self.check_result(value);
+        let checked = self.check_own_result(value);
         self.strand_mut().frames.extend(callee);
         let value = checked?;
         self.leave_frame(false)?;
@@ -119,8 +131,19 @@ impl<'a> Machine<'_, 'a> {
 
     /// Ends the call at the current instruction, which had no frame of its own.
     pub(super) fn return_from_call(&mut self, value: Value) -> Outcome {
-        let value = self.check_result(value)?;
+        let value = self.check_own_result(value)?;
         self.complete_call(value)
+    }
+
+    /// Checks a result that the checked code has made, and so one that may break `returned` too.
+    fn check_own_result(&mut self, value: Value) -> Outcome<Value> {
+        if let Some(call) = self.instruction().op.as_call()
+            && let Some(index) = self.returned_argument(call)
+        {
+            let argument = self.operand(&call.args[index].operand)?;
+            self.check_returned(&argument, &value)?;
+        }
+        self.check_result(value)
     }
 
     pub(super) fn check_result(&mut self, value: Value) -> Outcome<Value> {
@@ -173,12 +196,7 @@ impl<'a> Machine<'_, 'a> {
             .into_iter()
             .map(|scalar| Shown::freely(1, scalar))
             .collect();
-        self.state.event = Some(Event {
-            kind,
-            args,
-            powers: Powers::ALL,
-            callee: None,
-        });
+        self.state.event = Some(Event::new(kind, args, Powers::ALL));
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 //! treat those as events: the environment hands out the memory, and at any of them may erase it, end
 //! it or bring it back. What the real ones do is among that, so a proof in this world is a proof.
 
-use relive_ir::{Call, Op, Type};
+use relive_ir::{AllocationFailure, Call, HeapOperation, Op};
 
 use super::access::is_aligned;
 use super::event::{Event, EventKind, Powers, Shown};
@@ -18,17 +18,14 @@ impl Machine<'_, '_> {
     /// Stops at an event that stands for the current instruction.
     fn delegate(&mut self, operation: &str, operands: &[Scalar], unwinds: bool) -> Outcome {
         let mut powers = Powers::ALL;
-        (powers.wait.unwinds, powers.yields_undef) = (unwinds, true);
+        (powers.wait.unwinds, powers.has_body) = (unwinds, true);
         let shown = (1..).zip(operands);
-        self.state.event = Some(Event {
-            kind: EventKind::Access {
-                operation: operation.into(),
-                ordering: None,
-            },
-            args: shown.map(|(at, &it)| Shown::freely(at, it)).collect(),
-            powers,
-            callee: None,
-        });
+        let kind = EventKind::Access {
+            operation: operation.into(),
+            ordering: None,
+        };
+        let args = shown.map(|(at, &it)| Shown::freely(at, it)).collect();
+        self.state.event = Some(Event::new(kind, args, powers));
         Ok(())
     }
 
@@ -67,16 +64,12 @@ impl Machine<'_, '_> {
     }
 
     /// An allocation or a deallocation.
-    pub(super) fn delegate_call(&mut self, operation: &str, call: &Call, unwinds: bool) -> Outcome {
-        let operands: Vec<Scalar> = (0..call.args.len())
-            .map(|index| self.argument(call, index)?.scalar())
-            .collect::<Outcome<_>>()?;
-        let gives_pointer = call.return_type.is_ptr();
-        if !gives_pointer && call.return_type != Type::Void {
-            return unsupported("delegating a call of this type");
-        }
-        let operation = format!("{operation}{}", if gives_pointer { "*" } else { "" });
-        self.delegate(&operation, &operands, unwinds)
+    pub(super) fn delegate_heap(&mut self, operation: &HeapOperation, args: &[Scalar]) -> Outcome {
+        let unwinds = match operation {
+            HeapOperation::Allocate(allocate) => allocate.failure == AllocationFailure::Unwind,
+            HeapOperation::Free(_) => false,
+        };
+        self.delegate(&format!("{operation:?}"), args, unwinds)
     }
 
     /// Whether markers have left the block dead, so that it reads as poison and may not be written.

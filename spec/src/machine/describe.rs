@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use relive_ir::{BlockId, Call, Instruction, Op, Operand};
+use relive_ir::{BlockId, Call, Instruction, Module, Op, Operand};
 
 use super::code::{Code, Pc};
 use super::event::{Entrance, Event, Reply};
@@ -156,7 +156,7 @@ impl Machine<'_, '_> {
                 let kind = if seen {
                     StepKind::Event
                 } else {
-                    kind_of(code.at(*pc))
+                    kind_of(self.program.module, code, code.at(*pc))
                 };
                 (kind, summary(code, code.at(*pc), self.remarks.jumped_to))
             }
@@ -208,7 +208,7 @@ impl Machine<'_, '_> {
     }
 }
 
-fn kind_of(instruction: &Instruction) -> StepKind {
+fn kind_of(module: &Module, code: &Code<'_>, instruction: &Instruction) -> StepKind {
     match (Intrinsic::called_by(instruction), &instruction.op) {
         (Some(Intrinsic::Start | Intrinsic::End), _) => StepKind::Marker,
         (Some(Intrinsic::Copy { .. } | Intrinsic::Set), _) => StepKind::Access,
@@ -222,13 +222,12 @@ fn kind_of(instruction: &Instruction) -> StepKind {
             _,
         ) => StepKind::Call,
         (Some(_), _) => StepKind::Compute,
-        (_, Op::Call(call) | Op::Invoke { call, .. }) => match call
-            .callee_name()
-            .and_then(|name| super::heap::HeapFunction::called_by(name, call))
-        {
-            Some(_) => StepKind::Allocation,
-            None => StepKind::Call,
-        },
+        (_, Op::Call(call) | Op::Invoke { call, .. }) => {
+            match super::heap_operation(module, code.function, call) {
+                Some(_) => StepKind::Allocation,
+                None => StepKind::Call,
+            }
+        }
         (_, Op::Load { .. } | Op::Store { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. }) => {
             StepKind::Access
         }
@@ -337,6 +336,9 @@ impl State<'_> {
             (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),
             (Rule::DoubleStart, Some((name, _))) => format!("{name} is already alive"),
             (Rule::Resume, _) => "the coroutine is not suspended, or is done".into(),
+            (Rule::Free, Some((name, object))) if object.unallocated => {
+                format!("{name} was elided, and is not on the heap")
+            }
             (Rule::SharedSave, _) => "two suspends use this save".into(),
             _ => "undefined behaviour".into(),
         }

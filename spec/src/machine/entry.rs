@@ -15,7 +15,7 @@ use crate::term::{Role, Scalar, Symbol, Term};
 
 /// Deeper calls are taken for unbounded recursion.
 const MAX_CALL_DEPTH: usize = 200;
-const TIME_BITS: u32 = 32;
+pub(super) const TIME_BITS: u32 = 32;
 
 impl State<'_> {
     /// The state just before the environment calls the checked function.
@@ -25,11 +25,7 @@ impl State<'_> {
             objects: Default::default(),
             coroutines: Default::default(),
             windows: Vec::new(),
-            outside: Term::unknown_memory(Symbol::new(
-                "memory",
-                0,
-                world.memory_role(false, false),
-            )),
+            outside: Term::unknown_memory(Symbol::new("memory", 0, world.memory_role(false))),
             freed: Vec::new(),
             time: world.moment(0),
             secrets: Term::constant(TIME_BITS, 0),
@@ -128,17 +124,38 @@ impl<'a> Machine<'_, 'a> {
         outcome
     }
 
-    /// Arguments may be poison, but not undef.
+    /// In a search or a replay, whether the environment gives undef for the value of this name.
+    fn gives_undef(&self, label: &'static str, index: u64) -> Outcome<bool> {
+        let may = !self.world.is_general() && (self.world.gives_undef || self.world.is_replaying());
+        Ok(may && self.decide(self.world.unknown(label, index, 1))?)
+    }
+
+    /// Arguments may be poison or undef.
     fn call_subject(&mut self) -> Outcome {
         let (module, function) = (self.program.module, self.program.subject);
-        if module.pointer_bits() != 64 || module.is_big_endian() {
+        let is_64_bit = module.pointer_bits() == 64 && module.data_layout.index_bits(0) == 64;
+        if !is_64_bit || module.is_big_endian() {
             return unsupported("a data layout that is not 64-bit and little-endian");
         }
-        let mut args = Vec::new();
+        let (mut args, mut has_undef) = (Vec::new(), false);
         for (index, param) in function.params.iter().enumerate() {
+            let may_be_undef = !self.world.noundef_parameters.contains(&index);
+            // One is enough to show a fault, and keeps the number of paths down.
+            if may_be_undef
+                && !has_undef
+                && self.gives_undef("argument-undef", (index as u64) << 16)?
+            {
+                args.push(self.build(&param.ty, |leaf| Scalar::defined(Term::undef(leaf.width)))?);
+                has_undef = true;
+                continue;
+            }
             let mut at = 0;
             args.push(self.build(&param.ty, |leaf| {
-                let (bits, poison) = self.world.argument(index, at, leaf.width);
+                let (mut bits, poison) = self.world.argument(index, at, leaf.width);
+                if may_be_undef && self.world.is_general() {
+                    let name = (index << 16 | at) as u64;
+                    bits = Symbol::new("argument", name, Role::MaybeUndef).of_width(leaf.width);
+                }
                 at += 1;
                 let value = Scalar::new(bits, poison).map(|term| self.world.fix(term));
                 let origin =
@@ -160,6 +177,9 @@ impl<'a> Machine<'_, 'a> {
             .flat_map(Value::scalars)
             .filter(|arg| arg.bits.width() == 64)
             .collect();
+        if self.is_source() && !self.world.is_general() {
+            self.keep_dereferenceable(function, &args)?;
+        }
         let invocation = Invocation {
             callee: super::value::null(),
             args,
@@ -186,6 +206,20 @@ impl<'a> Machine<'_, 'a> {
                 .position(|differs| differs.is_false())
                 .map(|own| others.remove(own));
             self.guard(Term::all(others) | pointer.bits.is_zero(), Rule::Aliasing)?;
+        }
+        Ok(())
+    }
+
+    /// Passes take a `dereferenceable` parameter to stay so throughout the call, so no counterexample
+    /// may have the environment free its memory.
+    fn keep_dereferenceable(&mut self, function: &Function, args: &[Value]) -> Outcome {
+        for (param, argument) in function.params.iter().zip(args) {
+            let names = ["dereferenceable", "dereferenceable_or_null", "sret"];
+            if names.iter().any(|name| param.attrs.named(name).is_some()) {
+                let address = argument.scalar()?.bits;
+                let stays = self.world.block_stays(self.world.block_at(address));
+                self.guard(address.is_zero() | stays, Rule::ValueAttribute)?;
+            }
         }
         Ok(())
     }
@@ -233,7 +267,7 @@ impl<'a> Machine<'_, 'a> {
         let memory = Term::unknown_memory(Symbol::new(
             "lent",
             name_index,
-            self.world.memory_role(false, false),
+            self.world.memory_role(false),
         ));
         let object = Object::new(
             Storage::Lent { block, by_caller },
@@ -252,31 +286,10 @@ impl<'a> Machine<'_, 'a> {
         if self.state.frames().count() >= MAX_CALL_DEPTH {
             return unsupported(format_args!("recursion through @{}", function.name));
         }
-        let widths = |value: &Value| {
-            value
-                .scalars()
-                .iter()
-                .map(|scalar| scalar.bits.width())
-                .collect::<Vec<_>>()
-        };
-        let layout = |ty: &Type| {
-            self.leaves(ty)
-                .map(|leaves| leaves.iter().map(|leaf| leaf.width).collect::<Vec<_>>())
-        };
-        let mut fits = function.params.len() == invocation.args.len() && !function.varargs;
-        fits &= self.state.frame().is_none()
-            || invocation.result == Type::Void
-            || layout(&invocation.result)? == layout(&function.return_type)?;
-        for (param, value) in function.params.iter().zip(&invocation.args) {
-            fits &= layout(&param.ty)? == widths(value);
-        }
-        if !fits
-            && (invocation.site.is_some()
-                || function.params.len() != invocation.args.len()
-                || !function.varargs)
-        {
+        // Only the checked function may be variadic, since it is called with no further arguments.
+        if function.varargs && self.state.frame().is_some() {
             return unsupported(format_args!(
-                "a call of @{} with variable arguments or another type",
+                "a call of @{} with variable arguments",
                 function.name
             ));
         }
@@ -342,12 +355,18 @@ impl<'a> Machine<'_, 'a> {
         self.pointer_to(id)
     }
 
-    /// A value from the environment. It may be poison.
+    /// A value from the environment. It may be poison or undef.
     pub(super) fn answer(&self, ty: &Type, may_be_undef: bool) -> Outcome<Value> {
         let (events, mut at) = (self.state.events, 0);
+        if may_be_undef
+            && *ty != Type::Void
+            && self.gives_undef("answer-undef", u64::from(events) << 16)?
+        {
+            return self.build(ty, |leaf| Scalar::defined(Term::undef(leaf.width)));
+        }
         self.build(ty, |leaf| {
             let index = u64::from(events) << 16 | at as u64;
-            let bits = match may_be_undef {
+            let bits = match may_be_undef && self.world.is_general() {
                 true => Symbol::new("answer", index, Role::MaybeUndef).of_width(leaf.width),
                 false => self.world.fix(self.world.answer(events, at, leaf.width)),
             };
@@ -381,11 +400,7 @@ impl<'a> Machine<'_, 'a> {
             .last()
             .and_then(|strand| strand.waiting)
             .unwrap_or(super::Powers::ALL.wait);
-        let returned = (0..call.args.len()).find(|&index| {
-            self.argument_attributes(call, index)
-                .any(|attribute| *attribute == Attribute::Returned)
-        });
-        let value = match returned {
+        let value = match self.returned_argument(call) {
             Some(index) => self.operand(&call.args[index].operand)?,
             None if self.awaits_handle() => self.answer(&Type::PTR, wait.result_may_be_undef)?,
             None => self.answer(&call.return_type, wait.result_may_be_undef)?,

@@ -4,6 +4,7 @@ use relive_ir::{
     Access, Attribute, Attributes, CaptureSet, Captures, MemoryEffects, Name, Ordering,
 };
 
+use super::abi::Passing;
 use super::state::ObjectId;
 use crate::term::Scalar;
 
@@ -16,6 +17,20 @@ pub struct Event {
     pub powers: Powers,
     /// The callee, if the call names it.
     pub callee: Option<Name>,
+    /// How a call passes its values, or the type of an access.
+    pub passing: Passing,
+}
+
+impl Event {
+    pub(super) fn new(kind: EventKind, args: Vec<Shown>, powers: Powers) -> Event {
+        Event {
+            kind,
+            args,
+            powers,
+            callee: None,
+            passing: Passing::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,8 +39,6 @@ pub enum EventKind {
     Call {
         convention: Option<Name>,
         results: Vec<u32>,
-        /// Which scalars of the results, and then of the arguments, are floating-point numbers.
-        floats: Vec<usize>,
     },
     /// A volatile access, an atomic access or a fence. The operation is as in `load volatile`.
     Access {
@@ -67,6 +80,9 @@ bitflags::bitflags! {
         const TAKES_IN_USUAL_PLACE = 1 << 9;
         /// Of the callee itself: no `tail` marker keeps it from delegated allocas.
         const USES_CALLERS_STACK = 1 << 10;
+        /// Of the callee itself: its result need not be extended in this way.
+        const GIVES_NO_ZERO_EXTENSION = 1 << 11;
+        const GIVES_NO_SIGN_EXTENSION = 1 << 12;
         const CAPTURES_ALL = 0b1111;
     }
 }
@@ -131,8 +147,8 @@ pub struct Powers {
     pub diverges: bool,
     /// It leaves the caller's allocas alone, as a `tail` call does.
     pub spares_stack: bool,
-    /// It stands for a body that is not run, which unlike the environment may yield undef.
-    pub yields_undef: bool,
+    /// It stands for a body that is not run, which may do more than the environment.
+    pub has_body: bool,
 }
 
 /// How a strand that waits at an event may go on.
@@ -157,11 +173,11 @@ impl Powers {
             unwinds: false,
             resumes: true,
             lends: false,
-            result_may_be_undef: false,
+            result_may_be_undef: true,
         },
         diverges: true,
         spares_stack: false,
-        yields_undef: false,
+        has_body: false,
     };
 }
 

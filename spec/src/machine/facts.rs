@@ -1,6 +1,6 @@
 //! What is known on the path at hand, with enough reasoning to spare the solver the easy cases.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::term::{Op, Rewriter, Term, mask, signed};
 
@@ -16,6 +16,8 @@ pub struct Facts {
     spans: FxHashMap<(Term, Term), (i64, i64)>,
     /// The conjunctions that are known to be false.
     denied: Vec<Term>,
+    /// The terms that are known to be the same at each use.
+    steady: FxHashSet<Term>,
     contradictory: bool,
 }
 
@@ -74,6 +76,14 @@ impl Facts {
         self.contradictory
     }
 
+    /// Whether a fact says that all uses of this very term are the same.
+    pub fn says_steady(&self, term: Term) -> bool {
+        match term.op() {
+            Op::Use(_) => self.says_steady(term.arg(0)),
+            _ => self.steady.contains(&term),
+        }
+    }
+
     pub fn assume(&mut self, fact: Term) {
         match self.truth(fact) {
             Some(true) => {}
@@ -99,6 +109,16 @@ impl Facts {
         self.values.insert(atom, Term::boolean(holds));
         self.denied
             .extend((atom.op() == Op::And && !holds).then_some(atom));
+        if atom.op() == Op::Varies && !holds {
+            let whole = atom.arg(0);
+            self.steady.insert(whole);
+            self.steady.extend(
+                whole
+                    .args()
+                    .into_iter()
+                    .filter(|_| whole.op() == Op::Concat),
+            );
+        }
         if !matches!(atom.op(), Op::Eq | Op::Ult | Op::Slt) {
             return;
         }
@@ -203,6 +223,18 @@ impl Facts {
             return Some(value);
         }
         let op = term.op();
+        // What is known of one use says nothing of the next, so these keep their operands.
+        if matches!(op, Op::Use(_) | Op::Varies) {
+            let is_steady = term
+                .arg(0)
+                .doubtful_parts(|it| self.says_steady(it))
+                .is_empty();
+            return Some(match op {
+                _ if !is_steady => term,
+                Op::Varies => Term::boolean(false),
+                _ => self.simplify(term.arg(0)),
+            });
+        }
         if op == Op::SignExtend && self.range(term.arg(0)).signed.0 >= 0 {
             return Some(self.simplify(term.arg(0)).zero_extend(term.width()));
         }

@@ -1,6 +1,9 @@
-//! `malloc`, `free`, `new` and `delete`, which allocate and are not events.
+//! Allocators and deallocators, whose calls are not events.
 
-use relive_ir::{Attribute, Call};
+use std::hash::BuildHasher;
+
+use relive_ir::{Allocate, AllocationFailure, Call, Family, Free, Function, HeapOperation, Module};
+use rustc_hash::FxBuildHasher;
 
 use super::address::Referent;
 use super::state::{Allocation, Object, Storage};
@@ -12,104 +15,85 @@ use crate::term::{Overflow, Scalar, Term};
 /// What `malloc` and `new` promise on 64-bit targets.
 pub(super) const HEAP_ALIGNMENT: u64 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum HeapFunction {
-    Malloc,
-    Calloc,
-    /// It throws where `malloc` gives null.
-    New,
-    Free,
+/// What a call in `caller` does to the heap. An allocator with a body is run like any function.
+pub fn heap_operation(module: &Module, caller: &Function, call: &Call) -> Option<HeapOperation> {
+    let callee = module.function(call.callee_name()?)?;
+    module
+        .heap_operation(caller, call)
+        .filter(|_| callee.is_declaration())
 }
 
-impl HeapFunction {
-    pub(super) fn called_by(name: &str, call: &Call) -> Option<HeapFunction> {
-        let takes = |count| {
-            call.args.len() >= count
-                && call.args[..count]
-                    .iter()
-                    .all(|arg| arg.operand.ty.int_bits().is_some())
-        };
-        let gives_pointer = call.return_type.is_ptr();
-        match name {
-            "malloc" | "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t"
-                if gives_pointer && takes(1) =>
-            {
-                Some(HeapFunction::Malloc)
-            }
-            "calloc" if gives_pointer && takes(2) => Some(HeapFunction::Calloc),
-            "_Znwm" | "_Znam" if gives_pointer && takes(1) => Some(HeapFunction::New),
-            "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm"
-                if call.args.first()?.operand.ty.is_ptr() =>
-            {
-                Some(HeapFunction::Free)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Whether a call is of `malloc`, `new` or the like.
-pub fn allocates(call: &Call) -> bool {
-    let function = call
-        .callee_name()
-        .and_then(|name| HeapFunction::called_by(name, call));
-    function.is_some_and(|function| function != HeapFunction::Free)
+/// What a deallocation says of the object that it ends.
+struct Release<'r> {
+    family: &'r Family,
+    size: Option<Term>,
+    align: Option<Term>,
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn call_heap(&mut self, function: HeapFunction, call: &Call) -> Outcome {
-        let may_fail = function != HeapFunction::New || !self.call_has(call, &Attribute::NoUnwind);
-        if self.world.delegates_objects {
-            let unwinds = function == HeapFunction::New && may_fail;
-            return self.delegate_call(&format!("{function:?} {may_fail}"), call, unwinds);
+    pub(super) fn call_heap(&mut self, operation: &HeapOperation, call: &Call) -> Outcome {
+        let args: Vec<Scalar> = (0..call.args.len())
+            .map(|index| self.argument(call, index)?.scalar())
+            .collect::<Outcome<_>>()?;
+        match operation {
+            _ if self.world.delegates_objects => self.delegate_heap(operation, &args),
+            HeapOperation::Allocate(allocate) => self.allocate(allocate, &args),
+            HeapOperation::Free(free) => {
+                // Once the object is gone, the step cannot be taken again.
+                let result = self.check_result(Value::VOID)?;
+                self.free(free, &args)?;
+                self.complete_call(result)
+            }
         }
-        let argument = |machine: &mut Self, index| {
-            let value = machine.argument(call, index)?.scalar()?;
-            machine.well_defined(value, Rule::ValueAttribute)
-        };
-        let first = argument(self, 0)?;
-        let (size, memory) = match function {
-            HeapFunction::Free => {
-                self.free(first)?;
-                let unused = self.build(&call.return_type, |leaf| Scalar::poison(leaf.width))?;
-                return self.finish(unused);
+    }
+
+    fn number(&mut self, args: &[Scalar], index: usize) -> Outcome<Term> {
+        Ok(self
+            .well_defined(args[index], Rule::ValueAttribute)?
+            .bits
+            .resize(64))
+    }
+
+    fn allocate(&mut self, allocate: &Allocate, args: &[Scalar]) -> Outcome {
+        let mut size = self.number(args, allocate.size)?;
+        if let Some(count) = allocate.count {
+            let count = self.number(args, count)?;
+            if self.decide(count.overflows(Overflow::UnsignedMul, size))? {
+                return self.return_from_call(null().into());
             }
-            HeapFunction::Calloc => {
-                let (count, size) = (first.bits.resize(64), argument(self, 1)?.bits.resize(64));
-                if self.decide(count.overflows(Overflow::UnsignedMul, size))? {
-                    return self.return_from_call(null().into());
+            size = count * size;
+        }
+        let align = match (allocate.alignment, &allocate.family) {
+            (None, Family::Other(_)) => 1,
+            (None, _) => HEAP_ALIGNMENT,
+            (Some(index), _) => match self.number(args, index)?.as_word() {
+                Some(align) if align.is_power_of_two() && align <= 1 << 32 => align,
+                _ => {
+                    return unsupported("an allocation whose alignment is no constant power of two");
                 }
-                (
-                    count * size,
-                    Term::filled(Scalar::defined(Term::constant(8, 0))),
-                )
-            }
-            HeapFunction::Malloc | HeapFunction::New => {
-                (first.bits.resize(64), Term::uninitialised())
-            }
+            },
         };
         let expected = self.expected_allocation(size);
         let failed = match expected {
-            _ if !may_fail => false,
             Some(index) => self.state.log.expected_allocations[index].failed,
             None => {
                 !self.is_source()
                     && self.decide(self.world.unknown("out-of-memory", self.state.steps, 1))?
             }
         };
-        let outcome = match (failed, function) {
-            (true, HeapFunction::New) => self.throw(self.exception(0)),
-            (true, _) => self.return_from_call(null().into()),
+        let outcome = match (failed, allocate.failure) {
+            (true, AllocationFailure::Unwind) => self.throw(self.exception(0)),
+            (true, AllocationFailure::Null) => self.return_from_call(null().into()),
             (false, _) => {
-                let base = self.new_address(size, HEAP_ALIGNMENT);
-                let id =
-                    self.program
-                        .new_object(self.frame().code.id, &self.result_name(), self.state);
-                self.add_object_as(
-                    id,
-                    Object::new(Storage::Heap, base, size, HEAP_ALIGNMENT, memory),
-                );
-                self.return_from_call(Value::from(self.pointer_to(id)))
+                let memory = match allocate.zeroed {
+                    true => Term::filled(Scalar::defined(Term::constant(8, 0))),
+                    false => Term::uninitialised(),
+                };
+                let base = self.new_address(size, align);
+                let mut object = Object::new(Storage::Heap, base, size, align, memory);
+                object.family = Some(allocate.family.clone());
+                let id = self.add_object(&self.result_name(), object);
+                self.return_from_call(self.pointer_to(id).into())
             }
         };
         if matches!(outcome, Err(Stop::Fork(_))) {
@@ -126,7 +110,7 @@ impl Machine<'_, '_> {
         outcome
     }
 
-    /// An allocation fails only if both sides make it, so the source looks for the target's.
+    /// An allocation of the source's fails only along with the target's, so it looks for that.
     fn expected_allocation(&self, size: Term) -> Option<usize> {
         let expected = &self.state.log.expected_allocations;
         let same = expected.iter().position(|other| other.size == size);
@@ -138,20 +122,27 @@ impl Machine<'_, '_> {
     }
 
     /// **[memory.free]**
-    fn free(&mut self, pointer: Scalar) -> Outcome {
+    fn free(&mut self, free: &Free, args: &[Scalar]) -> Outcome {
+        let pointer = self.well_defined(args[free.pointer], Rule::ValueAttribute)?;
         if self.decide(pointer.bits.is_zero())? {
             return Ok(());
         }
+        let release = Release {
+            family: &free.family,
+            size: free.size.map(|at| self.number(args, at)).transpose()?,
+            align: free.alignment.map(|at| self.number(args, at)).transpose()?,
+        };
         let referent = match self.referent(pointer)? {
             Referent::Block(block) => self.behind_window(block)?,
             referent => referent,
         };
         let id = match referent {
-            Referent::Block(block) => return self.free_block(block, pointer.bits),
+            Referent::Block(block) => return self.free_block(block, pointer.bits, &release),
             Referent::Object(id) => id,
         };
         let object = &self.state.objects[&id];
-        let whole = Term::boolean(object.is_alive() && !object.is_stack())
+        let is_on_heap = !object.is_stack() && (!object.unallocated || object.is_fragment);
+        let whole = Term::boolean(object.is_alive() && is_on_heap)
             & !object.freed
             & pointer.bits.equals(object.base);
         match object.block() {
@@ -161,22 +152,46 @@ impl Machine<'_, '_> {
             }
             Some(block) => {
                 self.guard_on(Some(id), whole, Rule::Free)?;
-                self.free_block(block, pointer.bits)?;
+                self.free_block(block, pointer.bits, &release)?;
             }
-            None => self.guard_on(Some(id), whole, Rule::Free)?,
+            None => self.guard_on(Some(id), whole & release.fits(object), Rule::Free)?,
         }
         self.end_for_good(id, false);
         Ok(())
     }
 
-    fn free_block(&mut self, block: Term, address: Term) -> Outcome {
-        let is_start = address.equals(self.world.block_start(block));
-        let on_heap = self.world.block_is_heap(block);
+    fn free_block(&mut self, block: Term, address: Term, release: &Release<'_>) -> Outcome {
+        let world = self.world;
+        let is_start = address.equals(world.block_start(block));
+        let family = FxBuildHasher.hash_one(release.family);
+        let claims = [
+            ("other-size", release.size),
+            ("other-alignment", release.align),
+        ];
+        let mismatches = claims
+            .into_iter()
+            .filter_map(|(label, claim)| Some(world.function(label, 0, 1, &[block, claim?])))
+            .chain([world.function("other-family", family, 1, &[block])]);
+        let is_there = self.block_admits(block, address, Term::word(0));
         self.guard(
-            is_start & on_heap & self.block_admits(block, address, Term::word(0)),
+            is_start & world.block_is_heap(block) & is_there & !Term::any(mismatches),
             Rule::Free,
         )?;
         self.state.freed.push(block);
         Ok(())
+    }
+}
+
+impl Release<'_> {
+    /// A fragment's frame has no allocation to disagree with.
+    fn fits(&self, object: &Object) -> Term {
+        let Some(family) = &object.family else {
+            return Term::boolean(true);
+        };
+        let size = self.size.map(|size| size.equals(object.size));
+        let align = self
+            .align
+            .map(|align| align.equals(Term::word(object.align)));
+        Term::boolean(family == self.family) & Term::all(size.into_iter().chain(align))
     }
 }

@@ -24,11 +24,8 @@ impl Machine<'_, '_> {
                 }
                 _ if global.constant => {
                     let number = self.global(name)?.origin.as_word().unwrap_or(0);
-                    contents = Contents::new(Term::unknown_memory(Symbol::new(
-                        "constant",
-                        number,
-                        self.world.memory_role(false, false),
-                    )));
+                    let bytes = Symbol::new("constant", number, self.world.memory_role(false));
+                    contents = Contents::new(self.world.fixed(bytes, 0));
                 }
                 _ => return Ok(None),
             },
@@ -50,7 +47,7 @@ impl Machine<'_, '_> {
             .into_iter()
             .zip(self.operand(constant)?.scalars())
         {
-            let bytes = scalar.with_bits(scalar.bits.zero_extend(8 * leaf.size() as u32));
+            let bytes = scalar.with_bits(self.padded(scalar.bits));
             contents.write(Term::word(leaf.offset), Cell::Value(bytes, None));
         }
         Ok(())

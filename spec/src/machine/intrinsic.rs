@@ -56,7 +56,11 @@ impl Intrinsic {
 
     /// The intrinsic of this name, with or without its type suffixes.
     pub fn named(name: &str) -> Option<Intrinsic> {
+        let is_known = relive_ir::Intrinsic::named(name).is_some();
         let name = name.strip_prefix("llvm.")?;
+        if !is_known {
+            return Some(Intrinsic::Other);
+        }
         if let Some(coro) = name.strip_prefix("coro.") {
             return Some(Coro::named(coro).map_or(Intrinsic::Other, Intrinsic::Coro));
         }
@@ -64,7 +68,6 @@ impl Intrinsic {
         Some(match (words.next()?, words.next()) {
             ("lifetime", Some("start")) => Intrinsic::Start,
             ("lifetime", Some("end")) => Intrinsic::End,
-            (_, Some("element")) => Intrinsic::Other,
             ("memcpy", _) => Intrinsic::Copy { may_overlap: false },
             ("memmove", _) => Intrinsic::Copy { may_overlap: true },
             ("memset", _) => Intrinsic::Set,
@@ -113,6 +116,9 @@ impl<'a> Machine<'_, 'a> {
         name: &str,
         call: &'a Call,
     ) -> Outcome {
+        if intrinsic != Intrinsic::Trap {
+            self.check_call_of_builtin(call)?;
+        }
         match intrinsic {
             Intrinsic::Start => return self.marker(Marker::Start, call),
             Intrinsic::End => return self.marker(Marker::End, call),
@@ -142,7 +148,7 @@ impl<'a> Machine<'_, 'a> {
             Intrinsic::Nothing => {}
             Intrinsic::StackSave => {
                 let level = self.stack_save();
-                return self.finish(level);
+                return self.return_from_call(level);
             }
             Intrinsic::ThreadLocalAddress => {
                 let address = self.argument(call, 0)?;
@@ -156,12 +162,32 @@ impl<'a> Machine<'_, 'a> {
             Intrinsic::Other if name.contains(".async") => {
                 return unsupported("an async coroutine (llvm.coro.id.async)");
             }
+            Intrinsic::Other if relive_ir::Intrinsic::named(name).is_none() => {
+                return unsupported(format_args!("@{name}"));
+            }
             Intrinsic::Other => {
                 let value = self.numeric(name.trim_start_matches("llvm."), call)?;
                 return self.return_from_call(value);
             }
         }
         self.finish(Value::VOID)
+    }
+
+    /// **[value.attribute]**, **[call.attribute]** These hold of arguments that go unused too.
+    fn check_call_of_builtin(&mut self, call: &Call) -> Outcome {
+        for index in 0..call.args.len() {
+            if self.argument_attributes(call, index).next().is_some() {
+                self.argument(call, index)?;
+            }
+        }
+        let transfers_control = matches!(
+            Intrinsic::called_by(self.instruction()),
+            Some(Intrinsic::Coro(
+                Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { .. }
+            ))
+        );
+        let returns = transfers_control || !self.call_has(call, &relive_ir::Attribute::NoReturn);
+        self.guard(crate::term::Term::boolean(returns), Rule::FunctionAttribute)
     }
 
     /// Runs a memory intrinsic as the call that it is: with `tail`, it may not touch allocas.

@@ -11,8 +11,11 @@ use super::visit::MapScalars;
 use super::{Machine, Outcome, Stop, Value, World, unsupported};
 use crate::Rule;
 use crate::model::{Address, DoubleStart, Fill, NonStack, UnmatchedEnd};
-use crate::term::{Op, Overflow, Owner, Role, Scalar, Symbol, Taint, Term};
+use crate::term::{Op, Overflow, Owner, Role, Scalar, Symbol, Taint, Term, origin};
 use crate::trace::Life;
+
+/// The number of the use that a start makes of a pointer that may be undef.
+const MARKER_USE: u32 = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Marker {
@@ -35,7 +38,9 @@ impl World {
     /// Notes that the environment is shown `target` for `source`.
     pub fn note_refinement(&self, source: Scalar, target: Scalar) {
         let loses_poison = !source.poison.is_false() && source.poison != target.poison;
-        if loses_poison || (source.bits.has(Taint::UNDEF) && source.bits != target.bits) {
+        let is_undef =
+            source.bits.has(Taint::UNDEF) || source.bits.with_uses_alike() != source.bits;
+        if loses_poison || (is_undef && source.bits != target.bits) {
             let doubts = &self.marker_doubts;
             doubts.set(doubts.get() | MarkerDoubts::REFINED_VALUE);
         }
@@ -238,17 +243,30 @@ impl Machine<'_, '_> {
             part.width() == 1
         });
         let doubts = &self.world.marker_doubts;
-        if !self.world.delegates_objects && !self.facts.rules_out_undef(pointer.bits) {
-            doubts.set(MarkerDoubts::all());
-        } else if may_hide_poison {
+        if may_hide_poison
+            || !self.facts.rules_out_undef(pointer.bits)
+                && pointer
+                    .bits
+                    .symbol()
+                    .is_none_or(|it| it.label != "argument")
+        {
             doubts.set(doubts.get() | MarkerDoubts::FOREIGN_POINTER);
         }
     }
 
     fn mark(&mut self, marker: Marker, pointer: Scalar, size: Option<u64>) -> Outcome {
-        if !pointer.bits.undefs().is_empty()
-            || self.decide(pointer.poison | pointer.bits.is_zero())?
-        {
+        if pointer.bits.role() == Some(Role::Undef) {
+            return Ok(());
+        }
+        if pointer.bits.has(Taint::UNDEF) {
+            return unsupported("a lifetime marker on a pointer that is computed from undef");
+        }
+        // Each kind of marker makes a use of its own, of which no other value learns anything.
+        let pointer = match origin::may_be_local(pointer.origin) {
+            true => pointer.map(|term| term.other_use(MARKER_USE + marker as u32)),
+            false => pointer,
+        };
+        if self.decide(pointer.poison | pointer.bits.is_zero())? {
             return Ok(());
         }
         let referent = match self.referent(pointer)? {
@@ -452,6 +470,7 @@ impl Machine<'_, '_> {
         let ghost = self.program.another_object(id, self.state);
         let gone = Object {
             lifetime: Lifetime::new(Life::Gone),
+            exposed: self.state.objects[&id].exposed,
             ..Object::new(
                 self.state.objects[&id].storage,
                 old,

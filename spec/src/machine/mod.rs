@@ -7,6 +7,7 @@
 //! condition or its negation to the facts and steps again. So every step makes all its decisions
 //! before it changes anything. What must hold for a step to be defined comes back as [`Guard`]s.
 
+mod abi;
 mod access;
 mod address;
 mod alias;
@@ -26,6 +27,7 @@ mod describe;
 mod entry;
 mod event;
 mod facts;
+mod float;
 mod heap;
 mod initial;
 mod intrinsic;
@@ -43,25 +45,25 @@ mod world;
 
 use relive_ir::{Instruction, Op};
 
+pub use abi::Passing;
 pub use alias::{Tag, TaggedAccess};
-pub use code::{Code, Pc};
+pub use code::{Code, Pc, shows_own_addresses};
 pub use collect::Mentions;
 pub use contents::{Cell, Contents};
 pub use coroutine::{Carving, Suspension};
 pub use describe::Entry;
 pub use event::{Contract, Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
 pub use facts::Facts;
-pub use heap::allocates;
+pub use heap::heap_operation;
 pub use intrinsic::{Coro, Intrinsic};
 pub(crate) use lifetime::address_index;
 pub use program::{Program, Side};
 pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
-pub use undef::share_a_use;
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{
-    BLOCK_BITS, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World, ordinary_value,
-    without_rule,
+    BLOCK_BITS, Extent, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World,
+    ordinary_value, without_rule,
 };
 pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
@@ -136,6 +138,12 @@ pub fn step<'a>(
     };
     if !matches!(result, Err(Stop::Fork(_))) {
         machine.record(result.is_ok());
+        let conditions = machine.guards.iter().map(|guard| guard.condition);
+        machine
+            .state
+            .log
+            .steady
+            .extend(conditions.flat_map(undef::steady_in));
         machine.state.reply = None;
         machine.state.steps += 1;
     }
@@ -283,9 +291,13 @@ impl<'a> Machine<'_, 'a> {
             condition = condition & bits.equals(value.used_again().bits);
             bits = bits.map_undefs(|undef| undef.like(0));
         }
-        condition = condition & bits.equals(undef::other_use(bits));
-        self.guard(condition, rule)?;
-        Ok(Scalar::pointer(bits, value.origin))
+        self.guard(condition & !bits.varies(), rule)?;
+        if self.is_source() && rule == Rule::Branch {
+            // These follow. The target need not show them, and the source's are often of use.
+            let alike = bits.with_uses_alike();
+            self.guard(!value.poison.varies() & !alike.varies(), rule)?;
+        }
+        Ok(Scalar::pointer(bits.with_uses_alike(), value.origin))
     }
 
     /// A name for an unknown of this step that a replay will come to again.

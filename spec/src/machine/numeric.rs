@@ -1,8 +1,9 @@
 //! Intrinsics on integers and floating-point numbers.
 
-use relive_ir::{BinaryOp, Call, FastMath, Flags, IntPredicate};
+use relive_ir::{BinaryOp, Call, Flags, IntPredicate};
 
 use super::compute::compare;
+use super::float::FloatOperation;
 use super::{Machine, Outcome, Value, unsupported};
 use crate::term::{Binary, Scalar, Term, mask};
 
@@ -76,17 +77,19 @@ impl Machine<'_, '_> {
             ("eh", &[type_info]) if variant.starts_with("typeid.for") => {
                 self.world.function("typeid", 0, 32, &[type_info])
             }
-            _ => match (
-                FLOAT_FUNCTIONS.iter().find(|known| **known == stem),
-                bits.first(),
-            ) {
-                (Some(known), Some(first)) if call.fast_math == FastMath::default() => {
-                    return Ok(self
-                        .float(known, call.fast_math, first.width(), &args)?
-                        .into());
-                }
-                _ => return unsupported(format_args!("@llvm.{name}")),
-            },
+            _ => {
+                let Some(name) = FLOAT_FUNCTIONS.into_iter().find(|known| *known == stem) else {
+                    return unsupported(format_args!("@llvm.{name}"));
+                };
+                let (flags, ty) = (call.fast_math, &call.return_type);
+                let operation = FloatOperation {
+                    name,
+                    flags,
+                    from: ty,
+                    to: ty,
+                };
+                return Ok(self.float(operation, &args)?.into());
+            }
         };
         Ok(Scalar::new(result, poison).into())
     }

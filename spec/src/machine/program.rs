@@ -25,10 +25,18 @@ pub struct Program<'a> {
     pub side: Side,
     /// Functions with a body whose calls are treated as calls of the environment.
     pub opaque: FxHashSet<Name>,
+    /// Those whose calls are treated so only while the target waits at a call of the same function.
+    pub opaque_where_kept: FxHashSet<Name>,
     /// What `coro.size` gives in each coroutine that the other side has split.
     pub frame_sizes: FxHashMap<Name, u64>,
     /// Coroutines whose frame the other side does not allocate.
     pub elided: FxHashSet<Name>,
+    /// Coroutines whose callers elide their frames, wherever `coro.alloc` asks.
+    pub elided_by_caller: FxHashSet<Name>,
+    /// The coroutines for which `coro.alloc` has asked.
+    pub asked_to_elide: RefCell<IndexSet<Name>>,
+    /// The constant that stands where the other side calls `coro.noop`.
+    pub noop_frames: FxHashSet<Name>,
     codes: RefCell<FxHashMap<Name, Rc<Code<'a>>>>,
     sites: RefCell<IndexSet<Site>>,
     pub(super) constants: RefCell<FxHashMap<Name, Rc<Contents>>>,
@@ -51,6 +59,10 @@ impl<'a> Program<'a> {
             opaque: FxHashSet::default(),
             frame_sizes: FxHashMap::default(),
             elided: FxHashSet::default(),
+            opaque_where_kept: FxHashSet::default(),
+            elided_by_caller: FxHashSet::default(),
+            asked_to_elide: RefCell::default(),
+            noop_frames: FxHashSet::default(),
             codes: RefCell::default(),
             sites: RefCell::default(),
             constants: RefCell::default(),

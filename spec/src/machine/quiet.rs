@@ -15,7 +15,7 @@ use super::event::{Event, EventKind, Shown};
 use super::state::{Object, ObjectId};
 use super::{Machine, Outcome, Stop, Value};
 use crate::Rule;
-use crate::term::{Role, Scalar, Symbol, Taint, Term};
+use crate::term::{Role, Scalar, Symbol, Taint, Term, origin};
 
 /// An object up to this size is compared byte by byte, however its bytes were written.
 const SMALL_OBJECT: u64 = 128;
@@ -24,8 +24,6 @@ const SMALL_OBJECT: u64 = 128;
 #[derive(Default)]
 struct Inputs {
     terms: Vec<Term>,
-    /// Some of them may be undef, and so may the outcome.
-    has_undef: bool,
     /// Where a real function stands for the call, poison in these makes its result poison.
     poison: Vec<Term>,
     writes: Vec<Place>,
@@ -91,19 +89,14 @@ impl<'a> Machine<'_, 'a> {
             (powers.memory, powers.wait.returns, powers.wait.unwinds) =
                 (relive_ir::MemoryEffects::NONE, false, false);
             self.state.event = Some(Event {
-                kind: EventKind::Diverge,
-                args: Vec::new(),
-                powers,
                 callee: event.callee.clone(),
+                ..Event::new(EventKind::Diverge, Vec::new(), powers)
             });
             return Ok(true);
         }
-        let returned = invocation.site.and_then(|call| {
-            (0..call.args.len()).find(|&index| {
-                self.argument_attributes(call, index)
-                    .any(|attribute| *attribute == Attribute::Returned)
-            })
-        });
+        let returned = invocation
+            .site
+            .and_then(|call| self.returned_argument(call));
         let value = match returned {
             Some(index) => invocation.args[index].clone(),
             None => self.result_of(&inputs, "call-result", &invocation.result)?,
@@ -121,7 +114,7 @@ impl<'a> Machine<'_, 'a> {
         label: &'static str,
         ty: &relive_ir::Type,
     ) -> Outcome<Value> {
-        let role = if inputs.has_undef && self.world.is_general() {
+        let role = if self.world.is_general() {
             Role::MaybeUndef
         } else {
             Role::Any
@@ -157,7 +150,7 @@ impl<'a> Machine<'_, 'a> {
             );
             return self.write_at(place, 0, Cell::Value(byte, None));
         }
-        let role = self.world.memory_role(true, inputs.has_undef);
+        let role = self.world.memory_role(true);
         let memory = Symbol::new("call-writes", index, role).apply(0, &inputs.terms);
         match place.home {
             Home::Object(id) => self.state.object_mut(id).contents = Contents::new(memory),
@@ -165,16 +158,19 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    /// Everything that the call can read. Fails if it could let a local object's address escape.
+    /// Everything that the call can read. Fails if it could free memory, or let the address of
+    /// a local object escape.
     fn gather_inputs(&self, event: &Event, gives_pointer: bool, inputs: &mut Inputs) -> bool {
         let memory = event.powers.memory;
         let leaks = gives_pointer || memory.argmem.writes();
         let mut reads_outside = memory.other.reads();
         let mut objects: Vec<ObjectId> = Vec::new();
         // A promise that only one side makes gives another function, of which nothing is known.
-        inputs
-            .terms
-            .push(Term::word(FxBuildHasher.hash_one((&event.kind, memory))));
+        inputs.terms.push(Term::word(FxBuildHasher.hash_one((
+            &event.kind,
+            &event.passing,
+            memory,
+        ))));
         for &Shown {
             value,
             access,
@@ -195,7 +191,10 @@ impl<'a> Machine<'_, 'a> {
             }
             inputs.terms.push(value.poison);
             let Some((id, object)) = local else {
-                inputs.terms.push(value.bits);
+                if access.writes() && event.powers.frees {
+                    return false;
+                }
+                inputs.terms.extend([value.bits, value.origin]);
                 reads_outside |= access != Access::None;
                 if access.writes() {
                     inputs.writes.push(Place {
@@ -212,6 +211,9 @@ impl<'a> Machine<'_, 'a> {
                 }
                 continue;
             };
+            if access.writes() && event.powers.frees && !object.is_stack() {
+                return false;
+            }
             let first_use = objects
                 .iter()
                 .position(|&other| other == id)
@@ -240,7 +242,6 @@ impl<'a> Machine<'_, 'a> {
         if reads_outside {
             inputs.terms.extend([self.state.outside, self.state.time]);
             inputs.terms.extend(&self.state.freed);
-            inputs.has_undef |= self.state.outside.has(Taint::UNDEF | Taint::MAYBE_UNDEF);
             objects.extend(self.state.windows.iter().map(|window| window.object));
             mentions.add_memory(self.state.outside);
         }
@@ -361,10 +362,6 @@ fn digest(object: &Object, inputs: &mut Inputs) {
         object.size,
         Term::word(object.align),
     ]);
-    inputs.has_undef |= object
-        .contents
-        .memory()
-        .has(Taint::UNDEF | Taint::MAYBE_UNDEF);
     let Some(size) = object
         .size
         .as_word()
@@ -382,6 +379,11 @@ fn digest(object: &Object, inputs: &mut Inputs) {
                 byte.bits
             },
             byte.poison,
+            if origin::may_be_local(byte.origin) {
+                origin::none()
+            } else {
+                byte.origin
+            },
             Term::boolean(uninitialised),
         ]);
     }

@@ -6,13 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use relive_ir::LocalId;
+use relive_ir::{Family, LocalId, Name};
+use rustc_hash::FxHashSet;
 
 use super::alias::TaggedAccess;
 use super::code::{Code, Pc};
 use super::contents::Contents;
 use super::describe::Entry;
-use super::event::{Event, Reply, Wait};
+use super::event::{Entrance, Event, Reply, Wait};
 use super::value::Value;
 use crate::term::{Scalar, Term, origin};
 use crate::trace::Life;
@@ -47,6 +48,8 @@ pub struct Object {
     pub size: Term,
     pub align: u64,
     pub contents: Contents,
+    /// The allocators that made it, if any did.
+    pub family: Option<Family>,
     pub lifetime: Lifetime,
     /// Whether the environment has freed it.
     pub freed: Term,
@@ -158,7 +161,8 @@ pub(super) enum Transfer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Activation {
     pub frame: ObjectId,
-    pub first: bool,
+    /// How it was entered, unless it is the first.
+    pub entrance: Option<Entrance>,
     pub phase: Phase,
 }
 
@@ -204,9 +208,16 @@ pub struct Log {
     pub accesses: Vec<TaggedAccess>,
     /// How many alias scopes have begun anew.
     pub scopes_declared: u32,
+    /// Each floating-point operation that may give any NaN, and the number of its choice.
+    pub floats: Vec<(Term, u64)>,
+    /// What it has needed to be the same at each use.
+    pub(super) steady: FxHashSet<Term>,
     /// The target's allocations, for the source to follow.
     pub expected_allocations: Vec<Allocation>,
     pub expected_freezes: Vec<(Scalar, Scalar)>,
+    pub expected_floats: Vec<(Term, u64)>,
+    /// The function whose call the target waits at.
+    pub expected_call: Option<Name>,
 }
 
 impl Log {
@@ -281,6 +292,7 @@ impl Object {
             size,
             align,
             contents: Contents::new(memory),
+            family: None,
             lifetime: Lifetime::new(Life::Alive),
             freed: Term::boolean(false),
             address_taken: true,
@@ -397,7 +409,16 @@ impl<'a> State<'a> {
     pub(super) fn expose(&mut self, origin: Term) {
         if let Some(id) = ObjectId::of(origin) {
             self.object_mut(id).exposed = true;
+        } else if origin.op() == crate::term::Op::Ite && origin::may_be_local(origin) {
+            self.expose(origin.arg(1));
+            self.expose(origin.arg(2));
         }
+    }
+
+    /// How many calls lie below the one with which a stack object ends, unless a coroutine owns it.
+    pub fn depth_of(&self, object: ObjectId) -> Option<usize> {
+        self.frames()
+            .position(|frame| frame.locals.contains(&object))
     }
 
     pub fn has_coroutines(&self) -> bool {

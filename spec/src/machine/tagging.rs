@@ -49,8 +49,8 @@ impl Machine<'_, '_> {
         self.note_tag(place, len, intent, instruction.attachment("tbaa"))
     }
 
-    /// **[memory.aliasing]** The source may assume that its tags hold. In the target, a tag on memory
-    /// that no one else sees is checked here, and any other is left to be matched with the source's.
+    /// **[memory.aliasing]** The source may assume that its tags hold. A load of the target's is checked
+    /// here against the store that it reads, and all its tags are left to be matched with the source's.
     pub(super) fn note_tag(
         &mut self,
         place: &Place,
@@ -74,13 +74,15 @@ impl Machine<'_, '_> {
         } else {
             None
         };
-        let access = TaggedAccess {
+        let mut access = TaggedAccess {
             address: place.address,
             len,
             writes: intent == Intent::Write,
             tag,
             in_scope: true,
             object,
+            offset: place.at.as_word(),
+            is_hidden: false,
         };
         let type_tag = self.world.without_scopes(tag);
         let hidden = object.is_some_and(|id| {
@@ -126,11 +128,9 @@ impl Machine<'_, '_> {
                 .filter(|_| intent == Intent::Read && self.world.is_general());
             let clash = read.is_some_and(|len| self.cells_at(place, len).iter().any(clashes));
             self.guard(Term::boolean(!clash), Rule::Aliasing)?;
-            if hidden {
-                if type_tag != Some(tag) {
-                    self.world.note_new_scope();
-                }
-                return Ok(type_tag);
+            access.is_hidden = hidden;
+            if hidden && type_tag != Some(tag) {
+                self.world.note_new_scope();
             }
         }
         if !self.state.log.accesses.contains(&access) {

@@ -2,7 +2,7 @@
 
 use relive_ir::{Linkage, Name, Operand, Type, Value as Constant};
 
-use super::world::{Global, GlobalKind, LAST_GLOBAL, THREAD_BITS};
+use super::world::{Extent, Global, GlobalKind, LAST_GLOBAL, THREAD_BITS};
 use super::{Entrance, Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::model::Identity;
@@ -25,7 +25,6 @@ pub(super) struct Leaf {
     pub offset: u64,
     pub width: u32,
     pub is_pointer: bool,
-    pub is_float: bool,
 }
 
 impl Leaf {
@@ -125,7 +124,6 @@ impl Machine<'_, '_> {
                 offset,
                 width,
                 is_pointer,
-                is_float: matches!(module.resolve(ty), Type::Float(_)),
             })
             .into())
         };
@@ -267,7 +265,7 @@ impl Machine<'_, '_> {
         if variable.linkage == Linkage::ExternWeak || variable.address_space != 0 {
             return unsupported(format_args!("the linkage or address space of @{name}"));
         }
-        if self.is_noop_frame(variable) {
+        if self.program.noop_frames.contains(name) {
             return self.noop_frame();
         }
         let thread = variable.thread_local.map(|_| self.thread(false));
@@ -286,7 +284,7 @@ impl Machine<'_, '_> {
             Global {
                 kind,
                 size: 0,
-                is_sized: true,
+                extent: Extent::Exact,
                 align: 1,
             },
             None,
@@ -322,14 +320,20 @@ impl Global {
         let known = module
             .alloc_size(&variable.ty)
             .filter(|&size| size > 0 || variable.initializer.is_some());
+        let is_final =
+            variable.initializer.is_some() && !super::call::is_replaceable(variable.linkage);
         Global {
             kind: if variable.constant {
                 GlobalKind::Constant
             } else {
                 GlobalKind::Variable
             },
-            size: known.unwrap_or(1 << 20).min(1 << 62),
-            is_sized: known.is_some(),
+            size: known.unwrap_or(1 << 20).min((1 << 62) - 1),
+            extent: match known {
+                None => Extent::Unknown,
+                Some(_) if is_final => Extent::Exact,
+                Some(_) => Extent::AtLeast,
+            },
             align: variable
                 .align
                 .or_else(|| module.abi_align(&variable.ty))

@@ -2,9 +2,8 @@
 //!
 //! Each shows as a false guard, and only where its rule is tolerated.
 
-use relive_ir::{Instruction, Op};
+use relive_ir::{HeapOperation, Instruction, Module, Op};
 
-use super::heap::HeapFunction;
 use super::intrinsic::{Coro, Intrinsic};
 use super::state::ObjectId;
 use super::{Machine, Outcome};
@@ -17,7 +16,7 @@ impl<'a> Machine<'_, 'a> {
         let watches = |rule| self.world.tolerated.contains(&rule);
         let intrinsic = || Intrinsic::called_by(instruction);
         let (watches_ends, watches_restarts) = (watches(Rule::End), watches(Rule::Address));
-        let exits = watches_ends && is_normal_exit(instruction);
+        let exits = watches_ends && is_normal_exit(self.program.module, instruction);
         let starts = watches_restarts && intrinsic() == Some(Intrinsic::Start);
         let suspends = watches_restarts && intrinsic() == Some(Intrinsic::Coro(Coro::Suspend));
         if !(exits || starts || suspends) {
@@ -56,13 +55,12 @@ impl<'a> Machine<'_, 'a> {
 }
 
 /// Whether locals may end here other than by unwinding, on which front ends leave out their ends.
-fn is_normal_exit(instruction: &Instruction) -> bool {
+fn is_normal_exit(module: &Module, instruction: &Instruction) -> bool {
     let Some(call) = instruction.op.as_call() else {
         return matches!(instruction.op, Op::Ret { .. });
     };
-    let heap = call
-        .callee_name()
-        .and_then(|name| HeapFunction::called_by(name, call));
-    heap == Some(HeapFunction::Free)
-        || Intrinsic::called_by(instruction) == Some(Intrinsic::Coro(Coro::End))
+    matches!(
+        module.heap_operation_by_name(call),
+        Some(HeapOperation::Free(_))
+    ) || Intrinsic::called_by(instruction) == Some(Intrinsic::Coro(Coro::End))
 }

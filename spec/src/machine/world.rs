@@ -11,7 +11,7 @@ use super::event::Entrance;
 use super::lifetime::MarkerDoubts;
 use crate::Rule;
 use crate::model::Model;
-use crate::term::{Op, Owner, Rewriter, Role, Scalar, Substitution, Symbol, Term, origin};
+use crate::term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
 
 /// Which environments the unknowns range over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,9 +34,29 @@ pub(crate) type Oracle = Box<dyn Fn(Term) -> Option<Term>>;
 pub struct Global {
     pub kind: GlobalKind,
     pub size: u64,
-    /// Otherwise `size` is only a size that it might have.
-    pub is_sized: bool,
+    pub extent: Extent,
     pub align: u64,
+}
+
+/// What a global's `size` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Exact,
+    /// The definition that the linker picks may be larger.
+    AtLeast,
+    /// It is only a size that the global might have.
+    Unknown,
+}
+
+impl Global {
+    /// The size that it is sure to have.
+    pub(super) fn least_size(&self) -> u64 {
+        if self.extent == Extent::Unknown {
+            0
+        } else {
+            self.size
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,8 +91,14 @@ pub struct World {
     pub common_variables: usize,
     /// The functions that the source calls as plain `readnone`, and so promises of every call.
     pub thread_blind: FxHashSet<Name>,
-    /// The target has more calls of allocators than the source.
-    pub target_adds_allocations: bool,
+    /// The source calls no allocator, so it cannot share a failure of the target's.
+    pub source_never_allocates: bool,
+    /// The target may make a floating-point operation more often than the source.
+    pub target_repeats_floats: bool,
+    /// The places of the parameters on which undef is undefined behaviour in the source.
+    pub noundef_parameters: Vec<usize>,
+    /// In a search, the environment may pass and return undef.
+    pub gives_undef: bool,
     /// Allocations and markers are events, and their objects are blocks of the environment's.
     pub delegates_objects: bool,
     /// Some side makes pointers from integers.
@@ -87,8 +113,6 @@ pub struct World {
     pub named_blocks: RefCell<IndexSet<u64>>,
     pub(super) tags: RefCell<Tags>,
     pub(super) marker_doubts: Cell<MarkerDoubts>,
-    /// For two operands that share something maybe undef, the second's own uses of that.
-    pub(super) second_uses: RefCell<FxHashMap<(Term, Term), Substitution>>,
 }
 
 /// `model` with one rule switched off, to test that some litmus test depends on that rule.
@@ -110,7 +134,10 @@ impl World {
             globals: RefCell::default(),
             common_variables: 0,
             thread_blind: FxHashSet::default(),
-            target_adds_allocations: false,
+            source_never_allocates: false,
+            target_repeats_floats: false,
+            noundef_parameters: Vec::new(),
+            gives_undef: false,
             delegates_objects: false,
             has_inttoptr: false,
             noalias_parameters: Vec::new(),
@@ -119,7 +146,6 @@ impl World {
             named_blocks: RefCell::default(),
             tags: RefCell::default(),
             marker_doubts: Cell::default(),
-            second_uses: RefCell::default(),
         }
     }
 
@@ -178,8 +204,14 @@ impl World {
         self.fix(Symbol::new(label, index, Role::Any).apply(width, args))
     }
 
+    /// An unknown that is the same throughout an execution, so that no merge may take it for another.
+    pub(super) fn fixed(&self, symbol: Symbol, width: u32) -> Term {
+        let anchor = self.is_general().then(|| Term::boolean(false));
+        symbol.apply(width, anchor.as_slice())
+    }
+
     /// The role of memory whose pointers come from the environment.
-    pub fn memory_role(&self, knows_windows: bool, maybe_undef: bool) -> Role {
+    pub fn memory_role(&self, knows_windows: bool) -> Role {
         let last = if knows_windows {
             origin::LAST_WINDOW
         } else {
@@ -188,13 +220,13 @@ impl World {
         let general = self.is_general();
         Role::Memory {
             origins: general.then_some(last),
-            maybe_undef: general && maybe_undef,
+            maybe_undef: general,
         }
     }
 
     /// The provenance of a pointer from the environment.
     pub(super) fn unknown_origin(&self, index: u64, knows_windows: bool, args: &[Term]) -> Term {
-        match self.memory_role(knows_windows, false) {
+        match self.memory_role(knows_windows) {
             Role::Memory {
                 origins: Some(last),
                 ..
@@ -231,17 +263,11 @@ impl World {
         if !self.is_general() {
             return Scalar::pointer(self.block_start(origin), origin);
         }
-        let Global {
-            size,
-            is_sized,
-            align,
-            ..
-        } = self.globals.borrow()[number - 1];
-        let size = if is_sized { size } else { 0 };
+        let global = self.globals.borrow()[number - 1].clone();
         let role = Role::Address {
             owner: Owner::Global,
-            align_log2: align.ilog2() as u8,
-            size,
+            align_log2: global.align.ilog2() as u8,
+            size: global.least_size(),
         };
         Scalar::pointer(
             Symbol::new("global", number as u64, role).apply(64, &[copy]),

@@ -119,7 +119,9 @@ impl Interpreter<'_> {
             Datum::Address { object, offset } => self.pointer(object, *offset)?.bits.value(),
             Datum::Null => Some(0),
             Datum::Poison => None,
-            Datum::Undef => return Err("the environment cannot give undef".into()),
+            // The recording says where undef is given.
+            Datum::Undef if self.scenario.replays.is_some() => Some(0),
+            Datum::Undef => return Err("only a counterexample can give undef".into()),
             Datum::Aggregate(fields) => {
                 let fields = fields.iter().map(|field| self.scalars(field));
                 return Ok(fields.collect::<Result<Vec<_>, _>>()?.concat());

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use relive_ir::Name;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Entrance, Global, GlobalKind, Program, State, World, address_index};
+use crate::machine::{Entrance, Extent, Global, GlobalKind, Program, State, World, address_index};
 use crate::term::{Op, Term};
 use crate::trace::{Datum, StepKind};
 
@@ -46,6 +48,12 @@ pub struct Recording {
     /// What the source takes from the target's frames.
     frame_sizes: BTreeMap<String, u64>,
     elided: Vec<String>,
+    /// The coroutines whose callers elide their frames, by their names on either side.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    elided_by_caller: Vec<String>,
+    /// The target's constants that stand for `coro.noop`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    noop_frames: Vec<String>,
     /// Where the target keeps the source's objects.
     places: BTreeMap<String, Datum>,
     /// The unknowns that are not zero: those of both sides, of the source and of the target.
@@ -76,12 +84,21 @@ pub(super) fn key(unknown: Term) -> String {
     }
 }
 
+fn names(set: &FxHashSet<Name>) -> Vec<String> {
+    set.iter().map(ToString::to_string).sorted().collect()
+}
+
+fn name_set(names: &[String]) -> FxHashSet<Name> {
+    names.iter().map(|name| name.as_str().into()).collect()
+}
+
 impl Recording {
     /// Records a replay that has just ended, while its witness is still in force.
     #[doc(hidden)]
     pub fn capture(
         world: &World,
         (program, state): (&Program<'_>, &State<'_>),
+        target: &Program<'_>,
         consulted: &[Term],
         places: BTreeMap<String, Datum>,
     ) -> Recording {
@@ -100,12 +117,9 @@ impl Recording {
             frame_sizes: sizes
                 .map(|(name, &size)| (name.to_string(), size))
                 .collect(),
-            elided: program
-                .elided
-                .iter()
-                .map(ToString::to_string)
-                .sorted()
-                .collect(),
+            elided: names(&program.elided),
+            elided_by_caller: names(&target.elided_by_caller),
+            noop_frames: names(&target.noop_frames),
             places,
             ..Recording::default()
         };
@@ -168,12 +182,11 @@ impl Recording {
             program.frame_sizes = sizes
                 .map(|(name, &size)| (name.as_str().into(), size))
                 .collect();
-            program.elided = self
-                .elided
-                .iter()
-                .map(|name| name.as_str().into())
-                .collect();
+            program.elided = name_set(&self.elided);
+        } else {
+            program.noop_frames = name_set(&self.noop_frames);
         }
+        program.elided_by_caller = name_set(&self.elided_by_caller);
         let own = match role {
             Role::Source => &self.source,
             Role::Target => &self.target,
@@ -208,7 +221,7 @@ pub(super) fn global(program: &Program<'_>, name: &str) -> Global {
     Global {
         kind,
         size,
-        is_sized: true,
+        extent: Extent::Exact,
         align,
     }
 }

@@ -1,6 +1,6 @@
 //! Taking bit vectors apart and putting them together. Bytes cut from a value rejoin to that value.
 
-use super::{Args, Op, Term, mask, signed};
+use super::{Args, Op, Taint, Term, mask, signed};
 
 impl Term {
     /// The `width` bits from bit `low` upwards.
@@ -87,7 +87,8 @@ impl Term {
             (Op::Const(high), Op::Const(low)) => {
                 Some(Term::constant(width, high << below.width() | low))
             }
-            (Op::Extract { low }, _) => {
+            // Two pieces of something undef may come from two uses of it.
+            (Op::Extract { low }, _) if !self.has(Taint::MAYBE_UNDEF) => {
                 let (whole, start) = (self.arg(0), low.checked_sub(below.width())?);
                 (whole.extract(start, below.width()) == below).then(|| whole.extract(start, width))
             }

@@ -77,6 +77,7 @@ fn range(op: Op, width: u32, args: &[Term]) -> Option<(u128, u128)> {
             let operand = operands.next()?;
             wrap(operand.low >> low, operand.high >> low)
         }
+        Op::Use(_) => operands.next().map(|operand| (operand.low, operand.high)),
         Op::Ite => {
             let (yes, no) = (args[1].bounds(), args[2].bounds());
             Some((yes.low.min(no.low), yes.high.max(no.high)))

@@ -17,6 +17,7 @@ mod rewrite;
 mod symbol;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -67,6 +68,10 @@ pub enum Op {
     Ult,
     Slt,
     Overflows(Overflow),
+    /// A further use of the operand, which may be undef. The number tells such uses apart.
+    Use(u32),
+    /// Whether two uses of the operand may differ.
+    Varies,
     /// One lane of the byte at an address of a memory symbol.
     Read(Lane),
     /// A memory that is undef everywhere.

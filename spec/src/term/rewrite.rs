@@ -80,6 +80,8 @@ impl Term {
             Op::Ult => args[0].ult(args[1]),
             Op::Slt => args[0].slt(args[1]),
             Op::Overflows(operation) => args[0].overflows(operation, args[1]),
+            Op::Use(nth) => args[0].other_use(nth),
+            Op::Varies => args[0].varies(),
             Op::Read(lane) => args[0].byte(args[1]).lane(lane),
             Op::Filled => Term::filled(Scalar::new(args[0], args[1])),
             Op::Store => args[0].store(args[1], stored(args)),

@@ -1,6 +1,6 @@
 //! Unknowns, and who gets to choose them.
 
-use super::{Op, TABLE, Term, origin};
+use super::{Lane, Op, TABLE, Term, origin};
 
 /// The name and the role of an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub enum Role {
     AtMost(u32),
     /// Any one value, which may be one use of something undef.
     MaybeUndef,
+    /// A function of its operands, which is undef only where they are.
+    Computed,
     /// One use of undef.
     Undef,
     /// A value that the source may still choose.
@@ -90,8 +92,19 @@ impl Taint {
             Op::Store if origin::may_be_local(args[4]) => Taint::LOCAL_POINTER,
             _ => Taint::empty(),
         };
-        args.iter()
-            .fold(own, |taint, arg| taint | arg.entry(|entry| entry.taint))
+        let taints = args.iter().map(|arg| arg.entry(|entry| entry.taint));
+        let mut inherited = taints.fold(Taint::empty(), Taint::union);
+        // Addresses are well defined, and other unknown functions see all uses of an operand at once.
+        match op {
+            Op::Read(lane) => {
+                let memory = args[0].has(Taint::MAYBE_UNDEF);
+                inherited.set(Taint::MAYBE_UNDEF, memory && lane == Lane::Bits);
+            }
+            Op::Symbol(symbol) if symbol.role == Role::Computed => {}
+            Op::Symbol(_) | Op::Varies => inherited.remove(Taint::MAYBE_UNDEF),
+            _ => {}
+        }
+        own | inherited
     }
 }
 

@@ -1,6 +1,6 @@
 //! **[coro.frame]** Making a frame, and giving it up.
 
-use relive_ir::{Call, Op, Value as Constant};
+use relive_ir::{Attribute, Call, Module, Name, Op, Value as Constant};
 
 use super::{HEADER, flag, promise_offset};
 use crate::Rule;
@@ -14,7 +14,7 @@ use crate::machine::state::{
 };
 use crate::machine::value::null;
 use crate::machine::visit::MapScalars;
-use crate::machine::{Machine, Outcome, Program, Value, World, unsupported};
+use crate::machine::{Machine, Outcome, Program, Stop, Value, World, unsupported};
 use crate::model::{FreedFrame, Model};
 use crate::term::{Op as TermOp, Scalar, Term};
 use crate::trace::Life;
@@ -25,7 +25,7 @@ pub(super) struct Identity {
     align: u64,
     /// After the split, `coro.begin` and `coro.free` just return their pointer.
     is_split: bool,
-    pub is_elided: bool,
+    is_elided: bool,
 }
 
 impl<'a> Machine<'_, 'a> {
@@ -37,13 +37,16 @@ impl<'a> Machine<'_, 'a> {
                 .filter(|operand| operand.value != Constant::Null)
         };
         let is_split = named(3).is_some();
-        let coroutine = named(2)
-            .and_then(|operand| operand.as_global())
-            .filter(|_| is_split);
-        let is_elided = self
-            .program
-            .elided
-            .contains(coroutine.unwrap_or(&self.frame().code.function.name));
+        let (code, coroutine) = (self.frame().code.clone(), self.coroutine_named_by(call));
+        let token = self.instruction().result;
+        let asks = || {
+            code.function.instructions().any(|it| {
+                Intrinsic::called_by(it) == Some(Intrinsic::Coro(Coro::Alloc))
+                    && it.op.operands().any(|operand| operand.as_local() == token)
+            })
+        };
+        let is_elided = self.program.elided.contains(coroutine)
+            || (self.program.elided_by_caller.contains(coroutine) && asks());
         let promise = if is_split {
             null()
         } else {
@@ -58,6 +61,31 @@ impl<'a> Machine<'_, 'a> {
                 .map(Value::from)
                 .collect(),
         ))
+    }
+
+    /// After the split, a `coro.id` may have been inlined, and names the coroutine that it is of.
+    fn coroutine_named_by(&self, id: &'a Call) -> &'a Name {
+        let operand = |index: usize| id.args.get(index).map(|argument| &argument.operand);
+        let is_split = operand(3).is_some_and(|it| it.value != Constant::Null);
+        let named = operand(2)
+            .and_then(|it| it.as_global())
+            .filter(|_| is_split);
+        named.unwrap_or(&self.frame().code.function.name)
+    }
+
+    /// The `coro.id` whose token a call takes.
+    fn id_of(&self, call: &Call) -> Option<&'a Call> {
+        let token = call.args.first()?.operand.as_local()?;
+        self.frame().code.definition(token)?.op.as_call()
+    }
+
+    /// `coro.alloc` is false where the caller has elided the frame.
+    pub(super) fn allocates(&mut self, call: &Call) -> Outcome<bool> {
+        let coroutine = self
+            .id_of(call)
+            .map(|id| self.coroutine_named_by(id).clone());
+        self.program.asked_to_elide.borrow_mut().extend(coroutine);
+        Ok(!self.identity(call)?.is_elided)
     }
 
     pub(super) fn identity(&mut self, call: &Call) -> Outcome<Identity> {
@@ -108,33 +136,40 @@ impl<'a> Machine<'_, 'a> {
         } else {
             self.code_pointer(&code.function.name, super::GlobalKind::Function)?
         };
+        // A counterexample needs a size that its allocator can give.
+        let bits = if self.world.is_general() { 62 } else { 15 };
         Ok(Term::word(least)
             + self
                 .world
-                .function("frame-size", 0, 15, &[name.origin])
+                .function("frame-size", 0, bits, &[name.origin])
                 .zero_extend(64))
     }
 
     pub(super) fn begin(&mut self, call: &'a Call) -> Outcome {
         let (identity, memory) = (self.identity(call)?, self.argument(call, 1)?.scalar()?);
         if identity.is_split && !identity.is_elided {
-            return self.finish(memory.into());
+            return self.return_from_call(memory.into());
         }
         self.refuse_if_delegating("a frame")?;
         if identity.is_split {
-            let size = call.args[0]
-                .operand
-                .as_local()
-                .and_then(|id| self.elided_size(id));
-            let frame = self.unallocated_frame(Term::word(size.unwrap_or(1 << 16)));
-            return self.finish(self.pointer_to(frame).into());
+            let layout = self
+                .id_of(call)
+                .and_then(|id| split_frame(self.program.module, id));
+            let Some((size, align)) = layout else {
+                return unsupported(
+                    "eliding a frame whose size its resume function does not state",
+                );
+            };
+            let frame = self.unallocated_frame(Term::word(size), align);
+            return self.return_from_call(self.pointer_to(frame).into());
         }
         if self.frame().activation.is_some() {
             return unsupported("a second llvm.coro.begin");
         }
         let size = self.frame_size()?;
         let frame = if identity.is_elided {
-            self.unallocated_frame(size)
+            let promise = ObjectId::of(identity.promise.origin);
+            self.unallocated_frame(size, promise.map_or(1, |id| self.state.objects[&id].align))
         } else {
             self.claim(memory, size, identity.align)?
         };
@@ -161,20 +196,12 @@ impl<'a> Machine<'_, 'a> {
             self.move_promise(id, &promise, frame, layout)?;
         }
         self.start_coroutine(frame, layout)?;
-        self.finish(self.pointer_to(frame).into())
-    }
-
-    fn elided_size(&self, id: relive_ir::LocalId) -> Option<u64> {
-        let id = self.frame().code.definition(id)?.op.as_call()?;
-        self.program
-            .frame_sizes
-            .get(id.args.get(2)?.operand.as_global()?)
-            .copied()
+        self.return_from_call(self.pointer_to(frame).into())
     }
 
     /// A frame that no allocator gave: a fragment's, or one that the other side keeps on its stack.
-    fn unallocated_frame(&mut self, size: Term) -> ObjectId {
-        let base = self.new_address(size, HEAP_ALIGNMENT);
+    fn unallocated_frame(&mut self, size: Term, align: u64) -> ObjectId {
+        let base = self.new_address(size, align.max(HEAP_ALIGNMENT));
         let mut object = Object::new(Storage::Heap, base, size, 8, Term::uninitialised());
         object.unallocated = true;
         self.add_object(&"frame".into(), object)
@@ -200,7 +227,7 @@ impl<'a> Machine<'_, 'a> {
     pub(in crate::machine) fn begin_fragment(&mut self) -> Outcome {
         self.refuse_if_delegating("a frame")?;
         let size = Term::word(HEADER);
-        let frame = self.unallocated_frame(size);
+        let frame = self.unallocated_frame(size, 1);
         self.state.object_mut(frame).is_fragment = true;
         let promise = Lifetime::new(Life::Alive);
         self.start_coroutine(
@@ -258,6 +285,7 @@ impl<'a> Machine<'_, 'a> {
         frame: ObjectId,
         layout: FrameLayout,
     ) -> Outcome {
+        self.state.object_mut(frame).exposed |= promise.exposed;
         let mut offset = layout.promise_offset;
         for cell in promise.contents.cells(Term::word(0), layout.promise_size) {
             self.state
@@ -300,7 +328,7 @@ impl<'a> Machine<'_, 'a> {
         );
         self.frame_mut().activation = Some(Activation {
             frame,
-            first: true,
+            entrance: None,
             phase: Phase::Running,
         });
         for local in std::mem::take(&mut self.frame_mut().locals) {
@@ -329,6 +357,12 @@ impl<'a> Machine<'_, 'a> {
         else {
             return Ok(handle);
         };
+        let is_resumed = own.is_some_and(|it| it.entrance == Some(Entrance::Resume));
+        let object = &self.state.objects[&id];
+        // Only a caller that will destroy the coroutine may elide it, so it does not run to its end.
+        if is_resumed && object.unallocated && !object.is_fragment && self.is_source() {
+            return Err(Stop::Excluded);
+        }
         let object = self.state.object_mut(id);
         if let Some(frame) = &mut object.frame {
             frame.released = true;
@@ -340,6 +374,28 @@ impl<'a> Machine<'_, 'a> {
         } else {
             handle
         })
+    }
+}
+
+/// The size and the alignment that the clones of a split coroutine say its frame has.
+fn split_frame(module: &Module, id: &Call) -> Option<(u64, u64)> {
+    let mut table = None;
+    id.args
+        .get(3)?
+        .operand
+        .walk_globals(&mut |name| table = table.or(module.global(name)));
+    let Constant::Aggregate(clones) = &table?.initializer.as_ref()?.value else {
+        return None;
+    };
+    let frame = &module
+        .function(clones.first()?.as_global()?)?
+        .params
+        .first()?
+        .attrs;
+    match (frame.named("dereferenceable")?, frame.named("align")) {
+        (&Attribute::Dereferenceable(size), Some(&Attribute::Align(align))) => Some((size, align)),
+        (&Attribute::Dereferenceable(size), _) => Some((size, 1)),
+        _ => None,
     }
 }
 

@@ -12,13 +12,14 @@ pub use suspend::Suspension;
 use relive_ir::{Call, Type};
 
 use super::access::{Home, Intent, Place};
+use super::address::Referent;
 use super::call::Invocation;
 use super::contents::{Cell, Contents};
 use super::event::Entrance;
 use super::intrinsic::{Coro, Intrinsic};
 use super::state::Transfer;
 use super::value::null;
-use super::world::{Global, GlobalKind};
+use super::world::{Extent, Global, GlobalKind};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::term::{Scalar, Term};
 
@@ -63,7 +64,7 @@ impl<'a> Machine<'_, 'a> {
                     },
                 );
             }
-            Coro::Alloc => boolean(!self.identity(call)?.is_elided),
+            Coro::Alloc => boolean(self.allocates(call)?),
             Coro::Size => Scalar::defined(
                 self.frame_size()?
                     .resize(call.return_type.int_bits().unwrap_or(64)),
@@ -72,7 +73,7 @@ impl<'a> Machine<'_, 'a> {
             Coro::IsInRamp => boolean(
                 self.frame()
                     .activation
-                    .is_none_or(|activation| activation.first),
+                    .is_none_or(|activation| activation.entrance.is_none()),
             ),
             Coro::Noop => self.noop_frame()?,
             Coro::Frame => match self.frame().activation {
@@ -82,6 +83,7 @@ impl<'a> Machine<'_, 'a> {
             Coro::Done => {
                 let handle = self.argument(call, 0)?.scalar()?;
                 let resume = self.load_entry(handle, Entrance::Resume)?;
+                self.check_may_ask_done(handle)?;
                 Scalar::new(resume.bits.is_zero(), resume.poison)
             }
             Coro::SubfnAddr => {
@@ -111,7 +113,25 @@ impl<'a> Machine<'_, 'a> {
                 )?
             }
         };
-        self.finish(result.into())
+        self.return_from_call(result.into())
+    }
+
+    /// **[coro.resume]** Only a suspended coroutine with a final suspend may be asked if it is done.
+    fn check_may_ask_done(&mut self, handle: Scalar) -> Outcome {
+        match self.referent(handle)? {
+            Referent::Object(id) if self.state.objects[&id].frame.is_some() => {
+                let coroutine = self.state.coroutines.get(&id);
+                let has_final = coroutine.is_some_and(|it| it.code.final_suspend.is_some());
+                let may = has_final && self.state.suspension(id).is_some();
+                self.guard_on(Some(id), Term::boolean(may), crate::Rule::Resume)
+            }
+            Referent::Object(_) => Ok(()),
+            Referent::Block(_) => {
+                let moment = [handle.bits.with_uses_alike(), self.state.time];
+                let runs = self.world.function("not-suspended", 0, 1, &moment);
+                self.guard(!runs, crate::Rule::Resume)
+            }
+        }
     }
 
     fn load_entry(&mut self, handle: Scalar, entry: Entrance) -> Outcome<Scalar> {
@@ -215,7 +235,7 @@ impl<'a> Machine<'_, 'a> {
             Global {
                 kind: GlobalKind::Constant,
                 size: HEADER,
-                is_sized: true,
+                extent: Extent::Exact,
                 align: 8,
             },
             None,
@@ -224,29 +244,6 @@ impl<'a> Machine<'_, 'a> {
 
     pub(super) fn is_noop_entry(&self, name: &str) -> bool {
         name == NOOP_ENTRY
-    }
-
-    /// Whether a global is what CoroEarly makes of `coro.noop`: a private constant frame whose two
-    /// entries are one function that returns at once.
-    pub(super) fn is_noop_frame(&self, global: &relive_ir::Global) -> bool {
-        let Some(relive_ir::Value::Aggregate(entries)) =
-            global.initializer.as_ref().map(|value| &value.value)
-        else {
-            return false;
-        };
-        let does_nothing = |name: &relive_ir::Name| {
-            let body = self
-                .program
-                .module
-                .function(name)
-                .into_iter()
-                .flat_map(|function| function.instructions());
-            body.map(|instruction| &instruction.op)
-                .eq([&relive_ir::Op::Ret { value: None }])
-        };
-        global.constant
-            && global.linkage == relive_ir::Linkage::Private
-            && matches!(&entries[..], [resume, destroy] if resume == destroy && resume.as_global().is_some_and(does_nothing))
     }
 
     pub(super) fn fill_noop_frame(&self, contents: &mut Contents) -> Outcome {

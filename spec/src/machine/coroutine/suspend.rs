@@ -268,13 +268,18 @@ impl<'a> Machine<'_, 'a> {
         )?;
         let activation = Some(Activation {
             frame,
-            first: false,
+            entrance: Some(entry),
             phase: Phase::Running,
         });
         self.strand_mut().frames.push(Frame {
             activation,
             ..Frame::new(code, suspend, Values::new())
         });
+        // A frame that its caller has elided ends when it is destroyed.
+        let object = &self.state.objects[&frame];
+        if entry == Entrance::Destroy && object.unallocated && !object.is_fragment {
+            self.frame_mut().locals.push(frame);
+        }
         self.renew_private_locals(frame, &mut values)?;
         self.frame_mut().values = values;
         self.finish(Scalar::defined(Term::constant(8, (entry == Entrance::Destroy).into())).into())
@@ -366,7 +371,7 @@ impl<'a> Machine<'_, 'a> {
     pub(super) fn end(&mut self, call: &Call) -> Outcome {
         let unwinds = flag(call, 1)? != 0;
         let activation = self.frame().activation;
-        let resumed = activation.is_some_and(|activation| !activation.first);
+        let resumed = activation.is_some_and(|activation| activation.entrance.is_some());
         if !call.bundles.is_empty() {
             return unsupported("llvm.coro.end in a funclet");
         }

@@ -1,0 +1,128 @@
+//! Memory that other threads may use too.
+
+use relive_ir::{Instruction, Op, Ordering};
+use relive_spec::machine::{EventKind, Frame, Intrinsic};
+use relive_spec::term::Term;
+
+use super::fault::{Demand, Fault, Spot};
+use super::observe::Observer;
+use super::pair::Pair;
+use super::{Engine, Purpose};
+
+/// Longer stores are looked at in one unknown place, which stands for them all.
+const BYTEWISE_UP_TO: u64 = 64;
+
+/// What another thread can do at an atomic access without racing with the source.
+#[derive(Clone, Copy)]
+pub(super) struct RaceFree {
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// Whether these instructions make no access before they come to a call of the environment's or to
+/// their end.
+fn is_quiet<'i>(
+    engine: &Engine<'_, '_>,
+    instructions: impl Iterator<Item = &'i Instruction>,
+    is_harmless: impl Fn(&Op) -> bool,
+) -> bool {
+    for instruction in instructions {
+        let op = &instruction.op;
+        if let Some(call) = op.as_call() {
+            let callee = call
+                .callee_name()
+                .and_then(|name| engine.source.module.function(name));
+            return Intrinsic::called_by(instruction).is_none()
+                && callee.is_none_or(|it| it.is_declaration() && it.attrs.is_empty());
+        }
+        let accesses = matches!(
+            op,
+            Op::Load { .. } | Op::Store { .. } | Op::AtomicRmw { .. } | Op::CmpXchg(_)
+        );
+        if (accesses || op.is_terminator()) && !is_harmless(op) {
+            return false;
+        }
+    }
+    true
+}
+
+impl<'a> Engine<'_, 'a> {
+    /// In a counterexample, what the environment may do to memory at the event at hand. Accesses may
+    /// move into a critical section, so at an atomic access it must not touch what they touch.
+    pub(super) fn race_free(&self, pair: &Pair<'a>) -> RaceFree {
+        use Ordering::{AcqRel, Acquire, Release, SeqCst};
+        let ordering = match pair.source.event.as_ref().map(|event| &event.kind) {
+            Some(EventKind::Access { ordering, .. }) if self.purpose != Purpose::Prove => *ordering,
+            _ => None,
+        };
+        let (Some(ordering), Some(Frame { code, pc, .. })) = (ordering, pair.source.frame()) else {
+            return RaceFree {
+                reads: true,
+                writes: true,
+            };
+        };
+        let block = &code.function[pc.block].instructions;
+        let is_outermost = pair.source.frames().count() == 1;
+        let op = &block[pc.index].op;
+        let releases =
+            matches!(ordering, Release | AcqRel | SeqCst) && !matches!(op, Op::Load { .. });
+        let acquires =
+            matches!(ordering, Acquire | AcqRel | SeqCst) && !matches!(op, Op::Store { .. });
+        let writes_nothing = |op: &Op| {
+            matches!(op, Op::Load { .. }) || (is_outermost && matches!(op, Op::Ret { .. }))
+        };
+        let starts_here = is_outermost && pc.block == relive_ir::BlockId::ENTRY;
+        RaceFree {
+            reads: releases && is_quiet(self, block[pc.index + 1..].iter(), writes_nothing),
+            writes: acquires
+                && starts_here
+                && is_quiet(self, block[..pc.index].iter().rev(), |_| false),
+        }
+    }
+}
+
+impl Demand {
+    /// Whether it is about the bytes or the life of shared memory.
+    pub(super) fn is_about_memory(&self) -> bool {
+        match self.fault {
+            Fault::Value { spot, .. } => !matches!(spot, Spot::Shown(_)),
+            Fault::AddedStore { .. } | Fault::Dead { .. } | Fault::Freed => true,
+            _ => false,
+        }
+    }
+}
+
+impl Observer<'_, '_, '_> {
+    /// **[refine.store]** Each byte that the target has written, the source has written too. The
+    /// ranges are positions in one memory, whose position 0 the environment sees at `spot`. Only the
+    /// positions that `counts` accepts matter.
+    pub(super) fn forbid_added_stores(
+        &mut self,
+        own: &[(Term, Term)],
+        other: &[(Term, Term)],
+        spot: Spot,
+        counts: impl Fn(Term) -> Term,
+    ) {
+        for &(start, len) in other.iter().filter(|range| !own.contains(range)) {
+            let offsets = match len.as_word() {
+                Some(len) if len <= BYTEWISE_UP_TO => (0..len).map(Term::word).collect(),
+                _ => vec![
+                    self.engine
+                        .world
+                        .unknown("probe", self.pair.source.events.into(), 64),
+                ],
+            };
+            for offset in offsets {
+                let at = start + offset;
+                let is_written = Term::any(own.iter().map(|&(start, len)| (at - start).ult(len)));
+                let condition = (offset.ult(len) & counts(at)).implies(is_written);
+                self.demand(
+                    condition,
+                    Fault::AddedStore {
+                        spot: spot.plus(at),
+                    },
+                );
+            }
+        }
+    }
+}
