@@ -4,6 +4,7 @@ mod llc;
 mod log;
 mod opt;
 mod tool;
+mod watchdog;
 
 pub use llc::{Coloring, Llc};
 pub use log::{LogError, Step, steps_of_log};

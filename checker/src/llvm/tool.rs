@@ -10,6 +10,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use super::watchdog::Watchdog;
+
 /// The most of a tool's message that is kept, in bytes.
 pub(super) const MESSAGE_LIMIT: usize = 1 << 14;
 
@@ -145,7 +147,9 @@ impl Tool {
             stdin.write_all(input)?;
             stdin.rewind()?;
             let stdout = tempfile::tempfile()?;
-            let mut child = Command::new(&self.program)
+            let mut command = Command::new(&self.program);
+            let watchdog = Watchdog::over(&mut command)?;
+            let mut child = command
                 .args(&self.flags)
                 .args(args)
                 // Naming the frames of a crash takes longer than the run did.
@@ -155,28 +159,40 @@ impl Tool {
                 .stderr(Stdio::piped())
                 .spawn()?;
             let stderr = child.stderr.take().expect("standard error is piped");
-            Ok((Process { child, stdout }, stderr))
+            Ok((
+                Process {
+                    child,
+                    stdout,
+                    _watchdog: watchdog,
+                },
+                stderr,
+            ))
         };
         start().map_err(|error| self.error(Failure::Io(error), ""))
     }
 
     pub(crate) fn error(&self, failure: Failure, message: &str) -> ToolError {
-        // Bare addresses help nobody, and differ from run to run.
-        let message = message.split("Stack dump without symbol names").next();
         ToolError {
             program: self.program.clone(),
             failure,
             running: None,
-            message: message.unwrap_or_default().trim_end().to_owned(),
+            message: without_addresses(message),
         }
     }
 }
 
-/// A running tool, which is stopped when this is dropped.
+/// The bare addresses of a stack dump help nobody, and differ from run to run.
+pub(super) fn without_addresses(message: &str) -> String {
+    let start = message.split("Stack dump without symbol names").next();
+    start.unwrap_or_default().trim_end().to_owned()
+}
+
+/// A running tool, which is stopped when this is dropped or this process dies.
 #[derive(Debug)]
 pub(super) struct Process {
     child: Child,
     stdout: File,
+    _watchdog: Option<Watchdog>,
 }
 
 impl Process {
