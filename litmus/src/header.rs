@@ -11,7 +11,7 @@ use crate::HeaderError;
 /// The version of the format, which a file may state as `; LITMUS: 1`.
 pub(crate) const VERSION: &str = "1";
 
-const KEYWORDS: [&str; 5] = ["EXPECT", "SOURCE", "FUNCTION", "ILLUSTRATES", "LITMUS"];
+pub(crate) const KEYWORDS: [&str; 5] = ["EXPECT", "SOURCE", "FUNCTION", "ILLUSTRATES", "LITMUS"];
 
 /// What the comments of a litmus file say. A directive is checked when it is asked for.
 #[derive(Clone, Debug)]
@@ -78,7 +78,15 @@ impl<'a> Header<'a> {
         let line_break = if text.contains('\n') { '\n' } else { '\r' };
         let mut in_description = true;
         let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}');
-        for (index, text) in text.split(line_break).enumerate() {
+        // A stray CR starts no new line, but ends a comment.
+        let lines = text
+            .split(line_break)
+            .enumerate()
+            .flat_map(|(index, line)| {
+                let parts = line.trim_end_matches('\r').split('\r');
+                parts.map(move |part| (index, part))
+            });
+        for (index, text) in lines {
             let text = text.trim_matches(is_blank);
             let Some(comment) = text.strip_prefix(';') else {
                 let is_preamble = text.is_empty() || text.starts_with("```");

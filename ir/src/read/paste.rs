@@ -81,8 +81,10 @@ fn inside_fences(text: &str) -> String {
     let only_closes = lines.by_ref().find_map(fence) == Some("") && lines.next().is_none();
     // Inside a block: whether it holds IR.
     let mut block = only_closes.then_some(true);
+    let mut in_function = false;
     keep_lines(text, |line| {
         if let Some(language) = fence(line) {
+            in_function = false;
             block = block.is_none().then(|| {
                 IR_LANGUAGES
                     .iter()
@@ -90,8 +92,54 @@ fn inside_fences(text: &str) -> String {
             });
             return None;
         }
-        (block == Some(true)).then_some(0)
+        if block == Some(true) {
+            return Some(0);
+        }
+        // IR that missed its fence, or has another language's, must not go unchecked.
+        let code = line.trim_start_matches(['>', ' ', '\t']);
+        in_function |= starts_function(code);
+        let is_kept = in_function || (block.is_none() && is_ir(code));
+        let before_comment = code.split(';').next().unwrap_or(code);
+        in_function &= !before_comment.trim_end().ends_with('}');
+        let quoting = if line.starts_with('>') {
+            line.len() - code.len()
+        } else {
+            0
+        };
+        is_kept.then_some(quoting)
     })
+}
+
+/// A line without its indentation and the sign that a diff gives it.
+fn unsigned(line: &str) -> &str {
+    line.trim_start_matches(['+', '-', ' ', '\t'])
+}
+
+fn starts_function(line: &str) -> bool {
+    let Some((before, after)) = unsigned(line).split_once("define ") else {
+        return false;
+    };
+    let has_body = after.trim_end().ends_with('{') || after.contains(" ret ");
+    after.contains('@') && after.contains('(') && (before.is_empty() || has_body)
+}
+
+/// Whether `line` starts as IR does and prose does not.
+fn is_ir(line: &str) -> bool {
+    let is_type = |word: &str| {
+        let width = word.trim_end_matches('*').strip_prefix('i');
+        matches!(word, "void" | "ptr" | "label")
+            || width.is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let mut words = unsigned(line).split_whitespace();
+    match (words.next(), words.next()) {
+        (Some(name), Some("=")) => name.starts_with(['%', '@', '!']),
+        (Some("declare"), _) => line.contains('@') && line.contains('('),
+        (Some("attributes"), Some(group)) => group.starts_with('#'),
+        (Some("target"), Some("datalayout" | "triple")) => line.contains('='),
+        (Some("tail" | "musttail"), Some("call")) => line.contains('('),
+        (Some("store" | "call" | "invoke" | "ret" | "br" | "switch"), Some(ty)) => is_type(ty),
+        _ => starts_function(line),
+    }
 }
 
 /// Whether `text` is a unified diff, with or without its headers.
@@ -124,10 +172,14 @@ pub(super) fn side_of_diff(text: &str, marker: char) -> String {
     ];
     // Before the first hunk may come a commit message, and after `-- ` a signature.
     let mut in_hunks = !text.lines().any(|line| line.starts_with("@@ -"));
+    let has_message = ["From ", "From: ", "Subject: ", "commit "]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start));
     let mut lines_left = text.lines().count();
     keep_lines(text, |line| {
         lines_left -= 1;
-        in_hunks = (in_hunks || line.starts_with("@@ -")) && !(line == "-- " && lines_left <= 2);
+        in_hunks |= line.starts_with("@@ -") || (!has_message && is_ir(line));
+        in_hunks &= !(line == "-- " && lines_left <= 2);
         let is_header = HEADERS.iter().any(|header| line.starts_with(header));
         match line.chars().next() {
             _ if is_header || !in_hunks => None,
@@ -140,7 +192,7 @@ pub(super) fn side_of_diff(text: &str, marker: char) -> String {
 /// Refuses a diff of several files, whose lines would run together.
 pub(super) fn one_file_only(text: &str) -> Parsed<()> {
     let mut headers = text.match_indices("\n+++ ");
-    match headers.nth(1) {
+    match headers.nth(usize::from(!text.starts_with("+++ "))) {
         Some((at, _)) => Err(
             Fault::at(at + 1..at + 4, "this diff covers more than one file")
                 .help("keep only the part for one `.ll` file"),
