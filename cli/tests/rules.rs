@@ -207,3 +207,20 @@ fn early_cse_fails_the_gate_in_llvm_15_and_passes_it_in_22() {
         );
     }
 }
+
+#[test]
+fn no_rule_hides_behind_a_comment_or_a_fence_or_in_a_subfolder() {
+    for end in ["\r", "\r\n", "\x0C", "\u{2028}"] {
+        let (run, _) = verify(&format!("{RIGHT}\n# Wrong.{end}{WRONG}{end}"), &[]);
+
+        assert_eq!(run.status, 1, "{end:?}");
+    }
+    assert_eq!(verify(&format!("{RIGHT}\n```{WRONG}```"), &[]).0.status, 2);
+
+    let (_, folder) = verify(RIGHT, &[]);
+    let status = |path| in_folder(folder.path(), &["rules", "verify", "mine.rules", path]).status;
+    fs::create_dir_all(folder.path().join("more/deep")).unwrap();
+    assert_eq!(status("more"), 2);
+    fs::write(folder.path().join("more/deep/bad.rules"), WRONG).unwrap();
+    assert_eq!(status("more"), 1);
+}

@@ -1,8 +1,10 @@
 //! Sets of rules: the one that ships, and those in users' files.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::rule::{self, Rule, RuleError};
 
@@ -44,7 +46,7 @@ impl Catalogue {
         Ok(())
     }
 
-    /// Adds the rules of a file, or of each `.rules` file in a directory.
+    /// Adds the rules of a file, or of each `.rules` file under a directory.
     pub fn add_path(&mut self, path: &Path) -> Result<(), RuleError> {
         for file in files(path).map_err(|error| RuleError::in_file(path, error))? {
             let text = read(&file).map_err(|error| RuleError::in_file(&file, error))?;
@@ -73,7 +75,11 @@ fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    let entries = WalkDir::new(path)
+        .min_depth(1)
+        .follow_links(true)
+        .into_iter();
+    let entries = entries.map(|entry| Ok(entry?.into_path()));
     let mut files = entries.collect::<io::Result<Vec<_>>>()?;
     files.retain(|file| {
         file.extension()

@@ -22,7 +22,14 @@ pub(crate) fn load(paths: &[PathBuf], names: &[String]) -> Result<Catalogue> {
         Catalogue::default()
     };
     for path in paths {
+        let known = catalogue.rules().len();
         catalogue.add_path(path)?;
+        // Alone, it leaves nothing to check. Among others, it would pass unnoticed.
+        ensure!(
+            paths.len() == 1 || catalogue.rules().len() > known,
+            "`{}` holds no rule",
+            path.display()
+        );
     }
     for name in names {
         ensure!(

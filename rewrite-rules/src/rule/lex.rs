@@ -7,7 +7,8 @@ use logos::Logos;
 use super::error::Mistake;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[\s\u{feff}]+|#[^\n]*|```[^\n]*")]
+// A comment ends at whatever an editor may show as the end of a line.
+#[logos(skip r"[\s\u{feff}]+|#[^\n\r\x0B\x0C\u{85}\u{2028}\u{2029}]*|```+[ \t]*[A-Za-z]*")]
 pub(super) enum Token {
     #[regex(r"[A-Za-z0-9][A-Za-z0-9_-]*")]
     Word,

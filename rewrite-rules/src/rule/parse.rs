@@ -19,6 +19,7 @@ const EXPRESSION: &str =
 
 /// Reads the rules of one file. Their names must differ from those of `known`.
 pub(crate) fn parse(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, RuleError> {
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     file(path, text, known).map_err(|mistake| RuleError::at(path, text, mistake))
 }
 
