@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use relive_ir::{Call, Function, Module};
-use relive_litmus::{Header, Pair, Transformation};
+use relive_litmus::{Header, Pair, Transformation, Unpaired};
 use walkdir::WalkDir;
 
+use crate::exports;
 use crate::input::Source;
+use crate::output;
 use crate::report::{Assumed, Skipped, printable};
+use crate::status::Status;
+use crate::style::DOUBTFUL;
+use crate::symbols::Symbols;
 
 /// How many names an error lists.
 const MAX_SUGGESTED: usize = 12;
@@ -23,6 +28,8 @@ pub(crate) struct Case {
     transformation: Transformation,
     /// The only function to check.
     function: Option<String>,
+    /// What was given to be checked, and is in no pair.
+    gaps: Vec<Skipped>,
 }
 
 impl Case {
@@ -62,6 +69,7 @@ impl Case {
         let case = Case {
             title: name.strip_suffix(".ll").unwrap_or(name).to_owned(),
             files,
+            gaps: function.map_or_else(|| gaps(&transformation), |_| Vec::new()),
             transformation,
             function: function.map(|name| name.trim_start_matches('@').to_owned()),
         };
@@ -141,12 +149,25 @@ impl Case {
         if self.function.is_some() {
             return self.changed_behind_addresses();
         }
-        let unpaired = self.transformation.unpaired().into_iter();
-        let skipped = unpaired.map(|alone| Skipped {
-            name: alone.name,
-            reason: alone.reason,
-        });
-        skipped.collect()
+        let unpaired = self.transformation.unpaired().into_iter().map(skipped);
+        let all = unpaired.chain(self.gaps.iter().cloned());
+        all.unique_by(|it| it.name.clone()).collect()
+    }
+
+    /// The best that a check of all its pairs can come to.
+    pub(crate) fn best_status(&self) -> Status {
+        match self.gaps.is_empty() {
+            true => Status::Success,
+            false => Status::Inconclusive,
+        }
+    }
+
+    /// Says on standard error what is in no pair, for commands whose reports list only whole files.
+    pub(crate) fn note_gaps(&self) {
+        for Skipped { name, reason } in &self.gaps {
+            let gap = printable(&format!("{}: {name}: {reason}", self.file()));
+            output::note(format_args!("{DOUBTFUL}not checked{DOUBTFUL:#}: {gap}"));
+        }
     }
 
     pub(crate) fn assumptions(&self) -> Vec<Assumed> {
@@ -161,6 +182,31 @@ impl Case {
         let sides = (self.transformation.modules().into_iter()).zip(self.files.iter().cycle());
         sides.flat_map(of_side).unique().collect()
     }
+}
+
+fn skipped(Unpaired { name, reason, .. }: Unpaired) -> Skipped {
+    Skipped { name, reason }
+}
+
+/// Between two modules, a function may rightly lack its other side: a pass inlines it, or clones it.
+fn gaps(transformation: &Transformation) -> Vec<Skipped> {
+    let [before, after] = transformation.modules();
+    if std::ptr::eq(before, after) {
+        return transformation.unpaired().into_iter().map(skipped).collect();
+    }
+    let (old, new) = (Symbols::of(before), Symbols::of(after));
+    let changes = exports::changes((before, &old), (after, &new));
+    // People leave out of a target the variables that it no longer uses.
+    let is_left_out = |name: &str| before.global(name).is_some() && new.get(name).is_none();
+    let changes = changes
+        .into_iter()
+        .filter(|(name, _)| !is_left_out(name))
+        .map(|(name, reason)| Skipped {
+            name: name.to_string(),
+            reason: reason.to_owned(),
+        });
+    let passed_over = transformation.passed_over().iter().cloned().map(skipped);
+    passed_over.chain(changes).collect()
 }
 
 fn takes_address(function: &Function, name: &str) -> bool {

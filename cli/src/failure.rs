@@ -10,6 +10,7 @@ use relive_spec::model::ModelError;
 use serde::Serialize;
 
 use crate::output;
+use crate::report::barred;
 use crate::status::Status;
 use crate::style::{BAD, HEADING};
 
@@ -35,8 +36,9 @@ pub(crate) fn report(error: &anyhow::Error) -> Status {
         output::note(error.render(true));
         Some(error.line())
     } else {
+        let message = barred(&format!("{error:#}"));
         output::note(format_args!(
-            "{BAD}error{BAD:#}{HEADING}: {error:#}{HEADING:#}"
+            "{BAD}error{BAD:#}{HEADING}: {message}{HEADING:#}"
         ));
         None
     };
@@ -45,11 +47,12 @@ pub(crate) fn report(error: &anyhow::Error) -> Status {
 
 /// Reports what clap has to say, which includes `--help` and `--version`.
 pub(crate) fn report_usage(usage: &clap::Error) -> Status {
-    // A closed pipe must not turn `--help | head` into a failure.
-    let _ = usage.print();
     if !usage.use_stderr() {
+        // A closed pipe must not turn `--help | head` into a failure.
+        let _ = usage.print();
         return Status::Success;
     }
+    output::note(usage.render().ansi().to_string().trim_end());
     let text = usage.to_string();
     let summary = text.split("\n\n").next().unwrap_or_default();
     finish(summary.trim_start_matches("error: ").to_owned(), None)

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use relive_ir::{Module, limits};
 
 use crate::output;
+use crate::report::printable;
 use crate::style::FAINT;
 
 /// Text that has not been parsed yet.
@@ -29,9 +30,8 @@ impl Source {
         let module = relive_ir::parse(&self.text, &self.name)?;
         for assumption in &module.assumptions {
             let (name, line, message) = (&self.name, assumption.line, &assumption.message);
-            output::note(format_args!(
-                "{FAINT}note: {name}:{line}: {message}{FAINT:#}"
-            ));
+            let note = printable(&format!("{name}:{line}: {message}"));
+            output::note(format_args!("{FAINT}note: {note}{FAINT:#}"));
         }
         Ok(module)
     }

@@ -18,7 +18,7 @@ pub(crate) fn on(listener: impl Fn() + Send + 'static) -> Result<(), ctrlc::Erro
     }
 }
 
-/// Whether a tool ended by the same signal, which a terminal sends to it too.
+/// Whether a tool ended by the same signal, which whoever stops a job may send to each of its processes.
 pub(crate) fn ended(error: &ToolError) -> bool {
     #[cfg(unix)]
     if let Failure::Exit(status) = error.failure {

@@ -2,6 +2,8 @@
 
 mod case;
 mod commands;
+mod defuse;
+mod exports;
 mod failure;
 mod input;
 mod interrupt;
@@ -14,6 +16,7 @@ mod rules;
 mod runner;
 mod status;
 mod style;
+mod symbols;
 mod toolchain;
 
 use std::process::ExitCode;

@@ -1,8 +1,9 @@
-//! Writes to standard output, standard error and files.
+//! Writes to standard output, standard error and files. The first two may be the log of a CI job,
+//! so what goes there is [`defused`].
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anstream::AutoStream;
@@ -10,36 +11,33 @@ use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
 
+use crate::defuse::{Spelling, defused};
+
 /// Lets `write` print a report, whose colours are kept only on a terminal and without `NO_COLOR`.
 pub(crate) fn text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let colours = AutoStream::choice(&io::stdout());
-    verbatim_stream(|buffer| {
-        let mut out = AutoStream::new(buffer, colours);
-        write(&mut out)?;
-        out.flush()
-    })
+    let mut out = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
+    write(&mut out)?;
+    document(&String::from_utf8_lossy(&out.into_inner()), Spelling::Ir)
 }
 
-/// Prints text that is meant for another program, byte for byte.
-pub(crate) fn verbatim(text: impl AsRef<[u8]>) -> Result<()> {
-    verbatim_stream(|mut out| {
-        out.write_all(text.as_ref())?;
-        out.flush()
-    })
+/// Prints text that is meant for another program, in whose format `spelling` changes no meaning.
+pub(crate) fn document(text: &str, spelling: Spelling) -> Result<()> {
+    verbatim(defused(text, spelling).as_bytes())
 }
 
 /// Prints the one object that `--format json` promises.
 pub(crate) fn json(object: &impl Serialize) -> Result<()> {
-    verbatim_stream(|mut out| {
-        serde_json::to_writer_pretty(&mut out, object)?;
-        writeln!(out)?;
-        out.flush()
-    })
+    document(
+        &(serde_json::to_string_pretty(object)? + "\n"),
+        Spelling::Json,
+    )
 }
 
-/// A reader that stops early, as `head` does, is no error: the exit status still gives the verdict.
-fn verbatim_stream(write: impl FnOnce(Box<dyn Write>) -> io::Result<()>) -> Result<()> {
-    match write(Box::new(BufWriter::with_capacity(1 << 16, io::stdout()))) {
+/// Prints bytes as they are. They must quote no input, or be commands that we mean to give to CI.
+pub(crate) fn verbatim(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        // A reader that stops early, as `head` does, is no error: the exit status still gives the verdict.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write to standard output"),
     }
@@ -47,8 +45,9 @@ fn verbatim_stream(write: impl FnOnce(Box<dyn Write>) -> io::Result<()>) -> Resu
 
 /// Prints a line on standard error.
 pub(crate) fn note(message: impl Display) {
+    let message = message.to_string();
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let _ = writeln!(anstream::stderr(), "{}", defused(&message, Spelling::Ir));
 }
 
 /// Replaces the file at `path`, so that a reader sees all of the old contents or all of the new.

@@ -97,10 +97,15 @@ pub(crate) fn read_ir(path: &Path, clang: &Clang) -> Result<Vec<u8>> {
             .into());
     }
     let (name, bytes) = input::read_bytes(path)?;
+    unwrapped(bytes, &name)
+}
+
+/// [`read_ir`] for the contents of a file that is not C or C++.
+pub(crate) fn unwrapped(bytes: Vec<u8>, name: &str) -> Result<Vec<u8>> {
     if relive_ir::is_bitcode(&bytes) {
         return Ok(bytes);
     }
-    let text = relive_ir::decode(&bytes, &name)?;
+    let text = relive_ir::decode(&bytes, name)?;
     Ok(relive_ir::without_wrapping(text).into())
 }
 

@@ -310,3 +310,60 @@ fn a_select_between_locals_does_not_pin_down_a_result_that_is_undef() {
         ["undefined=proved", "f=unknown"]
     );
 }
+
+#[test]
+fn no_part_of_the_input_is_passed_over() {
+    let right = returning("src", "%x") + &returning("tgt", "%x");
+    let wrong =
+        |suffix| returning(&format!("src{suffix}"), "1") + &returning(&format!("tgt{suffix}"), "2");
+    let fenced = format!("```llvm\n{right}```\n");
+    let quoted: String = wrong("_a")
+        .lines()
+        .map(|line| format!("> {line}\n"))
+        .collect();
+    let hunk = "@@ -1,3 +1,3 @@\n define i8 @g(i8 %x) {\n-  ret i8 poison\n+  ret i8 1\n }\n";
+    for (text, status) in [
+        (
+            format!("We define @src (see below), and call it.\n{fenced}```c\n#define f(x)\n```\n"),
+            0,
+        ),
+        (hunk.to_owned(), 0),
+        (right.clone() + &returning("src_a", "1"), 3),
+        (right.clone() + &returning("tgt_a", "1"), 3),
+        (right.clone() + &wrong(".1"), 1),
+        (format!("{}and also\n{fenced}", wrong("_a")), 1),
+        (format!("{fenced}```asm\n{}```\n", wrong("_a")), 1),
+        (format!("{quoted}{fenced}"), 1),
+        (format!("{fenced}  store i8 1, ptr %p\n"), 2),
+        (
+            format!(" define i8 @f() {{\n-  ret i8 1\n+  ret i8 2\n }}\n{hunk}"),
+            1,
+        ),
+        (
+            format!("```llvm\n{}```\n```diff\n{hunk}```\n", wrong("")),
+            3,
+        ),
+        (format!("{hunk}-; CHECK: ret i8 1\n+; CHECK: ret i8 2\n"), 3),
+        (format!("{hunk}-@v = global i8 1\n+@v = global i8 2\n"), 3),
+        (format!("{hunk}-define void @h() {{ ret void }}\n"), 3),
+        (
+            format!("{hunk}-define internal void @h() {{ ret void }}\n"),
+            0,
+        ),
+    ] {
+        let run = relive_with_input(&["check"], &text);
+
+        assert_eq!(run.status, status, "{text}\n{}{}", run.stdout, run.stderr);
+    }
+}
+
+#[test]
+fn a_diff_that_changes_only_comments_proves_nothing() {
+    let diff =
+        " define i8 @f() {\n-; CHECK-NEXT: ret i8 1\n+; CHECK-NEXT: ret i8 2\n   ret i8 1\n }\n";
+
+    let run = relive_with_input(&["check", "--format", "json"], diff);
+
+    assert_eq!((run.status, verdicts(&run).len()), (3, 0));
+    assert_eq!(run.json()["skipped"][0]["name"], "CHECK lines");
+}

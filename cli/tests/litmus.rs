@@ -157,3 +157,15 @@ fn comparing_two_models_lists_the_rules_whose_verdicts_change() {
     );
     assert!(changes.len() < run["results"].as_array().unwrap().len() / 2);
 }
+
+#[test]
+fn a_test_with_a_lone_source_does_not_pass() {
+    let define = |name| format!("define void @{name}() {{\n  ret void\n}}\n");
+    let text =
+        "; EXPECT: langref proved\n".to_owned() + &["src", "tgt", "src_a"].map(define).concat();
+
+    let run = test_folder(&[("t.ll", &text)], &[]);
+
+    assert_eq!(run.status, 3);
+    assert!(run.stderr.contains("there is no @tgt_a"), "{}", run.stderr);
+}

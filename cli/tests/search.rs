@@ -204,3 +204,45 @@ fn control_flow_without_a_term_gets_a_message_and_is_left_alone() {
     );
     assert!(run.stdout.contains("indirectbr ptr %to"));
 }
+
+#[test]
+fn derive_always_shows_the_verdict_and_gives_no_chain_without_a_proof() {
+    let name = "lifetime/share-slot-escaped";
+    let jump = |name, value| {
+        format!("define i8 @{name}(ptr %to) {{\n  br label %l\nl:\n  ret i8 {value}\n}}\n")
+    };
+    let without_term = |text: String| text.replace("br label %l", "indirectbr ptr %to, [label %l]");
+    let of_text = |text| relive_with_input(&["derive", "-", "--format", "json"], text);
+    let (found, starved) = (derive(name, &[]), derive(name, &["--step-limit", "1"]));
+    let inexpressible = of_text(without_term(jump("src", 1) + &jump("tgt", 1)));
+
+    assert_eq!(found.json()["results"][0]["verdict"], "proved");
+    assert!(
+        relive(&["derive", &litmus(name)])
+            .stdout
+            .contains("\nproved: src")
+    );
+    assert_eq!(starved.json()["results"][0]["verdict"], "unknown");
+    assert_eq!(
+        (starved.status, rules(&starved.json()["steps"]).len()),
+        (3, 0)
+    );
+    assert_eq!(inexpressible.status, 3);
+    assert!(inexpressible.json()["results"][0]["verdict"].is_string());
+}
+
+#[test]
+fn explore_claims_no_gain_that_the_checker_does_not_prove() {
+    let opaque = TWO_BUFFERS.replace("  ret void", "  call void @llvm.unheard.of()\n  ret void");
+    let run = relive_with_input(
+        &["explore", "-", "--max-programs", "500", "--format", "json"],
+        opaque,
+    );
+    let result = &run.json()["results"][0];
+
+    assert_eq!((run.status, &result["verdict"]), (3, &"unknown".into()));
+    assert_eq!(
+        (&result["after"], rules(&result["steps"]).len()),
+        (&result["before"], 0)
+    );
+}

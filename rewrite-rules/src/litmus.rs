@@ -1,6 +1,6 @@
 //! Checks of generated programs, and the litmus files that record them.
 
-use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_checker::{Options, Outcome, Subject, Verdict, Warning};
 use relive_ir::Module;
 use relive_litmus::{Expected, Pair};
 use relive_spec::model::Model;
@@ -28,6 +28,11 @@ pub(crate) fn check(modules: [&Module; 2], names: [&str; 2], options: &Options) 
 
 pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
     matches!(outcome.verdict, Verdict::Refuted { .. })
+}
+
+/// Whether a proof holds only because the source is never defined.
+pub(crate) fn is_vacuous(outcome: &Outcome) -> bool {
+    outcome.warnings.contains(&Warning::SourceAlwaysUndefined)
 }
 
 /// The same limits, under another model.

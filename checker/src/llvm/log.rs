@@ -5,7 +5,9 @@ use std::io::{self, BufRead};
 use std::iter;
 use std::sync::Arc;
 
-use super::tool::MESSAGE_LIMIT;
+use itertools::Itertools;
+
+use super::tool::{MESSAGE_LIMIT, without_addresses};
 
 /// One change that a pass made. Within a run, the `after` of a step is the `before` of the next, and
 /// shares its allocation.
@@ -23,7 +25,7 @@ pub struct Step {
     pub after: Arc<str>,
 }
 
-/// Why a log cannot be read.
+/// Why a log, or a part of it, gives no steps.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LogError {
@@ -36,21 +38,60 @@ pub enum LogError {
         /// The line of the dump's banner, counted from 1.
         line: u64,
     },
+    /// The first dump comes after a pass, so what that pass did is not known. More steps may follow.
+    #[error(
+        "the log lacks the module before {pass}; make it with -print-changed, or add -print-before-all"
+    )]
+    NoInput {
+        /// The class of the pass.
+        pass: String,
+    },
+    /// No dump shows what the last passes of a run did. The steps of another run may follow.
+    #[error("no dump shows the module after {pass}; end the pipeline with a pass that changes it")]
+    NoOutput {
+        /// The classes of the passes, joined by `+`.
+        pass: String,
+    },
+    /// `opt` crashed. The steps of another run may follow.
+    #[error("the log is of a crash\n{message}")]
+    Crash {
+        /// What it said.
+        message: String,
+    },
+    /// `opt` ended with an error. The steps of another run may follow.
+    #[error("the log is of a run that failed\n{message}")]
+    Failed {
+        /// What it said.
+        message: String,
+    },
 }
 
 /// The steps in a saved log, made with `-print-module-scope` and either `-print-changed` or
-/// `-print-after-all`.
+/// `-print-before-all -print-after-all`. Whatever the log does not show is an error among them.
 pub fn steps_of_log(log: impl BufRead) -> impl Iterator<Item = Result<Step, LogError>> {
-    let mut log = Log::new(log);
+    let mut log = Some(Log::new(log, Origin::Saved));
     iter::from_fn(move || {
         loop {
-            match log.next_event().transpose()? {
+            match log.as_mut()?.next_event().transpose()? {
                 Ok(Event::Step(step)) => return Some(Ok(step)),
+                Ok(Event::Gap(error)) => return Some(Err(error)),
                 Ok(Event::Running { .. }) => {}
-                Err(error) => return Some(Err(error)),
+                Err(error) => {
+                    log = None;
+                    return Some(Err(error));
+                }
             }
         }
     })
+}
+
+/// Where a log comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    /// One run, whose exit status and output tell how it ended.
+    Live,
+    /// A file, which may hold several runs and alone tells how they ended.
+    Saved,
 }
 
 pub(super) enum Event {
@@ -60,6 +101,8 @@ pub(super) enum Event {
         unit: String,
     },
     Step(Step),
+    /// Something that no step covers.
+    Gap(LogError),
 }
 
 /// The line above a dump.
@@ -72,16 +115,59 @@ enum Banner {
 /// What a line of the log is.
 enum Line<'a> {
     Banner(Banner),
-    /// A pass deleted what it ran on, so no dump follows.
-    Invalidated(&'a str),
-    /// A pass changed nothing, or nothing that is reported.
+    /// No dump follows a pass that deleted what it ran on, or that a filter hides.
+    Undumped(&'a str),
+    /// A pass changed nothing.
     Ended(&'a str),
     Running(&'a str),
     /// The pass manager's other remarks.
     Bookkeeping,
     /// A message, which no dump contains.
-    Message,
+    Message(Severity),
     Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Severity {
+    Remark,
+    Error,
+    Crash,
+}
+
+impl Severity {
+    /// That of a message, unless `line` may be IR.
+    fn of(line: &str) -> Option<Severity> {
+        const CRASH_STARTS: [&str; 4] = ["PLEASE ", "LLVM ERROR", "Stack dump", "UNREACHABLE "];
+        /// What the C library and the shell say.
+        const CRASHES: [&str; 6] = [
+            ": Assertion ",
+            "Assertion failed",
+            "Segmentation fault",
+            "Aborted",
+            "Killed",
+            "terminate called ",
+        ];
+        let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
+        let is_label = (first.ends_with(':')
+            && matches!(rest.trim_start().get(..1), None | Some(";")))
+            || line.starts_with('"');
+        let is_ir = line.starts_with([' ', ';', '@', '%', '!', '$', '^'])
+            || matches!(
+                first,
+                "" | "define" | "declare" | "attributes" | "source_filename" | "target" | "module"
+            );
+        if is_label || is_ir {
+            None
+        } else if CRASH_STARTS.iter().any(|start| line.starts_with(start))
+            || CRASHES.iter().any(|words| line.contains(words))
+        {
+            Some(Severity::Crash)
+        } else if matches!(first, "warning:" | "remark:") {
+            Some(Severity::Remark)
+        } else {
+            (first == "error:" || line.contains(": error: ")).then_some(Severity::Error)
+        }
+    }
 }
 
 impl<'a> Line<'a> {
@@ -93,18 +179,14 @@ impl<'a> Line<'a> {
             "Clearing all analysis",
             "BISECT: ",
         ];
-        const MESSAGES: [&str; 5] = ["PLEASE ", "LLVM ERROR", "Stack dump", "warning:", "remark:"];
-        let starts_with = |starts: [&str; 5]| starts.iter().any(|start| line.starts_with(start));
         if let Some(banner) = line.trim_start_matches("; ").strip_prefix("*** IR ") {
             Self::of_banner(banner.rsplit_once(" ***").map_or(banner, |(text, _)| text))
         } else if let Some(running) = line.strip_prefix("Running pass: ") {
             Line::Running(running)
-        } else if starts_with(BOOKKEEPING) {
+        } else if BOOKKEEPING.iter().any(|start| line.starts_with(start)) {
             Line::Bookkeeping
-        } else if starts_with(MESSAGES) {
-            Line::Message
         } else {
-            Line::Other
+            Severity::of(line).map_or(Line::Other, Line::Message)
         }
     }
 
@@ -112,15 +194,20 @@ impl<'a> Line<'a> {
         if let Some(pass) = text.strip_prefix("Pass ") {
             let ended = || Line::Ended(pass_and_unit(pass).0);
             pass.strip_suffix(" invalidated")
-                .map_or_else(ended, Line::Invalidated)
+                .map_or_else(ended, Line::Undumped)
+        } else if let Some(pass) = text.strip_prefix("Deleted After ") {
+            Line::Undumped(pass_and_unit(pass).0)
         } else if text == "Dump At Start" {
             Line::Banner(Banner::Start)
         } else if text.starts_with("Dump Before ") {
             Line::Banner(Banner::Before)
         } else if let Some(after) = text.strip_prefix("Dump After ") {
             let (pass, unit) = pass_and_unit(after);
-            if unit.ends_with(" omitted because no change") || unit.ends_with(" filtered out") {
+            if unit.ends_with(" omitted because no change") {
                 return Line::Ended(pass);
+            }
+            if unit.ends_with(" filtered out") {
+                return Line::Undumped(pass);
             }
             let (pass, unit) = (pass.to_owned(), unit.to_owned());
             Line::Banner(Banner::After { pass, unit })
@@ -151,6 +238,7 @@ fn is_manager(pass: &str) -> bool {
 /// A log, read as far as the events taken from it.
 pub(super) struct Log<R> {
     input: R,
+    origin: Origin,
     line: Vec<u8>,
     line_number: u64,
     /// The banner of the dump that is being read, with its line.
@@ -165,12 +253,16 @@ pub(super) struct Log<R> {
     events: VecDeque<Event>,
     /// What was printed outside dumps since the last pass started.
     pub(super) message: String,
+    /// The worst message of this run.
+    severity: Severity,
 }
 
 impl<R: BufRead> Log<R> {
-    pub(super) fn new(input: R) -> Self {
+    pub(super) fn new(input: R, origin: Origin) -> Self {
         Log {
             input,
+            origin,
+            severity: Severity::Remark,
             line: Vec::new(),
             line_number: 0,
             open: None,
@@ -190,6 +282,7 @@ impl<R: BufRead> Log<R> {
             line.clear();
             if self.input.read_until(b'\n', &mut line)? == 0 {
                 self.close_dump()?;
+                self.end_run();
                 break;
             }
             self.line_number += 1;
@@ -205,6 +298,29 @@ impl<R: BufRead> Log<R> {
         self.module.is_some()
     }
 
+    /// The passes whose changes no dump has shown yet, if there are any.
+    pub(super) fn unshown_work(&mut self) -> Option<LogError> {
+        let pass = self.undumped.drain(..).unique().join("+");
+        (!pass.is_empty()).then_some(LogError::NoOutput { pass })
+    }
+
+    /// Reports how a run in a saved log ended, and forgets it. A live log is of one run whatever it
+    /// says, for the names in a banner are the input's and may spell another banner.
+    fn end_run(&mut self) {
+        if self.origin == Origin::Live {
+            return;
+        }
+        let message = without_addresses(&std::mem::take(&mut self.message));
+        let unshown = self.unshown_work();
+        let gap = match std::mem::replace(&mut self.severity, Severity::Remark) {
+            Severity::Crash => Some(LogError::Crash { message }),
+            Severity::Error => Some(LogError::Failed { message }),
+            Severity::Remark => unshown,
+        };
+        self.events.extend(gap.map(Event::Gap));
+        self.module = None;
+    }
+
     /// The step from the last dump to `module`, if they differ.
     pub(super) fn reach(&mut self, module: &str, banner: Option<(String, String)>) -> Option<Step> {
         let mut passes = std::mem::take(&mut self.undumped);
@@ -216,7 +332,7 @@ impl<R: BufRead> Log<R> {
         let before = self.module.replace(Arc::clone(&after))?;
         let (pass, unit) = banner.unzip();
         passes.extend(pass);
-        passes.dedup();
+        let mut passes: Vec<_> = passes.into_iter().unique().collect();
         if passes.is_empty() {
             // This is the work of a pass that runs others, as CoroCleanup runs SimplifyCFG. The
             // pass manager itself deletes functions that the inliner left dead.
@@ -247,15 +363,26 @@ impl<R: BufRead> Log<R> {
         if !matches!(line, Line::Other) {
             self.close_dump()?;
         }
+        if let Line::Message(severity) = line {
+            // What came before a failure must not crowd out its message.
+            if severity > self.severity && self.origin == Origin::Saved {
+                self.message.clear();
+            }
+            self.severity = self.severity.max(severity);
+        }
         match line {
             Line::Other if self.open.is_some() => self.dump.extend([text, "\n"]),
-            Line::Other | Line::Message if self.message.len() < MESSAGE_LIMIT => {
+            Line::Other | Line::Message(_) if self.message.len() < MESSAGE_LIMIT => {
                 self.message.extend([text, "\n"]);
             }
-            Line::Banner(banner) => self.open = Some((banner, self.line_number)),
-            Line::Invalidated(pass) => {
-                self.undumped
-                    .extend((!is_manager(pass)).then(|| pass.to_owned()));
+            Line::Banner(banner) => {
+                if matches!(banner, Banner::Start) {
+                    self.end_run();
+                }
+                self.open = Some((banner, self.line_number));
+            }
+            Line::Undumped(pass) => {
+                self.miss(pass);
                 self.end(pass);
             }
             Line::Ended(pass) => self.end(pass),
@@ -275,6 +402,11 @@ impl<R: BufRead> Log<R> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn miss(&mut self, pass: &str) {
+        self.undumped
+            .extend((!is_manager(pass)).then(|| pass.to_owned()));
     }
 
     fn announce(&mut self) {
@@ -315,18 +447,20 @@ impl<R: BufRead> Log<R> {
                 return Err(LogError::PartialDump { line });
             }
             let step = match &banner {
-                Banner::Start => {
-                    // A log may hold several runs, one after the other.
-                    self.module = None;
-                    self.reach(module, None)
-                }
+                Banner::Start => self.reach(module, None),
                 Banner::Before if self.is_input_current() => self.reach(module, None),
                 Banner::Before => None,
                 Banner::After { pass, unit } => {
+                    if !self.has_module() {
+                        let gap = LogError::NoInput { pass: pass.clone() };
+                        self.events.push_back(Event::Gap(gap));
+                    }
                     self.reach(module, Some((pass.clone(), unit.clone())))
                 }
             };
             self.events.extend(step.map(Event::Step));
+        } else if let Banner::After { pass, .. } = &banner {
+            self.miss(pass);
         }
         if let Banner::After { pass, .. } = banner {
             self.end(&pass);

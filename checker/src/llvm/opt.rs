@@ -5,7 +5,7 @@ use std::process::ChildStderr;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use super::log::{Event, Log, LogError, Step};
+use super::log::{Event, Log, LogError, Origin, Step};
 use super::tool::{Failure, Process, Tool, ToolError};
 
 /// A build of `opt`.
@@ -74,7 +74,7 @@ enum Report {
 }
 
 fn listen(stderr: ChildStderr, sender: &SyncSender<Report>) {
-    let mut log = Log::new(BufReader::with_capacity(1 << 16, stderr));
+    let mut log = Log::new(BufReader::with_capacity(1 << 16, stderr), Origin::Live);
     let last = loop {
         match log.next_event() {
             Ok(Some(event)) => {
@@ -114,7 +114,10 @@ impl Steps {
                 let why = "it printed no IR under -print-changed, which needs the new pass manager";
                 Some(Err(self.tool.error(Failure::Unreadable, why)))
             }
-            Ok(output) if output.is_empty() => None,
+            Ok(output) if output.is_empty() => {
+                let why = log.unshown_work()?.to_string();
+                Some(Err(self.tool.error(Failure::Unreadable, &why)))
+            }
             Ok(output) => log.reach(&output, None).map(Ok),
         }
     }
@@ -132,7 +135,7 @@ impl Iterator for Steps {
                 }
                 Ok(Report::Event(Event::Step(step))) => return Some(Ok(step)),
                 Ok(Report::End(mut log)) => return self.end(&mut log),
-                Ok(Report::Unreadable(error)) => {
+                Ok(Report::Unreadable(error) | Report::Event(Event::Gap(error))) => {
                     break self.error(Failure::Unreadable, &error.to_string());
                 }
                 Err(_) => break self.error(Failure::Hang(self.tool.timeout), ""),

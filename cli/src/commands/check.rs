@@ -10,6 +10,7 @@ use itertools::Itertools;
 use relive_litmus::Pair;
 
 use crate::case::Case;
+use crate::defuse::Spelling;
 use crate::input::Source;
 use crate::options::{FormatOption, ModelOption};
 use crate::report::printable;
@@ -79,7 +80,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let results = check_all(args, &case)?;
     if results.is_empty() {
         let hint = match case.files.len() {
-            1 => "expected functions @src and @tgt, a diff, or two files",
+            1 => "expected functions @src and @tgt, a diff that changes IR, or two files",
             _ => "the two files define no function of the same name",
         };
         output::note(format_args!(
@@ -89,6 +90,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     if let Some(folder) = &args.reproducer {
         write_reproducers(folder, &case, &results)?;
     }
+    let best = case.best_status();
     let report = Report {
         title: case.files.iter().map(|file| &file.name).join(" → "),
         results,
@@ -103,7 +105,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         output::note("--strict turns the warning into a failure");
         return Ok(Status::Refuted);
     }
-    Ok(report.status())
+    Ok(report.status().max(best))
 }
 
 fn read(args: &Args) -> Result<Case> {
@@ -205,7 +207,7 @@ fn print(args: &Args, report: &Report) -> Result<()> {
                 output::note(format_args!("assumed: {assumed}"));
             }
             return match refuted.or(report.results.first()) {
-                Some(checked) => output::verbatim(checked.to_svg(detail)),
+                Some(checked) => output::document(&checked.to_svg(detail), Spelling::Markup),
                 None => Ok(()),
             };
         }

@@ -78,6 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         let assumed = printable(&assumed.to_string());
         output::note(format_args!("{FAINT}assumed: {assumed}{FAINT:#}"));
     }
+    cases.iter().for_each(Case::note_gaps);
     let empty = cases.iter().filter(|case| case.pairs().is_empty()).count();
 
     let mut rows = test_rows(args, &cases, &models)?;
@@ -99,7 +100,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         Verdict::Proved | Verdict::Refuted { .. } => Status::Success,
         Verdict::Bounded { .. } | Verdict::Unknown { .. } => Status::Inconclusive,
     };
-    Ok(matrix.cells().map(status).collect())
+    let cells: Status = matrix.cells().map(status).collect();
+    Ok(cases.iter().map(Case::best_status).fold(cells, Status::max))
 }
 
 fn test_rows(args: &Args, cases: &[Case], models: &[Model]) -> Result<Vec<MatrixRow>> {

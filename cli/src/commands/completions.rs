@@ -24,6 +24,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "relive", &mut script);
-    output::verbatim(script)?;
+    output::verbatim(&script)?;
     Ok(Status::Success)
 }

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use relive_checker::Subject;
-use relive_rules::search::Derivation;
-use relive_spec::model::Model;
+use relive_rules::search::{Derivation, NoChain, Step};
 use serde_json::json;
 
 use crate::case::Case;
@@ -51,127 +50,74 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             printable(&case.files[0].name)
         ),
     };
-    let derivation = args
+    let Derivation { outcome, chain, .. } = args
         .search
         .run(&catalogue, |search| search.derive(pair.source, pair.target))?;
     let report = Report {
         source: pair.source,
-        model: &model,
+        checked: Checked::new(pair.name(), &model, outcome),
+        chain,
     };
-    let (status, object) = match &derivation {
-        Ok(derivation) => report.to_json(derivation),
-        Err(inexpressible) => (
-            Status::Inconclusive,
-            json!({"steps": [], "found": false, "reason": inexpressible.to_string()}),
-        ),
-    };
-    match (args.format.format, &derivation) {
-        (Format::Json, _) => output::json(&object),
-        (Format::Text, Ok(derivation)) => output::text(|out| report.write(out, derivation)),
-        (Format::Text, Err(why)) => output::text(|out| {
-            writeln!(
-                out,
-                "{DOUBTFUL}no chain{DOUBTFUL:#}: {}",
-                printable(&why.to_string())
-            )
-        }),
+    match args.format.format {
+        Format::Json => output::json(&report.to_json()),
+        Format::Text => output::text(|out| report.write(out)),
     }?;
-    Ok(status)
+    Ok(match report.chain {
+        Ok(_) => Status::Success,
+        Err(_) => report.checked.status().max(Status::Inconclusive),
+    })
 }
 
 struct Report<'a> {
     source: Subject<'a>,
-    model: &'a Model,
+    checked: Checked,
+    chain: Result<Vec<Step<'a>>, NoChain>,
 }
 
 impl Report<'_> {
-    fn checked(&self, outcome: &relive_checker::Outcome) -> Checked {
-        Checked::new(
-            self.source.function().name.as_str(),
-            self.model,
-            outcome.clone(),
-        )
-    }
-
-    fn to_json(&self, derivation: &Derivation<'_>) -> (Status, serde_json::Value) {
-        match derivation {
-            Derivation::Chain(steps) => {
-                let steps: Vec<_> = steps
-                    .iter()
-                    .map(|step| chain::to_json(step, self.source))
-                    .collect();
-                (
-                    Status::Success,
-                    json!({"steps": steps, "found": true, "model": self.model.name}),
-                )
-            }
-            Derivation::Refuted(outcome) => {
-                let reason = "the transformation is refuted";
-                (
-                    Status::Refuted,
-                    json!({"steps": [], "found": false, "reason": reason, "results": [self.checked(outcome)]}),
-                )
-            }
-            Derivation::NoChain {
-                stop,
-                size,
-                outcome,
-            } => {
-                let (search, results) =
-                    (chain::size_to_json(*stop, *size), [self.checked(outcome)]);
-                let reason = stop.to_string();
-                (
-                    Status::Inconclusive,
-                    json!({"steps": [], "found": false, "reason": reason, "search": search, "results": results}),
-                )
-            }
+    fn to_json(&self) -> serde_json::Value {
+        let steps = self.chain.iter().flatten();
+        let steps: Vec<_> = steps.map(|it| chain::to_json(it, self.source)).collect();
+        let mut object = json!({
+            "steps": steps, "found": self.chain.is_ok(), "model": self.checked.model.name,
+            "results": [self.checked],
+        });
+        if let Err(why) = &self.chain {
+            object["reason"] = why.to_string().into();
         }
+        if let Err(NoChain::NotFound { stop, size }) = self.chain {
+            object["search"] = chain::size_to_json(stop, size);
+        }
+        object
     }
 
-    fn write(&self, out: &mut dyn Write, derivation: &Derivation<'_>) -> io::Result<()> {
-        let model = printable(&self.model.name);
-        match derivation {
-            Derivation::Chain(steps) if steps.is_empty() => {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let model = printable(&self.checked.model.name);
+        if let Ok(steps) = &self.chain {
+            chain::write(out, self.source, steps.iter().map(|it| (it, String::new())))?;
+        }
+        text::result(out, &self.checked, Detail::Brief)?;
+        match &self.chain {
+            Ok(steps) if steps.is_empty() => writeln!(
+                out,
+                "{GOOD}derived{GOOD:#} in no steps: the two differ only in names and layout"
+            ),
+            Ok(steps) => {
+                let (count, plural) = (steps.len(), if steps.len() == 1 { "" } else { "s" });
                 writeln!(
                     out,
-                    "{GOOD}derived{GOOD:#} in no steps: the two differ only in names and layout"
+                    "{GOOD}derived{GOOD:#} in {count} step{plural}, replayed; each rule is proved under {model}"
                 )
             }
-            Derivation::Chain(steps) => {
-                chain::write(
-                    out,
-                    self.source,
-                    steps.iter().map(|step| (step, String::new())),
-                )?;
-                let count = format!(
-                    "{} step{}",
-                    steps.len(),
-                    if steps.len() == 1 { "" } else { "s" }
-                );
-                writeln!(
-                    out,
-                    "{GOOD}derived{GOOD:#} in {count}, replayed; each rule is proved under {model}"
-                )
-            }
-            Derivation::Refuted(outcome) => {
-                text::result(out, &self.checked(outcome), Detail::Brief)?;
-                writeln!(out, "So no chain of sound rules can exist.")
-            }
-            Derivation::NoChain {
-                stop,
-                size,
-                outcome,
-            } => {
-                writeln!(
-                    out,
-                    "{DOUBTFUL}no chain{DOUBTFUL:#} under {model}. {}",
-                    chain::why_stopped(*stop, *size)
-                )?;
-                writeln!(
-                    out,
-                    "This is not a refutation. The checker's verdict is `{}`.",
-                    outcome.verdict.name()
-                )
+            Err(NoChain::Refuted) => writeln!(out, "So no chain of sound rules can exist."),
+            Err(NoChain::NotFound { stop, size }) => writeln!(
+                out,
+                "{DOUBTFUL}no chain{DOUBTFUL:#} under {model}. {}",
+                chain::why_stopped(*stop, *size)
+            ),
+            Err(why) => {
+                let why = printable(&why.to_string());
+                writeln!(out, "{DOUBTFUL}no chain{DOUBTFUL:#}: {why}")
             }
         }
     }

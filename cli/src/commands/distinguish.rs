@@ -7,6 +7,7 @@ use relive_litmus::{Coverage, Distinction, Edit, Expected, Search, Witness};
 use relive_spec::model::Model;
 use serde_json::json;
 
+use crate::defuse::Spelling;
 use crate::options::{Format, FormatOption};
 use crate::output;
 use crate::report::printable;
@@ -112,7 +113,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     }
     match (args.format.format, &answer) {
         (Format::Json, _) => output::json(&object)?,
-        (Format::Text, Ok(litmus)) => output::verbatim(litmus)?,
+        (Format::Text, Ok(litmus)) => output::document(litmus, Spelling::Ir)?,
         (Format::Text, Err(reason)) => {
             output::text(|out| writeln!(out, "{DOUBTFUL}not found{DOUBTFUL:#}: {reason}"))?;
         }

@@ -10,6 +10,7 @@ use relive_rules::Catalogue;
 use relive_rules::search::{Cost, Exploration};
 use serde_json::json;
 
+use crate::defuse::Spelling;
 use crate::input::Source;
 use crate::options::{Format, FormatOption};
 use crate::output;
@@ -129,6 +130,7 @@ fn optimize(
             steps,
             module,
             outcome,
+            unconfirmed,
             before,
             after,
             stop,
@@ -142,20 +144,25 @@ fn optimize(
                 continue;
             }
         };
-        let rules = steps.iter().map(|step| step.rule.name()).join(", ");
+        let rules = steps.iter().map(|step| step.rule).chain(unconfirmed);
+        let rules = rules.map(|rule| rule.name()).join(", ");
+        let verdict = outcome.verdict.name();
         comments.push(match &outcome.verdict {
-            _ if steps.is_empty() => {
-                format!("@{name}: nothing better than its {before} {unit} was found.")
-            }
+            _ if rules.is_empty() => format!(
+                "@{name}: nothing better than its {before} {unit} was found; against itself it is `{verdict}`."
+            ),
             Verdict::Proved => format!(
                 "@{name}: from {before} to {after} {unit}, proved under {}, by {rules}.",
                 model.name
             ),
-            other => format!(
-                "@{name} is left as it was: the check of the result of {rules} is `{}`.",
-                other.name()
-            ),
+            _ => format!("@{name} is left as it was: the check of the result of {rules} is `{verdict}`."),
         });
+        comments.extend(
+            outcome
+                .warnings
+                .iter()
+                .map(|it| format!("  Warning: {it}.")),
+        );
         comments.push(format!("  {}", chain::why_stopped(stop, size)));
         if outcome.verdict == Verdict::Proved {
             let changed = module
@@ -179,6 +186,7 @@ fn optimize(
                     .collect_vec(),
             )
             .with("search", chain::size_to_json(stop, size));
+        comments.extend(checked.reason().map(|reason| format!("  {reason}")));
         results.push(checked);
     }
     match args.format.format {
@@ -190,7 +198,7 @@ fn optimize(
                 .iter()
                 .map(|comment| format!("; {}\n", printable(comment)))
                 .join("");
-            output::verbatim(format!("{comments}\n{best}"))
+            output::document(&format!("{comments}\n{best}"), Spelling::Ir)
         }
     }?;
     Ok(results
@@ -210,7 +218,14 @@ fn miscompile(args: &Args, catalogue: &Catalogue, subjects: &[Subject<'_>]) -> R
             .search
             .run(catalogue, |search| search.miscompile(subject, cost))?
         {
-            Ok(Ok(found)) => found,
+            Ok(Ok(found)) if matches!(found.outcome.verdict, Verdict::Refuted { .. }) => found,
+            Ok(Ok(found)) => {
+                let verdict = found.outcome.verdict.name();
+                reasons.push(format!(
+                    "@{name}: the last check of a candidate is `{verdict}`."
+                ));
+                continue;
+            }
             Ok(Err((stop, size))) => {
                 reasons.push(format!("@{name}: {}", chain::why_stopped(stop, size)));
                 continue;

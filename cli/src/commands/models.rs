@@ -6,6 +6,7 @@ use anyhow::Result;
 use relive_spec::model::{Key, Model};
 use serde_json::{Map, Value, json};
 
+use crate::defuse::Spelling;
 use crate::options::{Format, FormatOption};
 use crate::output;
 use crate::status::Status;
@@ -41,7 +42,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         (Format::Json, []) => output::json(&models_json(Model::built_in())),
         (Format::Json, models) => output::json(&models_json(models)),
         (Format::Text, []) => output::text(write_built_in),
-        (Format::Text, [model]) => output::verbatim(model.to_toml()),
+        (Format::Text, [model]) => output::document(&model.to_toml(), Spelling::Json),
         (Format::Text, models) => output::text(|out| write_differences(out, models)),
     }?;
     Ok(Status::Success)

@@ -16,7 +16,7 @@ use crate::passes::{
 use crate::report::ReportFormat;
 use crate::runner::Limits;
 use crate::status::Status;
-use crate::toolchain::{ClangOptions, Stage};
+use crate::toolchain::{ClangOptions, Stage, major};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -91,6 +91,9 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     };
     let (runs, notes) = planner.plan(&args.paths)?;
     let runs: Arc<[Run]> = runs.into();
+    if let (Some(_), Some(log)) = (&args.base_opt, runs.iter().find_map(Run::as_log)) {
+        bail!("`{log}` is the log of a run that is over, so --base-opt does not apply");
+    }
 
     let session = args.session(&args.opt, &runs, &options)?;
     let base = args
@@ -98,8 +101,12 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         .as_ref()
         .map(|opt| args.session(opt, &runs, &options));
     let base = base.transpose()?.map(|mut base| {
-        // Both builds get the same IR, and only the findings of the new one are saved.
-        (base.clang, base.judge.save) = (Arc::clone(&session.clang), Save::None);
+        // IR of one release serves both builds best, but another release may not read it.
+        let release = |it: &Session| it.settings.llvm.as_deref().map(|it| major(it).to_owned());
+        if release(&base) == release(&session) {
+            base.clang = Arc::clone(&session.clang);
+        }
+        base.judge.save = Save::None;
         base
     });
     let threads = args.jobs.map_or(0, NonZeroUsize::get);

@@ -9,6 +9,7 @@ use relive_litmus::{Expected, Pair, Reduction, Transformation};
 use serde_json::json;
 
 use crate::case::Case;
+use crate::defuse::Spelling;
 use crate::input::Source;
 use crate::options::{self, Format, FormatOption, ModelOption};
 use crate::output;
@@ -130,7 +131,7 @@ fn print(
         output::note("time ran out; reduce the result again, or raise --time-limit");
     }
     match args.format.format {
-        Format::Text => output::verbatim(litmus)?,
+        Format::Text => output::document(&litmus, Spelling::Ir)?,
         Format::Json => output::json(&json!({
             "name": original.name(),
             "model": options.model.name,

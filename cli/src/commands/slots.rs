@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use relive_checker::llvm::{Coloring, Llc, Tool};
 use relive_checker::{Subject, Verdict, slots};
-use relive_ir::{Function, Module, Op};
+use relive_ir::{Function, Linkage, Module, Op};
 use relive_litmus::Pair;
 use relive_spec::model::Model;
 
@@ -84,7 +84,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             args.file.display()
         );
     }
-    let (mut sharings, mut skipped) = (Vec::new(), Vec::new());
+    let (mut sharings, mut skipped, mut best) = (Vec::new(), Vec::new(), Status::Success);
     for function in module
         .definitions()
         .filter(|f| wanted.is_none_or(|name| f.name == name))
@@ -93,7 +93,15 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             .iter()
             .find(|coloring| function.name == *coloring.function);
         let reason = match coloring.zip(Subject::new(&module, &function.name)) {
-            None => "llc does not compile it under this name",
+            None => {
+                // It may have been compiled under another, with slots that nothing checks.
+                if function.linkage != Linkage::AvailableExternally
+                    && allocas(function).next().is_some()
+                {
+                    best = Status::Inconclusive;
+                }
+                "llc does not compile it under this name"
+            }
             Some(_) if allocas(function).next().is_none() => "it has no alloca",
             Some((coloring, source)) => {
                 sharings.push(Sharing {
@@ -114,7 +122,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         ));
     }
     if args.all_models || args.from.is_some() {
-        return across_models(args, &sharings, model, skipped.len());
+        return Ok(across_models(args, &sharings, model, skipped.len())?.max(best));
     }
     let report = Report {
         title: format!("stack slots of {}", args.file.display()),
@@ -123,7 +131,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         ..Report::default()
     };
     report.print(args.format.format, Detail::full_if(args.full_trace))?;
-    Ok(report.status())
+    Ok(report.status().max(best))
 }
 
 fn allocas(function: &Function) -> impl Iterator<Item = relive_ir::LocalId> {

@@ -90,6 +90,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             "{DOUBTFUL}not a test{DOUBTFUL:#}: `{file}` has no EXPECT line"
         ));
     }
+    cases.iter().for_each(Case::note_gaps);
     if jobs.is_empty() {
         output::note(format_args!("{DOUBTFUL}no test found{DOUBTFUL:#}"));
     }
@@ -117,7 +118,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     }?;
     // A file that was asked for by name, and tests nothing, is not a pass.
     let untested = named.iter().map(|_| Status::Inconclusive);
-    Ok(statuses.into_iter().chain(untested).collect())
+    let gaps = cases.iter().map(Case::best_status);
+    Ok(statuses.into_iter().chain(untested).chain(gaps).collect())
 }
 
 fn jobs(cases: &[Case]) -> Result<Vec<Job<'_>>> {

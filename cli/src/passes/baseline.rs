@@ -15,14 +15,25 @@ const VERSION: u32 = 1;
 const HEADER: &str = "# What `relive passes` is known not to prove. Refresh it with --update-baseline,\n\
                       # which keeps any `note` that you add to an entry.\n\n";
 
-/// Names a finding by what survives edits and new builds: no lines, step numbers or hashes, nor
-/// the kind of fault, which depends on the counterexample that the solver happens to find.
+/// Names a finding by what survives edits and new builds: no lines, step numbers or hashes.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Key {
     pub(super) file: String,
     pub(super) pass: String,
     pub(super) function: String,
     pub(super) verdict: Standing,
+    /// The kind of a refutation. An entry without one stands for any kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) kind: Option<String>,
+}
+
+impl Key {
+    fn of_any_kind(&self) -> Key {
+        Key {
+            kind: None,
+            ..self.clone()
+        }
+    }
 }
 
 /// The ways of not being proved.
@@ -138,13 +149,21 @@ impl Baseline {
         }
     }
 
-    /// What the findings should hold.
-    pub(super) fn expected_of(&self, findings: &Findings) -> Tally {
+    /// What the findings should hold. Entries without a kind take those that were `found`.
+    pub(super) fn expected_of(&self, findings: &Findings, found: &Tally) -> Tally {
         let settles = self.settles(findings);
         let mut tally = Tally::new();
         for entry in self.known.iter().filter(|entry| settles(entry)) {
             let count = tally.entry(entry.key.clone()).or_default();
             *count = count.saturating_add(entry.count);
+        }
+        for (key, &count) in found.iter().filter(|(key, _)| key.kind.is_some()) {
+            let excess = count.saturating_sub(tally.get(key).copied().unwrap_or(0));
+            if let Some(spare) = tally.get_mut(&key.of_any_kind()) {
+                let taken = excess.min(*spare);
+                *spare -= taken;
+                *tally.entry(key.clone()).or_default() += taken;
+            }
         }
         tally
     }
@@ -153,14 +172,14 @@ impl Baseline {
     pub(super) fn update(&mut self, findings: &Findings, found: &Tally) -> Result<()> {
         let settles = self.settles(findings);
         let (old, mut known): (Vec<_>, Vec<_>) = self.known.drain(..).partition(settles);
-        let mut notes: BTreeMap<_, _> = old
+        let notes: BTreeMap<_, _> = old
             .into_iter()
             .filter_map(|entry| Some((entry.key, entry.note?)))
             .collect();
         known.extend(found.iter().map(|(key, &count)| Entry {
             key: key.clone(),
             count,
-            note: notes.remove(key),
+            note: notes.get(key).or(notes.get(&key.of_any_kind())).cloned(),
         }));
         known.sort_by(|a, b| a.key.cmp(&b.key));
         self.known = known;

@@ -34,8 +34,9 @@ impl Cache {
 
         let mut model = options.model.clone();
         (model.name, model.description) = Default::default();
+        let solver = relive_checker::z3_version();
         let mut salt = blake3::Hasher::new();
-        salt.update(format!("{}{:?}", model.to_toml(), options.step_limit).as_bytes());
+        salt.update(format!("{:?}", (model.to_toml(), options.step_limit, solver)).as_bytes());
         Ok(Some(Cache {
             folder: folder.join(&build.finalize().to_hex()[..16]),
             salt,
@@ -43,19 +44,18 @@ impl Cache {
         }))
     }
 
-    fn path(&self, content: [blake3::Hash; 2]) -> PathBuf {
+    fn path(&self, content: blake3::Hash) -> PathBuf {
         let mut key = self.salt.clone();
-        key.update(content[0].as_bytes())
-            .update(content[1].as_bytes());
+        key.update(content.as_bytes());
         self.folder.join(&key.finalize().to_hex()[..32])
     }
 
     /// A damaged entry counts as missing.
-    pub(super) fn get<T: DeserializeOwned>(&self, content: [blake3::Hash; 2]) -> Option<T> {
+    pub(super) fn get<T: DeserializeOwned>(&self, content: blake3::Hash) -> Option<T> {
         serde_json::from_slice(&fs::read(self.path(content)).ok()?).ok()
     }
 
-    pub(super) fn put(&self, content: [blake3::Hash; 2], entry: &impl Serialize) {
+    pub(super) fn put(&self, content: blake3::Hash, entry: &impl Serialize) {
         let write = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;

@@ -1,163 +1,95 @@
 //! Which functions a step changed, and which of those are to be checked.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::HashSet;
 
-use indexmap::IndexSet;
 use relive_checker::llvm::Step;
-use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Op, Operand, ParseError};
+use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Op};
 
-/// A module that `opt` printed.
-pub(super) struct Dump {
-    pub(super) text: Arc<str>,
-    pub(super) module: Module,
-    /// For each function, a hash that ignores names, lines and debug info.
-    hashes: HashMap<Name, blake3::Hash>,
+use super::dump::Dump;
+use crate::exports::MODULE;
+use crate::symbols::Sort;
+
+/// The functions that have a body in both dumps, and differ or use something that does.
+///
+/// A change to the body or the attributes of a callee does not count: the callee has its own check.
+pub(super) fn changed<'a>(before: &'a Dump, after: &'a Dump) -> Vec<&'a Name> {
+    let names = before.symbols.iter().map(|(name, _)| name);
+    let altered =
+        (before.symbols).with_holders(names.filter(|name| is_altered(before, after, name)));
+    let users: HashSet<_> = altered
+        .iter()
+        .flat_map(|it| before.symbols.users(it))
+        .collect();
+    let was_defined = |name: &Name| {
+        before
+            .symbols
+            .get(name)
+            .is_some_and(|it| it.sort == Sort::Code)
+    };
+    let names = after.module.definitions().map(|function| &function.name);
+    names
+        .filter(|name| was_defined(name) && (differs(before, after, name) || users.contains(name)))
+        .collect()
 }
 
-/// Feeds a [`Hash`](std::hash::Hash) to BLAKE3.
-struct Digest(blake3::Hasher);
-
-impl std::hash::Hasher for Digest {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        let [a, b, c, d, e, f, g, h, ..] = *self.0.finalize().as_bytes();
-        u64::from_le_bytes([a, b, c, d, e, f, g, h])
-    }
+fn differs(before: &Dump, after: &Dump, name: &str) -> bool {
+    let hash = |dump: &Dump| dump.symbols.get(name).map(|symbol| symbol.hash);
+    hash(before) != hash(after)
 }
 
-fn digest(value: impl std::hash::Hash) -> blake3::Hash {
-    let mut digest = Digest(blake3::Hasher::new());
-    value.hash(&mut digest);
-    digest.0.finalize()
-}
-
-impl Dump {
-    pub(super) fn parse(text: &Arc<str>) -> Result<Dump, ParseError> {
-        let module = relive_ir::parse(text, "the dump")?;
-        let functions = module.functions.values();
-        let hashes = functions
-            .map(|f| (f.name.clone(), digest(module.fingerprint(f))))
-            .collect();
-        Ok(Dump {
-            text: Arc::clone(text),
-            module,
-            hashes,
-        })
+/// Whether the same use of `name` may now mean something else.
+fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
+    if !differs(before, after, name) {
+        return false;
     }
-
-    /// The functions that have a body in both dumps, and differ.
-    pub(super) fn changed_since<'a>(
-        &'a self,
-        before: &'a Dump,
-    ) -> impl Iterator<Item = [&'a Function; 2]> {
-        self.module.definitions().filter_map(|new| {
-            let old = before
-                .module
-                .function(&new.name)
-                .filter(|old| !old.is_declaration())?;
-            let differs = before.hashes[&new.name] != self.hashes[&new.name];
-            (differs && !self.is_husk(new)).then_some([old, new])
-        })
-    }
-
-    /// The inliner empties a function that it left dead some time before it deletes it.
-    fn is_husk(&self, function: &Function) -> bool {
-        use Linkage::{AvailableExternally, Internal, LinkOnce, LinkOnceOdr, Private};
-        matches!(
-            function.linkage,
-            Internal | Private | LinkOnce | LinkOnceOdr | AvailableExternally
-        ) && function
-            .instructions()
-            .all(|instruction| instruction.op == Op::Unreachable)
-            && self.module.callers(&function.name).next().is_none()
-            && !self.module.address_is_taken(&function.name)
-    }
-
-    /// A hash of all that a verdict on this function can depend on.
-    pub(super) fn content(&self, name: &Name) -> blake3::Hash {
-        let module = &self.module;
-        let mut parts = Vec::new();
-        let mut names = IndexSet::from([name]);
-        while let Some(&name) = names.get_index(parts.len()) {
-            let mut mention = |name| _ = names.insert(name);
-            parts.push(if let Some(function) = module.function(name) {
-                let operands = function.instructions().flat_map(|i| i.op.operands());
-                operands
-                    .chain(&function.personality)
-                    .for_each(|operand| operand.walk_globals(&mut mention));
-                digest((
-                    name,
-                    self.hashes[name],
-                    self.has_only_plain_callers(function),
-                ))
-            } else if let Some(global) = module.global(name) {
-                global
-                    .initializer
-                    .iter()
-                    .for_each(|value| value.walk_globals(&mut mention));
-                let kind = (
-                    global.linkage,
-                    global.constant,
-                    global.thread_local,
-                    global.externally_initialized,
-                );
-                let contents = global
-                    .initializer
-                    .as_ref()
-                    .map(|value| (value, self.layouts(value)));
-                digest((
-                    name,
-                    kind,
-                    contents,
-                    global.align,
-                    module.alloc_size(&global.ty),
-                ))
-            } else {
-                let target = module.alias(name).map(|alias| &alias.target);
-                target
-                    .iter()
-                    .for_each(|target| target.walk_globals(&mut mention));
-                digest((name, target))
-            });
+    let (Some(old), Some(new)) = (before.module.function(name), after.module.function(name)) else {
+        return true;
+    };
+    let interface = |it: &Function| (it.calling_convention.clone(), it.function_type());
+    let promises = |it: &Function| {
+        let params: Vec<_> = it.params.iter().map(|param| param.attrs.clone()).collect();
+        (it.attrs.clone(), it.return_attrs.clone(), params)
+    };
+    interface(old) != interface(new)
+        || match (old.is_declaration(), new.is_declaration()) {
+            (false, false) => passing(old) != passing(new),
+            // The LangRef has the same body be somewhere else.
+            (false, true) => {
+                old.linkage != Linkage::AvailableExternally || promises(old) != promises(new)
+            }
+            (true, _) => true,
         }
-        digest(parts)
-    }
+}
 
-    /// Named types count by name in an operand, so their layouts have to be added.
-    fn layouts(&self, value: &Operand) -> Vec<(Option<u64>, Option<Vec<u64>>)> {
-        let mut layouts = Vec::new();
-        value.walk(&mut |part| {
-            layouts.push((
-                self.module.alloc_size(&part.ty),
-                self.module.field_offsets(&part.ty),
-            ))
-        });
-        layouts
-    }
+/// The attributes that a call has to repeat, since they say how values are passed.
+fn passing(function: &Function) -> Vec<(usize, String)> {
+    const NAMES: [&str; 8] = [
+        "byval",
+        "sret",
+        "inalloca",
+        "preallocated",
+        "inreg",
+        "nest",
+        "signext",
+        "zeroext",
+    ];
+    let lists = function.params.iter().map(|param| &param.attrs);
+    let lists = lists.chain([&function.return_attrs]).enumerate();
+    let found = lists.flat_map(|(position, list)| {
+        let attributes = NAMES.iter().filter_map(|name| list.named(name));
+        attributes.map(move |attribute| (position, attribute.to_string()))
+    });
+    found.collect()
+}
 
-    /// Whether `norecurse` follows from the callers, which are otherwise no part of the content.
-    fn has_only_plain_callers(&self, function: &Function) -> bool {
-        let never_recurses = |function: &Function| function.attrs.named("norecurse").is_some();
-        never_recurses(function)
-            && self
-                .all_callers(function)
-                .is_some_and(|all| all.into_iter().all(never_recurses))
-    }
-
-    /// The functions that call this one, if nothing else can.
-    pub(super) fn all_callers(&self, function: &Function) -> Option<Vec<&Function>> {
-        let (module, name) = (&self.module, &function.name);
-        if !matches!(function.linkage, Linkage::Internal | Linkage::Private)
-            || module.address_is_taken(name)
-        {
-            return None;
-        }
-        Some(module.callers(name).collect())
-    }
+/// The inliner empties a function that it left dead some time before it deletes it.
+pub(super) fn is_husk(dump: &Dump, name: &str) -> bool {
+    let is_empty = |it: &Function| it.instructions().all(|it| it.op == Op::Unreachable);
+    dump.symbols
+        .get(name)
+        .is_some_and(|it| it.sort == Sort::Code && it.is_discardable())
+        && dump.module.function(name).is_some_and(is_empty)
+        && dump.symbols.users(name).next().is_none()
 }
 
 /// Whether the pass may have relied on what all the callers of a function do.
@@ -190,19 +122,66 @@ impl Selection {
         !self.functions.is_empty() || !self.only_passes.is_empty()
     }
 
-    /// Whether the user's filters let this through.
+    /// Whether the user's filters let this through. What concerns the whole module may concern
+    /// any function and pass.
     pub(super) fn names(&self, pass: &str, function: &str) -> bool {
-        let is_function = |name: &String| name.trim_start_matches('@') == function;
-        // So `coro-split`, as a pipeline spells it, finds `CoroSplitPass`.
-        let plain = |text: &str| text.to_lowercase().replace('-', "");
-        let is_pass = |text: &String| plain(pass).contains(&plain(text));
-        (self.functions.is_empty() || self.functions.iter().any(is_function))
-            && (self.only_passes.is_empty() || self.only_passes.iter().any(is_pass))
+        let (functions, passes) = (&self.functions, &self.only_passes);
+        function == MODULE
+            || ((functions.is_empty() || functions.iter().any(|it| is_function(it, function)))
+                && (passes.is_empty() || passes.iter().any(|it| is_pass(it, pass))))
     }
 
-    pub(super) fn wants(&self, module: &Module, function: &Function) -> bool {
-        self.all || !self.functions.is_empty() || is_of_interest(module, function)
+    /// The filters, as the user gave them, that match none of these passes on functions.
+    pub(super) fn unmatched<'a>(
+        &self,
+        checked: impl Iterator<Item = (&'a str, &'a str)> + Clone,
+    ) -> Vec<String> {
+        let functions = (self.functions.iter())
+            .filter(|filter| !checked.clone().any(|(_, name)| is_function(filter, name)));
+        let passes = (self.only_passes.iter())
+            .filter(|filter| !checked.clone().any(|(pass, _)| is_pass(filter, pass)));
+        let functions = functions.map(|filter| format!("--function {filter}"));
+        functions
+            .chain(passes.map(|filter| format!("--only-pass {filter}")))
+            .collect()
     }
+
+    /// Whether a change to the symbol `name` is wanted. A variable goes with its users.
+    pub(super) fn wants(&self, dump: &Dump, name: &Name) -> bool {
+        let Dump {
+            module, symbols, ..
+        } = dump;
+        let holds = |name: &Name| {
+            module
+                .function(name)
+                .is_some_and(|it| is_of_interest(module, it))
+        };
+        let is_used = || {
+            let holders = symbols.with_holders([name]);
+            holders.iter().flat_map(|it| symbols.users(it)).any(holds)
+        };
+        self.all
+            || !self.functions.is_empty()
+            || *name == MODULE
+            || module
+                .global(name)
+                .is_some_and(|it| it.thread_local.is_some())
+            || match symbols.get(name).map(|symbol| symbol.sort) {
+                Some(Sort::Code) => holds(name),
+                Some(Sort::Data | Sort::Declaration) => is_used(),
+                None => false,
+            }
+    }
+}
+
+fn is_function(filter: &str, name: &str) -> bool {
+    filter.trim_start_matches('@') == name
+}
+
+/// So `coro-split`, as a pipeline spells it, finds `CoroSplitPass`.
+fn is_pass(filter: &str, pass: &str) -> bool {
+    let plain = |text: &str| text.to_lowercase().replace('-', "");
+    plain(pass).contains(&plain(filter))
 }
 
 fn is_of_interest(module: &Module, function: &Function) -> bool {

@@ -167,8 +167,37 @@ impl Findings {
             FailureKind::Crash | FailureKind::Hang => Status::Refuted,
             FailureKind::Error => Status::BadInput,
         });
-        let unfinished = (!self.is_complete()).then_some(Status::Inconclusive);
-        results.chain(failures).chain(unfinished).collect()
+        results
+            .chain(failures)
+            .chain([self.best_status()])
+            .collect()
+    }
+
+    /// The best status that any comparison can give, in view of what was not checked.
+    pub(super) fn best_status(&self) -> Status {
+        if self.refused_by_base().next().is_some() {
+            Status::BadInput
+        } else if self.results.is_empty() || !self.is_complete() || !self.idle_filters().is_empty()
+        {
+            Status::Inconclusive
+        } else {
+            Status::Success
+        }
+    }
+
+    /// The runs for which the base build gives nothing to compare with.
+    pub(super) fn refused_by_base(&self) -> impl Iterator<Item = &Failure> {
+        let failures = self.base.iter().flat_map(|base| &base.failures);
+        failures.filter(|failure| failure.kind == FailureKind::Error)
+    }
+
+    /// The filters that matched no change. A shard cannot tell, so `merge` does.
+    pub(super) fn idle_filters(&self) -> Vec<String> {
+        let checked = self.results.iter().map(|it| (&*it.pass, &*it.name));
+        match self.shard {
+            Some(_) => Vec::new(),
+            None => self.settings.selection.unmatched(checked),
+        }
     }
 
     /// The message of the one run, if it was refused and there is nothing else to report.

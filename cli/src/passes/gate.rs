@@ -84,9 +84,7 @@ impl Gate {
         }?;
         Ok(match comparison? {
             None => findings.status(),
-            Some(comparison) if !comparison.passed => Status::Refuted,
-            Some(_) if findings.results.is_empty() => Status::Inconclusive,
-            Some(_) => Status::Success,
+            Some(comparison) => comparison.status().max(findings.best_status()),
         })
     }
 
@@ -101,19 +99,33 @@ impl Gate {
             }
             return Ok(Some(Comparison::of(
                 Against::Baseline,
-                &baseline.expected_of(findings),
+                &baseline.expected_of(findings, &found),
                 &found,
+                findings,
             )));
         }
         Ok(findings.base.as_ref().map(|base| {
-            let [was, now] = [base, findings].map(|findings| tally(findings, str::to_owned));
-            Comparison::of(Against::BaseOpt, &was, &now)
+            let [mut was, now] = [base, findings].map(|findings| tally(findings, str::to_owned));
+            // A file that the base build refused has no fault to be fixed, nor to excuse one.
+            was.retain(|key, _| key.verdict != Standing::Error);
+            Comparison::of(Against::BaseOpt, &was, &now, findings)
         }))
     }
 }
 
 impl Comparison {
-    fn of(against: Against, was: &Tally, now: &Tally) -> Comparison {
+    fn is_alike(&self) -> bool {
+        self.new.is_empty() && (self.gone.is_empty() || self.against == Against::BaseOpt)
+    }
+
+    fn status(&self) -> Status {
+        match self.is_alike() {
+            true => Status::Success,
+            false => Status::Refuted,
+        }
+    }
+
+    fn of(against: Against, was: &Tally, now: &Tally, findings: &Findings) -> Comparison {
         let count = |tally: &Tally, key: &Key| tally.get(key).copied().unwrap_or(0);
         let excess = |more: &Tally, less: &Tally| -> Vec<Difference> {
             let keys = more
@@ -126,14 +138,14 @@ impl Comparison {
             })
             .collect()
         };
-        let (new, gone) = (excess(now, was), excess(was, now));
-        let passed = new.is_empty() && (gone.is_empty() || against == Against::BaseOpt);
-        Comparison {
+        let mut comparison = Comparison {
             against,
-            new,
-            gone,
-            passed,
-        }
+            new: excess(now, was),
+            gone: excess(was, now),
+            passed: false,
+        };
+        comparison.passed = comparison.is_alike() && findings.best_status() == Status::Success;
+        comparison
     }
 }
 
@@ -144,7 +156,13 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
             Verdict::Refuted { .. } => Standing::Refuted,
             Verdict::Bounded { .. } | Verdict::Unknown { .. } => Standing::Unknown,
         };
-        Some((&record.file, &record.pass, &record.name, verdict))
+        Some((
+            &record.file,
+            &record.pass,
+            &record.name,
+            verdict,
+            record.kind.clone(),
+        ))
     });
     let failures = findings.failures.iter().map(|failure| {
         let verdict = match failure.kind {
@@ -152,10 +170,10 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
             FailureKind::Hang => Standing::Hang,
             FailureKind::Error => Standing::Error,
         };
-        (&failure.file, &failure.pass, &failure.unit, verdict)
+        (&failure.file, &failure.pass, &failure.unit, verdict, None)
     });
     let mut tally = Tally::new();
-    for (file, pass, function, verdict) in results.chain(failures) {
+    for (file, pass, function, verdict, kind) in results.chain(failures) {
         let (file, pass, function) = (name_of(file), pass.clone(), function.clone());
         *tally
             .entry(Key {
@@ -163,6 +181,7 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
                 pass,
                 function,
                 verdict,
+                kind,
             })
             .or_default() += 1;
     }

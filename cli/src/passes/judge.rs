@@ -1,5 +1,6 @@
 //! Gives a verdict on what one step did to one function.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use relive_litmus::Pair;
 use serde::{Deserialize, Serialize};
 
 use super::Cache;
-use super::changes::Dump;
+use super::dump::{self, Dump};
 use super::findings::Record;
 use super::plan::Run;
 use super::save::{self, Save, Saving};
@@ -132,10 +133,13 @@ impl Judge {
     /// are checked in its place, and theirs in turn, up to functions that anyone may call. Also gives
     /// the callers on which the verdict rests.
     fn judge_callers(&self, change: &Change<'_>, alone: Judgement) -> (Judgement, Vec<Name>) {
+        // A step may add a caller, or let the address out, so both sides have a say.
         let callers = |name: &Name| -> Option<Vec<Name>> {
-            let before = &change.dumps[0];
-            let callers = before.all_callers(before.module.function(name)?)?;
-            Some(callers.iter().map(|caller| caller.name.clone()).collect())
+            let sides = (change.dumps.iter()).filter(|dump| dump.symbols.get(name).is_some());
+            let callers: Vec<_> = sides
+                .map(|dump| dump.all_callers(name))
+                .collect::<Option<_>>()?;
+            Some(callers.into_iter().flatten().cloned().collect())
         };
         let Some(first) = callers(&change.name) else {
             return (alone, Vec::new());
@@ -170,7 +174,11 @@ impl Judge {
             total.cached &= judgement.cached;
             total.outcome.queries += judgement.outcome.queries;
             match (&judgement.outcome.verdict, callers(&name)) {
-                (Verdict::Proved, _) => through.push(name),
+                (Verdict::Proved, _) => {
+                    total.outcome.warnings.extend(judgement.outcome.warnings);
+                    total.outcome.warnings.dedup();
+                    through.push(name);
+                }
                 (_, Some(above)) => pending.extend(above),
                 (Verdict::Refuted { .. }, None) => return (judgement, vec![name]),
                 (_, None) => doubt = Some((judgement, vec![name])),
@@ -184,8 +192,11 @@ impl Judge {
         let Some(cache) = &self.cache else {
             return self.check(pair);
         };
-        let content = change.dumps.each_ref().map(|dump| dump.content(name));
-        if let Some(judgement) = cache.get(content) {
+        let dumps = change.dumps.each_ref().map(|dump| &**dump);
+        // Only a proof quotes no names or lines, and so can serve another text.
+        let meaning = dump::meaning(dumps, name);
+        let wording = LazyCell::new(|| dump::wording(dumps, name));
+        if let Some(judgement) = cache.get(meaning).or_else(|| cache.get(*wording)) {
             return Judgement {
                 cached: true,
                 ..judgement
@@ -193,7 +204,8 @@ impl Judge {
         }
         let judgement = self.check(pair);
         if self.is_repeatable(&judgement) {
-            cache.put(content, &judgement);
+            let is_proof = judgement.outcome.verdict == Verdict::Proved;
+            cache.put(if is_proof { meaning } else { *wording }, &judgement);
         }
         judgement
     }
@@ -214,7 +226,7 @@ impl Judge {
         let start = Instant::now();
         let gone = || {
             Verdict::Unknown {
-                reason: "the step deletes a caller".to_owned(),
+                reason: "the step adds or deletes a caller".to_owned(),
             }
             .into()
         };

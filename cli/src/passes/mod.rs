@@ -7,6 +7,7 @@
 mod baseline;
 mod cache;
 mod changes;
+mod dump;
 mod findings;
 mod gate;
 mod judge;

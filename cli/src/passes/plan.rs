@@ -1,14 +1,17 @@
 //! Turns files and folders into runs of `opt`.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use relive_ir::limits;
 use walkdir::WalkDir;
 
 use super::findings::Note;
 use super::lit;
+use crate::input;
 use crate::toolchain::{self, Clang, Language};
 
 /// The folder for saved steps.
@@ -21,12 +24,16 @@ pub(crate) struct Run {
     /// The path as reports give it.
     pub(super) file: String,
     pub(super) kind: Kind,
+    /// The contents of a pipe, which can be read only once.
+    piped: Option<Arc<[u8]>>,
 }
 
 pub(super) enum Kind {
     /// `opt` is given these flags, which name the passes.
     Live(Vec<String>),
     Log,
+    /// The file asks for something that cannot be checked, for this reason.
+    Gap(String),
 }
 
 impl Run {
@@ -34,7 +41,7 @@ impl Run {
     pub(super) fn pipeline(&self) -> String {
         match &self.kind {
             Kind::Live(flags) => shell_words::join(flags),
-            Kind::Log => String::new(),
+            Kind::Log | Kind::Gap(_) => String::new(),
         }
     }
 
@@ -42,15 +49,26 @@ impl Run {
         matches!(self.kind, Kind::Live(_))
     }
 
-    /// What `opt` reads.
-    pub(super) fn ir(&self, clang: &Clang) -> Result<Vec<u8>> {
-        toolchain::read_ir(&self.path, clang)
+    /// The name of its file, if that is a log.
+    pub(crate) fn as_log(&self) -> Option<&str> {
+        matches!(self.kind, Kind::Log).then_some(&self.file)
     }
 
-    pub(super) fn log(&self) -> Result<BufReader<File>> {
+    /// What `opt` reads.
+    pub(super) fn ir(&self, clang: &Clang) -> Result<Vec<u8>> {
+        match &self.piped {
+            Some(bytes) => toolchain::unwrapped(bytes.to_vec(), &self.file),
+            None => toolchain::read_ir(&self.path, clang),
+        }
+    }
+
+    pub(super) fn log(&self) -> Result<Box<dyn BufRead + Send + '_>> {
+        if let Some(bytes) = &self.piped {
+            return Ok(Box::new(&**bytes));
+        }
         let file =
             File::open(&self.path).with_context(|| format!("cannot read `{}`", self.file))?;
-        Ok(BufReader::new(file))
+        Ok(Box::new(BufReader::new(file)))
     }
 }
 
@@ -83,13 +101,23 @@ impl Planner<'_> {
                     message,
                 })
             };
-            let kinds = self
-                .kinds(&path, &mut note)
+            let piped = read_pipe(&path)?;
+            let mut kinds = self
+                .kinds(&path, piped.as_deref(), &mut note)
                 .with_context(|| format!("cannot read `{file}`"))?;
+            if kinds.is_empty() {
+                let why = "none of its RUN lines has a run of opt to check; name a pipeline with --passes".to_owned();
+                // A folder may hold the tests of other tools too.
+                match paths.iter().any(|named| label(named) == file) {
+                    true => kinds.push(Kind::Gap(why)),
+                    false => note(why),
+                }
+            }
             runs.extend(kinds.into_iter().map(|kind| Run {
                 path: path.clone(),
                 file: file.clone(),
                 kind,
+                piped: piped.clone(),
             }));
         }
         Ok((runs, notes))
@@ -105,6 +133,7 @@ impl Planner<'_> {
         };
         let mut files = Vec::new();
         for entry in WalkDir::new(folder)
+            .follow_links(true)
             .into_iter()
             .filter_entry(|entry| !is_output(entry))
         {
@@ -124,53 +153,76 @@ impl Planner<'_> {
         Ok(files)
     }
 
-    fn kinds(&self, path: &Path, note: &mut impl FnMut(String)) -> Result<Vec<Kind>> {
+    fn kinds(
+        &self,
+        path: &Path,
+        piped: Option<&[u8]>,
+        note: &mut impl FnMut(String),
+    ) -> Result<Vec<Kind>> {
         let passes = |pipeline| Kind::Live(vec![format!("-passes={pipeline}")]);
-        let mut start = Vec::new();
-        // A pipe can be read only once, so it is left for `opt`.
-        if path.is_file() {
-            File::open(path)?.take(1 << 20).read_to_end(&mut start)?;
-        } else if path != Path::new("-") {
+        let mut bytes = Vec::new();
+        if piped.is_none() && Language::of(path).is_none() {
+            // Only a log may be longer, and its start tells that it is one.
+            File::open(path)?
+                .take(limits::FILE_BYTES as u64)
+                .read_to_end(&mut bytes)?;
+        } else if piped.is_none() {
             path.metadata()?;
         }
-        let text = match Language::of(path) {
-            None => String::from_utf8_lossy(&start),
-            Some(_) => "".into(),
-        };
+        let bytes = Some(piped.unwrap_or(&bytes)).filter(|it| !relive_ir::is_bitcode(it));
+        let text = String::from_utf8_lossy(bytes.unwrap_or_default());
         let text = text.trim_start_matches('\u{feff}');
-        if is_log(text) {
+        if self.is_log(text) {
             if self.pipeline.is_some() {
                 bail!("it is the log of a run that is over, so --passes does not apply");
             }
             return Ok(vec![Kind::Log]);
         }
-        Ok(match (self.pipeline, lit::script(text, path)) {
-            (Some(pipeline), _) => vec![passes(pipeline)],
-            (None, Some(script)) => {
-                if script.runs.is_empty() && script.left_out.is_empty() {
-                    note(
-                        "none of its RUN lines runs opt; name a pipeline with --passes".to_owned(),
-                    );
-                }
-                for why in script.left_out {
-                    note(format!("left out a RUN line: {why}"));
-                }
-                script.runs.into_iter().map(Kind::Live).collect()
+        if let Some(pipeline) = self.pipeline {
+            return Ok(vec![passes(pipeline)]);
+        }
+        Ok(match lit::script(text, path) {
+            Some(script) => {
+                script.notes.into_iter().for_each(note);
+                let gaps = script.gaps.into_iter().map(Kind::Gap);
+                script
+                    .runs
+                    .into_iter()
+                    .map(Kind::Live)
+                    .chain(gaps)
+                    .collect()
             }
-            (None, None) if self.has_opt_flags => vec![Kind::Live(Vec::new())],
-            (None, None) => vec![passes(DEFAULT_PIPELINE)],
+            None if self.has_opt_flags => vec![Kind::Live(Vec::new())],
+            None => vec![passes(DEFAULT_PIPELINE)],
+        })
+    }
+
+    /// One dump with its banner may be a paste, or the log of one pass. It is IR if it is less than
+    /// a module, or if the user has passes for it.
+    fn is_log(&self, text: &str) -> bool {
+        let mut banners = text
+            .lines()
+            .filter(|line| line.trim_start_matches("; ").starts_with("*** IR "));
+        let is_paste =
+            || self.pipeline.is_some() || self.has_opt_flags || !text.contains("\n; ModuleID");
+        banners.next().is_some_and(|first| {
+            first.contains("At Start") || banners.next().is_some() || !is_paste()
         })
     }
 }
 
-/// One dump that was pasted with its banner is IR, not a log.
-fn is_log(text: &str) -> bool {
-    let mut banners = text
-        .lines()
-        .filter(|line| line.trim_start_matches("; ").starts_with("*** IR "));
-    banners
-        .next()
-        .is_some_and(|first| first.contains("At Start") || banners.next().is_some())
+/// The contents of `path`, unless it can be read again or is left for clang.
+fn read_pipe(path: &Path) -> Result<Option<Arc<[u8]>>> {
+    if (path.is_file() && path != Path::new("-")) || Language::of(path).is_some() {
+        return Ok(None);
+    }
+    let (name, bytes) = input::read_bytes(path)?;
+    ensure!(
+        bytes.len() <= limits::FILE_BYTES,
+        "`{name}` gives more than {} MiB; a log of that size has to be a file",
+        limits::FILE_BYTES >> 20
+    );
+    Ok(Some(bytes.into()))
 }
 
 fn label(path: &Path) -> String {

@@ -9,16 +9,20 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use relive_checker::Verdict;
-use relive_checker::llvm::{self, Opt, Step, Tool, ToolError};
+use relive_checker::llvm::{self, LogError, Opt, Step, Tool, ToolError};
+use relive_ir::Name;
 
-use super::changes::{self, Dump};
+use super::changes;
+use super::dump::Dump;
 use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
 use super::judge::Change;
 use super::plan::Kind;
 use super::save::Saving;
 use super::shard::Share;
 use super::{Judge, Run, Save, Settings, Shard};
+use crate::exports::{self, MODULE};
 use crate::interrupt;
+use crate::symbols::Symbol;
 use crate::toolchain::{self, Clang};
 
 /// One build of `opt`, on all the runs.
@@ -151,7 +155,8 @@ struct Position {
     steps: usize,
     /// The last module, parsed if that was possible. Each is parsed once, for the steps on both sides.
     last: Option<(Arc<str>, Parsed)>,
-    error: Option<anyhow::Error>,
+    /// The emptied functions that other modules could link with, each with its step and pass.
+    husks: Vec<(usize, String, Name)>,
 }
 
 impl<'a> Worker<'a> {
@@ -162,18 +167,30 @@ impl<'a> Worker<'a> {
 
     fn work(&self) {
         let mut position = Position::default();
-        match &self.run.kind {
+        let started = match &self.run.kind {
             Kind::Live(flags) => self.run_opt(flags, &mut position),
             Kind::Log => self
                 .run
                 .log()
                 .map(|log| self.check(llvm::steps_of_log(log), &mut position)),
+            Kind::Gap(reason) => {
+                self.unchecked(0, "RUN", MODULE, reason.clone());
+                Ok(())
+            }
+        };
+        if let Err(error) = started {
+            self.fail(error, None);
         }
-        .unwrap_or_else(|error| position.error = Some(error));
-        if let Some(error) = position.error {
-            self.fail(error, position.last.as_ref().map(|(text, _)| &**text));
-        }
+        self.report_husks(&mut position);
         self.send(Event::RunEnded);
+    }
+
+    /// An emptied function does no harm only if it is deleted in the end.
+    fn report_husks(&self, position: &mut Position) {
+        for (step, pass, name) in position.husks.drain(..) {
+            let reason = format!("the step empties @{name}, and no later one deletes it");
+            self.unchecked(step, &pass, &name, reason);
+        }
     }
 
     fn run_opt(&self, flags: &[String], position: &mut Position) -> Result<()> {
@@ -209,15 +226,26 @@ impl<'a> Worker<'a> {
     where
         E: Into<anyhow::Error>,
     {
-        let changes = steps.map_while(|step| match step {
-            Ok(step) => Some(self.changes(&step, position)),
+        let changes = steps.map(|step| match step {
+            Ok(step) => self.changes(&step, position),
             Err(error) => {
-                position.error = Some(error.into());
-                None
+                self.no_step(error.into(), position);
+                Vec::new()
             }
         });
         let judge = |change| self.send(Event::Checked(Box::new(self.session.judge.judge(&change))));
         changes.fuse().flatten().par_bridge().for_each(judge);
+    }
+
+    fn no_step(&self, error: anyhow::Error, position: &mut Position) {
+        if let Some(LogError::NoInput { pass } | LogError::NoOutput { pass }) = error.downcast_ref()
+        {
+            position.steps += 1;
+            return self.unchecked(position.steps, pass, MODULE, error.to_string());
+        }
+        // The run never got to delete them, and is reported anyway.
+        position.husks.clear();
+        self.fail(error, position.last.as_ref().map(|(text, _)| &**text));
     }
 
     fn changes(&self, step: &Step, position: &mut Position) -> Vec<Change<'a>> {
@@ -231,23 +259,45 @@ impl<'a> Worker<'a> {
             .last
             .replace((Arc::clone(&step.after), after.clone()));
         let before = before.filter(|(text, _)| Arc::ptr_eq(text, &step.before));
+        if before.is_none() {
+            // Another run of the same log begins.
+            self.report_husks(position);
+        }
         let before = before.map_or_else(|| parse(&step.before), |(_, dump)| dump);
         position.steps += 1;
         let (before, after) = match (before, after) {
             (Ok(before), Ok(after)) => (before, after),
             (_, Err(error)) | (Err(error), _) => {
-                self.unreadable(step, position.steps, &error);
+                // It may have changed anything.
+                let reason = format!("cannot read what opt printed: {error}");
+                self.unchecked(position.steps, &step.pass, MODULE, reason);
                 return Vec::new();
             }
         };
-        let selection = &self.session.settings.selection;
+        position
+            .husks
+            .retain(|(.., name)| after.symbols.get(name).is_some());
+        let is_wanted = |name: &Name| self.is_wanted(&step.pass, name, [&before, &after]);
+        for (name, how) in exports::changes(before.side(), after.side()) {
+            if is_wanted(&name) {
+                let reason = format!("no check of a function covers the change to @{name}: {how}");
+                self.unchecked(position.steps, &step.pass, &name, reason);
+            }
+        }
         let mut changes = Vec::new();
-        for [old, new] in after.changed_since(&before) {
-            if !self.is_ours(&step.pass, &new.name) {
+        for name in changes::changed(&before, &after) {
+            if changes::is_husk(&after, name) {
+                let is_local = after.symbols.get(name).is_some_and(Symbol::is_local);
+                let selection = &self.session.settings.selection;
+                if !is_local && selection.names(&step.pass, name) && selection.wants(&before, name)
+                {
+                    position
+                        .husks
+                        .push((position.steps, step.pass.clone(), name.clone()));
+                }
                 continue;
             }
-            if !selection.wants(&before.module, old) && !selection.wants(&after.module, new) {
-                self.send(Event::Unselected);
+            if !is_wanted(name) {
                 continue;
             }
             changes.push(Change {
@@ -255,35 +305,38 @@ impl<'a> Worker<'a> {
                 step: position.steps,
                 pass: step.pass.clone(),
                 may_know_callers: changes::may_know_callers(step),
-                name: new.name.clone(),
+                name: name.clone(),
                 dumps: [Arc::clone(&before), Arc::clone(&after)],
             });
         }
         changes
     }
 
-    fn is_ours(&self, pass: &str, function: &str) -> bool {
-        self.session.settings.selection.names(pass, function)
-            && self
-                .share
-                .is_none_or(|share| share.owns_change(pass, function))
+    /// Whether this shard is to check a change to `name`. It counts those that are of no interest.
+    fn is_wanted(&self, pass: &str, name: &Name, dumps: [&Dump; 2]) -> bool {
+        let selection = &self.session.settings.selection;
+        if !selection.names(pass, name) || !self.owns(pass, name) {
+            return false;
+        }
+        let is_wanted = dumps.iter().any(|dump| selection.wants(dump, name));
+        if !is_wanted {
+            self.send(Event::Unselected);
+        }
+        is_wanted
     }
 
-    /// A step that cannot be read may have changed anything, so it is never passed over.
-    fn unreadable(&self, step: &Step, number: usize, error: &str) {
-        const NAME: &str = "[module]";
-        if self
-            .share
-            .is_none_or(|share| share.owns_change(&step.pass, NAME))
-        {
-            let reason = format!("cannot read what opt printed: {error}");
-            let record = self.session.judge.record(
-                self.run,
-                number,
-                &step.pass,
-                NAME,
-                Verdict::Unknown { reason }.into(),
-            );
+    fn owns(&self, pass: &str, name: &str) -> bool {
+        self.share.is_none_or(|share| share.owns_change(pass, name))
+    }
+
+    /// What cannot be checked is `unknown`, and never passed over.
+    fn unchecked(&self, step: usize, pass: &str, name: &str, reason: String) {
+        if self.owns(pass, name) {
+            let outcome = Verdict::Unknown { reason }.into();
+            let record = self
+                .session
+                .judge
+                .record(self.run, step, pass, name, outcome);
             self.send(Event::Checked(Box::new(record)));
         }
     }
@@ -312,7 +365,12 @@ impl<'a> Worker<'a> {
                 };
                 toolchain::in_file(error, &self.run.file).to_string()
             }
-            Err(error) => format!("{error:#}"),
+            Err(error) => {
+                if let Some(LogError::Crash { .. }) = error.downcast_ref() {
+                    kind = FailureKind::Crash;
+                }
+                format!("{error:#}")
+            }
         };
         if !self.reports_end {
             return;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::findings::{Failure, Findings, Record, Settings};
 use super::gate::{Against, Comparison, Difference};
-use crate::report::{self, Checked, Detail, printable};
+use crate::report::{self, Checked, Detail, barred, printable};
 use crate::style::{BAD, DOUBTFUL, FAINT, GOOD, HEADING};
 
 /// The text report lists this many reasons. JSON has them all.
@@ -25,6 +25,8 @@ pub(super) struct Summary<'a> {
     reasons: Vec<Reason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     why_empty: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    idle_filters: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<&'a Comparison>,
 }
@@ -102,6 +104,7 @@ impl<'a> Summary<'a> {
             by_pass,
             reasons,
             why_empty: findings.why_empty(),
+            idle_filters: findings.idle_filters(),
             comparison,
         }
     }
@@ -148,14 +151,17 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
     {
         refutation(out, record, &findings.settings)?;
     }
-    for failure in &findings.failures {
-        self::failure(out, failure)?;
-    }
     closing(out, summary)
 }
 
 fn closing(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
     let findings = summary.findings;
+    for each in &findings.failures {
+        failure(out, each, "")?;
+    }
+    for each in findings.refused_by_base() {
+        failure(out, each, " of the base build")?;
+    }
     if !findings.results.is_empty() {
         table(out, summary)?;
     }
@@ -166,6 +172,17 @@ fn closing(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
             "{DOUBTFUL}note{DOUBTFUL:#}: {}: {}",
             printable(&note.file),
             printable(&note.message)
+        )?;
+    }
+    for filter in summary
+        .idle_filters
+        .iter()
+        .filter(|_| summary.why_empty.is_none())
+    {
+        let filter = printable(filter);
+        writeln!(
+            out,
+            "{DOUBTFUL}not checked{DOUBTFUL:#}: no change matches {filter}"
         )?;
     }
     match &summary.why_empty {
@@ -186,9 +203,6 @@ fn closing(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
 /// What a post or a page has to say besides the verdicts, in the words of the text report.
 pub(super) fn remarks(findings: &Findings, known: Option<&Comparison>) -> io::Result<String> {
     let mut out = anstream::StripStream::new(Vec::new());
-    for each in &findings.failures {
-        failure(&mut out, each)?;
-    }
     closing(&mut out, &Summary::of(findings, known))?;
     Ok(String::from_utf8_lossy(&out.into_inner()).into_owned())
 }
@@ -209,19 +223,17 @@ fn refutation(out: &mut dyn Write, record: &Record, settings: &Settings) -> io::
     }
 }
 
-fn failure(out: &mut dyn Write, failure: &Failure) -> io::Result<()> {
+fn failure(out: &mut dyn Write, failure: &Failure, whose: &str) -> io::Result<()> {
     let (kind, run) = (
         failure.kind.name(),
         format!("{} {}", failure.file, failure.pipeline),
     );
     writeln!(
         out,
-        "{BAD}{kind}{BAD:#}: {HEADING}{}{HEADING:#}",
+        "{BAD}{kind}{whose}{BAD:#}: {HEADING}{}{HEADING:#}",
         printable(run.trim_end())
     )?;
-    for line in failure.message.lines() {
-        writeln!(out, "  {}", printable(line))?;
-    }
+    writeln!(out, "  | {}", barred(&failure.message))?;
     if let Some(saved) = &failure.saved {
         writeln!(
             out,
@@ -333,7 +345,8 @@ fn comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
         (gone, gone_style, &comparison.gone),
     ] {
         for Difference { key, was, now } in differences {
-            let what = key.verdict.name();
+            let kind = key.kind.iter().map(|kind| format!(", {}", printable(kind)));
+            let what = key.verdict.name().to_owned() + &kind.collect::<String>();
             let place = format!("{}: {} on @{}", key.file, key.pass, key.function);
             let place = printable(place.trim_end_matches(":  on @"));
             writeln!(

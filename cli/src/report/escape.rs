@@ -29,6 +29,12 @@ pub(super) fn printable_lines(text: &str) -> String {
     lines.map(|line| printable(&line) + "\n").collect()
 }
 
+/// A message that may quote input, with a bar before each line but the first.
+pub(crate) fn barred(text: &str) -> String {
+    let text = printable_lines(text);
+    text.trim_end().replace('\n', "\n  | ")
+}
+
 /// `text`, cut in the middle if it takes more than `columns`: both ends of an instruction matter.
 pub(super) fn shortened(text: &str, columns: usize) -> String {
     fn fitting(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {

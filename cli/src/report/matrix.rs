@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::escape::code_cell;
 use super::text::verdict_style;
 use super::{Checked, Counts, ReportFormat, html, markdown, printable};
+use crate::defuse::Spelling;
 use crate::output;
 use crate::style::HEADING;
 
@@ -66,11 +67,11 @@ impl Matrix {
         match format {
             ReportFormat::Text => output::text(|out| self.write_text(out)),
             ReportFormat::Json => output::json(&self.to_json()),
-            ReportFormat::Html => output::verbatim(html::matrix(self)),
+            ReportFormat::Html => output::document(&html::matrix(self), Spelling::Markup),
             ReportFormat::Markdown => {
                 let mut post = String::new();
                 self.write_markdown(&mut post)?;
-                output::verbatim(post)
+                output::document(&post, Spelling::Ir)
             }
         }
     }

@@ -25,10 +25,11 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 pub(crate) use self::align::Detail;
-pub(crate) use self::escape::{code_span, printable, prose};
+pub(crate) use self::escape::{barred, code_span, printable, prose};
 use self::listing::Listing;
 pub(crate) use self::matrix::{Matrix, MatrixRow};
 pub(crate) use self::readings::Readings;
+use crate::defuse::Spelling;
 use crate::input::Source;
 use crate::output;
 use crate::status::Status;
@@ -168,7 +169,7 @@ impl Serialize for Checked {
 }
 
 /// Something that was not checked.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Skipped {
     pub(crate) name: String,
     pub(crate) reason: String,
@@ -230,8 +231,10 @@ impl Report {
                 report: self,
                 counts: self.counts(),
             }),
-            ReportFormat::Markdown => output::verbatim(markdown::report(self, detail)),
-            ReportFormat::Html => output::verbatim(html::report(self, detail)),
+            ReportFormat::Markdown => {
+                output::document(&markdown::report(self, detail), Spelling::Ir)
+            }
+            ReportFormat::Html => output::document(&html::report(self, detail), Spelling::Markup),
         }
     }
 }

@@ -10,6 +10,7 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::findings::{Cell, Finding, Row, claim_name};
+use crate::defuse::{Spelling, defused};
 use crate::input::Source;
 use crate::output;
 use crate::report::{Detail, Report, ReportFormat, printable, text};
@@ -46,11 +47,13 @@ impl GateReport<'_> {
             GateFormat::Json => output::json(&self.to_json()),
             GateFormat::Markdown => self.to_page()?.print(ReportFormat::Markdown, Detail::Brief),
             GateFormat::Html => self.to_page()?.print(ReportFormat::Html, Detail::Brief),
-            GateFormat::Junit => output::verbatim(self.to_junit().to_string()?),
-            GateFormat::Github => output::text(|out| {
-                self.write_text(out)?;
-                self.write_annotations(out)
-            }),
+            GateFormat::Junit => output::document(&self.to_junit().to_string()?, Spelling::Markup),
+            GateFormat::Github => {
+                output::text(|out| self.write_text(out))?;
+                let mut annotations = Vec::new();
+                self.write_annotations(&mut annotations)?;
+                output::verbatim(&annotations)
+            }
         }
     }
 
@@ -210,7 +213,7 @@ impl GateReport<'_> {
     }
 
     fn write_annotations(&self, out: &mut dyn Write) -> io::Result<()> {
-        let data = |text: &str| printable(text).replace('%', "%25");
+        let data = |text: &str| defused(&printable(text), Spelling::Ir).replace('%', "%25");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         for (row, finding) in self.findings() {
             let level = if finding.status == Status::Success {

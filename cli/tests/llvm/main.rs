@@ -1,8 +1,10 @@
 //! `passes`, `merge` and `slots`, with the real tools of LLVM.
 
+mod changes;
 mod ci;
 mod claims;
 mod findings;
+mod gates;
 mod passes;
 mod reduce;
 mod slots;

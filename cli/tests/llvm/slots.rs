@@ -86,3 +86,17 @@ fn a_missing_or_failing_llc_gets_an_error_with_its_message() {
         assert!(run.stderr.contains(message), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_function_whose_slots_cannot_be_found_does_not_pass() {
+    needs_llvm!(22);
+    let define = |name| format!("define void @{name}() {{\n  %a = alloca i8\n  ret void\n}}\n");
+    let folder = Folder::with(&[("f.ll", &(define("0") + &define("f")))]);
+
+    let (status, report) = folder.json("relive slots f.ll --llc llc-22");
+
+    assert_eq!(
+        (status, listed(&report, &["verdict"])),
+        (3, vec!["proved".to_owned()])
+    );
+}

@@ -1,16 +1,50 @@
-//! Comparing functions across modules.
+//! Comparing symbols across modules.
+
+use std::borrow::Cow;
+use std::fmt::Debug;
 
 use indexmap::IndexSet;
 
 use super::Printer;
 use super::names::Numbers;
-use crate::{Function, Metadata, MetadataId, Module, Name};
+use crate::escape::{is_name_byte, push_quoted, unquote_name};
+use crate::{Alias, Function, Global, Metadata, MetadataId, Module, Name, Operand, Type, Value};
 
-/// A function in a canonical form; see [`Module::fingerprint`]. It is not a hash, so nothing collides.
+/// A symbol in a canonical form; see [`Module::fingerprint`]. It is not a hash, so nothing collides.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(String);
 
-/// The named types and metadata nodes that a function reaches, numbered by first use.
+impl Fingerprint {
+    /// Its text, which is only for comparing and hashing.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The symbols that it names, once for each mention. Unlike a walk over operands, this sees into metadata
+    /// and into what is kept only as text, such as `blockaddress` and `prefix`.
+    pub fn mentions(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let mut rest = self.0.as_str();
+        std::iter::from_fn(move || {
+            loop {
+                rest = &rest[rest.find(['@', '"'])?..];
+                let after_sigil = rest.strip_prefix('@');
+                let text = after_sigil.unwrap_or(rest);
+                let len = match text.strip_prefix('"') {
+                    Some(inside) => inside.find('"')? + 2,
+                    None => (text.bytes())
+                        .take_while(|&byte| is_name_byte(byte) || !byte.is_ascii())
+                        .count(),
+                };
+                rest = &text[len..];
+                if after_sigil.is_some() && len > 0 {
+                    return Some(unquote_name(&text[..len]));
+                }
+            }
+        })
+    }
+}
+
+/// The named types and metadata nodes that a symbol reaches, numbered by first use.
 #[derive(Default)]
 pub(super) struct Canonical<'a> {
     pub(super) types: IndexSet<&'a Name>,
@@ -24,13 +58,72 @@ impl Module {
     /// It covers the data layout, and the contents of types and metadata. Callees and globals count by name
     /// alone: to know that a function behaves the same, compare those as well.
     pub fn fingerprint(&self, function: &Function) -> Fingerprint {
+        let Fingerprint(text) =
+            self.canonical(|printer| printer.function(function, Numbers::Everywhere));
+        // What stands for its own name is no mention of a symbol `@0`.
+        Fingerprint(text.replacen(" @0(", " (", 1))
+    }
+
+    /// Like [`Module::fingerprint`] for a variable, but with its name.
+    pub fn fingerprint_of_global(&self, global: &Global) -> Fingerprint {
+        self.canonical(|printer| {
+            printer.ty(&global.ty);
+            printer.list(&global.initializer, Printer::operand);
+            printer.attachments(" ", &global.metadata);
+            let rest = Global {
+                ty: Type::Void,
+                initializer: None,
+                metadata: Vec::new(),
+                line: 0,
+                ..global.clone()
+            };
+            printer.quote(&rest);
+        })
+    }
+
+    /// Like [`Module::fingerprint`] for an alias or an ifunc, but with its name.
+    pub fn fingerprint_of_alias(&self, alias: &Alias) -> Fingerprint {
+        self.canonical(|printer| {
+            printer.ty(&alias.ty);
+            printer.operand(&alias.target);
+            let target = Operand::new(Type::Void, Value::Poison);
+            printer.quote(&Alias {
+                ty: Type::Void,
+                target,
+                line: 0,
+                ..alias.clone()
+            });
+        })
+    }
+
+    /// The same for what holds for all symbols: the target, the module's assembly, and its flags other than
+    /// those for debug info and profiles.
+    pub fn fingerprint_of_settings(&self) -> Fingerprint {
+        const IDLE: [&str; 4] = [
+            "Debug Info Version",
+            "Dwarf Version",
+            "debug-info-assignment-tracking",
+            "CG Profile",
+        ];
+        let is_idle = |flag: &Metadata| matches!(self.metadata_tuple(flag), Some([_, Metadata::String(key), _]) if IDLE.contains(&&**key));
+        self.canonical(|printer| {
+            printer.quote(&self.triple);
+            // Comdats come and go with the symbols that name them.
+            let assembly = self.directives.iter().filter(|it| !it.starts_with('$'));
+            printer.list(assembly, |printer, line| printer.text(line));
+            let flags = self.named_metadata.get("llvm.module.flags").into_iter();
+            printer.list(flags.flatten().filter(|it| !is_idle(it)), Printer::metadata);
+        })
+    }
+
+    fn canonical<'a>(&'a self, print: impl FnOnce(&mut Printer<'a>)) -> Fingerprint {
         let mut printer = Printer {
             module: Some(self),
             canonical: Some(Canonical::default()),
             ..Printer::default()
         };
         printer.show(format_args!("{:?}\n", self.data_layout.as_str()));
-        printer.function(function, Numbers::Everywhere);
+        print(&mut printer);
         // Both lists grow as their entries are printed. Nodes may mention types, but not the reverse.
         for position in 0.. {
             let Some(id) = printer
@@ -65,6 +158,11 @@ impl Module {
 }
 
 impl Printer<'_> {
+    /// Every field of `value`, so that a new one counts from the start.
+    fn quote(&mut self, value: &impl Debug) {
+        push_quoted(&mut self.out, &format!("{value:?}"));
+    }
+
     /// Whether `metadata` is debug info that a fingerprint leaves out.
     pub(super) fn hides(&self, metadata: &Metadata) -> bool {
         let module = self.module.filter(|_| self.canonical.is_some());

@@ -10,7 +10,7 @@ use relive_checker::{Options, Outcome, Subject, Verdict};
 use relive_ir::{Module, Name};
 use relive_litmus::Pair;
 
-use crate::litmus::{check, check_text, is_refuted, refuted_pair};
+use crate::litmus::{check, check_text, is_refuted, is_vacuous, refuted_pair};
 use crate::program::{Origin, Program};
 use crate::rewrite::Rewriter;
 use crate::rule::{Direction, Rule};
@@ -83,7 +83,7 @@ impl Instances {
                 [&instance.function; 2].map(Name::as_str),
                 options,
             );
-            proved += usize::from(outcome.verdict == Verdict::Proved);
+            proved += usize::from(outcome.verdict == Verdict::Proved && !is_vacuous(&outcome));
             if is_refuted(&outcome) {
                 let description = format!(
                     "The rule {} turns @src, from {}, into @tgt.",
@@ -99,7 +99,10 @@ impl Instances {
                     &description,
                     std::slice::from_ref(&options.model),
                 );
-                let outcome = check_text(&text, options);
+                // The lines of a counterexample are to be those of the file.
+                let outcome = Some(check_text(&text, options))
+                    .filter(is_refuted)
+                    .unwrap_or(outcome);
                 return (proved, Some((text, outcome)));
             }
         }

@@ -6,7 +6,7 @@ use relive_litmus::Pair;
 
 use super::{Finding, in_all_contexts};
 use crate::context::{Action, Context, Dialect, Script, Setting, starts};
-use crate::litmus::{check, check_text, is_refuted, refuted_pair};
+use crate::litmus::{check, check_text, is_refuted, is_vacuous, refuted_pair};
 use crate::rule::{Direction, Rule};
 
 /// A build of `opt`.
@@ -77,7 +77,18 @@ impl Compiler {
             );
             Ok(judge(&program, &output, broken, &description, options))
         });
-        trials.collect()
+        let trials = trials.collect::<Result<Vec<_>, _>>()?;
+        // Any output refines a program that is always undefined, so such a run tests nothing.
+        let (mut vacuous, telling): (Vec<_>, Vec<_>) =
+            trials.into_iter().partition(|it| is_vacuous(&it.outcome));
+        if !telling.is_empty() {
+            return Ok(telling);
+        }
+        for trial in &mut vacuous {
+            let reason = "each program that its pass was given is always undefined".to_owned();
+            trial.outcome.verdict = Verdict::Unknown { reason };
+        }
+        Ok(vacuous)
     }
 
     /// A program that `rule` would miscompile.

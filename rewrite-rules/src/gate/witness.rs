@@ -44,7 +44,11 @@ impl<'r> Refutation<'r> {
         let code = pair.as_ref().map_or(&self.pair.text, |pair| &pair.text);
         let text = refuted_text(code, &description, &options.model);
         let outcome = check_text(&text, options);
-        (text, outcome)
+        if is_refuted(&outcome) {
+            return (text, outcome);
+        }
+        // A second check may run out of time, which does not undo the first.
+        (self.pair.text.clone(), self.outcome.clone())
     }
 
     /// A script that refutes the rule or, failing that, a general context with fewer actions.

@@ -5,14 +5,14 @@ use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
 use egg::Id;
-use relive_checker::{Outcome, Subject};
+use relive_checker::{Outcome, Subject, Verdict};
 use rustc_hash::FxHashSet;
 
 use super::distance::Profile;
 use super::space::{Link, Move, Space, moves};
 use super::{Search, Size, Step, Stop, steps};
 use crate::Inexpressible;
-use crate::litmus::is_refuted;
+use crate::litmus::check;
 use crate::program::{Origin, Program};
 use crate::rule::Rule;
 
@@ -23,20 +23,42 @@ const GLANCE: usize = 2;
 
 /// The answer to [`Search::derive`].
 #[derive(Clone, Debug)]
-pub enum Derivation<'r> {
-    /// These proved rules turn the source into the target. There are none if the two differ only
-    /// in their names and the layout of their blocks.
-    Chain(Vec<Step<'r>>),
-    /// No chain can exist, because the checker refutes the transformation.
-    Refuted(Outcome),
-    /// The search found no chain, which says nothing about the transformation.
-    NoChain {
+#[non_exhaustive]
+pub struct Derivation<'r> {
+    /// What the checker says of the transformation.
+    pub outcome: Outcome,
+    /// The proved rules that turn the source into the target, with each step proved by the checker.
+    /// There are none if the two differ only in their names and the layout of their blocks.
+    pub chain: Result<Vec<Step<'r>>, NoChain>,
+}
+
+/// Why a derivation has no chain.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoChain {
+    /// None can exist.
+    #[error("the transformation is refuted")]
+    Refuted,
+    /// A rule may match code that its proof does not cover, so a chain is no proof by itself.
+    #[error("the checker does not prove the transformation, so it could confirm no chain")]
+    Unproved,
+    /// The search found one that the checker does not confirm.
+    #[error("the rules give a chain, but the check of its use of {rule} is `{}`", verdict.name())]
+    Unconfirmed {
+        /// The rule of the first step that is not proved.
+        rule: String,
+        /// The verdict on that step.
+        verdict: Verdict,
+    },
+    /// Rules cannot speak of one side.
+    #[error(transparent)]
+    Inexpressible(#[from] Inexpressible),
+    /// The search found none.
+    #[error("{stop}")]
+    NotFound {
         /// Why it stopped.
         stop: Stop,
         /// How far it got.
         size: Size,
-        /// What the checker says of the transformation.
-        outcome: Outcome,
     },
 }
 
@@ -61,38 +83,56 @@ struct Front<'r> {
 
 impl<'r> Search<'r> {
     /// Looks for proved rules that turn `source` into `target`.
-    pub fn derive(
+    pub fn derive(&mut self, source: Subject<'_>, target: Subject<'_>) -> Derivation<'r> {
+        let outcome = relive_checker::check(source, target, &self.options);
+        let chain = match outcome.verdict {
+            Verdict::Proved => self.chain(source, target),
+            Verdict::Refuted { .. } => Err(NoChain::Refuted),
+            Verdict::Bounded { .. } | Verdict::Unknown { .. } => Err(NoChain::Unproved),
+        };
+        Derivation { outcome, chain }
+    }
+
+    fn chain(
         &mut self,
         source: Subject<'_>,
         target: Subject<'_>,
-    ) -> Result<Derivation<'r>, Inexpressible> {
+    ) -> Result<Vec<Step<'r>>, NoChain> {
         let origin = Origin::from(source);
         let ends = [Program::lift(origin)?, Program::lift(target.into())?];
         // A tree leaves out what lies outside the body, such as attributes and callees.
-        let outcome = relive_checker::check(source, target, &self.options);
-        if is_refuted(&outcome) {
-            return Ok(Derivation::Refuted(outcome));
-        }
         if let Some(difference) = outside_difference(source, target) {
-            return Err(Inexpressible::new(target, difference));
+            return Err(Inexpressible::new(target, difference).into());
         }
         loop {
             let rules = self.trusted();
             let mut space = Space::new(origin, &rules, self.max_programs, self.options.timeout);
-            match meet(&mut space, &rules, &ends) {
-                Ok(chain) if self.all_proved(&chain) => {
-                    return Ok(Derivation::Chain(steps(origin, chain)));
-                }
-                Ok(_) => {}
-                Err(stop) => {
-                    return Ok(Derivation::NoChain {
-                        stop,
-                        size: space.size(),
-                        outcome,
-                    });
-                }
+            let chain = meet(&mut space, &rules, &ends).map_err(|stop| NoChain::NotFound {
+                stop,
+                size: space.size(),
+            })?;
+            if self.all_proved(&chain) {
+                return self.confirmed(origin, steps(origin, chain));
             }
         }
+    }
+
+    /// The two ends may be right although a program between them is wrong.
+    fn confirmed(
+        &self,
+        origin: Origin<'_>,
+        steps: Vec<Step<'r>>,
+    ) -> Result<Vec<Step<'r>>, NoChain> {
+        let (mut before, name) = (origin.module, origin.function.name.as_str());
+        for step in &steps {
+            let verdict = check([before, &step.module], [name; 2], &self.options).verdict;
+            if verdict != Verdict::Proved {
+                let rule = step.rule.name().to_owned();
+                return Err(NoChain::Unconfirmed { rule, verdict });
+            }
+            before = &step.module;
+        }
+        Ok(steps)
     }
 }
 

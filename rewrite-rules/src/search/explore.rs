@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use egg::Id;
 use indexmap::IndexMap;
-use relive_checker::{Outcome, Subject};
+use relive_checker::{Outcome, Subject, Verdict};
 use relive_ir::Module;
 
 use super::cost::{Cost, Score, weight};
@@ -30,8 +30,11 @@ pub struct Exploration<'r> {
     pub steps: Vec<Step<'r>>,
     /// The source's module, with the best program in the place of the function.
     pub module: Module,
-    /// The check of that program against the source.
+    /// The check of the search's result against the source. Unless that is proved, the best
+    /// program is the source.
     pub outcome: Outcome,
+    /// The rules that led to a result which the checker does not prove.
+    pub unconfirmed: Vec<&'r Rule>,
     /// The cost of the source.
     pub before: u64,
     /// The cost of the best program.
@@ -70,16 +73,22 @@ impl<'r> Search<'r> {
             let best = scores
                 .iter()
                 .find_map(|(&id, score)| Some((space.chain(source, id)?, score.cost)));
-            let (chain, after) = best.expect("the empty chain leads to the source");
+            let (chain, mut after) = best.expect("the empty chain leads to the source");
 
             if self.all_proved(&chain) {
-                let steps = steps(origin, chain);
-                let module = steps
+                let mut steps = steps(origin, chain);
+                let mut module = steps
                     .last()
                     .map_or(origin.module, |last| &last.module)
                     .clone();
                 let outcome = self.check(origin, &module, &self.options.model);
+                let mut unconfirmed = Vec::new();
+                if outcome.verdict != Verdict::Proved {
+                    unconfirmed.extend(steps.drain(..).map(|step| step.rule));
+                    (module, after) = (origin.module.clone(), before);
+                }
                 return Ok(Exploration {
+                    unconfirmed,
                     steps,
                     module,
                     outcome,

@@ -20,7 +20,7 @@ use relive_ir::Module;
 use relive_spec::model::Model;
 
 pub use self::cost::Cost;
-pub use self::derive::Derivation;
+pub use self::derive::{Derivation, NoChain};
 pub use self::explore::Exploration;
 pub use self::unverified::Miscompilation;
 use crate::litmus::{check, under};

@@ -151,7 +151,11 @@ impl<'r> Search<'r> {
             .find(|model| **model != self.options.model)
             .unwrap_or(&self.options.model)
             .clone();
-        let outcome = check_text(&litmus, &under(&model, &self.options));
+        let options = under(&model, &self.options);
+        // The file renames the two functions, which may change the verdict.
+        let outcome = Some(check_text(&litmus, &options))
+            .filter(is_refuted)
+            .unwrap_or_else(|| relive_checker::check(pair.source, pair.target, &options));
         Miscompilation {
             steps: steps.into_iter().zip(homes).collect(),
             litmus,
