@@ -75,9 +75,12 @@ impl Gate<'_> {
             .filter(is_upheld)
             .map(|cell| self.limits.options(&cell.checked.model))
             .collect();
-        row.idle = upheld
-            .iter()
-            .find_map(|options| gate::why_idle(rule, options));
+        // A rule that never fires may be undecided, because its contexts are always undefined.
+        let is_unrefuted = |cell: &&Cell| {
+            cell.claim == Some(Claim::Sound) && cell.checked.counterexample().is_none()
+        };
+        row.idle = (row.cells.iter().filter(is_unrefuted))
+            .find_map(|cell| gate::why_idle(rule, &self.limits.options(&cell.checked.model)));
         if let Some((first, others)) = upheld.split_first().filter(|_| row.idle.is_none()) {
             row.needless = gate::needless_conditions(rule, first);
             // The library consults the built-in models itself.

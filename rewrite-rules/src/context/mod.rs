@@ -77,6 +77,12 @@ impl<'a> Setting<'a> {
         })
     }
 
+    /// Whether any function of this variant can keep the side conditions.
+    pub(crate) fn allows(self, variant: Variant) -> bool {
+        let marked = variant.started | starts(self.rule.sides(self.direction)[0]);
+        Monitor::of(self.rule).begin(marked).is_some()
+    }
+
     /// The rule's two sides in `context`.
     pub(crate) fn pair(self, context: &Context) -> Result<Pair, Misfit> {
         self.pair_with(context, Role::Target)

@@ -10,8 +10,8 @@ use relive_checker::{Options, Outcome, Verdict};
 pub use self::instances::Instances;
 pub use self::pass::{Compiler, Trial};
 use self::witness::Refutation;
-use crate::context::{Context, Setting};
-use crate::litmus::{check_text, is_refuted, under};
+use crate::context::{Context, Setting, Variant};
+use crate::litmus::{check_text, is_refuted, is_vacuous, under};
 use crate::rule::{Claim, Direction, Rule};
 
 /// The small contexts that are tried before a proof, and those that are tried in all.
@@ -204,28 +204,39 @@ fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
     // Plain functions are cheaper, and their counterexamples simpler.
     contexts.sort_by_key(|(_, general)| general.variant.coroutine);
     for (setting, general) in contexts {
+        let variant = general.variant;
         let context = Context::General(general);
         let pair = match setting.pair(&context) {
             Ok(pair) => pair,
             Err(misfit) => return Finding::Undecided(misfit.to_string()),
         };
         let outcome = check_text(&pair.text, options);
-        match outcome.verdict {
-            Verdict::Proved => {}
-            Verdict::Refuted { .. } => {
-                return Finding::Refuted(Box::new(Refutation {
-                    setting,
-                    context,
-                    pair,
-                    outcome,
-                }));
-            }
-            Verdict::Bounded { reason } | Verdict::Unknown { reason } => {
-                return Finding::Undecided(reason);
-            }
+        if is_refuted(&outcome) {
+            return Finding::Refuted(Box::new(Refutation {
+                setting,
+                context,
+                pair,
+                outcome,
+            }));
+        }
+        if let Some(reason) = doubt(setting, variant, outcome) {
+            return Finding::Undecided(reason);
         }
     }
     Finding::Proved
+}
+
+/// Why the check of a general context, which is not refuted, is no proof either.
+fn doubt(setting: Setting<'_>, variant: Variant, outcome: Outcome) -> Option<String> {
+    // The context of a variant that the conditions exclude is undefined by design.
+    if is_vacuous(&outcome) && setting.allows(variant) {
+        let reason = "in one of its general contexts the source is always undefined";
+        return Some(reason.to_owned());
+    }
+    match outcome.verdict {
+        Verdict::Bounded { reason } | Verdict::Unknown { reason } => Some(reason),
+        Verdict::Proved | Verdict::Refuted { .. } => None,
+    }
 }
 
 /// The most general contexts of `rule`, as litmus files. It is proved just if they all are.
@@ -240,4 +251,34 @@ pub fn general_contexts(rule: &Rule) -> Vec<String> {
             .filter_map(move |general| setting.pair(&Context::General(general)).ok())
     });
     pairs.map(|pair| pair.text).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use relive_spec::model::Model;
+
+    use super::*;
+
+    #[test]
+    fn a_source_that_is_always_undefined_proves_only_a_variant_that_cannot_occur() {
+        let text = "rule r { end %a; end %b => end %b; end %a where plain, apart %a %b }";
+        let rules = crate::rule::parse("r.rules".as_ref(), text, &[]).unwrap();
+        let setting = Setting::new(&rules[0], Direction::Forward);
+        let undefined = "define void @src() { unreachable } define void @tgt() { ret void }";
+        let outcome = check_text(undefined, &Options::new(Model::langref()));
+
+        let mut doubts: Vec<_> = (setting.general_contexts().map(|general| general.variant))
+            .map(|it| {
+                (
+                    it.started == Default::default(),
+                    doubt(setting, it, outcome.clone()).is_some(),
+                )
+            })
+            .collect();
+        doubts.sort_unstable();
+        doubts.dedup();
+
+        assert_eq!(outcome.verdict, Verdict::Proved);
+        assert_eq!(doubts, [(false, true), (true, false)]);
+    }
 }
