@@ -74,6 +74,8 @@ attributes! {
     ByVal(Type),
     /// `sret(T)`. Where old IR gives no type, this is the pointee of the parameter.
     StructRet(Type),
+    /// `byref(T)`
+    ByRef(Type),
     /// `range(iN low, high)`: from `low` up to but not including `high`, and it may wrap.
     /// A range wider than 128 bits is an [`Attribute::Other`].
     Range {
@@ -111,6 +113,17 @@ impl Attribute {
         })
     }
 
+    /// Whether this promises of a pointer that it can be read, or else is null.
+    pub fn implies_dereferenceable(&self) -> bool {
+        matches!(
+            self,
+            Self::Dereferenceable(_)
+                | Self::DereferenceableOrNull(_)
+                | Self::StructRet(_)
+                | Self::ByRef(_)
+        )
+    }
+
     /// The keyword, or the key of a string attribute.
     pub fn name(&self) -> &str {
         match self {
@@ -121,6 +134,7 @@ impl Attribute {
             Self::Memory(_) => "memory",
             Self::ByVal(_) => "byval",
             Self::StructRet(_) => "sret",
+            Self::ByRef(_) => "byref",
             Self::Range { .. } => "range",
             Self::Initializes(_) => "initializes",
             Self::Other { name, .. } | Self::String { key: name, .. } => name,

@@ -401,6 +401,14 @@ impl Op {
         )
     }
 
+    /// Whether this is an atomic access or a fence.
+    pub fn is_atomic(&self) -> bool {
+        match self {
+            Op::Load { atomic, .. } | Op::Store { atomic, .. } => atomic.is_some(),
+            op => matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_) | Op::Fence { .. }),
+        }
+    }
+
     /// The call that a `call`, an `invoke` or a `callbr` makes.
     pub fn as_call(&self) -> Option<&Call> {
         match self {

@@ -64,7 +64,8 @@ pub(super) fn unmatched<'a>(
                 a.0 == b.0 && stated == their_stated && (stated.is_some() || a.1 == b.1)
             }
             // The size is a promise, which the machine checks.
-            (Attribute::StructRet(_), Attribute::StructRet(_)) => true,
+            (Attribute::StructRet(_), Attribute::StructRet(_))
+            | (Attribute::ByRef(_), Attribute::ByRef(_)) => true,
             (own, theirs) => own == theirs,
         };
         (entry.scope() == Some(Scope::Passing) || entry.opaque() == Some(Opaque::Setting))

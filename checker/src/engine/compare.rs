@@ -104,6 +104,20 @@ impl Observer<'_, '_, '_> {
                     .collect(),
             );
         }
+        // Two uses that differ in the lowest bit break most of what holds if they are equal.
+        let one_odd = |odd| {
+            undefs
+                .iter()
+                .map(|&undef| (undef, undef.like((undef == odd).into())))
+                .collect()
+        };
+        trials.extend(
+            undefs
+                .first()
+                .filter(|_| undefs.len() > 1)
+                .copied()
+                .map(one_odd),
+        );
         let each = trials.iter().map(|trial| {
             plain_refinement(
                 source.used_again(),

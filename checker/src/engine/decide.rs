@@ -7,10 +7,11 @@ use relive_spec::term::{Op, Term};
 use rustc_hash::FxHashSet;
 
 use super::cases::{Case, Question};
+use super::dropped::{dropped_builtin, dropped_exposure, dropped_promise};
 use super::environment::Manners;
 use super::fault::{Failure, Fault, Mismatch};
 use super::pair::Pair;
-use super::plan::{Plan, dropped_builtin, dropped_promise};
+use super::plan::Plan;
 use super::prove::{Effort, Proof};
 use super::search::Reach;
 use super::{Purpose, Stage};
@@ -264,6 +265,9 @@ impl<'a> Judge<'_, 'a> {
         };
         let (own, other) = (run(&stage.source), run(&stage.target));
         let mut review = audit::review(self.plan.source, self.plan.target, &own, &other);
+        review.blocks_proof = review
+            .blocks_proof
+            .or_else(|| dropped_exposure(&own, &other));
         if stage.world.scopes_may_clash() {
             review
                 .blocks_proof

@@ -261,7 +261,7 @@ impl<'a> Engine<'_, 'a> {
             .params
             .iter()
             .flat_map(|it| it.attrs.iter());
-        attributes.any(|it| it.name().starts_with("dereferenceable") || it.name() == "sret")
+        attributes.any(relive_ir::Attribute::implies_dereferenceable)
     }
 
     fn pass_time(&self, state: &mut State<'a>, powers: Powers) {

@@ -20,6 +20,7 @@ mod compare;
 mod decide;
 mod diagnose;
 mod discharge;
+mod dropped;
 mod environment;
 mod explain;
 mod fault;

@@ -224,11 +224,13 @@ impl Observer<'_, '_, '_> {
             .as_ref()
             .zip(target.callee.as_ref())
             .is_some_and(|(own, other)| own != other);
+        let is_call = matches!(source.kind, EventKind::Call { .. });
         if source.kind != target.kind
+            || (is_call && source.passing.uses_other_registers(&target.passing))
             || shape(&source) != shape(&target)
             || (differently_named && !self.engine.are_subjects(&source, &target))
         {
-            match excuse_for_parting(&source, &target) {
+            match excuse_for_parting(&source, &target, || self.engine.target_synchronises()) {
                 Some(what) => self.cannot_tell(format!("{what} is not modelled")),
                 None => self.demand(Term::boolean(false), Fault::Event),
             }
@@ -357,8 +359,12 @@ impl Observer<'_, '_, '_> {
 }
 
 /// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
-/// strengthened, so only a plainly weaker one is a fault.
-fn excuse_for_parting(source: &Event, target: &Event) -> Option<&'static str> {
+/// strengthened, so a fault is only a plainly weaker one, or the loss of all synchronisation.
+fn excuse_for_parting(
+    source: &Event,
+    target: &Event,
+    target_synchronises: impl Fn() -> bool,
+) -> Option<&'static str> {
     use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
     let access = |event: &Event| match &event.kind {
         EventKind::Access {
@@ -385,6 +391,11 @@ fn excuse_for_parting(source: &Event, target: &Event) -> Option<&'static str> {
     match (access(source), access(target)) {
         (Some((own, Some(before))), Some((other, Some(after))))
             if own == other && strength(after) < strength(before) =>
+        {
+            None
+        }
+        (Some((_, Some(before))), _)
+            if strength(before) > strength(Monotonic) && !target_synchronises() =>
         {
             None
         }

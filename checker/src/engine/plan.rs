@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use petgraph::algo::tarjan_scc;
 use relive_ir::{
-    Attribute, Call, CastOp, Cfg, Function, HeapOperation, Instruction, Intrinsic, Linkage,
-    MemoryEffects, Module, Name, Op, Type,
+    Attribute, CastOp, Cfg, Function, HeapOperation, Instruction, Intrinsic, Linkage,
+    MemoryEffects, Name, Op, Type,
 };
-use relive_spec::machine::{Coro, Fidelity, Global, Passing, Program, Side, World, heap_operation};
+use relive_spec::machine::{Coro, Fidelity, Global, Passing, Program, Side, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
@@ -22,84 +22,6 @@ const MAX_COMMON_VARIABLES: usize = 8;
 pub(super) struct Plan<'a> {
     pub source: Subject<'a>,
     pub target: Subject<'a>,
-}
-
-/// A call of which the target may promise less than the source does. That is always
-/// legal, but the callee then has to keep a promise that the target's run knows nothing of.
-pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Option<String> {
-    let (own, other) = (calls_in(source), calls_in(target));
-    let promises = |call: &Call| {
-        let (effects, has) = (call.attrs.memory_effects(), |attribute| {
-            call.attrs.has(&attribute)
-        });
-        let returned = call
-            .args
-            .iter()
-            .any(|argument| argument.attrs.has(&Attribute::Returned));
-        [
-            !effects.other.writes(),
-            !effects.other.reads(),
-            !effects.argmem.writes(),
-            has(Attribute::NoUnwind),
-            has(Attribute::WillReturn),
-            returned,
-        ]
-    };
-    other.iter().find_map(|call| {
-        let name = call
-            .callee_name()
-            .filter(|name| !name.starts_with("llvm."))?;
-        let before: Vec<_> = own
-            .iter()
-            .filter(|own| own.callee_name() == Some(name))
-            .map(|own| promises(own))
-            .collect();
-        let mut lacking = promises(call)
-            .into_iter()
-            .enumerate()
-            .filter(|(_, made)| !made);
-        let after: Vec<_> = other
-            .iter()
-            .filter(|other| other.callee_name() == Some(name))
-            .map(|other| promises(other))
-            .collect();
-        let making =
-            |calls: &[[bool; 6]], index: usize| calls.iter().filter(|made| made[index]).count();
-        let dropped = lacking.any(|(index, _)| making(&before, index) > making(&after, index));
-        dropped.then(|| format!("the target drops an attribute from a call of @{name}"))
-    })
-}
-
-/// A call that allocates or frees in the source may be a plain call in the target. That is legal, but
-/// the two then part on an event.
-pub(super) fn dropped_builtin(
-    source: (&Module, &[&Function]),
-    target: (&Module, &[&Function]),
-) -> Option<String> {
-    let [own, other] = [source, target].map(|(module, functions)| {
-        let calls = functions.iter().flat_map(|&function| {
-            let is_builtin = move |call| heap_operation(module, function, call).is_some();
-            calls_in(&[function])
-                .into_iter()
-                .filter_map(move |call| Some((call.callee_name()?, is_builtin(call))))
-        });
-        calls.counts()
-    });
-    let count = |counts: &std::collections::HashMap<(&Name, bool), usize>, name, is_builtin| {
-        counts.get(&(name, is_builtin)).copied().unwrap_or(0)
-    };
-    let is_dropped = |name| {
-        count(&other, name, true) < count(&own, name, true)
-            && count(&other, name, false) > count(&own, name, false)
-    };
-    let name = own
-        .keys()
-        .map(|key| key.0)
-        .filter(|&name| is_dropped(name))
-        .min_by_key(|name| name.as_str())?;
-    Some(format!(
-        "the target no longer takes @{name} for an allocator"
-    ))
 }
 
 /// For each operation that gives a floating-point number: its name, and whether it stands in a loop.
@@ -226,11 +148,8 @@ impl<'a> Plan<'a> {
         world.target_repeats_floats = repeats_floats(&own, &other);
         target.noop_frames = self.noop_frames(&own);
         let rules_out_undef = |attribute: &Attribute| {
-            use Attribute::{ByVal, Dereferenceable, DereferenceableOrNull, NoUndef, StructRet};
-            matches!(
-                attribute,
-                NoUndef | Dereferenceable(_) | DereferenceableOrNull(_) | StructRet(_) | ByVal(_)
-            )
+            matches!(attribute, Attribute::NoUndef | Attribute::ByVal(_))
+                || attribute.implies_dereferenceable()
         };
         let params = self.source.function.params.iter();
         world.noundef_parameters = params

@@ -4,6 +4,7 @@ use relive_ir::{Instruction, Op, Ordering};
 use relive_spec::machine::{EventKind, Frame, Intrinsic};
 use relive_spec::term::Term;
 
+use super::bodies::with_callees;
 use super::fault::{Demand, Fault, Spot};
 use super::observe::Observer;
 use super::pair::Pair;
@@ -47,6 +48,15 @@ fn is_quiet<'i>(
 }
 
 impl<'a> Engine<'_, 'a> {
+    /// Whether any code that the target may run has an atomic access or a fence.
+    pub(super) fn target_synchronises(&self) -> bool {
+        let functions = with_callees(self.target.module, self.target.subject);
+        functions
+            .iter()
+            .flat_map(|it| it.instructions())
+            .any(|it| it.op.is_atomic())
+    }
+
     /// In a counterexample, what the environment may do to memory at the event at hand. Accesses may
     /// move into a critical section, so at an atomic access it must not touch what they touch.
     pub(super) fn race_free(&self, pair: &Pair<'a>) -> RaceFree {

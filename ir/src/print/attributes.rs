@@ -71,7 +71,7 @@ impl<'a> Printer<'a> {
             Attribute::Dereferenceable(bytes) | Attribute::DereferenceableOrNull(bytes) => {
                 self.show(format_args!("({bytes})"))
             }
-            Attribute::ByVal(ty) | Attribute::StructRet(ty) => {
+            Attribute::ByVal(ty) | Attribute::StructRet(ty) | Attribute::ByRef(ty) => {
                 self.enclosed("(", [ty], Self::ty, ")")
             }
             Attribute::Range { bits, low, high } => {

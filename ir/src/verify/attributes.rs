@@ -47,6 +47,7 @@ fn of_value(attributes: &Attributes, ty: &Type, return_type: &Type) -> Result<()
         | Attribute::Captures(_)
         | Attribute::ByVal(_)
         | Attribute::StructRet(_)
+        | Attribute::ByRef(_)
         | Attribute::Initializes(_) => ty.scalar().is_ptr(),
         _ => true,
     };

@@ -158,7 +158,9 @@ impl<'a> Importer<'a> {
 
     fn attributes(&mut self, attributes: &mut Attributes) {
         for attribute in attributes.iter_mut() {
-            if let Attribute::ByVal(ty) | Attribute::StructRet(ty) = attribute {
+            if let Attribute::ByVal(ty) | Attribute::StructRet(ty) | Attribute::ByRef(ty) =
+                attribute
+            {
                 self.ty(ty);
             }
         }

@@ -53,7 +53,33 @@ impl Form {
     }
 }
 
+/// The sorts of register in which targets pass values.
+#[derive(PartialEq)]
+enum Bank {
+    General,
+    FloatOrVector,
+}
+
+impl Form {
+    fn banks(&self) -> Vec<Bank> {
+        match self {
+            Form::Int(_) | Form::Other(Type::Ptr(_)) => vec![Bank::General],
+            Form::Float(_) | Form::Vector(..) => vec![Bank::FloatOrVector],
+            Form::Array(len, element) => (0..*len).flat_map(|_| element.banks()).collect(),
+            Form::Struct(fields) => fields.iter().flat_map(Form::banks).collect(),
+            Form::Copy(..) | Form::Other(_) => Vec::new(),
+        }
+    }
+}
+
 impl Passing {
+    /// Whether the two surely put some value in different registers.
+    pub fn uses_other_registers(&self, other: &Passing) -> bool {
+        let banks =
+            |it: &Passing| Vec::from_iter(it.values.iter().flat_map(|(form, _)| form.banks()));
+        banks(self) != banks(other)
+    }
+
     /// `values` has the result first.
     pub(super) fn new<'v>(
         module: &Module,

@@ -144,7 +144,10 @@ impl Machine<'_, '_> {
             access: Access::None,
             ..Shown::freely(1, pointer)
         };
-        let operands = operands.into_iter().map(|value| Shown::freely(2, value));
+        let operands = operands.into_iter().map(|value| Shown {
+            access: Access::None,
+            ..Shown::freely(2, value)
+        });
         let mut event = event(
             access.name(),
             access.atomic,

@@ -88,7 +88,7 @@ impl<'a> Machine<'_, 'a> {
             Attribute::NoUndef => return self.well_defined(value, Rule::ValueAttribute),
             Attribute::Dereferenceable(bytes) => (bytes, false),
             Attribute::DereferenceableOrNull(bytes) => (bytes, true),
-            Attribute::StructRet(ref ty) => (self.size_of(ty)?, false),
+            Attribute::StructRet(ref ty) | Attribute::ByRef(ref ty) => (self.size_of(ty)?, false),
             _ => return Ok(value),
         };
         if value.bits.width() != 64 {

@@ -70,10 +70,7 @@ impl<'a> Code<'a> {
             suspends_of: FxHashMap::default(),
             final_suspend: None,
             is_fragment: false,
-            has_atomics: function.instructions().any(|it| match &it.op {
-                Op::Load { atomic, .. } | Op::Store { atomic, .. } => atomic.is_some(),
-                op => matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_)),
-            }),
+            has_atomics: function.instructions().any(|it| it.op.is_atomic()),
             returned: (function.params.iter())
                 .find(|param| param.attrs.has(&Attribute::Returned))
                 .map(|param| param.id),

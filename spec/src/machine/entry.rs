@@ -214,8 +214,7 @@ impl<'a> Machine<'_, 'a> {
     /// may have the environment free its memory.
     fn keep_dereferenceable(&mut self, function: &Function, args: &[Value]) -> Outcome {
         for (param, argument) in function.params.iter().zip(args) {
-            let names = ["dereferenceable", "dereferenceable_or_null", "sret"];
-            if names.iter().any(|name| param.attrs.named(name).is_some()) {
+            if param.attrs.iter().any(Attribute::implies_dereferenceable) {
                 let address = argument.scalar()?.bits;
                 let stays = self.world.block_stays(self.world.block_at(address));
                 self.guard(address.is_zero() | stays, Rule::ValueAttribute)?;

@@ -69,7 +69,9 @@ impl Machine<'_, '_> {
             (Some(index), _) => match self.number(args, index)?.as_word() {
                 Some(align) if align.is_power_of_two() && align <= 1 << 32 => align,
                 _ => {
-                    return unsupported("an allocation whose alignment is no constant power of two");
+                    return unsupported(
+                        "an allocation whose alignment is no constant power of two",
+                    );
                 }
             },
         };
