@@ -223,9 +223,8 @@ impl Row<'_> {
             message: format!("does not need `{condition}`"),
             cell: None,
         });
-        self.all_cells()
-            .filter_map(Cell::finding)
-            .chain(idle)
+        idle.into_iter()
+            .chain(self.all_cells().filter_map(Cell::finding))
             .chain(needless)
             .collect()
     }
