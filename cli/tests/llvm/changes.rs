@@ -1,5 +1,6 @@
 //! Steps that no stock `opt` takes, given as logs.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::{Folder, listed};
@@ -30,6 +31,7 @@ fn doubted(modules: &[&str]) -> Vec<String> {
     let doubted = results.iter().filter(|it| !it.ends_with(" proved"));
     doubted
         .map(|it| it.split(' ').next().unwrap().to_owned())
+        .unique()
         .collect()
 }
 
