@@ -12,29 +12,38 @@
 //! [`decide`] tries them in turn.
 
 mod advance;
+mod bodies;
+mod callee;
+mod cases;
 mod choices;
 mod compare;
 mod decide;
 mod diagnose;
 mod discharge;
+mod dropped;
 mod environment;
 mod explain;
 mod fault;
 mod foresee;
 mod forget;
+mod frames;
 mod generalise;
 mod invariant;
 mod layout;
 mod lint;
+mod notes;
 mod observe;
 mod pair;
 mod plan;
 mod prove;
+mod provenance;
 mod reach;
 mod record;
 mod reentry;
 mod replay;
 mod search;
+mod sharing;
+mod unopened;
 mod watch;
 mod widen;
 
@@ -62,6 +71,7 @@ struct Stage<'a> {
     world: World,
     source: Program<'a>,
     target: Program<'a>,
+    notes: notes::Notes,
 }
 
 /// Everything that stays the same while the two sides run.
@@ -70,6 +80,7 @@ struct Engine<'e, 'a> {
     world: &'e World,
     source: &'e Program<'a>,
     target: &'e Program<'a>,
+    notes: &'e notes::Notes,
     solver: &'e Solver<'e>,
     budget: &'e Budget,
     purpose: Purpose,
@@ -93,6 +104,7 @@ impl<'a> Stage<'a> {
             world: &self.world,
             source: &self.source,
             target: &self.target,
+            notes: &self.notes,
             solver,
             budget,
             purpose,
