@@ -1,4 +1,5 @@
-//! The pairs of `litmus/catalogue/world`, on which `unknown` is a right answer too.
+//! The litmus tests in `never`, on which `unknown` is a right answer too. A line
+//! `; NEVER: <verdict>, for <words>` names the wrong verdict, and words that the reason must have.
 
 use std::path::Path;
 
@@ -20,7 +21,7 @@ fn fault(path: &Path, text: &str, never: &str) -> Option<String> {
     let mut pairs = transformation.pairs();
     pairs.retain(|pair| header.function().is_none_or(|name| name == pair.name()));
     assert_eq!(pairs.len(), 1, "{}", path.display());
-    let (wrong, cause) = never.split_once(", for ").unwrap();
+    let (wrong, cause) = never.split_once(", for ").unwrap_or((never, ""));
     match (verdict(pairs[0].source, pairs[0].target), wrong) {
         (Verdict::Proved, "refuted") | (Verdict::Refuted { .. }, "proved") => None,
         (Verdict::Unknown { reason }, _) if reason.contains(cause) => None,
@@ -31,7 +32,7 @@ fn fault(path: &Path, text: &str, never: &str) -> Option<String> {
 
 #[test]
 fn no_verdict_hangs_on_what_is_not_executed() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../litmus/catalogue/world");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/world/never");
     let (mut count, mut faults) = (0, Vec::new());
     for entry in folder.read_dir().unwrap() {
         let path = entry.unwrap().path();

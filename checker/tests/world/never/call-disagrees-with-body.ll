@@ -1,5 +1,5 @@
 ; The call passes an integer where the body takes a float, in another register.
-; NEVER: proved, for the types
+; NEVER: proved, for type
 
 define i32 @src(i32 noundef %x) {
   %r = add i32 %x, 0

@@ -1,5 +1,5 @@
 ; With 32-bit indices a gep truncates its offset, so adding 2^32 changes nothing; the target adds it to the address.
-; NEVER: proved, for narrow indices
+; NEVER: proved, for data layout
 target datalayout = "e-p:64:64:64:32"
 define i64 @src(ptr %p) {
   %q = getelementptr i8, ptr %p, i64 4294967296

@@ -1,5 +1,5 @@
 ; The target tags an atomicrmw as float and the store and load of the same word as int.
-; NEVER: proved, for `!tbaa`
+; NEVER: proved, for !tbaa
 define i32 @src(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !3
   %o = atomicrmw add ptr %q, i32 1 monotonic
