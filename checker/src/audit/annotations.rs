@@ -1,7 +1,9 @@
 //! What stands on instructions: metadata, operand bundles, flags and calling conventions.
 
+use std::ops::Range;
+
 use relive_ir::world::{Entry, Kind, Opaque, Scope};
-use relive_ir::{Access, Function, Instruction, Intrinsic, Op, Operand};
+use relive_ir::{Access, Function, Instruction, Intrinsic, Metadata, Op, Operand};
 
 use super::infer::{Callee, Object, direct_access};
 use super::promise::Signature;
@@ -15,6 +17,9 @@ enum Verdict {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    if has_new_padding(pair.target, pair.source) && !pair.is_identical() {
+        return unverified("the padding that `!tbaa.struct` marks");
+    }
     match (
         first_claim(pair.target, Verdict::Proof),
         first_duty(pair.source),
@@ -41,10 +46,59 @@ fn first_duty(side: Side<'_>) -> Option<Entry<'_>> {
 }
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    if copies(pair.source)
+        .iter()
+        .any(|(_, padding)| !padding.is_empty())
+    {
+        return may_excuse("the padding that `!tbaa.struct` marks");
+    }
     match first_claim(pair.source, Verdict::Refutation) {
         Some((mark, function)) => may_excuse(format_args!("{mark} in @{}", function.name)),
         None => Ok(()),
     }
+}
+
+/// The length of each copy, and the gaps between the fields of its `!tbaa.struct`. The machine copies
+/// those bytes, although the LangRef lets them be lost.
+fn copies(side: Side<'_>) -> Vec<(Option<u128>, Vec<Range<u128>>)> {
+    let number = |node: &Metadata| match node {
+        Metadata::Value(value) => value.as_int(),
+        _ => None,
+    };
+    let copy = |(_, instruction): (_, &Instruction)| {
+        let call = instruction.op.as_call()?;
+        let is_copy = matches!(
+            Intrinsic::called_by(call)?,
+            Intrinsic::MemCpy | Intrinsic::MemMove
+        );
+        let length = is_copy.then(|| Callee::of(side.module, call).transfer_length())?;
+        let (mut gaps, mut end) = (Vec::new(), 0);
+        if let Some(fields) = instruction
+            .attachment("tbaa.struct")
+            .and_then(|it| side.module.metadata_tuple(it))
+        {
+            for (offset, size) in fields
+                .chunks_exact(3)
+                .filter_map(|it| number(&it[0]).zip(number(&it[1])))
+            {
+                gaps.push(end..offset);
+                end = end.max(offset.saturating_add(size));
+            }
+            gaps.push(end..length.unwrap_or(u128::MAX));
+        }
+        gaps.retain(|gap| !gap.is_empty());
+        Some((length, gaps))
+    };
+    side.instructions().filter_map(copy).collect()
+}
+
+/// Whether a copy has padding that is not that of every copy of its length on the other side.
+fn has_new_padding(side: Side<'_>, other: Side<'_>) -> bool {
+    let theirs = copies(other);
+    copies(side)
+        .iter()
+        .filter(|it| !it.1.is_empty())
+        .any(|own| !theirs.contains(own) || theirs.iter().any(|it| it.0 == own.0 && it.1 != own.1))
 }
 
 /// The first mark that may add undefined behaviour which the engine does not see.

@@ -5,6 +5,7 @@ use relive_ir::{
     Access, AllocationFailure, Attribute, Call, Family, Function, HeapOperation, Intrinsic, Name,
 };
 
+use super::infer::Callee;
 use super::promise::{Place, Promise};
 use super::{Clear, Pair, Side};
 
@@ -108,6 +109,11 @@ pub(super) fn may_make_a_frame(pair: Pair<'_>, call: &Call) -> bool {
         && promised(pair.target) <= promised(pair.source)
 }
 
+/// Passes know no more of `__cxa_throw` than that it does not return.
+fn throws(callee: Callee<'_>) -> bool {
+    callee.may_unwind() && callee.at(Place::Function).has(&Attribute::NoReturn)
+}
+
 /// The library functions that are called as builtins, or that are not. Allocators are executed.
 fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
     let is_library = |&(caller, call): &(&Function, &Call)| {
@@ -115,6 +121,7 @@ fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
             .is_some_and(|it| it.is_declaration() && it.has_library_prototype())
             && side.module.heap_operation_by_name(call).is_none()
             && side.module.calls_builtin(caller, call) == as_builtins
+            && !throws(Callee::of(side.module, call))
     };
     side.calls()
         .filter(is_library)

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use relive_ir::world::{self, Entry, Opaque, Scope};
-use relive_ir::{Attribute, Attributes, Call, CaptureSet, Captures, Function, MemoryEffects};
+use relive_ir::{
+    Access, Attribute, Attributes, Call, CaptureSet, Captures, Function, MemoryEffects,
+};
 
 /// Where an attribute stands in a signature or a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,15 @@ impl<'a> Promise<'a> {
         self.alone().captures()
     }
 
+    /// `MemoryEffects` counts `target_mem` as inaccessible memory, but a promise may single it out.
+    pub(super) fn allows_target_memory_of(self, attributes: &Attributes) -> bool {
+        let (limit, access) = (target_memory(&self.alone()), target_memory(attributes));
+        limit
+            .into_iter()
+            .zip(access)
+            .all(|(limit, access)| limit.intersect(access) == access)
+    }
+
     fn alone(self) -> Attributes {
         Attributes(vec![self.attribute.clone()])
     }
@@ -80,6 +91,7 @@ impl<'a> Promise<'a> {
             _ if attributes.has(self.attribute) => true,
             Some(world::Promise::Memory) => {
                 effects_within(attributes.memory_effects(), self.effects())
+                    && self.allows_target_memory_of(attributes)
             }
             Some(world::Promise::Captures) => {
                 captures_within(attributes.captures(), self.captures())
@@ -99,6 +111,27 @@ impl fmt::Display for Promise<'_> {
             Place::Param(index) => write!(f, "parameter {} of ", index + 1),
         }
     }
+}
+
+fn target_memory(attributes: &Attributes) -> [Access; 2] {
+    ["target_mem0", "target_mem1"].map(|location| {
+        let stated = attributes.iter().filter_map(|attribute| match attribute {
+            Attribute::Memory(memory) => {
+                let listed = memory.locations.iter().rfind(|(name, _)| *name == location);
+                Some(
+                    listed
+                        .map(|it| it.1)
+                        .or(memory.default)
+                        .unwrap_or(Access::None),
+                )
+            }
+            _ => None,
+        });
+        stated.fold(
+            attributes.memory_effects().inaccessiblemem,
+            Access::intersect,
+        )
+    })
 }
 
 pub(super) fn effects_within(effects: MemoryEffects, limit: MemoryEffects) -> bool {

@@ -65,7 +65,14 @@ impl<'a> Body<'a> {
             return Evidence::Against;
         };
         let holds = match (promise.place, kind) {
-            (Place::Function, Kind::Memory) => return self.keeps_effects(promise.effects()),
+            (Place::Function, Kind::Memory) => {
+                let is_allowed = |it: Callee<'_>| {
+                    it.is_intrinsic() || promise.allows_target_memory_of(&it.at(Place::Function))
+                };
+                let by_callees =
+                    Evidence::unless(self.callees().all(is_allowed), Evidence::UpToCallees);
+                return by_callees.max(self.keeps_effects(promise.effects()));
+            }
             (Place::Function, kind) | (Place::Param(_), kind @ Kind::NoFree) => self.keeps(kind),
             (Place::Param(index), kind) => return self.keeps_on_param(index, kind, promise),
             (Place::Result, kind) => kind == Kind::NoAlias && self.returns_fresh(),
