@@ -1,7 +1,7 @@
 //! What function bodies may do, read from their text.
 
 use relive_ir::{Call, CastOp, Function, HeapOperation, Linkage, Module, Name, Op, Operand};
-use relive_spec::machine::{Intrinsic, heap_operation};
+use relive_spec::machine::{Coro, Intrinsic, heap_operation, is_replaceable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) fn named_globals(function: &Function) -> Vec<&Name> {
@@ -46,6 +46,28 @@ pub(super) fn calls_in<'m>(functions: &[&'m Function]) -> Vec<&'m Call> {
     instructions
         .filter_map(|instruction| instruction.op.as_call())
         .collect()
+}
+
+/// Whether all that a call of `function` can run is in the module, and none of it resumes a coroutine.
+pub(super) fn is_closed(module: &Module, function: &Function) -> bool {
+    let is_known = |call: &Call| {
+        let Some(name) = call.callee_name() else {
+            return false;
+        };
+        match Intrinsic::named(name) {
+            Some(Intrinsic::Coro(coro)) => matches!(coro, Coro::Promise | Coro::Done),
+            Some(_) => true,
+            None => module.function(name).is_some_and(has_final_body),
+        }
+    };
+    has_final_body(function)
+        && calls_in(&with_callees(module, function))
+            .into_iter()
+            .all(is_known)
+}
+
+fn has_final_body(function: &Function) -> bool {
+    !function.is_declaration() && !is_replaceable(function.linkage)
 }
 
 pub(super) fn heap_operations<'m>(

@@ -9,7 +9,7 @@ use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
 use super::Stage;
-use super::bodies::{is_inexact, named_globals, reachable};
+use super::bodies::{is_closed, is_inexact, named_globals, reachable};
 use super::plan::Plan;
 
 /// Each set of the coroutines that ask `coro.alloc` is a case, for up to this many of them.
@@ -85,6 +85,14 @@ impl Case {
         stage.target.opaque.extend(self.kept.iter().cloned());
         stage.source.opaque_where_kept = self.kept.clone();
         for program in [&mut stage.source, &mut stage.target] {
+            let module = program.module;
+            let is_closed = |name: &&Name| {
+                module
+                    .function(name)
+                    .is_some_and(|it| is_closed(module, it))
+            };
+            let not_run = self.unopened.iter().chain(&self.kept);
+            program.closed = not_run.filter(is_closed).cloned().collect();
             program.elided_by_caller = self
                 .elided
                 .iter()

@@ -44,8 +44,7 @@ impl<'a> Engine<'_, 'a> {
         mut pair: Pair<'a>,
         arrivals: &mut Vec<Arrival<'a>>,
     ) -> Result<(), Exhausted> {
-        // A proof goes on without the source failing. But the source may have that allocation at
-        // another place, and so a counterexample cannot rest on it.
+        // The source may have that allocation at another place, so a counterexample cannot rest on it.
         let mut unmatched = pair.source.log.expected_allocations.iter();
         let fails_alone = unmatched.any(|allocation| allocation.failed);
         if fails_alone && self.purpose != Purpose::Prove && !self.world.source_never_allocates {
@@ -57,6 +56,10 @@ impl<'a> Engine<'_, 'a> {
         let may_read = self.race_free(&pair).reads;
         let shared = pair.source.windows.iter().map(|it| it.object).collect();
         let mut demands = debts(&mut pair);
+        if fails_alone && self.purpose == Purpose::Prove {
+            let reason = "an allocation that the source does not make here may fail and set errno";
+            demands.push(Demand::never(Fault::Unmodelled(reason.into())));
+        }
         let log = &pair.source.log;
         if self.purpose != Purpose::Prove
             && log.allocations.iter().any(|own| own.failed)

@@ -57,7 +57,8 @@ fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
             (false, true) => {
                 old.linkage != Linkage::AvailableExternally || promises(old) != promises(new)
             }
-            (true, _) => true,
+            // LLVM gives an intrinsic its attributes, whatever the declaration spells out.
+            (true, _) => !name.starts_with("llvm."),
         }
 }
 

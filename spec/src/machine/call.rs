@@ -35,7 +35,7 @@ pub(super) fn is_tail(call: &Call) -> bool {
 }
 
 /// Whether the linker may put another definition, which behaves differently, in this one's place.
-pub(super) fn is_replaceable(linkage: Linkage) -> bool {
+pub fn is_replaceable(linkage: Linkage) -> bool {
     matches!(
         linkage,
         Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::ExternWeak
@@ -270,7 +270,8 @@ impl<'a> Machine<'_, 'a> {
         let has_body = function.is_some_and(|function| {
             !function.is_declaration() && !is_replaceable(function.linkage)
         });
-        let powers = powers(&attrs, &result_attrs, has_body, site.is_some_and(is_tail));
+        let mut powers = powers(&attrs, &result_attrs, has_body, site.is_some_and(is_tail));
+        powers.wait.resumes &= function.is_none_or(|it| !self.program.closed.contains(&it.name));
         let results = self
             .leaves(&invocation.result)?
             .iter()

@@ -47,6 +47,7 @@ use relive_ir::{Instruction, Op};
 
 pub use abi::Passing;
 pub use alias::{Tag, TaggedAccess};
+pub use call::is_replaceable;
 pub use code::{Code, Pc, shows_own_addresses};
 pub use collect::Mentions;
 pub use contents::{Cell, Contents};

@@ -27,6 +27,8 @@ pub struct Program<'a> {
     pub opaque: FxHashSet<Name>,
     /// Those whose calls are treated so only while the target waits at a call of the same function.
     pub opaque_where_kept: FxHashSet<Name>,
+    /// Those among both kinds that make no call which could resume a coroutine.
+    pub closed: FxHashSet<Name>,
     /// What `coro.size` gives in each coroutine that the other side has split.
     pub frame_sizes: FxHashMap<Name, u64>,
     /// Coroutines whose frame the other side does not allocate.
@@ -60,6 +62,7 @@ impl<'a> Program<'a> {
             frame_sizes: FxHashMap::default(),
             elided: FxHashSet::default(),
             opaque_where_kept: FxHashSet::default(),
+            closed: FxHashSet::default(),
             elided_by_caller: FxHashSet::default(),
             asked_to_elide: RefCell::default(),
             noop_frames: FxHashSet::default(),
