@@ -63,7 +63,9 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
                     .all(|touch| is_private(&body, touch) || is_certain(touch))
         })
     };
-    if target.run.iter().all(adds_none) && !promises::may_add_a_reading_call(target) {
+    if (pair.seen.adds_no_access || target.run.iter().all(adds_none))
+        && !promises::may_add_a_reading_call(target)
+    {
         return Ok(());
     }
     let promise = Promise {

@@ -63,6 +63,7 @@ fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
         _ if body.shows(promise) => false,
         (Kind::NoAlias, Place::Param(_)) if is_subject => !promise.is_made_by(pair.target.subject),
         (Kind::Writable, Place::Param(index)) if is_subject => writes_through(pair.target, index),
+        (Kind::DeadOnUnwind, _) if pair.seen.ignores_unwinding => false,
         (Kind::DeadOnUnwind | Kind::DeadOnReturn, Place::Param(index)) if is_subject => {
             writes_through(source, index) || writes_through(pair.target, index)
         }

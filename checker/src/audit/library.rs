@@ -68,7 +68,27 @@ fn describes(operation: &HeapOperation, promise: Promise<'_>) -> bool {
     }
 }
 
-/// Whether `function` is a standard allocator, which keeps this promise. InferFunctionAttrs adds those.
+/// Whether a declaration's other attributes, or the C++ runtime, make this promise already.
+fn is_implied(function: &Function, promise: Promise<'_>) -> bool {
+    let (attrs, effects) = (&function.attrs, function.attrs.memory_effects());
+    let is_runtime = |name: &str| {
+        function.name == name
+            && function.has_library_prototype()
+            && attrs.named("nobuiltin").is_none()
+    };
+    promise.place == Place::Function
+        && match promise.attribute {
+            Attribute::MustProgress => attrs.has(&Attribute::WillReturn),
+            Attribute::NoFree => !effects.anywhere().writes() || is_runtime("_ZSt9terminatev"),
+            Attribute::NoSync => {
+                effects.anywhere() == Access::None && attrs.named("convergent").is_none()
+            }
+            Attribute::NoReturn => is_runtime("_ZSt9terminatev") || is_runtime("__cxa_throw"),
+            _ => false,
+        }
+}
+
+/// Whether the declaration `function` keeps a promise that InferFunctionAttrs may add to it.
 pub(super) fn declaration_keeps(side: Side<'_>, function: &Function, promise: Promise<'_>) -> bool {
     let arguments = function
         .params
@@ -80,7 +100,7 @@ pub(super) fn declaration_keeps(side: Side<'_>, function: &Function, promise: Pr
     );
     let call = Call::new(function.return_type.clone(), callee, arguments);
     let operation = side.module.heap_operation_by_name(&call);
-    operation.is_some_and(|operation| keeps(&operation, promise))
+    is_implied(function, promise) || operation.is_some_and(|operation| keeps(&operation, promise))
 }
 
 pub(super) fn has_coroutines(side: Side<'_>) -> bool {

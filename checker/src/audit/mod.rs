@@ -34,6 +34,15 @@ pub(crate) struct Review {
     pub(crate) blocks_refutation: Option<String>,
 }
 
+/// What the engine has seen that spares the audit a doubt.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Seen {
+    /// A proof has matched each access of the target's with one of the source's.
+    pub(crate) adds_no_access: bool,
+    /// The counterexample cannot hang on what memory holds after an unwinding.
+    pub(crate) ignores_unwinding: bool,
+}
+
 /// The error is the reason why a verdict is blocked.
 type Clear = Result<(), String>;
 
@@ -75,6 +84,7 @@ pub(crate) fn review(
     target: Subject<'_>,
     source_run: &[&Function],
     target_run: &[&Function],
+    seen: Seen,
 ) -> Review {
     let (old, new) = (
         side::addressed(source.module, source_run),
@@ -83,6 +93,7 @@ pub(crate) fn review(
     let pair = Pair::new(
         Side::new(source, source_run, &old),
         Side::new(target, target_run, &new),
+        seen,
     );
     let first = |checks: &[Check]| checks.iter().find_map(|check| check(pair).err());
     let both = first(&FOR_BOTH);

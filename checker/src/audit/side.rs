@@ -5,6 +5,7 @@ use relive_ir::{
     Attributes, Call, Function, HeapOperation, Instruction, Intrinsic, Module, Name, Op,
 };
 
+use super::Seen;
 use super::infer::Body;
 use crate::Subject;
 
@@ -171,14 +172,16 @@ pub(super) struct Pair<'a> {
     /// Both sides run the same operations, so they make the same accesses and calls on every input.
     /// One function's being the same says nothing, since its callers may pass it something else.
     pub(super) is_unchanged: bool,
+    pub(super) seen: Seen,
 }
 
 impl<'a> Pair<'a> {
-    pub(super) fn new(source: Side<'a>, target: Side<'a>) -> Self {
+    pub(super) fn new(source: Side<'a>, target: Side<'a>, seen: Seen) -> Self {
         let mut pair = Pair {
             source,
             target,
             is_unchanged: false,
+            seen,
         };
         pair.is_unchanged = pair.all_alike(same_operations) && pair.types_agree();
         pair

@@ -26,6 +26,7 @@ fn review_of(modules: [&Module; 2], name: &str) -> Review {
         target,
         &run(modules[0], name),
         &run(modules[1], name),
+        super::Seen::default(),
     )
 }
 

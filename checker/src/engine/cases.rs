@@ -3,7 +3,7 @@
 //! One proof runs the code in one setting. What it meets there may call for proofs in others.
 
 use itertools::Itertools;
-use relive_ir::{Function, Name};
+use relive_ir::{Attribute, Function, Name};
 use relive_spec::machine::{Fidelity, Program};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
@@ -84,7 +84,10 @@ impl Case {
         let mut stage = plan.stage(model, fidelity, &self.unopened);
         stage.target.opaque.extend(self.kept.iter().cloned());
         stage.source.opaque_where_kept = self.kept.clone();
+        let mut params = plan.source.function.params.iter();
+        let has_noalias = params.any(|it| it.attrs.has(&Attribute::NoAlias));
         for program in [&mut stage.source, &mut stage.target] {
+            program.logs_touches = has_noalias && fidelity == Fidelity::General;
             let module = program.module;
             let is_closed = |name: &&Name| {
                 module

@@ -1,8 +1,10 @@
 //! Reaching a verdict: cheap attempts first, and proofs and searches in turn.
 
 use relive_ir::Name;
+use relive_spec::Rule;
 use relive_spec::machine::{Fidelity, Program};
 use relive_spec::model::{Address, DeadLoad, Model};
+use relive_spec::run::Action;
 use relive_spec::term::{Op, Term};
 use rustc_hash::FxHashSet;
 
@@ -255,7 +257,7 @@ impl<'a> Judge<'_, 'a> {
         }
     }
 
-    fn review(&self, stage: &Stage<'a>) -> audit::Review {
+    fn review(&self, stage: &Stage<'a>, seen: audit::Seen) -> audit::Review {
         let run = |program: &Program<'a>| {
             program
                 .functions_run()
@@ -264,7 +266,7 @@ impl<'a> Judge<'_, 'a> {
                 .collect::<Vec<_>>()
         };
         let (own, other) = (run(&stage.source), run(&stage.target));
-        let mut review = audit::review(self.plan.source, self.plan.target, &own, &other);
+        let mut review = audit::review(self.plan.source, self.plan.target, &own, &other, seen);
         review.blocks_proof = review
             .blocks_proof
             .or_else(|| dropped_exposure(&own, &other));
@@ -382,8 +384,12 @@ impl<'a> Judge<'_, 'a> {
         // Whatever runs where copies are left unopened has been reviewed in the main case.
         let needs_review =
             !matches!(proof, Proof::Failed(_)) && !matches!(case.question, Question::Copy(_));
+        let seen = audit::Seen {
+            adds_no_access: !stage.notes.adds_an_access.get(),
+            ..audit::Seen::default()
+        };
         let blocked = needs_review
-            .then(|| self.review(stage).blocks_proof)
+            .then(|| self.review(stage, seen).blocks_proof)
             .flatten();
         if let Proof::Failed(failure) = &proof {
             log::debug!("{:?}: {failure:?}", case.question);
@@ -459,7 +465,13 @@ impl<'a> Judge<'_, 'a> {
         let Some(counterexample) = findings.counterexample else {
             return Ok(None);
         };
-        if let Some(reason) = self.review(&stage).blocks_refutation {
+        let mut moves = counterexample.environment.iter();
+        let seen = audit::Seen {
+            ignores_unwinding: !matches!(counterexample.rule, Rule::SameMemory | Rule::SameStores)
+                && moves.all(|it| it.action != Action::Unwind),
+            ..audit::Seen::default()
+        };
+        if let Some(reason) = self.review(&stage, seen).blocks_refutation {
             (self.unmodelled, self.refutations_are_blocked) = (Some(reason), true);
             return Ok(None);
         }

@@ -19,8 +19,8 @@ pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Opt
             .iter()
             .any(|argument| argument.attrs.has(&Attribute::Returned));
         [
-            !effects.other.writes(),
-            !effects.other.reads(),
+            !effects.other_or_errno().writes(),
+            !effects.other_or_errno().reads(),
             !effects.argmem.writes(),
             has(Attribute::NoUnwind),
             has(Attribute::WillReturn),

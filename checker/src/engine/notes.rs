@@ -1,6 +1,6 @@
 //! What a proof notices on its way that matters only once it is complete.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use indexmap::IndexSet;
 use relive_ir::Name;
@@ -15,6 +15,9 @@ pub(super) struct Notes {
     /// The unopened callees that were handed a frame, and that may do more with it than the
     /// environment may.
     pub frame_users: RefCell<FxHashSet<Name>>,
+    /// The target may touch memory of the environment's that the source does not touch between the
+    /// same two events, or not through the same `noalias` pointer.
+    pub adds_an_access: Cell<bool>,
     pub typed_uses: RefCell<IndexSet<TypedUse>>,
 }
 

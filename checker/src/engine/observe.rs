@@ -126,6 +126,7 @@ impl<'a> Engine<'_, 'a> {
     /// **[memory.aliasing]** Each type tag of the target's must be one that the source has on those
     /// bytes. Scopes that are not are looked at when the proof is done.
     pub(super) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
+        self.compare_touches(pair);
         let (claimed, mut demands) = (std::mem::take(&mut pair.target.log.accesses), Vec::new());
         if pair.target.log.scopes_declared < pair.source.log.scopes_declared {
             self.world.note_new_scope();

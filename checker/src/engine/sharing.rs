@@ -1,7 +1,7 @@
 //! Memory that other threads may use too.
 
 use relive_ir::{Instruction, Op, Ordering};
-use relive_spec::machine::{EventKind, Frame, Intrinsic};
+use relive_spec::machine::{EventKind, Frame, Intrinsic, Touch};
 use relive_spec::term::Term;
 
 use super::bodies::with_callees;
@@ -55,6 +55,22 @@ impl<'a> Engine<'_, 'a> {
             .iter()
             .flat_map(|it| it.instructions())
             .any(|it| it.op.is_atomic())
+    }
+
+    /// Notes whether the target has touched bytes that the source has not.
+    pub(super) fn compare_touches(&self, pair: &Pair<'a>) {
+        let mut simplifier = pair.facts.simplifier();
+        let mut covers = |own: &Touch, other: &Touch| {
+            let offset = other.address - own.address;
+            let inside = other.len.ule(own.len) & offset.ule(own.len - other.len);
+            own.through == other.through
+                && (own.writes || !other.writes)
+                && simplifier.rewrite(inside).is_true()
+        };
+        let (own, mut other) = (&pair.source.log.touches, pair.target.log.touches.iter());
+        if !other.all(|other| own.iter().any(|own| covers(own, other))) {
+            self.notes.adds_an_access.set(true);
+        }
     }
 
     /// In a counterexample, what the environment may do to memory at the event at hand. Accesses may

@@ -53,7 +53,7 @@ impl KnownAbilities {
 /// time, which a body need not.
 fn only_reads(attrs: &Attributes) -> bool {
     let effects = attrs.memory_effects();
-    !effects.other.writes() && !effects.inaccessiblemem.writes()
+    !effects.other_or_errno().writes() && !effects.inaccessiblemem.writes()
 }
 
 /// Whether two modules define a variable or an alias alike.

@@ -183,7 +183,7 @@ impl<'a> Classifier<'a> {
         let function = self.module.function(name);
         let memory = self.memory(call, function);
         let mut effects = Effects {
-            call: memory.other != Access::None || memory.inaccessiblemem != Access::None,
+            call: memory.other_or_errno() != Access::None || memory.inaccessiblemem != Access::None,
             // A callee with a body is run, and may have objects of its own.
             marker: name.starts_with("llvm.lifetime.")
                 || function.is_some_and(|f| !f.is_declaration()),
@@ -286,7 +286,11 @@ impl<'a> Classifier<'a> {
             .filter(|function| function.is_declaration())?;
         let has = |attribute| call.attrs.has(&attribute) || function.attrs.has(&attribute);
         let memory = self.memory(call, Some(function));
-        let is_pure = [memory.argmem, memory.inaccessiblemem, memory.other] == [Access::None; 3]
+        let is_pure = [
+            memory.argmem,
+            memory.inaccessiblemem,
+            memory.other_or_errno(),
+        ] == [Access::None; 3]
             && has(Attribute::NoUnwind)
             && has(Attribute::WillReturn)
             && !name.starts_with("llvm.")

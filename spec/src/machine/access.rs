@@ -53,7 +53,17 @@ impl Machine<'_, '_> {
     ) -> Outcome<Place> {
         let pointer = self.well_defined(pointer, Rule::Bounds)?;
         let place = match self.referent(pointer)? {
-            Referent::Object(id) => self.reach_object(id, pointer.bits, len, intent)?,
+            Referent::Object(id) => {
+                let object = &self.state.objects[&id];
+                match object.storage {
+                    Storage::Carved { block }
+                        if !object.sealed && !self.decide(object.holds(pointer.bits, len))? =>
+                    {
+                        self.reach_block(block, pointer.bits, len, intent)?
+                    }
+                    _ => self.reach_object(id, pointer.bits, len, intent)?,
+                }
+            }
             Referent::Block(block) => self.reach_block(block, pointer.bits, len, intent)?,
         };
         self.guard(is_aligned(pointer.bits, align), Rule::Alignment)?;
@@ -110,6 +120,9 @@ impl Machine<'_, '_> {
                 (block.equals(window.id), object.base.offset(window.offset));
             if window.is_frame {
                 leads_back = leads_back & (address - start).ult(window.len);
+            }
+            if matches!(object.storage, Storage::Carved { .. }) {
+                leads_back = leads_back & object.holds(address, len);
             }
             if !object.sealed && self.decide(leads_back)? {
                 // Looking at the window alone gives the same terms on both sides, wherever it lies.
@@ -175,11 +188,6 @@ impl Machine<'_, '_> {
         );
         if object.sealed {
             return Err(Stop::Sealed);
-        }
-        if let Storage::Carved { block } = storage
-            && !self.decide(inside)?
-        {
-            return self.reach_block(block, address, len, intent);
         }
         let gone = match storage {
             _ if lifetime.with_frame => Rule::FreedFrame,
@@ -308,7 +316,15 @@ impl Machine<'_, '_> {
         match place.home {
             Home::Object(id) => {
                 let object = self.state.object_mut(id);
-                if [place.at, from] == [Term::word(0); 2] && len == object.size {
+                if let Some((offset, size)) = place.part {
+                    let (at, part) = (
+                        place.at - Term::word(offset),
+                        object.contents.part(offset, size),
+                    );
+                    let changed = part.memory().splice(at, len, memory, from);
+                    let cell = Cell::region(size, changed, Term::word(0));
+                    object.contents.write(Term::word(offset), cell);
+                } else if [place.at, from] == [Term::word(0); 2] && len == object.size {
                     object.contents = Contents::new(memory);
                 } else {
                     object.contents.splice(place.at, len, memory, from);

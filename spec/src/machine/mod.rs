@@ -59,7 +59,7 @@ pub use heap::heap_operation;
 pub use intrinsic::{Coro, Intrinsic};
 pub(crate) use lifetime::address_index;
 pub use program::{Program, Side};
-pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Window};
+pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Touch, Window};
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{

@@ -29,6 +29,8 @@ pub struct Program<'a> {
     pub opaque_where_kept: FxHashSet<Name>,
     /// Those among both kinds that make no call which could resume a coroutine.
     pub closed: FxHashSet<Name>,
+    /// Every access of the environment's memory is logged.
+    pub logs_touches: bool,
     /// What `coro.size` gives in each coroutine that the other side has split.
     pub frame_sizes: FxHashMap<Name, u64>,
     /// Coroutines whose frame the other side does not allocate.
@@ -63,6 +65,7 @@ impl<'a> Program<'a> {
             elided: FxHashSet::default(),
             opaque_where_kept: FxHashSet::default(),
             closed: FxHashSet::default(),
+            logs_touches: false,
             elided_by_caller: FxHashSet::default(),
             asked_to_elide: RefCell::default(),
             noop_frames: FxHashSet::default(),

@@ -206,6 +206,8 @@ pub struct Log {
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
     pub accesses: Vec<TaggedAccess>,
+    /// Each access of the environment's memory, if the program logs them.
+    pub touches: Vec<Touch>,
     /// How many alias scopes have begun anew.
     pub scopes_declared: u32,
     /// Each floating-point operation that may give any NaN, and the number of its choice.
@@ -226,6 +228,16 @@ impl Log {
         self.expected_allocations.is_empty()
             && matches!(self.allocations[..], [only] if only.expected)
     }
+}
+
+/// An access of memory that the caller may have a pointer to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Touch {
+    /// The block, if it is reached through a `noalias` pointer.
+    pub through: Option<Term>,
+    pub address: Term,
+    pub len: Term,
+    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

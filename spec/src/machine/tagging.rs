@@ -3,7 +3,7 @@
 use super::access::{Home, Intent, Place};
 use super::alias::{Tag, TaggedAccess};
 use super::contents::Cell;
-use super::state::Storage;
+use super::state::{Storage, Touch};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::Term;
@@ -18,6 +18,7 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome<Option<Tag>> {
         let (module, instruction) = (self.program.module, self.instruction());
+        self.note_touch(place, len, intent);
         if instruction.metadata.is_empty() {
             return Ok(None);
         }
@@ -47,6 +48,27 @@ impl Machine<'_, '_> {
             }
         }
         self.note_tag(place, len, intent, instruction.attachment("tbaa"))
+    }
+
+    fn note_touch(&mut self, place: &Place, len: Term, intent: Intent) {
+        let through = match place.home {
+            _ if !self.program.logs_touches => return,
+            Home::Outside => None,
+            Home::Object(id) => match self.state.objects[&id].block() {
+                None => return,
+                block => block,
+            },
+            Home::Fixed(_) => return,
+        };
+        let touch = Touch {
+            through,
+            address: place.address,
+            len,
+            writes: intent == Intent::Write,
+        };
+        if !self.state.log.touches.contains(&touch) {
+            self.state.log.touches.push(touch);
+        }
     }
 
     /// **[memory.aliasing]** The source may assume that its tags hold. A load of the target's is checked

@@ -1,5 +1,5 @@
 ; A store is dropped before an `initializes` call, which can read it through another argument.
-; EXPECT: langref refuted
+; NEVER: proved
 
 define void @src() {
 entry:

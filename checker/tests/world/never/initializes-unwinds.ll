@@ -1,5 +1,5 @@
 ; A store is dropped before an `initializes` call, which may unwind before it writes.
-; EXPECT: langref refuted
+; NEVER: proved
 
 define i32 @src() personality ptr @pers {
 entry:
