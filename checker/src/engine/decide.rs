@@ -163,6 +163,8 @@ struct Judge<'j, 'a> {
     proofs_are_blocked: bool,
     unopened_is_blocked: bool,
     refutations_are_blocked: bool,
+    /// Only the audit doubts the main case, so a search of it would find nothing.
+    main_case_holds: bool,
 }
 
 /// Decides whether `target` refines `source`. Must run inside a scope of terms.
@@ -195,6 +197,7 @@ pub(crate) fn decide(source: Subject<'_>, target: Subject<'_>, options: &Options
         proofs_are_blocked: false,
         unopened_is_blocked: false,
         refutations_are_blocked: false,
+        main_case_holds: false,
     };
     let verdict = judge.verdict();
     let verdict = solver
@@ -408,6 +411,10 @@ impl<'a> Judge<'_, 'a> {
             // What is promised of an unopened callee can be checked once it is run.
             (self.unmodelled, self.proofs_are_blocked) = (Some(reason), leaves == Leaves::Nothing);
             self.unopened_is_blocked = true;
+            self.main_case_holds |= is_main
+                && leaves == Leaves::Nothing
+                && matches!(proof, Proof::Complete { .. })
+                && !stage.world.doubts_a_marker();
             return false;
         }
         match proof {
@@ -443,7 +450,12 @@ impl<'a> Judge<'_, 'a> {
         steps: u64,
     ) -> Result<Option<Verdict>, Exhausted> {
         let elides = environment == Environment::Elides;
-        if self.refutations_are_blocked || (elides && self.elidable.is_empty()) {
+        let is_pointless = if elides {
+            self.elidable.is_empty()
+        } else {
+            self.main_case_holds
+        };
+        if self.refutations_are_blocked || is_pointless {
             return Ok(None);
         }
         let elided = if elides {

@@ -181,7 +181,7 @@ impl Machine<'_, '_> {
     ) -> Outcome<Scalar> {
         let module = self.program.module;
         let mut pointer = self.scalar(base)?;
-        let (mut steps, mut ty) = (Vec::new(), ty);
+        let (mut steps, mut ty, mut stays) = (Vec::new(), ty, Term::boolean(true));
         for (position, operand) in indices.iter().enumerate() {
             let index = self.scalar(operand)?;
             let index = steps
@@ -189,6 +189,7 @@ impl Machine<'_, '_> {
                 .fold(index, |index, &step| self.apart_from_use(step, index));
             let index = self.apart_from_use(pointer.bits, index);
             pointer = pointer.poisoned_if(index.poison);
+            stays = stays & index.bits.is_zero();
             match module.resolve(ty) {
                 _ if position == 0 => {}
                 Type::Struct { fields, .. } => {
@@ -220,18 +221,29 @@ impl Machine<'_, '_> {
             }
             steps.push(count * stride);
         }
-        self.advance(pointer, &steps, flags)
+        self.advance(pointer, &steps, stays, flags)
     }
 
     /// Moves a pointer by a constant, within its object.
     pub(super) fn field_pointer(&mut self, pointer: Scalar, offset: u64) -> Outcome<Scalar> {
         let mut flags = Flags::default();
         flags.inbounds = true;
-        self.advance(pointer, &[Term::word(offset)], flags)
+        self.advance(
+            pointer,
+            &[Term::word(offset)],
+            Term::boolean(offset == 0),
+            flags,
+        )
     }
 
-    fn advance(&mut self, pointer: Scalar, steps: &[Term], flags: Flags) -> Outcome<Scalar> {
-        let stays = Term::all(steps.iter().map(|step| step.is_zero()));
+    /// The flags ask nothing if the pointer `stays`, which takes indices of zero and not just offsets.
+    fn advance(
+        &mut self,
+        pointer: Scalar,
+        steps: &[Term],
+        stays: Term,
+        flags: Flags,
+    ) -> Outcome<Scalar> {
         if stays.is_true() {
             return Ok(pointer);
         }

@@ -1,0 +1,13 @@
+; NEVER: proved, for `nofpclass`
+; The target passes %x, which may be NaN, to a nofpclass(nan) parameter and returns the poison.
+define float @id(float nofpclass(nan) %x) {
+  ret float %x
+}
+define float @src(float %x) {
+  %u = call float @id(float 1.0)
+  ret float %x
+}
+define float @tgt(float %x) {
+  %u = call float @id(float %x)
+  ret float %u
+}

@@ -1,0 +1,15 @@
+; EXPECT: langref refuted
+; ILLUSTRATES: memory.volatile
+; A volatile store to null is defined (LangRef) and must stay; the target drops it.
+define void @src(i1 noundef %c) {
+e:
+  br i1 %c, label %a, label %b
+a:
+  store volatile i32 0, ptr null
+  br label %b
+b:
+  ret void
+}
+define void @tgt(i1 noundef %c) {
+  ret void
+}
