@@ -168,7 +168,9 @@ pub(super) fn is_kept_by_caller<'a>(
     };
     match promise.kind() {
         Some(Kind::NoAlias) => side.body(caller).passes_exclusively(call, index),
-        Some(Kind::Writable) => side.body(caller).is_writable(argument),
+        Some(Kind::Writable) => side
+            .body(caller)
+            .is_writable(argument, &Callee::of(side.module, call).at(promise.place)),
         Some(Kind::DeadOnUnwind) => {
             !Callee::of(side.module, call).may_unwind()
                 || exclusive::dies_on_unwinding(side, caller, call, argument)

@@ -94,7 +94,7 @@ impl<'a> Engine<'_, 'a> {
             .log
             .expected_allocations
             .append(&mut pair.target.log.allocations);
-        pair.source.log.expected_floats = pair.target.log.floats.clone();
+        pair.source.log.expected_evaluations = pair.target.log.evaluations.clone();
         pair.source.log.expected_call = pair.target.event.as_ref().and_then(|it| it.callee.clone());
         if self.purpose != Purpose::Replay {
             pair.source
@@ -140,7 +140,7 @@ impl<'a> Engine<'_, 'a> {
                     let mergeable = self.purpose == Purpose::Prove
                         && in_step
                         && !lags
-                        && self.settle_up(&mut pair)?;
+                        && self.settle_up(&mut pair, leg.may_spin)?;
                     arrivals.push(Arrival::Paused { pair, mergeable });
                 }
             }
@@ -166,7 +166,7 @@ impl<'a> Engine<'_, 'a> {
     }
 
     /// Shows, between events, all that the target owes so far. Says whether that worked.
-    fn settle_up(&self, pair: &mut Pair<'a>) -> Result<bool, Exhausted> {
+    fn settle_up(&self, pair: &mut Pair<'a>, source_may_spin: bool) -> Result<bool, Exhausted> {
         let unmatched_failure = pair
             .source
             .log
@@ -181,6 +181,9 @@ impl<'a> Engine<'_, 'a> {
         demands.extend(self.pair_borrowed_objects(&mut trial));
         demands.extend(self.layout_demands(&mut trial));
         demands.extend(self.aliasing_demands(&mut trial));
+        if source_may_spin {
+            demands.extend(self.forbid_unseen_stores(&trial));
+        }
         let paid = self.discharge(&mut trial, demands, false)?.is_none();
         if paid {
             (trial.source.log, trial.target.log) = Default::default();
@@ -308,6 +311,11 @@ impl<'a> Engine<'_, 'a> {
             if condition.has(Taint::CHOICE) && self.purpose != Purpose::Replay {
                 self.choose(pair, condition);
                 return Ok(Progress::Stepped);
+            }
+            if condition.has(Taint::UNDEF) {
+                // The step would see new bits each time, so no fact could settle it.
+                let what = "a call whose way of ending hangs on undef is not modelled";
+                return Ok(Progress::Stopped(Stop::Unsupported(what.into())));
             }
             return Ok(Progress::Fork(condition));
         }

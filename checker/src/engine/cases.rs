@@ -9,8 +9,9 @@ use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
 use super::Stage;
-use super::bodies::{is_closed, is_inexact, named_globals, reachable};
+use super::bodies::{is_closed, is_inexact, named_globals, reachable, with_callees};
 use super::plan::Plan;
+use super::sharing::loads_volatile;
 
 /// Each set of the coroutines that ask `coro.alloc` is a case, for up to this many of them.
 const MAX_ELIDABLE: usize = 4;
@@ -85,9 +86,10 @@ impl Case {
         stage.target.opaque.extend(self.kept.iter().cloned());
         stage.source.opaque_where_kept = self.kept.clone();
         let mut params = plan.source.function.params.iter();
-        let has_noalias = params.any(|it| it.attrs.has(&Attribute::NoAlias));
+        let needs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
+            || loads_volatile(&with_callees(plan.source.module, plan.source.function));
         for program in [&mut stage.source, &mut stage.target] {
-            program.logs_touches = has_noalias && fidelity == Fidelity::General;
+            program.logs_touches = needs_touches && fidelity == Fidelity::General;
             let module = program.module;
             let is_closed = |name: &&Name| {
                 module

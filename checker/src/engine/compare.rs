@@ -375,7 +375,13 @@ impl Observer<'_, '_, '_> {
                 let (world, freed) = (self.engine.world, self.pair.source.freed.clone());
                 let counts = |at: Term| stretch.counts(world, &freed, at - from);
                 let written = replaced.unwrap_or(other_writes);
-                self.forbid_added_stores(&own_writes, &written, stretch.spot.plus(-from), counts);
+                let (engine, spot) = (self.engine, stretch.spot.plus(-from));
+                self.demands.extend(engine.forbid_added_stores(
+                    self.pair,
+                    [&own_writes, &written],
+                    spot,
+                    counts,
+                ));
             }
         }
         let mut mentions = Mentions::default();

@@ -16,6 +16,7 @@ use super::pair::Pair;
 use super::plan::Plan;
 use super::prove::{Effort, Proof};
 use super::search::Reach;
+use super::sharing::loads_volatile;
 use super::{Purpose, Stage};
 use crate::budget::{Budget, Exhausted};
 use crate::solver::Solver;
@@ -273,6 +274,10 @@ impl<'a> Judge<'_, 'a> {
         review.blocks_proof = review
             .blocks_proof
             .or_else(|| dropped_exposure(&own, &other));
+        if stage.notes.adds_a_store.get() && loads_volatile(&own) {
+            let reason = "the target may write what the source only reads with a volatile load";
+            review.blocks_proof.get_or_insert(reason.into());
+        }
         if stage.world.scopes_may_clash() {
             review
                 .blocks_proof

@@ -18,6 +18,8 @@ pub(super) struct Notes {
     /// The target may touch memory of the environment's that the source does not touch between the
     /// same two events, or not through the same `noalias` pointer.
     pub adds_an_access: Cell<bool>,
+    /// The same for a store to any shared memory.
+    pub adds_a_store: Cell<bool>,
     pub typed_uses: RefCell<IndexSet<TypedUse>>,
 }
 

@@ -234,7 +234,7 @@ impl Observer<'_, '_, '_> {
             || shape(&source) != shape(&target)
             || (differently_named && !self.engine.are_subjects(&source, &target))
         {
-            match excuse_for_parting(&source, &target, || self.engine.target_synchronises()) {
+            match excuse_for_parting(self.engine, &source, &target) {
                 Some(what) => self.cannot_tell(format!("{what} is not modelled")),
                 None => self.demand(Term::boolean(false), Fault::Event),
             }
@@ -250,6 +250,7 @@ impl Observer<'_, '_, '_> {
         for frame in self.engine.pair_fragments(self.pair, &mut self.chosen) {
             self.open_window(frame, true);
         }
+        let before = self.demands.len();
         for (own, other) in source
             .args
             .iter()
@@ -257,6 +258,17 @@ impl Observer<'_, '_, '_> {
             .skip(usize::from(differently_named))
         {
             self.show(own, other, &source)?;
+        }
+        if let EventKind::Access {
+            operation,
+            ordering: Some(_),
+        } = &source.kind
+            && self.demands.len() > before
+            && (operation.starts_with("load") || !self.engine.atomics_correspond())
+        {
+            for demand in &mut self.demands[before..] {
+                demand.fault = Fault::Unmodelled(format!("{ATOMICS_DIFFER} is not modelled"));
+            }
         }
         if matches!(source.kind, EventKind::Return | EventKind::Unwind) {
             let lent = self.pair.source.objects.iter().filter(|(_, object)| {
@@ -278,8 +290,14 @@ impl Observer<'_, '_, '_> {
             if self.engine.purpose == Purpose::Prove {
                 self.escape_by_guessing();
             }
-        } else if source.powers.frees && self.engine.purpose == Purpose::Prove {
-            self.compare_freed();
+        } else {
+            if source.powers.frees && self.engine.purpose == Purpose::Prove {
+                self.compare_freed();
+            }
+            if source.powers.diverges {
+                self.demands
+                    .extend(self.engine.forbid_unseen_stores(self.pair));
+            }
         }
         // Looking into one object may let another escape.
         let (mut windows, mut sights) = (0, 0);
@@ -349,7 +367,12 @@ impl Observer<'_, '_, '_> {
                 && object.frame.is_none()
                 && self.pair.source.window_on(id).is_none()
             {
-                self.lend_for_this_call(id, own, other.value);
+                self.lend_for_this_call(
+                    id,
+                    own,
+                    other.value,
+                    event.powers.frees && own.access.writes(),
+                );
                 return Ok(());
             }
         }
@@ -362,12 +385,14 @@ impl Observer<'_, '_, '_> {
     }
 }
 
+const ATOMICS_DIFFER: &str = "adding, dropping or changing an atomic access";
+
 /// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
 /// strengthened, so a fault is only a plainly weaker one, or the loss of all synchronisation.
 fn excuse_for_parting(
+    engine: &Engine<'_, '_>,
     source: &Event,
     target: &Event,
-    target_synchronises: impl Fn() -> bool,
 ) -> Option<&'static str> {
     use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
     let access = |event: &Event| match &event.kind {
@@ -394,18 +419,18 @@ fn excuse_for_parting(
     };
     match (access(source), access(target)) {
         (Some((own, Some(before))), Some((other, Some(after))))
-            if own == other && strength(after) < strength(before) =>
+            if own == other
+                && strength(after) < strength(before)
+                && engine.atomics_correspond() =>
         {
             None
         }
         (Some((_, Some(before))), _)
-            if strength(before) > strength(Monotonic) && !target_synchronises() =>
+            if strength(before) > strength(Monotonic) && !engine.target_synchronises() =>
         {
             None
         }
-        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => {
-            Some("adding, dropping or changing an atomic access")
-        }
+        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => Some(ATOMICS_DIFFER),
         (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
             Some("changing the type of a volatile access")
         }

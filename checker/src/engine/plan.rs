@@ -1,11 +1,7 @@
 //! Setting the two programs up.
 
 use itertools::Itertools;
-use petgraph::algo::tarjan_scc;
-use relive_ir::{
-    Attribute, CastOp, Cfg, Function, HeapOperation, Instruction, Intrinsic, Linkage,
-    MemoryEffects, Name, Op, Type,
-};
+use relive_ir::{Attribute, CastOp, HeapOperation, Instruction, Linkage, MemoryEffects, Name, Op};
 use relive_spec::machine::{Coro, Fidelity, Global, Passing, Program, Side, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
@@ -22,58 +18,6 @@ const MAX_COMMON_VARIABLES: usize = 8;
 pub(super) struct Plan<'a> {
     pub source: Subject<'a>,
     pub target: Subject<'a>,
-}
-
-/// For each operation that gives a floating-point number: its name, and whether it stands in a loop.
-fn float_operations<'m>(functions: &[&'m Function]) -> Vec<(&'m str, bool)> {
-    let name = |function: &'m Function, instruction: &'m Instruction| {
-        let is_float = matches!(function[instruction.result?].ty.scalar(), Type::Float(_));
-        let name = match &instruction.op {
-            Op::FloatBinary { .. } | Op::Cast { .. } => Some(instruction.op.opcode()),
-            op => op
-                .as_call()
-                .filter(|call| Intrinsic::called_by(call).is_some())?
-                .callee_name()
-                .map(Name::as_str),
-        };
-        name.filter(|_| is_float)
-    };
-    let mut found = Vec::new();
-    for &function in functions
-        .iter()
-        .filter(|&&it| it.instructions().any(|i| name(it, i).is_some()))
-    {
-        let cfg = Cfg::new(function);
-        for component in tarjan_scc(cfg.graph()) {
-            let is_loop =
-                component.len() > 1 || cfg.graph().contains_edge(component[0], component[0]);
-            let instructions = component
-                .iter()
-                .flat_map(|&node| &function[cfg.graph()[node]].instructions);
-            found.extend(
-                instructions
-                    .filter_map(|it| name(function, it))
-                    .map(|name| (name, is_loop)),
-            );
-        }
-    }
-    found
-}
-
-/// Whether the target has more of some floating-point operation than the source, in all or in loops.
-fn repeats_floats(own: &[&Function], other: &[&Function]) -> bool {
-    let (own, other) = (float_operations(own), float_operations(other));
-    let count = |list: &[(&str, bool)], (name, in_loop): (&str, bool)| {
-        list.iter()
-            .filter(|it| it.0 == name && (it.1 || !in_loop))
-            .count()
-    };
-    let kinds = other
-        .iter()
-        .flat_map(|&(name, _)| [(name, false), (name, true)]);
-    kinds
-        .unique()
-        .any(|kind| count(&other, kind) > count(&own, kind))
 }
 
 impl<'a> Plan<'a> {
@@ -145,7 +89,6 @@ impl<'a> Plan<'a> {
             .flat_map(|it| heap_operations(self.source.module, it));
         world.source_never_allocates = !on_heap.any(|it| matches!(it, HeapOperation::Allocate(_)));
         drop(on_heap);
-        world.target_repeats_floats = repeats_floats(&own, &other);
         target.noop_frames = self.noop_frames(&own);
         let rules_out_undef = |attribute: &Attribute| {
             matches!(attribute, Attribute::NoUndef | Attribute::ByVal(_))

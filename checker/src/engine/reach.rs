@@ -13,7 +13,13 @@ use relive_spec::trace::Life;
 
 impl Observer<'_, '_, '_> {
     /// A pointer that is not captured shows its object's bytes, but not its address.
-    pub(super) fn lend_for_this_call(&mut self, id: ObjectId, own: &Shown, other: Scalar) {
+    pub(super) fn lend_for_this_call(
+        &mut self,
+        id: ObjectId,
+        own: &Shown,
+        other: Scalar,
+        may_free: bool,
+    ) {
         let fault = Fault::Value {
             spot: Spot::Shown(own.position),
             source: own.value,
@@ -32,12 +38,20 @@ impl Observer<'_, '_, '_> {
             let fits = host_object
                 .holds(host_object.base.offset(offset), object.size)
                 .is_true();
-            (fits && host_object.align >= object.align && offset % object.align == 0).then_some(
-                Image {
+            let is_freed_alike = !may_free
+                || object.is_stack()
+                || (!host_object.is_stack()
+                    && host_object.family == object.family
+                    && offset == 0
+                    && host_object.size == object.size);
+            (fits
+                && is_freed_alike
+                && host_object.align >= object.align
+                && offset % object.align == 0)
+                .then_some(Image {
                     object: host,
                     offset,
-                },
-            )
+                })
         });
         let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::Lent { .. }));
         match image {

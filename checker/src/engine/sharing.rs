@@ -1,12 +1,13 @@
 //! Memory that other threads may use too.
 
-use relive_ir::{Instruction, Op, Ordering};
-use relive_spec::machine::{EventKind, Frame, Intrinsic, Touch};
+use petgraph::algo::is_cyclic_directed;
+use relive_ir::{Cfg, Function, Instruction, Op, Ordering};
+use relive_spec::Rule;
+use relive_spec::machine::{EventKind, Frame, Intrinsic, Route, Touch};
 use relive_spec::term::Term;
 
 use super::bodies::with_callees;
 use super::fault::{Demand, Fault, Spot};
-use super::observe::Observer;
 use super::pair::Pair;
 use super::{Engine, Purpose};
 
@@ -48,13 +49,32 @@ fn is_quiet<'i>(
 }
 
 impl<'a> Engine<'_, 'a> {
+    /// Whether the target's one atomic access, if it has any, stands for the source's one. Where there
+    /// are more, or a loop repeats it, a pass may have merged, dropped or swapped some.
+    pub(super) fn atomics_correspond(&self) -> bool {
+        [self.source, self.target].into_iter().all(|program| {
+            let functions = with_callees(program.module, program.subject);
+            let atomics = functions
+                .iter()
+                .flat_map(|it| it.instructions())
+                .filter(|it| it.op.is_atomic());
+            let is_straight = || {
+                functions.iter().filter(|it| !it.is_declaration()).count() == 1
+                    && !is_cyclic_directed(Cfg::new(program.subject).graph())
+            };
+            match atomics.count() {
+                0 => true,
+                1 => is_straight(),
+                _ => false,
+            }
+        })
+    }
+
     /// Whether any code that the target may run has an atomic access or a fence.
     pub(super) fn target_synchronises(&self) -> bool {
         let functions = with_callees(self.target.module, self.target.subject);
-        functions
-            .iter()
-            .flat_map(|it| it.instructions())
-            .any(|it| it.op.is_atomic())
+        let mut instructions = functions.iter().flat_map(|it| it.instructions());
+        instructions.any(|it| it.op.is_atomic())
     }
 
     /// Notes whether the target has touched bytes that the source has not.
@@ -63,13 +83,18 @@ impl<'a> Engine<'_, 'a> {
         let mut covers = |own: &Touch, other: &Touch| {
             let offset = other.address - own.address;
             let inside = other.len.ule(own.len) & offset.ule(own.len - other.len);
-            own.through == other.through
+            own.route == other.route
                 && (own.writes || !other.writes)
                 && simplifier.rewrite(inside).is_true()
         };
-        let (own, mut other) = (&pair.source.log.touches, pair.target.log.touches.iter());
-        if !other.all(|other| own.iter().any(|own| covers(own, other))) {
-            self.notes.adds_an_access.set(true);
+        for other in &pair.target.log.touches {
+            if !pair.source.log.touches.iter().any(|own| covers(own, other)) {
+                let notes = self.notes;
+                notes.adds_a_store.update(|adds| adds || other.writes);
+                notes
+                    .adds_an_access
+                    .update(|adds| adds || !matches!(other.route, Route::Window(_)));
+            }
         }
     }
 
@@ -118,37 +143,78 @@ impl Demand {
     }
 }
 
-impl Observer<'_, '_, '_> {
+impl<'a> Engine<'_, 'a> {
     /// **[refine.store]** Each byte that the target has written, the source has written too. The
     /// ranges are positions in one memory, whose position 0 the environment sees at `spot`. Only the
     /// positions that `counts` accepts matter.
     pub(super) fn forbid_added_stores(
-        &mut self,
-        own: &[(Term, Term)],
-        other: &[(Term, Term)],
+        &self,
+        pair: &Pair<'a>,
+        [own, other]: [&[(Term, Term)]; 2],
         spot: Spot,
         counts: impl Fn(Term) -> Term,
-    ) {
-        for &(start, len) in other.iter().filter(|range| !own.contains(range)) {
+    ) -> Vec<Demand> {
+        let added = other.iter().filter(|range| !own.contains(range));
+        let mut demands = Vec::new();
+        for &(start, len) in added.filter(|_| self.world.applies(Rule::SameStores)) {
             let offsets = match len.as_word() {
                 Some(len) if len <= BYTEWISE_UP_TO => (0..len).map(Term::word).collect(),
-                _ => vec![
-                    self.engine
-                        .world
-                        .unknown("probe", self.pair.source.events.into(), 64),
-                ],
+                _ => vec![self.world.unknown("probe", pair.source.events.into(), 64)],
             };
             for offset in offsets {
                 let at = start + offset;
                 let is_written = Term::any(own.iter().map(|&(start, len)| (at - start).ult(len)));
-                let condition = (offset.ult(len) & counts(at)).implies(is_written);
-                self.demand(
-                    condition,
-                    Fault::AddedStore {
+                demands.push(Demand {
+                    condition: (offset.ult(len) & counts(at)).implies(is_written),
+                    fault: Fault::AddedStore {
                         spot: spot.plus(at),
                     },
-                );
+                });
             }
         }
+        demands.retain(|demand| !demand.condition.is_true());
+        demands
     }
+
+    /// The same for all shared memory, where the source may never come to show it to the environment.
+    pub(super) fn forbid_unseen_stores(&self, pair: &Pair<'a>) -> Vec<Demand> {
+        let (source, target, zero) = (&pair.source, &pair.target, Term::word(0));
+        let objects = source.windows.iter().filter_map(|window| {
+            let image = pair.images.get(&window.object)?;
+            let own = source
+                .objects
+                .get(&window.object)
+                .filter(|it| it.is_alive())?;
+            let other = target.objects.get(&image.object)?;
+            let spot = Spot::Object {
+                object: window.object,
+                offset: zero,
+            };
+            let memories = [own, other].map(|it| it.contents.memory());
+            (image.offset == 0 && own.frame.is_none()).then_some((memories, spot))
+        });
+        let outside = (
+            [source.outside, target.outside],
+            Spot::Outside { address: zero },
+        );
+        let mut demands = Vec::new();
+        for (memories, spot) in objects.chain([outside]) {
+            let [(own, own_base), (other, other_base)] = memories.map(Term::writes);
+            if own_base == other_base {
+                demands.extend(
+                    self.forbid_added_stores(pair, [&own, &other], spot, |_| Term::boolean(true)),
+                );
+            } else if matches!(spot, Spot::Outside { .. }) {
+                let what = "the target may write shared memory that the source leaves alone";
+                demands.push(Demand::never(Fault::Unmodelled(what.into())));
+            }
+        }
+        demands
+    }
+}
+
+/// A volatile load leaves its answer in memory, where it would pass for a store of the source's.
+pub(super) fn loads_volatile(functions: &[&Function]) -> bool {
+    let mut instructions = functions.iter().flat_map(|it| it.instructions());
+    instructions.any(|it| matches!(it.op, Op::Load { volatile: true, .. }))
 }

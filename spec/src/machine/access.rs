@@ -77,6 +77,10 @@ impl Machine<'_, '_> {
         len: Term,
         intent: Intent,
     ) -> Outcome<Place> {
+        let global = self.world.global_of(block);
+        if intent != Intent::Write && global.is_some_and(|it| it.1.kind == GlobalKind::Function) {
+            return unsupported("reading the code of a function");
+        }
         self.check_block(self.state.time, block, address, len, intent)?;
         if let Some((name, global)) = self.world.global_of(block)
             && global.kind == GlobalKind::Constant

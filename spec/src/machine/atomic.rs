@@ -103,7 +103,9 @@ impl Machine<'_, '_> {
             Home::Object(id) => self.state.is_reachable_from_outside(id),
             Home::Outside | Home::Fixed(_) => true,
         });
-        let is_event = access.volatile || is_shared;
+        // Nothing stores to a constant, so an atomic load of one synchronises with nothing.
+        let is_constant = matches!(self.referent(pointer)?, Referent::Block(block) if self.world.block_is_constant(block).is_true());
+        let is_event = access.volatile || (is_shared && !is_constant);
         let held = match (&place, op) {
             (_, Op::Store { .. }) => Value::VOID,
             (Some(place), _) => self.read_value(place, access.ty)?,

@@ -376,7 +376,12 @@ fn lane(lanes: &[Scalar], index: Scalar) -> Outcome<Scalar> {
             let lane = usize::try_from(at).ok().and_then(|at| lanes.get(at));
             Ok(lane.copied().unwrap_or(poison).poisoned_if(index.poison))
         }
-        None if index.bits.role() == Some(Role::Undef) => Ok(poison),
+        // Undef may be out of range, unless its type is too narrow.
+        None if index.bits.role() == Some(Role::Undef)
+            && lanes.len().ilog2() < index.bits.width() =>
+        {
+            Ok(poison)
+        }
         None => unsupported("a variable index into a vector"),
     }
 }

@@ -258,6 +258,14 @@ impl<'a> Machine<'_, 'a> {
         ]))
     }
 
+    /// The selector for a type. A proof holds for any, and a counterexample needs distinct, positive ones.
+    pub(super) fn type_id(&self, type_info: Term) -> Term {
+        match self.world.is_general() {
+            true => self.world.function("typeid", 0, 32, &[type_info]),
+            false => self.world.block_at(type_info).resize(32) + Term::constant(32, 1),
+        }
+    }
+
     /// If the landing pad takes the exception, the selector of the first clause that does.
     fn takes(&mut self, frame: &Frame<'a>, pad: BlockId, exception: Term) -> Outcome<Option<Term>> {
         let first = frame.code.function[pad]
@@ -283,9 +291,7 @@ impl<'a> Machine<'_, 'a> {
             };
             let listed = Term::any(types.iter().map(is_of));
             let (matches, own) = match (kind, &types[..]) {
-                (ClauseKind::Catch, [ty]) => {
-                    (listed, self.world.function("typeid", 0, 32, &[ty.bits]))
-                }
+                (ClauseKind::Catch, [ty]) => (listed, self.type_id(ty.bits)),
                 _ => (!listed, Term::constant(32, u128::MAX)),
             };
             (taken, selector) = (taken | matches, matches.select(own, selector));

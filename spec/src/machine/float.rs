@@ -47,55 +47,20 @@ impl Machine<'_, '_> {
             .first()
             .map_or(0, |leaf| leaf.width);
         let formats = FxBuildHasher.hash_one((from.scalar(), to.scalar()));
-        let apply = |choice: u64, width| {
-            let args = operands
-                .iter()
-                .map(|it| it.bits)
-                .chain([Term::word(choice)]);
+        let apply = |choice: Term, width| {
+            let args = operands.iter().map(|it| it.bits).chain([choice]);
             Symbol::new(name, formats, Role::Computed).apply(width, &args.collect::<Vec<_>>())
         };
         let choice = if operation.has_choices() {
-            self.float_choice(apply(0, width))
+            self.number_evaluation(apply(Term::word(0), width))
         } else {
-            0
+            Term::word(0)
         };
         let mut poison = Term::any(operands.iter().map(|operand| operand.poison));
         if matches!(name, "fptosi" | "fptoui") {
-            let is_out_of_range = apply(u64::MAX, 1);
+            let is_out_of_range = apply(Term::word(u64::MAX), 1);
             poison = poison | is_out_of_range;
         }
         Ok(Scalar::new(apply(choice, width), poison))
-    }
-
-    /// Numbers the choice that `operation` makes. Each repetition in the target makes its own, and
-    /// the source makes the target's.
-    fn float_choice(&mut self, operation: Term) -> u64 {
-        let log = &self.state.log;
-        let choices = |list: &[(Term, u64)], alike: &dyn Fn(Term) -> bool| -> Vec<u64> {
-            list.iter()
-                .filter(|it| alike(it.0))
-                .map(|it| it.1)
-                .collect()
-        };
-        let follow = |alike: &dyn Fn(Term) -> bool| {
-            let expected = choices(&log.expected_floats, alike);
-            expected
-                .get(choices(&log.floats, alike).len())
-                .or(expected.last())
-                .copied()
-        };
-        let choice = if self.is_source() {
-            let same = follow(&|it| it == operation);
-            let similar = || follow(&|it| it.op() == operation.op());
-            same.or_else(|| similar().filter(|_| self.world.target_repeats_floats))
-                .unwrap_or(0)
-        } else if self.world.target_repeats_floats || log.floats.iter().any(|it| it.0 == operation)
-        {
-            self.state.steps << 16 | log.floats.len() as u64
-        } else {
-            0
-        };
-        self.state.log.floats.push((operation, choice));
-        choice
     }
 }

@@ -13,7 +13,7 @@ use crate::Rule;
 use crate::term::{Overflow, Scalar, Term};
 
 /// What `malloc` and `new` promise on 64-bit targets.
-pub(super) const HEAP_ALIGNMENT: u64 = 16;
+const HEAP_ALIGNMENT: u64 = 16;
 
 /// What a call in `caller` does to the heap. An allocator with a body is run like any function.
 pub fn heap_operation(module: &Module, caller: &Function, call: &Call) -> Option<HeapOperation> {

@@ -35,6 +35,7 @@ mod lifetime;
 mod numeric;
 mod program;
 mod quiet;
+mod repetition;
 mod state;
 mod tagging;
 mod undef;
@@ -59,7 +60,9 @@ pub use heap::heap_operation;
 pub use intrinsic::{Coro, Intrinsic};
 pub(crate) use lifetime::address_index;
 pub use program::{Program, Side};
-pub use state::{Allocation, Frame, Log, Object, ObjectId, State, Storage, Strand, Touch, Window};
+pub use state::{
+    Allocation, Frame, Log, Object, ObjectId, Route, State, Storage, Strand, Touch, Window,
+};
 pub use value::Value;
 pub use visit::Visitor;
 pub use world::{
@@ -70,6 +73,9 @@ pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
 use crate::Rule;
 use crate::term::{Scalar, Taint, Term};
+
+/// Adding undef to itself doubles its uses, so a loop could make a value of any size.
+const MAX_UNDEFS: usize = 1024;
 
 /// A condition without which a step has undefined behaviour.
 #[derive(Clone, Copy, Debug)]
@@ -309,6 +315,11 @@ impl<'a> Machine<'_, 'a> {
 
     /// Gives the current instruction its result, and goes on.
     fn finish(&mut self, value: Value) -> Outcome {
+        if matches!(&value, Value::Scalar(it) if it.bits.undefs().len() > MAX_UNDEFS) {
+            return unsupported(format_args!(
+                "a value made of over {MAX_UNDEFS} uses of undef"
+            ));
+        }
         self.define(value);
         match self.instruction().op {
             Op::Invoke { normal, .. } => self.jump(normal),

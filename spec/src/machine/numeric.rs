@@ -74,9 +74,7 @@ impl Machine<'_, '_> {
             ("sadd" | "uadd" | "ssub" | "usub" | "smul" | "umul", &[a, b]) => {
                 return self.checked(stem, variant, [a, b], poison);
             }
-            ("eh", &[type_info]) if variant.starts_with("typeid.for") => {
-                self.world.function("typeid", 0, 32, &[type_info])
-            }
+            ("eh", &[type_info]) if variant.starts_with("typeid.for") => self.type_id(type_info),
             _ => {
                 let Some(name) = FLOAT_FUNCTIONS.into_iter().find(|known| *known == stem) else {
                     return unsupported(format_args!("@llvm.{name}"));

@@ -27,6 +27,8 @@ struct Inputs {
     /// Where a real function stands for the call, poison in these makes its result poison.
     poison: Vec<Term>,
     writes: Vec<Place>,
+    /// When an argument or a byte that it may read is undef, of which two calls may see different bits.
+    varies: Vec<Term>,
 }
 
 impl<'a> Machine<'_, 'a> {
@@ -66,6 +68,12 @@ impl<'a> Machine<'_, 'a> {
         } else if !self.gather_inputs(event, gives_pointer, &mut inputs) {
             // Matching it as an event asks more than the semantics does, which is safe in a proof.
             return Ok(false);
+        }
+        let varies = self.facts.simplify(Term::any(inputs.varies.drain(..)));
+        if self.world.is_general() {
+            let operation = self.world.function("call", 0, 1, &inputs.terms);
+            let number = self.number_evaluation(operation);
+            inputs.terms.push(varies.select(number, Term::word(0)));
         }
         if self.is_source() {
             // On poison a function may do anything that it does on some value, which no sample shows.
@@ -190,6 +198,7 @@ impl<'a> Machine<'_, 'a> {
                 return false;
             }
             inputs.terms.push(value.poison);
+            inputs.varies.push(value.bits.varies());
             let Some((id, object)) = local else {
                 if access.writes() && event.powers.frees {
                     return false;
@@ -242,6 +251,7 @@ impl<'a> Machine<'_, 'a> {
         if reads_outside {
             inputs.terms.extend([self.state.outside, self.state.time]);
             inputs.terms.extend(&self.state.freed);
+            inputs.varies.push(Term::boolean(true));
             objects.extend(self.state.windows.iter().map(|window| window.object));
             mentions.add_memory(self.state.outside);
         }
@@ -367,11 +377,15 @@ fn digest(object: &Object, inputs: &mut Inputs) {
         .as_word()
         .filter(|size| (1..=SMALL_OBJECT).contains(size))
     else {
+        inputs.varies.push(Term::boolean(true));
         return inputs.terms.push(object.contents.memory());
     };
     for offset in 0..size {
         let byte = object.contents.read(Term::word(offset), 1);
         let uninitialised = byte.bits.role() == Some(Role::Undef);
+        inputs
+            .varies
+            .push(Term::boolean(uninitialised) | byte.bits.varies());
         inputs.terms.extend([
             if uninitialised {
                 byte.bits.like(0)

@@ -14,6 +14,7 @@ use super::code::{Code, Pc};
 use super::contents::Contents;
 use super::describe::Entry;
 use super::event::{Entrance, Event, Reply, Wait};
+use super::repetition::Evaluation;
 use super::value::Value;
 use crate::term::{Scalar, Term, origin};
 use crate::trace::Life;
@@ -206,18 +207,17 @@ pub struct Log {
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
     pub accesses: Vec<TaggedAccess>,
-    /// Each access of the environment's memory, if the program logs them.
+    /// Each access of shared memory, if the program logs them.
     pub touches: Vec<Touch>,
     /// How many alias scopes have begun anew.
     pub scopes_declared: u32,
-    /// Each floating-point operation that may give any NaN, and the number of its choice.
-    pub floats: Vec<(Term, u64)>,
+    pub evaluations: Vec<Evaluation>,
     /// What it has needed to be the same at each use.
     pub(super) steady: FxHashSet<Term>,
     /// The target's allocations, for the source to follow.
     pub expected_allocations: Vec<Allocation>,
     pub expected_freezes: Vec<(Scalar, Scalar)>,
-    pub expected_floats: Vec<(Term, u64)>,
+    pub expected_evaluations: Vec<Evaluation>,
     /// The function whose call the target waits at.
     pub expected_call: Option<Name>,
 }
@@ -230,14 +230,24 @@ impl Log {
     }
 }
 
-/// An access of memory that the caller may have a pointer to.
+/// An access of memory that other code may have a pointer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Touch {
-    /// The block, if it is reached through a `noalias` pointer.
-    pub through: Option<Term>,
+    pub route: Route,
+    /// The address or, through a window, the offset in it.
     pub address: Term,
     pub len: Term,
     pub writes: bool,
+}
+
+/// How the memory of a [`Touch`] is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Plain,
+    /// Through a `noalias` pointer to this block.
+    Exclusive(Term),
+    /// Through the window of this name on a local object.
+    Window(Term),
 }
 
 #[derive(Clone, Copy, Debug)]

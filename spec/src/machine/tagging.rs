@@ -3,7 +3,7 @@
 use super::access::{Home, Intent, Place};
 use super::alias::{Tag, TaggedAccess};
 use super::contents::Cell;
-use super::state::{Storage, Touch};
+use super::state::{Route, Storage, Touch};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::Term;
@@ -51,23 +51,33 @@ impl Machine<'_, '_> {
     }
 
     fn note_touch(&mut self, place: &Place, len: Term, intent: Intent) {
-        let through = match place.home {
+        let routes: Vec<(Route, Term)> = match place.home {
             _ if !self.program.logs_touches => return,
-            Home::Outside => None,
-            Home::Object(id) => match self.state.objects[&id].block() {
-                None => return,
-                block => block,
-            },
             Home::Fixed(_) => return,
+            Home::Outside => vec![(Route::Plain, place.address)],
+            Home::Object(id) => match self.state.objects[&id].block() {
+                Some(block) => vec![(Route::Exclusive(block), place.address)],
+                None => {
+                    let windows = self.state.windows.iter().filter(|it| it.object == id);
+                    let offsets = windows.map(|it| (it, place.at - Term::word(it.offset)));
+                    offsets
+                        .filter(|&(it, at)| !at.apart_from(len, Term::word(0), it.len).is_true())
+                        .map(|(it, at)| (Route::Window(it.id), at))
+                        .collect()
+                }
+            },
         };
-        let touch = Touch {
-            through,
-            address: place.address,
-            len,
-            writes: intent == Intent::Write,
-        };
-        if !self.state.log.touches.contains(&touch) {
-            self.state.log.touches.push(touch);
+        for (route, address) in routes {
+            let writes = intent == Intent::Write;
+            let touch = Touch {
+                route,
+                address,
+                len,
+                writes,
+            };
+            if !self.state.log.touches.contains(&touch) {
+                self.state.log.touches.push(touch);
+            }
         }
     }
 

@@ -93,8 +93,8 @@ pub struct World {
     pub thread_blind: FxHashSet<Name>,
     /// The source calls no allocator, so it cannot share a failure of the target's.
     pub source_never_allocates: bool,
-    /// The target may make a floating-point operation more often than the source.
-    pub target_repeats_floats: bool,
+    /// The number that the target last gave each [operation](super::repetition), on any path.
+    pub(super) latest_evaluations: RefCell<FxHashMap<Term, u64>>,
     /// The places of the parameters on which undef is undefined behaviour in the source.
     pub noundef_parameters: Vec<usize>,
     /// In a search, the environment may pass and return undef.
@@ -135,7 +135,7 @@ impl World {
             common_variables: 0,
             thread_blind: FxHashSet::default(),
             source_never_allocates: false,
-            target_repeats_floats: false,
+            latest_evaluations: RefCell::default(),
             noundef_parameters: Vec::new(),
             gives_undef: false,
             delegates_objects: false,

@@ -85,7 +85,7 @@ impl<'a> Callee<'a> {
         matches!(self.intrinsic, Some(MemCpy | MemMove | MemSet))
     }
 
-    fn is_volatile(self) -> bool {
+    pub(super) fn is_volatile(self) -> bool {
         self.call.args.last().and_then(|it| it.operand.as_int()) != Some(0)
     }
 
@@ -104,8 +104,9 @@ impl<'a> Callee<'a> {
 
     pub(super) fn initialized(self, index: usize) -> impl Iterator<Item = (i64, i64)> {
         let attributes = self.at(Place::Param(index)).0.into_iter();
-        attributes.flat_map(|attribute| match attribute {
-            Attribute::Initializes(ranges) => ranges,
+        let is_copied = self.is_by_value(index);
+        attributes.flat_map(move |attribute| match attribute {
+            Attribute::Initializes(ranges) if !is_copied => ranges,
             _ => Vec::new(),
         })
     }

@@ -1,8 +1,8 @@
 //! Which objects a pointer may point into, and so which kinds of memory a body touches.
 
 use relive_ir::{
-    Access, Attribute, Call, CastOp, Cfg, Coro, Instruction, Intrinsic, MemoryEffects, Op, Operand,
-    Ordering, Value,
+    Access, Attribute, Attributes, Call, CastOp, Cfg, Coro, Instruction, Intrinsic, MemoryEffects,
+    Op, Operand, Ordering, Value,
 };
 
 use super::{Body, Callee, Evidence};
@@ -267,14 +267,35 @@ impl<'a> Body<'a> {
         found
     }
 
-    /// Whether `pointer` points to memory that is not constant.
-    pub(in crate::audit) fn is_writable(&self, pointer: &'a Operand) -> bool {
+    /// How many bytes `writable` covers among these attributes.
+    fn writable_size(&self, attributes: &Attributes) -> i128 {
+        let sizes = attributes.iter().filter_map(|attribute| match attribute {
+            Attribute::Dereferenceable(size) | Attribute::DereferenceableOrNull(size) => {
+                Some(*size)
+            }
+            Attribute::StructRet(ty) | Attribute::ByRef(ty) => self.module.store_size(ty),
+            _ => None,
+        });
+        sizes.max().unwrap_or(0).into()
+    }
+
+    /// Whether the bytes that `attributes` promise at `pointer` may be written.
+    pub(in crate::audit) fn is_writable(
+        &self,
+        pointer: &'a Operand,
+        attributes: &Attributes,
+    ) -> bool {
+        let (root, offset) = self.root_and_offset(pointer);
+        let end = offset + self.writable_size(attributes);
         self.bases(pointer)
             .into_iter()
             .all(|base| match self.object(base) {
                 Object::Alloca | Object::Copy | Object::Fresh | Object::Nothing => true,
                 Object::Argument => self.function.params.iter().any(|param| {
-                    base.as_local() == Some(param.id) && param.attrs.has(&Attribute::Writable)
+                    root.as_local() == Some(param.id)
+                        && param.attrs.has(&Attribute::Writable)
+                        && offset >= 0
+                        && end <= self.writable_size(&param.attrs)
                 }),
                 Object::Constant | Object::Variable | Object::Untracked => false,
             })

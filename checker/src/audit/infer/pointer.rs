@@ -1,8 +1,8 @@
 //! What a body does with one pointer and with those derived from it.
 
 use relive_ir::{
-    Access, Attribute, Call, CaptureSet, Captures, Instruction, IntPredicate, LocalId, Op, Operand,
-    Value,
+    Access, Attribute, Call, CaptureSet, Captures, Coro, Instruction, IntPredicate, Intrinsic,
+    LocalId, Op, Operand, Value,
 };
 
 use super::memory::{copied_pointers, direct_access};
@@ -71,7 +71,22 @@ impl Uses {
 
 impl<'a> Body<'a> {
     pub(in crate::audit) fn uses(&self, pointer: LocalId) -> Uses {
-        self.uses_among(&Vec::from_iter(self.function.instructions()), pointer)
+        let instructions = Vec::from_iter(self.function.instructions());
+        let mut uses = self.uses_among(&instructions, pointer);
+        // A coroutine keeps its arguments in its frame, and may use them once the call is over.
+        let suspends = self
+            .callees()
+            .any(|it| Intrinsic::called_by(it.call) == Some(Intrinsic::Coro(Coro::Suspend)));
+        let is_used = || {
+            instructions
+                .iter()
+                .flat_map(|it| it.op.operands())
+                .any(|it| uses.includes(it))
+        };
+        if suspends && self.function.params.iter().any(|it| it.id == pointer) && is_used() {
+            add(&mut uses.captured.other, CaptureSet::ALL);
+        }
+        uses
     }
 
     pub(super) fn uses_among(&self, instructions: &[&'a Instruction], pointer: LocalId) -> Uses {
@@ -131,12 +146,13 @@ impl<'a> Body<'a> {
                     add(&mut uses.captured.other, NULLNESS);
                 }
             }
-            Op::Load { volatile: true, .. } | Op::Store { volatile: true, .. }
-                if unexplained == 0 =>
-            {
+            _ if unexplained > 0 => add(&mut uses.captured.other, CaptureSet::ALL),
+            Op::Load { volatile: true, .. }
+            | Op::Store { volatile: true, .. }
+            | Op::AtomicRmw { volatile: true, .. } => {
                 add(&mut uses.captured.other, ADDRESS);
             }
-            _ if unexplained > 0 => add(&mut uses.captured.other, CaptureSet::ALL),
+            Op::CmpXchg(exchange) if exchange.volatile => add(&mut uses.captured.other, ADDRESS),
             _ => {}
         }
         false
@@ -159,17 +175,15 @@ impl<'a> Body<'a> {
             };
             *access = access.union(callee.access(index));
             let captures = callee.captures(index);
+            if callee.is_transfer() && callee.is_volatile() {
+                add(&mut uses.captured.other, ADDRESS);
+            }
             add(&mut uses.captured_by_calls.other, captures.other);
             if call.return_type.is_ptr() {
                 is_returned |= captures.ret != CaptureSet::NONE;
             } else {
-                // An integer or an aggregate carries the pointer where it cannot be followed. If the
-                // callee only reads, what it hands back is at most the address.
-                let kept = match callee.only_reads() && call.return_type.int_bits().is_some() {
-                    true if captures.ret != CaptureSet::NONE => ADDRESS,
-                    _ => captures.ret,
-                };
-                add(&mut uses.captured_by_calls.other, kept);
+                // An integer or an aggregate carries the pointer where it cannot be followed.
+                add(&mut uses.captured_by_calls.other, captures.ret);
             }
         }
         is_returned

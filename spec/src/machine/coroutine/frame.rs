@@ -7,7 +7,6 @@ use crate::Rule;
 use crate::machine::access::{Home, Intent, is_aligned};
 use crate::machine::contents::{Cell, Contents};
 use crate::machine::event::Entrance;
-use crate::machine::heap::HEAP_ALIGNMENT;
 use crate::machine::intrinsic::{Coro, Intrinsic};
 use crate::machine::state::{
     Activation, Coroutine, FrameLayout, Lifetime, Object, ObjectId, Phase, State, Storage, Values,
@@ -201,7 +200,7 @@ impl<'a> Machine<'_, 'a> {
 
     /// A frame that no allocator gave: a fragment's, or one that the other side keeps on its stack.
     fn unallocated_frame(&mut self, size: Term, align: u64) -> ObjectId {
-        let base = self.new_address(size, align.max(HEAP_ALIGNMENT));
+        let base = self.new_address(size, align.max(8));
         let mut object = Object::new(Storage::Heap, base, size, 8, Term::uninitialised());
         object.unallocated = true;
         self.add_object(&"frame".into(), object)
@@ -257,10 +256,10 @@ impl<'a> Machine<'_, 'a> {
             (crate::machine::address::Referent::Block(block), Home::Outside) => Ok(block),
             _ => return self.undefined(Rule::Frame),
         };
+        self.guard(is_aligned(memory.bits, align), Rule::Alignment)?;
         match block {
             Err(id) => Ok(id),
             Ok(block) => {
-                self.guard(is_aligned(memory.bits, align), Rule::Alignment)?;
                 let code = self.frame().code.id;
                 Ok(self.state.carve(
                     self.world,

@@ -1,0 +1,82 @@
+; malloc gives an address that is 16 mod 64. The coro.id of the target says that it is 64-aligned.
+; EXPECT: langref refuted
+
+declare noalias ptr @malloc(i64)
+
+declare void @free(ptr)
+
+define ptr @src(ptr %p, i8 %x) #0 {
+e:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %n = call i64 @llvm.coro.size.i64()
+  %m = call ptr @malloc(i64 %n)
+  %mem = getelementptr i8, ptr %m, i64 0
+  %h = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %s = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %s, label %out [
+    i8 0, label %r
+    i8 1, label %d
+  ]
+
+r:
+  br label %cl
+
+d:
+  br label %cl
+
+cl:
+  %f = call ptr @llvm.coro.free(token %id, ptr %h)
+  call void @free(ptr %f)
+  br label %out
+
+out:
+  call void @llvm.coro.end(ptr %h, i1 false, token none)
+  ret ptr %h
+}
+
+define ptr @tgt(ptr %p, i8 %x) #0 {
+e:
+  %id = call token @llvm.coro.id(i32 64, ptr null, ptr null, ptr null)
+  %n = call i64 @llvm.coro.size.i64()
+  %m = call ptr @malloc(i64 %n)
+  %mem = getelementptr i8, ptr %m, i64 0
+  %h = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %s = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %s, label %out [
+    i8 0, label %r
+    i8 1, label %d
+  ]
+
+r:
+  br label %cl
+
+d:
+  br label %cl
+
+cl:
+  %f = call ptr @llvm.coro.free(token %id, ptr %h)
+  call void @free(ptr %f)
+  br label %out
+
+out:
+  call void @llvm.coro.end(ptr %h, i1 false, token none)
+  ret ptr %h
+}
+
+declare ptr @llvm.coro.begin(token, ptr writeonly) #1
+
+declare void @llvm.coro.end(ptr, i1, token) #1
+
+declare ptr @llvm.coro.free(token, ptr readonly captures(none)) #2
+
+declare token @llvm.coro.id(i32, ptr readnone, ptr readonly captures(none), ptr) #3
+
+declare i64 @llvm.coro.size.i64() #4
+
+declare i8 @llvm.coro.suspend(token, i1) #1
+
+attributes #0 = { presplitcoroutine }
+attributes #1 = { nounwind }
+attributes #2 = { nounwind memory(argmem: read) }
+attributes #3 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+attributes #4 = { nounwind memory(none) }

@@ -1,0 +1,20 @@
+; The source may never get to write @g. The target does, which another thread sees or races with.
+; EXPECT: langref refuted
+
+@g = global i8 0
+
+declare void @nr() #0
+
+define void @src() {
+  call void @nr()
+  store i8 1, ptr @g, align 1
+  ret void
+}
+
+define void @tgt() {
+  store i8 1, ptr @g, align 1
+  call void @nr()
+  ret void
+}
+
+attributes #0 = { nounwind memory(inaccessiblemem: readwrite) }
