@@ -124,6 +124,11 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
+    /// Whether they leave `objects` alone, and the life of every other object too.
+    pub(crate) fn spare(&self, objects: Objects) -> bool {
+        !self.marker && ((self.reads | self.writes | self.escapes) & objects).is_empty()
+    }
+
     pub(crate) fn has(&self, effect: Effect) -> bool {
         match effect {
             Effect::On(touch, object) => match touch {

@@ -227,7 +227,7 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     for name in pair.source.mentioned() {
         let is_same = match (old.function(name), new.function(name)) {
             (Some(old), Some(new)) => old.is_declaration() == new.is_declaration(),
-            (Some(_), None) => true,
+            (Some(_), None) => !pair.source.addressed.contains(&name),
             (None, _) => differences(&old.properties_of(name), &new.properties_of(name)).is_empty(),
         };
         if !is_same {

@@ -1,6 +1,7 @@
 //! `tail` markers on the intrinsics that do not check them, and `musttail`, which bounds the stack.
 
-use relive_ir::{Access, Call, Coro, Function, Intrinsic, Op, TailKind};
+use itertools::Itertools;
+use relive_ir::{Access, Call, Coro, Function, Intrinsic, Op, TailKind, Value};
 
 use super::infer::{Callee, Object};
 use super::side::calls;
@@ -11,6 +12,19 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
         let was_marked = || pair.same_call(caller, call).is_some_and(is_marked);
         if may_touch_the_stack(pair.target, caller, call) && !was_marked() {
             return unverified(format_args!("`tail` on an intrinsic in @{}", caller.name));
+        }
+        let is_marked_alike = || {
+            let alike = pair
+                .source
+                .calls()
+                .filter(|(_, old)| old.callee_name() == call.callee_name());
+            alike.map(|(_, old)| is_marked(old)).all_equal_value() == Ok(true)
+        };
+        if may_touch_the_promise(pair.target, caller, call) && !was_marked() && !is_marked_alike() {
+            return unverified(format_args!(
+                "`tail` on a call in @{}, which has a promise,",
+                caller.name
+            ));
         }
     }
     match pair.target.run.iter().find(|new| loses_musttail(pair, new)) {
@@ -35,6 +49,24 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
 
 fn is_marked(call: &Call) -> bool {
     matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail))
+}
+
+/// The machine takes the promise of an unsplit coroutine for a part of its frame, but it is an alloca.
+fn may_touch_the_promise<'a>(side: Side<'a>, caller: &'a Function, call: &'a Call) -> bool {
+    let has_promise = |id: &Call| {
+        let is_null = |index: usize| {
+            id.args
+                .get(index)
+                .is_none_or(|it| it.operand.value == Value::Null)
+        };
+        Intrinsic::called_by(id) == Some(Intrinsic::Coro(Coro::Id)) && !is_null(1) && is_null(3)
+    };
+    let callee = Callee::of(side.module, call);
+    is_marked(call)
+        && (!callee.is_intrinsic() || callee.is_transfer())
+        && callee.effects().argmem.union(callee.effects().other) != Access::None
+        && calls(caller).any(has_promise)
+        && side.module.heap_operation_by_name(call).is_none()
 }
 
 /// Whether this is a marked call of an intrinsic that may access an alloca of its caller's.

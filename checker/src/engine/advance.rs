@@ -140,7 +140,7 @@ impl<'a> Engine<'_, 'a> {
                     let mergeable = self.purpose == Purpose::Prove
                         && in_step
                         && !lags
-                        && self.settle_up(&mut pair, leg.may_spin)?;
+                        && self.settle_up(&mut pair, leg.may_spin && halt == Halt::Lap)?;
                     arrivals.push(Arrival::Paused { pair, mergeable });
                 }
             }
@@ -181,6 +181,7 @@ impl<'a> Engine<'_, 'a> {
         demands.extend(self.pair_borrowed_objects(&mut trial));
         demands.extend(self.layout_demands(&mut trial));
         demands.extend(self.aliasing_demands(&mut trial));
+        demands.extend(self.forbid_idle_stores(&trial));
         if source_may_spin {
             demands.extend(self.forbid_unseen_stores(&trial));
         }

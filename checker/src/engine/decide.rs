@@ -87,7 +87,7 @@ pub(super) const DEEP: Reach = Reach {
     checks_paths: false,
 };
 
-const ATTEMPTS: [Attempt; 20] = [
+const ATTEMPTS: [Attempt; 21] = [
     Attempt::Prove(QUICK, Leaves::Callees, 12_000),
     Attempt::Prove(QUICK, Leaves::Objects, 60_000),
     Attempt::Prove(QUICK, Leaves::Nothing, 60_000),
@@ -100,6 +100,8 @@ const ATTEMPTS: [Attempt; 20] = [
     Attempt::Search(NEAR, Environment::Writes, 60_000),
     Attempt::Search(NEAR, Environment::Elides, 60_000),
     Attempt::Search(NEAR, Environment::GivesUndef, 40_000),
+    // A quick proof always comes to an end, so one that has run out of steps is merely long.
+    Attempt::Prove(QUICK, Leaves::Callees, 3_000_000),
     Attempt::Prove(PATIENT, Leaves::Callees, 150_000),
     Attempt::Prove(QUICK, Leaves::Nothing, 150_000),
     Attempt::Search(DEEP, Environment::WritesNothing, 200_000),

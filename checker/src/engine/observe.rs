@@ -54,6 +54,16 @@ impl<'a> Engine<'_, 'a> {
             return Ok(());
         }
         let may_read = self.race_free(&pair).reads;
+        let is_seen = pair
+            .source
+            .event
+            .as_ref()
+            .is_some_and(|it| it.powers.diverges || it.powers.memory.other.reads());
+        let idle_stores = if is_seen {
+            self.forbid_idle_stores(&pair)
+        } else {
+            Vec::new()
+        };
         let shared = pair.source.windows.iter().map(|it| it.object).collect();
         let mut demands = debts(&mut pair);
         if fails_alone && self.purpose == Purpose::Prove {
@@ -93,6 +103,7 @@ impl<'a> Engine<'_, 'a> {
         demands
             .iter_mut()
             .for_each(|demand| demand.condition = demand.condition.substitute(&chosen));
+        demands.extend(idle_stores);
         demands.retain(|demand| may_read || !demand.is_about_memory());
         // A clash of addresses explains the wrong values that follow from it, so it comes first.
         let after_debts = demands

@@ -3,10 +3,11 @@
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Instruction, Op, Ordering};
 use relive_spec::Rule;
-use relive_spec::machine::{EventKind, Frame, Intrinsic, Route, Touch};
-use relive_spec::term::Term;
+use relive_spec::machine::{Cell, EventKind, Frame, Intrinsic, ObjectId, Route, Touch, Window};
+use relive_spec::term::{Symbol, Term};
 
 use super::bodies::with_callees;
+use super::environment::memory_name;
 use super::fault::{Demand, Fault, Spot};
 use super::pair::Pair;
 use super::{Engine, Purpose};
@@ -87,7 +88,13 @@ impl<'a> Engine<'_, 'a> {
                 && (own.writes || !other.writes)
                 && simplifier.rewrite(inside).is_true()
         };
-        for other in &pair.target.log.touches {
+        for other in pair
+            .target
+            .log
+            .touches
+            .iter()
+            .filter(|_| self.target.logs_touches)
+        {
             if !pair.source.log.touches.iter().any(|own| covers(own, other)) {
                 let notes = self.notes;
                 notes.adds_a_store.update(|adds| adds || other.writes);
@@ -176,41 +183,91 @@ impl<'a> Engine<'_, 'a> {
         demands
     }
 
-    /// The same for all shared memory, where the source may never come to show it to the environment.
-    pub(super) fn forbid_unseen_stores(&self, pair: &Pair<'a>) -> Vec<Demand> {
-        let (source, target, zero) = (&pair.source, &pair.target, Term::word(0));
-        let objects = source.windows.iter().filter_map(|window| {
-            let image = pair.images.get(&window.object)?;
-            let own = source
+    /// The same for the stores to escaped objects, of which one that changes nothing leaves no trace.
+    pub(super) fn forbid_idle_stores(&self, pair: &Pair<'a>) -> Vec<Demand> {
+        let mut demands = Vec::new();
+        for window in &pair.source.windows {
+            let Some(object) = pair
+                .source
                 .objects
                 .get(&window.object)
-                .filter(|it| it.is_alive())?;
-            let other = target.objects.get(&image.object)?;
+                .filter(|it| it.is_alive())
+            else {
+                continue;
+            };
+            let [own, mut other] = [&pair.source, &pair.target].map(|state| {
+                let touches = state
+                    .log
+                    .touches
+                    .iter()
+                    .filter(|it| it.route == Route::Window(window.id));
+                Vec::from_iter(touches.map(|it| (it.address, it.len)))
+            });
+            // The source may have written the others before the last pause.
+            other.retain(|&(at, len)| {
+                let cells = match (at.as_word(), len.as_word(), window.len.as_word()) {
+                    (Some(_), Some(len), _) => object.contents.cells(at.offset(window.offset), len),
+                    (.., len) => object
+                        .contents
+                        .cells(Term::word(window.offset), len.unwrap_or(1)),
+                };
+                cells
+                    .into_iter()
+                    .all(|cell| is_untouched(window.object, cell))
+            });
             let spot = Spot::Object {
                 object: window.object,
-                offset: zero,
+                offset: Term::word(window.offset),
             };
-            let memories = [own, other].map(|it| it.contents.memory());
-            (image.offset == 0 && own.frame.is_none()).then_some((memories, spot))
-        });
-        let outside = (
-            [source.outside, target.outside],
-            Spot::Outside { address: zero },
-        );
-        let mut demands = Vec::new();
-        for (memories, spot) in objects.chain([outside]) {
-            let [(own, own_base), (other, other_base)] = memories.map(Term::writes);
-            if own_base == other_base {
-                demands.extend(
-                    self.forbid_added_stores(pair, [&own, &other], spot, |_| Term::boolean(true)),
-                );
-            } else if matches!(spot, Spot::Outside { .. }) {
-                let what = "the target may write shared memory that the source leaves alone";
-                demands.push(Demand::never(Fault::Unmodelled(what.into())));
-            }
+            let is_there = |at: Term| at.ult(window.len) & !object.freed;
+            demands.extend(self.forbid_added_stores(pair, [&own, &other], spot, is_there));
         }
         demands
     }
+
+    /// Where the source may stall, the target has left alone all shared memory that the source has.
+    pub(super) fn forbid_unseen_stores(&self, pair: &Pair<'a>) -> Vec<Demand> {
+        let (source, target) = (&pair.source, &pair.target);
+        let [(own, own_base), (other, other_base)] =
+            [source.outside, target.outside].map(Term::writes);
+        let is_spared = |window: &Window| {
+            let own = source
+                .objects
+                .get(&window.object)
+                .filter(|it| it.is_alive());
+            let Some((own, image)) = own.zip(pair.images.get(&window.object)) else {
+                return true;
+            };
+            let Some(other) = target.objects.get(&image.object).filter(|it| it.is_alive()) else {
+                return false;
+            };
+            let (mut at, len) = (window.offset, window.len.as_word().unwrap_or(1));
+            own.contents
+                .cells(Term::word(at), len)
+                .into_iter()
+                .all(|cell| {
+                    let start = image.offset + at;
+                    at += cell.size();
+                    !is_untouched(window.object, cell)
+                        || other.contents.cells(Term::word(start), cell.size()) == [cell]
+                })
+        };
+        let spot = Spot::Outside {
+            address: Term::word(0),
+        };
+        if own_base == other_base && source.windows.iter().all(is_spared) {
+            return self.forbid_added_stores(pair, [&own, &other], spot, |_| Term::boolean(true));
+        }
+        let what = "the target may write or end shared memory that the source leaves alone";
+        vec![Demand::never(Fault::Unmodelled(what.into()))]
+    }
+}
+
+/// Whether a cell of an escaped object holds just what the environment left there.
+fn is_untouched(object: ObjectId, cell: Cell) -> bool {
+    let is_its =
+        |it: Symbol| it.label == "memory" && it.index as u32 == memory_name(0, Some(object)) as u32;
+    matches!(cell, Cell::Region { memory, .. } if memory.symbol().is_some_and(is_its))
 }
 
 /// A volatile load leaves its answer in memory, where it would pass for a store of the source's.

@@ -104,6 +104,23 @@ impl<'a> Plan<'a> {
                 }
             })
         };
+        // A pointer that an unchanged body calls may lead to a changed one.
+        let has_body = |name: &&Name| source.function(name).is_some_and(|it| !it.is_declaration());
+        let mut named = reachable(source, self.source.function)
+            .into_iter()
+            .filter(has_body);
+        let has_changed_body = named.any(|name| !is_same(name));
+        let may_call_changed = |body: &Function| {
+            let is_indirect = |call: &&Call| {
+                call.callee_name().is_none_or(|name| {
+                    ["llvm.coro.resume", "llvm.coro.destroy"].contains(&name.as_str())
+                })
+            };
+            has_changed_body
+                && calls_in(&with_callees(source, body))
+                    .iter()
+                    .any(is_indirect)
+        };
         let calls = calls_in(&source.definitions().collect::<Vec<_>>());
         let quiet = calls.into_iter().filter(|call| only_reads(&call.attrs));
         let called_quietly: FxHashSet<&Name> = quiet.filter_map(Call::callee_name).collect();
@@ -117,6 +134,7 @@ impl<'a> Plan<'a> {
                     let mut used = reachable(source, body).into_iter().chain([name]);
                     !only_reads(&body.attrs)
                         && !called_quietly.contains(name)
+                        && !may_call_changed(body)
                         && used.all(|name| {
                             is_same(name)
                                 && !source.function(name).is_some_and(marks_foreign_objects)

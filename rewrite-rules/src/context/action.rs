@@ -61,7 +61,9 @@ impl Action {
             Action::Appear(object) => [On(Touch::Start, object), On(Touch::Escape, object)].into(),
             Action::Call => Effect::Call.into(),
 
-            Action::Suspend | Action::Free => [Effect::Suspend, Effect::Call].into(),
+            Action::Suspend => [Effect::Suspend, Effect::Call].into(),
+            // Locals die with the frame.
+            Action::Free => [Effect::Suspend, Effect::Call, Effect::Marker].into(),
             // A coroutine's locals outlive its return, after which the caller may use them.
             Action::Return if coroutine => [Effect::Suspend, Effect::Call].into(),
             Action::Exit => Effect::Exit.into(),
@@ -181,8 +183,8 @@ pub(crate) fn alphabet(rule: &Rule, variant: Variant, site: Site) -> Vec<Action>
         ];
         actions.extend(others.map(|action| action(object)));
     }
-    // Suspending changes no address, so a rule that has a plain variant needs no neighbour in the
-    // other. When a save happens decides which neighbours die with the frame.
+    // Suspending changes no address, and freeing the frame is to a neighbour like its end. So a rule
+    // that has a plain variant needs no neighbour in the other. When a save happens decides which neighbours die with the frame.
     let effects = rule.effects();
     let has_save = rule
         .statements()
@@ -208,7 +210,6 @@ pub(super) fn may_be_undef(rule: &Rule) -> Vec<Var> {
         rule.statements()
             .any(|it| matches!(it, Pattern::Let(_, Expression::Same(_))) && it.uses() == Some(var))
     };
-    // The arguments of a call are never undef: the matcher sees to that.
     inputs.retain(|&var| {
         rule.sort(var) == Sort::Data
             && (is_stored(var) || is_copied(var))

@@ -62,7 +62,13 @@ impl Writer<'_> {
         // The target leaves out what is forbidden on every path, so that it has no start that
         // the source lacks.
         let conditions = Monitor::of(self.setting.rule);
+        let rule = self.setting.rule;
+        let is_spared = matches!(state.phase, Phase::Parked | Phase::Returning)
+            && rule.follows_paths()
+            && (matches!(action, Action::Enter { .. } | Action::Exit)
+                || !effects.spare(rule.objects().collect()));
         in_phase
+            && !is_spared
             && (is_control
                 || only
                     .as_ref()
@@ -107,7 +113,7 @@ impl Writer<'_> {
                         let (mut parked, resumed) =
                             (self.fork(&at, "parked"), self.fork(&at, "resumed"));
                         parked.state.phase = if site == Site::Around {
-                            Phase::Leaving
+                            Phase::Returning
                         } else {
                             Phase::Parked
                         };
@@ -151,8 +157,10 @@ impl Writer<'_> {
             .monitor
             .step(at.state.history, Some(site), effects)
             .expect("it was offered");
-        if action == Action::Free || (action == Action::Exit && at.state.phase == Phase::Parked) {
-            at.state.phase = Phase::Leaving;
+        match (action, &at.state.phase) {
+            (Action::Free, _) => at.state.phase = Phase::Leaving,
+            (Action::Exit, Phase::Parked) => at.state.phase = Phase::Returning,
+            _ => {}
         }
         at
     }

@@ -28,10 +28,11 @@ impl Script {
         around.chain(&mut self.between).chain(&mut self.holes)
     }
 
-    fn effects(&self) -> Effects {
+    /// What is written of it. A rule for whole functions has no pattern to put in a loop.
+    fn effects(&self, has_pattern: bool) -> Effects {
         let lists = [&self.before, &self.after]
             .into_iter()
-            .chain(&self.between)
+            .chain(self.between.iter().filter(|_| has_pattern))
             .chain(&self.holes);
         lists
             .flatten()
@@ -48,7 +49,10 @@ impl Writer<'_> {
             state: State::default(),
         };
         let left = rule.sides(self.setting.direction)[0];
-        let Some(history) = self.monitor.begin(script.effects().starts | starts(left)) else {
+        let Some(history) = self
+            .monitor
+            .begin(script.effects(rule.edits().is_empty()).starts | starts(left))
+        else {
             return self.abandon(&entry);
         };
         entry.state.history = history;
@@ -169,7 +173,7 @@ impl Writer<'_> {
 
 fn ending_from(end: &Cursor) -> Ending {
     match end.state.phase {
-        Phase::Parked | Phase::Leaving => Ending::Return,
+        Phase::Parked | Phase::Returning | Phase::Leaving => Ending::Return,
         Phase::Running => Ending::Cleanup,
     }
 }

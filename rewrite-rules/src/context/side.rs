@@ -62,7 +62,10 @@ impl Writer<'_> {
         } else {
             "i32"
         };
-        (ty, rule.requires(Test::NoUndef(input)))
+        let is_passed = |it: &Pattern| matches!(it, Pattern::Let(_, Expression::Call(.., argument)) if *argument == input);
+        let is_repeated =
+            rule.repeats_calls(self.setting.direction) && rule.statements().any(is_passed);
+        (ty, rule.requires(Test::NoUndef(input)) || is_repeated)
     }
 
     /// Lets the environment choose `input`, unless it has a value already.
@@ -272,7 +275,7 @@ impl Writer<'_> {
             let next = self.fork(&at, "resumed");
             let (parked, destroyed) = match self.context {
                 Context::General(_) => (
-                    exit(self, "parked", Phase::Leaving),
+                    exit(self, "parked", Phase::Returning),
                     exit(self, "destroyed", Phase::Running),
                 ),
                 Context::Scripted(script) if script.survives_destroy => (

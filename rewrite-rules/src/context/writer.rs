@@ -32,7 +32,9 @@ pub(super) enum Phase {
 
     /// On the return edge of a suspend inside a statement variable. That edge jumps out or returns.
     Parked,
-    /// On the way to `coro.end`, after a suspend or after freeing the frame.
+    /// On the return edge of a suspend, outside the pattern. A resumption may follow the return.
+    Returning,
+    /// On the way to `coro.end`, after freeing the frame.
     Leaving,
 }
 

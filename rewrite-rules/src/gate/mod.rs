@@ -19,7 +19,7 @@ const FIRST_SAMPLES: usize = 20;
 const ALL_SAMPLES: usize = 2000;
 /// The checker's steps for a first try at a proof. Beyond them the rule is likelier to be wrong
 /// than hard, and a small context shows that sooner.
-const FIRST_STEPS: u64 = 500_000;
+const FIRST_STEPS: u64 = 4_000_000;
 
 /// What the gate found out about one rule under one model.
 #[derive(Clone, Debug)]

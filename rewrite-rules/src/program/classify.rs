@@ -186,6 +186,7 @@ impl<'a> Classifier<'a> {
             call: memory.other_or_errno() != Access::None || memory.inaccessiblemem != Access::None,
             // A callee with a body is run, and may have objects of its own.
             marker: name.starts_with("llvm.lifetime.")
+                || name == "llvm.coro.free"
                 || function.is_some_and(|f| !f.is_declaration()),
             suspend: ["id", "begin", "save", "suspend", "free", "end"]
                 .iter()
@@ -213,6 +214,8 @@ impl<'a> Classifier<'a> {
             let pointer = self.pointer(&argument.operand);
             effects |= self.access(&argument.operand, access);
             effects.suspend |= pointer.frame;
+            // It may free the frame, and end the locals in it.
+            effects.marker |= pointer.frame && !name.starts_with("llvm.");
             if attrs().all(|attrs| attrs.captures() != Captures::NONE) {
                 effects.escapes |= pointer.objects;
             }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Walker};
 use relive_ir::Op;
 
 use super::{Head, Node, Program, as_value};
@@ -31,6 +33,8 @@ pub(crate) struct Flow<'a> {
     latches: Vec<(Point, &'a Head)>,
     /// The points that no path may reach.
     dead_ends: Vec<Point>,
+    /// Where the return edge of each suspend begins.
+    parkings: Vec<Point>,
 }
 
 /// What is true on some path to a point.
@@ -53,6 +57,7 @@ impl<'a> Flow<'a> {
             edges: vec![],
             latches: vec![],
             dead_ends: vec![],
+            parkings: vec![],
         };
         flow.regions = program
             .tree
@@ -92,6 +97,7 @@ impl<'a> Flow<'a> {
                 }
                 Head::Suspend { .. } => {
                     self.edges.push((point, next));
+                    self.parkings.push(arms[0].points[0]);
                     self.dead_ends.extend(arms.iter().map(Outline::end));
                 }
                 _ if arms.is_empty() && !head.op().is_some_and(Op::is_terminator) => {
@@ -161,6 +167,14 @@ impl<'a> Flow<'a> {
             }
         });
         pasts
+    }
+
+    /// The points that follow the return edge of a suspend.
+    pub(crate) fn return_edges(&self) -> Vec<Point> {
+        let graph: DiGraphMap<Point, ()> = self.edges.iter().copied().collect();
+        let mut search = Dfs::empty(&graph);
+        search.stack.extend(&self.parkings);
+        search.iter(&graph).collect()
     }
 
     /// All that may be done on the paths from `starts`. What escapes only on other paths is out of

@@ -40,10 +40,11 @@ impl Rewriter<'_> {
         })
     }
 
-    pub(super) fn holds(&self, rule: &Rule, found: &Match<'_>) -> bool {
+    pub(super) fn holds(&self, rule: &Rule, direction: Direction, found: &Match<'_>) -> bool {
         rule.tests().all(|test| self.passes(test, found))
+            && self.return_edges_are_idle(rule, found)
             && self.saves_nest(found)
-            && self.arguments_are_not_undef(found)
+            && (!rule.repeats_calls(direction) || self.arguments_are_not_undef(found))
             && self.inputs_are_fixed(rule, found)
     }
 
@@ -126,6 +127,18 @@ impl Rewriter<'_> {
         }
     }
 
+    /// What runs between a suspend and the return may undo what the paths say of the resumption.
+    fn return_edges_are_idle(&self, rule: &Rule, found: &Match<'_>) -> bool {
+        if !self.origin.coroutine || !rule.follows_paths() {
+            return true;
+        }
+        let points = self.flow.return_edges();
+        let heads = points.iter().filter_map(|&point| self.flow.head(point));
+        let objects = found.objects.iter().flatten().copied().collect();
+        (!rule.edits().is_empty() || !points.contains(&found.span.start))
+            && heads.map(Head::effects).collect::<Effects>().spare(objects)
+    }
+
     /// A pattern holds all or nothing of the stretch from a save to its suspend, in which a call
     /// may resume the coroutine. So does each of its statement variables.
     fn saves_nest(&self, found: &Match<'_>) -> bool {
@@ -182,18 +195,16 @@ impl Rewriter<'_> {
             })
     }
 
-    /// Two uses of undef may differ, so two calls with it are not the same call. The function's own
-    /// parameters may be poison, but not undef.
+    /// Two uses of undef may differ, so two calls with it are not the same call.
     fn arguments_are_not_undef(&self, found: &Match<'_>) -> bool {
         let calls = found
             .values
             .iter()
             .flatten()
             .filter(|bound| matches!(bound, Bound::Arguments(_)));
-        calls.flat_map(Bound::operands).all(|argument| {
-            let is_parameter = |id: LocalId| id.index() < self.origin.function.params.len();
-            as_value(argument).is_some_and(is_parameter) || self.is_noundef(argument)
-        })
+        calls
+            .flat_map(Bound::operands)
+            .all(|argument| self.is_noundef(argument))
     }
 
     fn is_noundef(&self, operand: &Operand) -> bool {

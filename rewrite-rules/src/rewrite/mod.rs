@@ -109,7 +109,7 @@ impl<'a> Rewriter<'a> {
             return ControlFlow::Continue(());
         }
         if !rule.edits().is_empty() {
-            return self.complete(rule, &mut Match::new(rule), &mut |found| {
+            return self.complete(rule, direction, &mut Match::new(rule), &mut |found| {
                 self.offer(self.edit(rule, found), None, sink)
             });
         }
@@ -144,7 +144,7 @@ impl<'a> Rewriter<'a> {
             self.match_run(rule, left, list, start, &mut found, &mut |found, end| {
                 found.span = list.outline.points[start]..list.outline.points[end];
                 self.choose_conditions(right, found, &mut |found| {
-                    self.complete(rule, found, &mut |found| {
+                    self.complete(rule, direction, found, &mut |found| {
                         self.offer(
                             self.replace(rule, right, found, path, start..end),
                             Some(path),
@@ -168,11 +168,12 @@ impl<'a> Rewriter<'a> {
     fn complete<'m>(
         &self,
         rule: &Rule,
+        direction: Direction,
         found: &mut Match<'m>,
         then: &mut dyn FnMut(&Match<'m>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Some(unbound) = found.objects.iter().position(Option::is_none) else {
-            return if self.holds(rule, found) {
+            return if self.holds(rule, direction, found) {
                 then(found)
             } else {
                 ControlFlow::Continue(())
@@ -181,7 +182,7 @@ impl<'a> Rewriter<'a> {
         for object in (0..self.program.slots().len()).map(Object) {
             let mut chosen = found.clone();
             if chosen.bind_object(Object(unbound), object) {
-                self.complete(rule, &mut chosen, then)?;
+                self.complete(rule, direction, &mut chosen, then)?;
             }
         }
         ControlFlow::Continue(())

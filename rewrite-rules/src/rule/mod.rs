@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 
 use relive_spec::model::Model;
 
-use self::condition::{Condition, Test};
+use self::condition::{Condition, Scope, Test};
 pub use self::error::RuleError;
 pub(crate) use self::parse::parse;
-use self::pattern::{Edit, Pattern, Sort, Var, flatten};
+use self::pattern::{Edit, Expression, Pattern, Sort, Var, flatten};
 use crate::effects::{Effects, Object};
 
 /// A rewrite rule, with what its author claims for it.
@@ -188,6 +188,32 @@ impl Rule {
 
     pub(crate) fn tests(&self) -> impl Iterator<Item = Test> {
         self.conditions.iter().map(|condition| condition.test)
+    }
+
+    /// Whether a condition speaks of what has happened on the way to some point. A resumption comes
+    /// after the return edge of its suspend, which no path of the function shows.
+    pub(crate) fn follows_paths(&self) -> bool {
+        self.tests().any(|test| match test {
+            Test::No(_, scope) => matches!(scope, Scope::Before | Scope::In(_)),
+            Test::Alive(_) | Test::Dead(_) | Test::Once(_) | Test::Apart(..) => true,
+            Test::Marked(_) | Test::NoUndef(_) | Test::Plain => false,
+        })
+    }
+
+    /// Whether the rewriting may make more calls. Each could see other bits of an undef argument.
+    pub(crate) fn repeats_calls(&self, direction: Direction) -> bool {
+        let calls = |side: &[Pattern]| {
+            let is_call = |it: &&Pattern| matches!(it, Pattern::Let(_, Expression::Call(..)));
+            flatten(side).into_iter().filter(is_call).count()
+        };
+        let [left, right] = self.sides(direction).map(|side| {
+            let in_loops = flatten(side).into_iter().map(|it| match it {
+                Pattern::Loop(body, _) => calls(body),
+                _ => 0,
+            });
+            (calls(side), in_loops.sum::<usize>())
+        });
+        right.0 > left.0 || right.1 > left.1
     }
 
     pub(crate) fn requires(&self, test: Test) -> bool {

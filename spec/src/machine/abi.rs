@@ -3,7 +3,8 @@
 use relive_ir::{Attribute, Attributes, FloatKind, Function, Module, Name, Type};
 
 /// The attributes that put an argument in a place of its own.
-const PLACES: [&str; 6] = [
+const PLACES: [&str; 7] = [
+    "inreg",
     "sret",
     "byref",
     "nest",

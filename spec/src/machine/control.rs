@@ -7,7 +7,7 @@ use super::event::{Event, EventKind, Powers, Shown};
 use super::state::{Frame, Transfer};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Scalar, Term};
+use crate::term::{Role, Scalar, Symbol, Taint, Term};
 
 impl<'a> Machine<'_, 'a> {
     /// **[control.branch]**, **[control.unreachable]**
@@ -52,6 +52,10 @@ impl<'a> Machine<'_, 'a> {
             }
             Op::Resume { value } => {
                 let exception = self.operand(value)?;
+                let is_vague = |it: &Scalar| it.poison.is_true() || it.bits.has(Taint::UNDEF);
+                if !self.is_source() && exception.scalars().get(1).is_some_and(is_vague) {
+                    return unsupported("resuming with a selector that is poison or undef");
+                }
                 self.unwind(exception, false)
             }
             Op::Unreachable => self.undefined(Rule::Unreachable),
@@ -266,6 +270,35 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    /// The selector for a filter, which is negative.
+    fn filter_id(&self, types: &[Scalar]) -> Term {
+        let types: Vec<Term> = types
+            .iter()
+            .map(|ty| ty.bits)
+            .chain([Term::word(0)])
+            .collect();
+        match self.world.is_general() {
+            true => {
+                self.world
+                    .function("filter-id", types.len() as u64, 32, &types)
+                    | Term::constant(32, 1 << 31)
+            }
+            false => Term::constant(32, u128::MAX),
+        }
+    }
+
+    /// Inlining adds a caller's clauses to a landing pad, so any exception may enter it. A counterexample
+    /// does without that in the target, and has to allow for it in the source.
+    fn enters_unlisted_pads(&mut self, exception: Term) -> Term {
+        if self.world.is_general() {
+            self.world.function("enters-unlisted", 0, 1, &[exception])
+        } else if self.is_source() && self.world.is_replaying() {
+            Symbol::new("chosen", self.next_index(), Role::Choice).of_width(1)
+        } else {
+            Term::boolean(false)
+        }
+    }
+
     /// If the landing pad takes the exception, the selector of the first clause that does.
     fn takes(&mut self, frame: &Frame<'a>, pad: BlockId, exception: Term) -> Outcome<Option<Term>> {
         let first = frame.code.function[pad]
@@ -283,7 +316,13 @@ impl<'a> Machine<'_, 'a> {
         if self.leaves(ty)?.iter().map(|leaf| leaf.width).ne([64, 32]) {
             return unsupported(format_args!("a landing pad of type {ty}"));
         }
-        let (mut taken, mut selector) = (Term::boolean(*cleanup), Term::constant(32, 0));
+        let mut taken = Term::boolean(*cleanup) | self.enters_unlisted_pads(exception);
+        let mut selector = match self.world.is_general() {
+            true => self
+                .world
+                .function("unlisted-selector", 0, 32, &[exception]),
+            false => Term::constant(32, 0),
+        };
         for (kind, clause) in clauses.iter().rev() {
             let types = self.operand(clause)?.scalars();
             let is_of = |ty: &Scalar| {
@@ -292,7 +331,7 @@ impl<'a> Machine<'_, 'a> {
             let listed = Term::any(types.iter().map(is_of));
             let (matches, own) = match (kind, &types[..]) {
                 (ClauseKind::Catch, [ty]) => (listed, self.type_id(ty.bits)),
-                _ => (!listed, Term::constant(32, u128::MAX)),
+                _ => (!listed, self.filter_id(&types)),
             };
             (taken, selector) = (taken | matches, matches.select(own, selector));
         }

@@ -534,18 +534,31 @@ impl Machine<'_, '_> {
                 });
         let level = 1 + levels.max().unwrap_or(0);
         self.frame_mut().stack_level = level;
-        null().with_bits(Term::word(level.into())).into()
+        null().with_bits(self.stack_pointer(level)).into()
+    }
+
+    /// What `stacksave` gives at a level of the running call. A proof holds whatever that is.
+    fn stack_pointer(&self, level: u32) -> Term {
+        let place = (self.state.frames().count() as u64) << 32 | u64::from(level);
+        match self.world.is_general() {
+            true => self.world.function(
+                "stack-pointer",
+                self.program.side as u64,
+                64,
+                &[Term::word(place)],
+            ),
+            false => Term::word(!place),
+        }
     }
 
     pub(super) fn stack_restore(&mut self, saved: Scalar) -> Outcome {
-        let Some(saved) = saved
-            .bits
-            .as_word()
-            .filter(|_| self.frame().activation.is_none())
-        else {
+        let is_saved =
+            |&level: &u32| saved.poison.is_false() && saved.bits == self.stack_pointer(level);
+        let level = (1..=self.frame().stack_level).rev().find(is_saved);
+        let Some(saved) = level.filter(|_| self.frame().activation.is_none()) else {
             return unsupported("a stackrestore to an unknown level, or in a coroutine");
         };
-        let is_newer = |object: &Object| matches!(object.storage, Storage::Stack { level, .. } if u64::from(level) >= saved);
+        let is_newer = |object: &Object| matches!(object.storage, Storage::Stack { level, .. } if level >= saved);
         let (ended, kept) = self
             .frame()
             .locals
@@ -554,7 +567,7 @@ impl Machine<'_, '_> {
         ended
             .into_iter()
             .for_each(|id| self.end_for_good(id, false));
-        (self.frame_mut().locals, self.frame_mut().stack_level) = (kept, saved as u32);
+        (self.frame_mut().locals, self.frame_mut().stack_level) = (kept, saved);
         Ok(())
     }
 }

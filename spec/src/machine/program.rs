@@ -29,7 +29,7 @@ pub struct Program<'a> {
     pub opaque_where_kept: FxHashSet<Name>,
     /// Those among both kinds that make no call which could resume a coroutine.
     pub closed: FxHashSet<Name>,
-    /// Every access of shared memory is logged.
+    /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
     pub logs_touches: bool,
     /// What `coro.size` gives in each coroutine that the other side has split.
     pub frame_sizes: FxHashMap<Name, u64>,

@@ -29,6 +29,8 @@ struct Inputs {
     writes: Vec<Place>,
     /// When an argument or a byte that it may read is undef, of which two calls may see different bits.
     varies: Vec<Term>,
+    /// The objects whose addresses it may turn into integers, and give back bit by bit.
+    exposes: Vec<ObjectId>,
 }
 
 impl<'a> Machine<'_, 'a> {
@@ -62,12 +64,20 @@ impl<'a> Machine<'_, 'a> {
         let gives_pointer = self
             .leaves(&invocation.result)?
             .iter()
-            .any(|leaf| leaf.width >= 64);
+            .any(|leaf| leaf.width >= 64)
+            || wait.unwinds;
         if !self.world.is_general() {
             self.sample_inputs(event, &mut inputs)?;
         } else if !self.gather_inputs(event, gives_pointer, &mut inputs) {
             // Matching it as an event asks more than the semantics does, which is safe in a proof.
             return Ok(false);
+        }
+        for id in inputs
+            .exposes
+            .drain(..)
+            .filter(|_| invocation.result != relive_ir::Type::Void)
+        {
+            self.state.expose(id.origin());
         }
         let varies = self.facts.simplify(Term::any(inputs.varies.drain(..)));
         if self.world.is_general() {
@@ -223,6 +233,7 @@ impl<'a> Machine<'_, 'a> {
             if access.writes() && event.powers.frees && !object.is_stack() {
                 return false;
             }
+            inputs.exposes.extend(captured.then_some(id));
             let first_use = objects
                 .iter()
                 .position(|&other| other == id)
@@ -266,6 +277,7 @@ impl<'a> Machine<'_, 'a> {
             digest(object, inputs);
             mentions.add_memory(object.contents.memory());
         }
+        inputs.exposes.extend(&mentions.objects);
         let holds_addresses = !mentions.objects.is_empty()
             || mentions
                 .integers

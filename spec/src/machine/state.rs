@@ -207,7 +207,7 @@ pub struct Log {
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
     pub accesses: Vec<TaggedAccess>,
-    /// Each access of shared memory, if the program logs them.
+    /// The accesses of shared memory that the program logs.
     pub touches: Vec<Touch>,
     /// How many alias scopes have begun anew.
     pub scopes_declared: u32,

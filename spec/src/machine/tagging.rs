@@ -51,13 +51,15 @@ impl Machine<'_, '_> {
     }
 
     fn note_touch(&mut self, place: &Place, len: Term, intent: Intent) {
+        let logs_all = self.program.logs_touches;
         let routes: Vec<(Route, Term)> = match place.home {
-            _ if !self.program.logs_touches => return,
             Home::Fixed(_) => return,
-            Home::Outside => vec![(Route::Plain, place.address)],
+            Home::Outside if logs_all => vec![(Route::Plain, place.address)],
+            Home::Outside => return,
             Home::Object(id) => match self.state.objects[&id].block() {
-                Some(block) => vec![(Route::Exclusive(block), place.address)],
-                None => {
+                Some(block) if logs_all => vec![(Route::Exclusive(block), place.address)],
+                _ if intent != Intent::Write => return,
+                _ => {
                     let windows = self.state.windows.iter().filter(|it| it.object == id);
                     let offsets = windows.map(|it| (it, place.at - Term::word(it.offset)));
                     offsets

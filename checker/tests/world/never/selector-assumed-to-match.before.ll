@@ -1,0 +1,31 @@
+@A = external constant ptr
+
+declare void @use(i8)
+
+declare void @ev()
+
+declare i32 @pers(...)
+
+define void @f(ptr %p) personality ptr @pers {
+  %a = alloca i8, align 1
+  invoke void @ev()
+          to label %k unwind label %l
+
+k:
+  ret void
+
+l:
+  %e = landingpad { ptr, i32 }
+          catch ptr @A
+  %x = extractvalue { ptr, i32 } %e, 0
+  %s = extractvalue { ptr, i32 } %e, 1
+  %t = call i32 @llvm.eh.typeid.for.p0(ptr @A)
+  %c = icmp eq i32 %s, %t
+  %z = zext i1 %c to i8
+  call void @use(i8 %z)
+  ret void
+}
+
+declare i32 @llvm.eh.typeid.for.p0(ptr) #0
+
+attributes #0 = { nounwind memory(none) }

@@ -1,0 +1,6 @@
+declare void @ev()
+
+define void @f() {
+  call void @ev()
+  ret void
+}
