@@ -287,7 +287,7 @@ fn two_recursive_calls_need_not_freeze_alike() {
 }
 
 #[test]
-fn a_select_between_locals_does_not_pin_down_a_result_that_is_undef() {
+fn a_load_through_a_select_shows_that_its_condition_is_not_undef() {
     let function = "
         declare void @event()
         define i1 @undefined() {
@@ -307,7 +307,7 @@ fn a_select_between_locals_does_not_pin_down_a_result_that_is_undef() {
         }";
     assert_eq!(
         verdicts_with_results(function, ["false", "%r"]),
-        ["undefined=proved", "f=unknown"]
+        ["undefined=proved", "f=proved"]
     );
 }
 

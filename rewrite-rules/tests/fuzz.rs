@@ -67,7 +67,7 @@ fn check(text: &str) -> bool {
     let result = Catalogue::default().add_text("fuzz.rules".as_ref(), text);
     if let Err(error) = &result {
         assert!(error.render(false).starts_with("error: "));
-        let lines = 1..=text.split('\n').count();
+        let lines = 1..=text.replace("\r\n", "\n").split(['\n', '\r']).count();
         assert!(error.location().is_none_or(|(_, at)| lines.contains(&at)));
     }
     result.is_ok()

@@ -23,6 +23,11 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     if let Some(twins) = twins(&[source]).or_else(|| twins(&[target])) {
         return Err(format!("{twins}, which is not modelled"));
     }
+    if let Some(name) = compared_though_replaceable(source) {
+        return Err(format!(
+            "the linker may give @{name} the address of another symbol, which is not modelled"
+        ));
+    }
     let (old, new) = (ranged_pointers(source), ranged_pointers(target));
     match new.iter().all(|it| old.contains(it)) && ranges_are_harmless(target, &new) {
         true => Ok(()),
@@ -51,6 +56,21 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         }
     }
     Ok(())
+}
+
+/// A weak symbol in code that compares pointers and has the address of another symbol too.
+fn compared_though_replaceable<'a>(side: Side<'a>) -> Option<&'a Name> {
+    let module = side.module;
+    let is_weak = |name: &&Name| {
+        let linkage = (module.global(name).map(|it| it.linkage))
+            .or(module.function(name).map(|it| it.linkage));
+        linkage.is_some_and(super::symbols::is_replaceable) && is_compared(module, name)
+    };
+    side.addressed
+        .iter()
+        .copied()
+        .find(is_weak)
+        .filter(|_| side.addressed.len() > 1)
 }
 
 fn is_local(linkage: Linkage) -> bool {

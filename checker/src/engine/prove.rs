@@ -151,7 +151,11 @@ impl<'a> Prover<'_, 'a> {
     fn leave(&mut self, pair: &Pair<'a>, why: &str) {
         log::debug!("left a path at {:?}: {why}", pair.position());
         // What the target still owes was never looked at, so nothing is known up to here.
-        let owes = !pair.debts.is_empty() || !self.engine.forbid_unseen_stores(pair).is_empty();
+        let stores = [
+            self.engine.forbid_unseen_stores(pair),
+            self.engine.forbid_idle_stores(pair),
+        ];
+        let owes = !pair.debts.is_empty() || stores.iter().any(|it| !it.is_empty());
         let reached = if owes { 0 } else { pair.depth };
         self.left_at = Some(self.left_at.map_or(reached, |depth| depth.min(reached)));
     }

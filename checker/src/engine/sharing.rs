@@ -4,7 +4,7 @@ use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Instruction, Op, Ordering};
 use relive_spec::Rule;
 use relive_spec::machine::{Cell, EventKind, Frame, Intrinsic, ObjectId, Route, Touch, Window};
-use relive_spec::term::{Symbol, Term};
+use relive_spec::term::{self, Symbol, Term};
 
 use super::bodies::with_callees;
 use super::environment::memory_name;
@@ -195,7 +195,7 @@ impl<'a> Engine<'_, 'a> {
             else {
                 continue;
             };
-            let [own, mut other] = [&pair.source, &pair.target].map(|state| {
+            let [mut own, other] = [&pair.source, &pair.target].map(|state| {
                 let touches = state
                     .log
                     .touches
@@ -203,18 +203,17 @@ impl<'a> Engine<'_, 'a> {
                     .filter(|it| it.route == Route::Window(window.id));
                 Vec::from_iter(touches.map(|it| (it.address, it.len)))
             });
-            // The source may have written the others before the last pause.
-            other.retain(|&(at, len)| {
-                let cells = match (at.as_word(), len.as_word(), window.len.as_word()) {
-                    (Some(_), Some(len), _) => object.contents.cells(at.offset(window.offset), len),
-                    (.., len) => object
-                        .contents
-                        .cells(Term::word(window.offset), len.unwrap_or(1)),
-                };
-                cells
+            if other.iter().all(|range| own.contains(range)) {
+                continue;
+            }
+            // The source may have written before the last pause.
+            let earlier =
+                written_since_left(window.object, object.contents.memory(), object.extent());
+            own.extend(
+                earlier
                     .into_iter()
-                    .all(|cell| is_untouched(window.object, cell))
-            });
+                    .map(|(at, len)| (at - Term::word(window.offset), len)),
+            );
             let spot = Spot::Object {
                 object: window.object,
                 offset: Term::word(window.offset),
@@ -263,11 +262,32 @@ impl<'a> Engine<'_, 'a> {
     }
 }
 
-/// Whether a cell of an escaped object holds just what the environment left there.
-fn is_untouched(object: ObjectId, cell: Cell) -> bool {
+/// Whether `memory` is what the environment left in an escaped object.
+fn is_left_in(object: ObjectId, memory: Term) -> bool {
     let is_its =
         |it: Symbol| it.label == "memory" && it.index as u32 == memory_name(0, Some(object)) as u32;
-    matches!(cell, Cell::Region { memory, .. } if memory.symbol().is_some_and(is_its))
+    memory.symbol().is_some_and(is_its)
+}
+
+fn is_untouched(object: ObjectId, cell: Cell) -> bool {
+    matches!(cell, Cell::Region { memory, .. } if is_left_in(object, memory))
+}
+
+/// Ranges of an escaped object that have surely been written since the environment last did.
+fn written_since_left(object: ObjectId, memory: Term, size: Term) -> Vec<(Term, Term)> {
+    // A merge may stand for what the environment left.
+    let may_be_left = |base: Term| {
+        is_left_in(object, base) || base.symbol().is_some_and(|it| it.label == "merged")
+    };
+    let (mut ranges, base) = memory.writes();
+    let mut layers =
+        std::iter::successors(Some(memory), |it| it.args().first().copied()).take(ranges.len());
+    match layers.position(|it| it.op() == term::Op::Splice && may_be_left(it.arg(3).writes().1)) {
+        Some(newer) => ranges.truncate(newer),
+        None if may_be_left(base) => {}
+        None => ranges = vec![(Term::word(0), size)],
+    }
+    ranges
 }
 
 /// A volatile load leaves its answer in memory, where it would pass for a store of the source's.

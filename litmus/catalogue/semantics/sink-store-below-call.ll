@@ -1,5 +1,4 @@
 ; A store to a global moves below a call that may read it.
-; ILLUSTRATES: refine.memory
 ; EXPECT: langref refuted
 
 @ready = external global i8

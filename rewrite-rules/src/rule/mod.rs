@@ -194,7 +194,7 @@ impl Rule {
     /// after the return edge of its suspend, which no path of the function shows.
     pub(crate) fn follows_paths(&self) -> bool {
         self.tests().any(|test| match test {
-            Test::No(_, scope) => matches!(scope, Scope::Before | Scope::In(_)),
+            Test::No(_, scope) => matches!(scope, Scope::Before | Scope::In(_) | Scope::AfterExit),
             Test::Alive(_) | Test::Dead(_) | Test::Once(_) | Test::Apart(..) => true,
             Test::Marked(_) | Test::NoUndef(_) | Test::Plain => false,
         })

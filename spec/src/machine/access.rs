@@ -350,7 +350,7 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome<(Place, u64)> {
         let module = self.program.module;
-        let packed = matches!(ty, Type::Vector { element, .. } if module.size_in_bits(element).is_none_or(|bits| bits % 8 != 0));
+        let packed = self.has_packed_lanes(ty);
         match (
             module.store_size(ty),
             align.or_else(|| module.abi_align(ty)),

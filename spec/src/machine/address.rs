@@ -2,7 +2,7 @@
 
 use relive_ir::{Flags, IntPredicate, Operand, Type};
 
-use super::state::{ObjectId, Storage, within};
+use super::state::{Object, ObjectId, Storage, within};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::{Op, Overflow, Scalar, Term, origin};
@@ -53,6 +53,14 @@ impl Machine<'_, '_> {
                 )?;
             }
             return Ok(Referent::Block(origin));
+        }
+        let is_lent_out =
+            |it: &Object| it.exposed && it.is_alive() && matches!(it.storage, Storage::Lent { .. });
+        if self.world.has_inttoptr
+            && address.value() != Some(0)
+            && self.state.objects.values().any(is_lent_out)
+        {
+            return unsupported("a pointer that may be made from the address of a noalias one");
         }
         let mut candidates = self.state.objects_in(address);
         candidates.retain(|&id| {
@@ -201,7 +209,14 @@ impl Machine<'_, '_> {
                     ty = &fields[field as usize];
                     continue;
                 }
-                Type::Array { element, .. } | Type::Vector { element, .. } => ty = element,
+                Type::Array { element, .. } => ty = element,
+                // Lanes have no padding between them.
+                Type::Vector { element, .. }
+                    if module.size_in_bits(element)
+                        == module.alloc_size(element).map(|it| it * 8) =>
+                {
+                    ty = element
+                }
                 _ => return unsupported(format_args!("an index into {ty}")),
             }
             if index.bits.width() > 64 {
@@ -248,7 +263,11 @@ impl Machine<'_, '_> {
             return Ok(pointer);
         }
         let referent = if flags.inbounds && !pointer.poison.is_true() {
-            Some(self.referent(pointer)?)
+            // An address with no origin that moves down may be the end of its object.
+            let total = steps.iter().fold(Term::word(0), |sum, &step| sum + step);
+            let is_bare = self.world.has_inttoptr && pointer.origin == origin::none();
+            let from_end = is_bare && self.decide(total.is_negative())?;
+            Some(self.referent(pointer.with_bits(pointer.bits - Term::word(from_end.into())))?)
         } else {
             None
         };

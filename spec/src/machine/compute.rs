@@ -109,8 +109,12 @@ impl Machine<'_, '_> {
                 if_true,
                 if_false,
             } if *fast_math == FastMath::default() => {
-                let mut conditions = self.operand(condition)?.scalars().into_iter().cycle();
+                let conditions = self.operand(condition)?.scalars();
                 let (yes, no) = (self.operand(if_true)?, self.operand(if_false)?);
+                if let ([condition], [_, _, ..]) = (&conditions[..], &yes.scalars()[..]) {
+                    self.refuse_tied_scalars(&[condition.bits])?;
+                }
+                let mut conditions = conditions.into_iter().cycle();
                 yes.zip(&no, |yes, no| {
                     self.select(conditions.next().unwrap_or(yes), yes, no)
                 })

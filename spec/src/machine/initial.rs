@@ -42,6 +42,9 @@ impl Machine<'_, '_> {
         if constant.value == Constant::Zero {
             return Ok(());
         }
+        if self.has_packed_lanes(&constant.ty) {
+            return super::unsupported(format_args!("a constant of type {}", constant.ty));
+        }
         for (leaf, scalar) in self
             .leaves(&constant.ty)?
             .into_iter()

@@ -110,6 +110,7 @@ impl Machine<'_, '_> {
             ..
         } = self.binary(op, flags, Scalar::defined(a), Scalar::defined(b))?;
         if variant.starts_with("with.overflow") {
+            self.refuse_tied_scalars(&[a, b])?;
             let fields = [bits, overflows].map(|field| Scalar::new(field, poison).into());
             return Ok(Value::Aggregate(fields.into()));
         }

@@ -4,7 +4,7 @@
 //! for one use. That needs no care as long as each value holds one use of it, because values are
 //! compared one at a time. So only an operation that brings two uses together tells them apart.
 
-use super::{Facts, Machine, Outcome};
+use super::{Facts, Machine, Outcome, unsupported};
 use crate::term::{Op, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term};
 
 impl Facts {
@@ -74,6 +74,31 @@ impl Machine<'_, '_> {
             ])
         });
         value.with_bits(joined.unwrap_or(value.bits))
+    }
+
+    /// The scalars of a value see their undef apart. That is wrong of a result whose scalars all hang
+    /// on one use of `operands`, unless it is only ever taken to pieces.
+    pub(super) fn refuse_tied_scalars(&self, operands: &[Term]) -> Outcome {
+        let may_vary = |term: &Term| {
+            // More values in the target are safe in a proof, and a search knows what is undef.
+            term.has(Taint::UNDEF)
+                || (self.is_source() && !term.doubtful_parts(|it| self.is_steady(it)).is_empty())
+        };
+        let result = self.instruction().result;
+        let uses_whole = |op: &relive_ir::Op| {
+            use relive_ir::Op::{ExtractElement, ExtractValue, Store};
+            !matches!(
+                op,
+                ExtractElement { .. } | ExtractValue { .. } | Store { .. }
+            ) && op.operands().any(|it| it.as_local() == result)
+        };
+        let mut instructions = self.frame().code.function.instructions();
+        if operands.iter().any(may_vary) && instructions.any(|it| uses_whole(&it.op)) {
+            return unsupported(
+                "a vector or an aggregate whose parts hang on one use of what may be undef",
+            );
+        }
+        Ok(())
     }
 
     /// The target may pick any value, and the source picks as the target did where it can.

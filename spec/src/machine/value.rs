@@ -170,6 +170,32 @@ impl Machine<'_, '_> {
         Ok(leaves)
     }
 
+    /// Whether `ty` holds a vector whose lanes are not whole bytes, and so share bytes in memory.
+    pub(super) fn has_packed_lanes(&self, ty: &Type) -> bool {
+        let module = self.program.module;
+        let (mut pending, mut seen) = (vec![ty], Vec::new());
+        while let Some(ty) = pending.pop() {
+            match module.resolve(ty) {
+                Type::Vector { element, .. }
+                    if module
+                        .size_in_bits(element)
+                        .is_none_or(|bits| bits % 8 != 0) =>
+                {
+                    return true;
+                }
+                Type::Array { element, .. } => pending.push(element),
+                whole @ Type::Struct { fields, .. }
+                    if !seen.contains(&std::ptr::from_ref(whole)) =>
+                {
+                    seen.push(whole);
+                    pending.extend(fields.iter());
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// The distance between the elements of an array of `ty`.
     pub(super) fn size_of(&self, ty: &Type) -> Outcome<u64> {
         let size = self

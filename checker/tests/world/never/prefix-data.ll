@@ -1,5 +1,5 @@
 ; The bytes before @g are its prefix data, so the load is defined.
-; NEVER: proved, for `prefix`
+; NEVER: proved, for the code of a function
 
 define i8 @src() {
   %p = getelementptr i8, ptr @g, i64 -1

@@ -1,6 +1,7 @@
-; EXPECT: langref refuted
-; ILLUSTRATES: memory.volatile
 ; A volatile store to null is defined (LangRef) and must stay; the target drops it.
+; ILLUSTRATES: memory.volatile
+; EXPECT: langref refuted
+
 define void @src(i1 noundef %c) {
 e:
   br i1 %c, label %a, label %b

@@ -1,6 +1,7 @@
-; EXPECT: langref refuted
+; The target writes @g when c is false; that races with a thread that the source leaves alone.
 ; ILLUSTRATES: refine.store
-; The target writes @g when c is false; that races with a thread that the source leaves alone (docs/Atomics forbids it).
+; EXPECT: langref refuted
+
 @g = global i8 0
 define void @src(i1 noundef %c) {
 e:
