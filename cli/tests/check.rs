@@ -272,7 +272,7 @@ fn verdicts_with_results(function: &str, results: [&str; 2]) -> Vec<String> {
 #[test]
 fn two_recursive_calls_need_not_freeze_alike() {
     let function = "
-        define i8 @f(i1 %c) memory(none) nounwind willreturn {
+        define i8 @f(i1 %c) memory(none) nounwind {
           br i1 %c, label %base, label %step
         base:
           %v = freeze i8 undef

@@ -124,7 +124,7 @@ const ATTEMPTS: [Attempt; 21] = [
 struct Coverage {
     /// Some case was followed only this far.
     bound: Option<u32>,
-    warning: Option<Warning>,
+    source_can_be_defined: bool,
 }
 
 /// Why a demand that no search could break stands in the way of a proof.
@@ -369,7 +369,9 @@ impl<'a> Judge<'_, 'a> {
             self.bound = self.bound.or(coverage.bound);
             return Ok(None);
         }
-        self.warnings.extend(coverage.warning);
+        if !coverage.source_can_be_defined {
+            self.warnings.push(Warning::SourceAlwaysUndefined);
+        }
         Ok(Some(Verdict::Proved))
     }
 
@@ -406,6 +408,7 @@ impl<'a> Judge<'_, 'a> {
         }
         if leaves == Leaves::Objects {
             // This world asks more than the semantics does, so its failures say nothing.
+            coverage.source_can_be_defined = true;
             return blocked.is_none()
                 && matches!(
                     proof,
@@ -428,9 +431,9 @@ impl<'a> Judge<'_, 'a> {
             Proof::Complete {
                 source_can_be_defined,
             } => {
-                if is_main && !source_can_be_defined {
-                    coverage.warning = Some(Warning::SourceAlwaysUndefined);
-                }
+                // A callee that is not run may hide that the source is undefined.
+                let is_real = !matches!(case.question, Question::Copy(_));
+                coverage.source_can_be_defined |= source_can_be_defined && is_real;
                 return true;
             }
             Proof::Partial { depth } if effort.unroll.is_some() => {

@@ -19,6 +19,8 @@ struct Fault {
     rule: Rule,
     /// The number of the target's instruction at which it shows.
     site: Option<u32>,
+    /// An elided frame needs no memory, so an edit could take that away and keep the fault.
+    needs_elision: bool,
 }
 
 impl Fault {
@@ -31,6 +33,7 @@ impl Fault {
             kind: counterexample.kind,
             rule: counterexample.rule,
             site: lines.rfind(|&line| line != 0),
+            needs_elision: counterexample.recording.needs_elision(),
         })
     }
 }

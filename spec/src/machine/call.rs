@@ -70,7 +70,13 @@ impl<'a> Machine<'_, 'a> {
             return self.call_intrinsic(intrinsic, name, call);
         }
         let caller = self.frame().code.function;
-        if let Some(operation) = heap_operation(self.program.module, caller, call) {
+        let by_name = || {
+            self.program
+                .library_operation(call)
+                .filter(|_| self.program.has_library_allocators)
+        };
+        if let Some(operation) = heap_operation(self.program.module, caller, call).or_else(by_name)
+        {
             return self.call_heap(&operation, call);
         }
         self.call_function(call)

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::address::Referent;
 use super::state::{Allocation, Object, Storage};
 use super::value::null;
-use super::{Machine, Outcome, Stop, Value, unsupported};
+use super::{Machine, Outcome, Program, Stop, Value, unsupported};
 use crate::Rule;
 use crate::term::{Overflow, Scalar, Term};
 
@@ -21,6 +21,30 @@ pub fn heap_operation(module: &Module, caller: &Function, call: &Call) -> Option
     module
         .heap_operation(caller, call)
         .filter(|_| callee.is_declaration())
+}
+
+impl Program<'_> {
+    /// What a call does to the heap if its callee is the library's function of that name.
+    pub(super) fn library_operation(&self, call: &Call) -> Option<HeapOperation> {
+        let callee = self.module.function(call.callee_name()?)?;
+        self.module
+            .heap_operation_by_name(call)
+            .filter(|_| callee.is_declaration())
+    }
+
+    /// Whether the code that has run calls an allocator that the environment may have replaced.
+    pub(crate) fn calls_replaceable_allocator(&self) -> bool {
+        self.functions_run().iter().any(|code| {
+            let mut calls = code
+                .function
+                .instructions()
+                .filter_map(|it| it.op.as_call());
+            calls.any(|call| {
+                self.library_operation(call).is_some()
+                    && heap_operation(self.module, code.function, call).is_none()
+            })
+        })
+    }
 }
 
 /// What a deallocation says of the object that it ends.

@@ -31,6 +31,8 @@ pub struct Program<'a> {
     pub closed: FxHashSet<Name>,
     /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
     pub logs_touches: bool,
+    /// A `nobuiltin` allocator is the library's, and not one that the environment has put in its place.
+    pub has_library_allocators: bool,
     /// What `coro.size` gives in each coroutine that the other side has split.
     pub frame_sizes: FxHashMap<Name, u64>,
     /// Coroutines whose frame the other side does not allocate.
@@ -66,6 +68,7 @@ impl<'a> Program<'a> {
             opaque_where_kept: FxHashSet::default(),
             closed: FxHashSet::default(),
             logs_touches: false,
+            has_library_allocators: false,
             elided_by_caller: FxHashSet::default(),
             asked_to_elide: RefCell::default(),
             noop_frames: FxHashSet::default(),

@@ -50,11 +50,13 @@ pub(super) fn interpret<'a>(
     world.witness = RefCell::new(Some(Default::default()));
     let shared = oracle.clone();
     world.oracle = Some(Box::new(move |unknown| shared.borrow_mut().value(unknown)));
+    let mut program = Program::new(module, function, Side::Target);
+    program.has_library_allocators = true;
     let mut interpreter = Interpreter {
         scenario,
         state: State::initial(&world),
         world,
-        program: Program::new(module, function, Side::Target),
+        program,
         oracle,
         execution: Execution {
             ending: Ending::Returned,

@@ -51,6 +51,9 @@ pub struct Recording {
     /// The coroutines whose callers elide their frames, by their names on either side.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     elided_by_caller: Vec<String>,
+    /// The environment answers the calls of `nobuiltin` allocators.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    replaces_allocators: bool,
     /// The target's constants that stand for `coro.noop`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noop_frames: Vec<String>,
@@ -93,6 +96,11 @@ fn name_set(names: &[String]) -> FxHashSet<Name> {
 }
 
 impl Recording {
+    /// Whether the execution needs a caller that elides a frame.
+    pub fn needs_elision(&self) -> bool {
+        !self.elided_by_caller.is_empty()
+    }
+
     /// Records a replay that has just ended, while its witness is still in force.
     #[doc(hidden)]
     pub fn capture(
@@ -119,6 +127,8 @@ impl Recording {
                 .collect(),
             elided: names(&program.elided),
             elided_by_caller: names(&target.elided_by_caller),
+            replaces_allocators: program.calls_replaceable_allocator()
+                || target.calls_replaceable_allocator(),
             noop_frames: names(&target.noop_frames),
             places,
             ..Recording::default()
@@ -186,6 +196,7 @@ impl Recording {
         } else {
             program.noop_frames = name_set(&self.noop_frames);
         }
+        program.has_library_allocators = !self.replaces_allocators;
         program.elided_by_caller = name_set(&self.elided_by_caller);
         let own = match role {
             Role::Source => &self.source,
