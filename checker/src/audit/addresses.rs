@@ -23,7 +23,10 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     if let Some(twins) = twins(&[source]).or_else(|| twins(&[target])) {
         return Err(format!("{twins}, which is not modelled"));
     }
-    if let Some(name) = compared_though_replaceable(source) {
+    if let Some(name) = [source, target]
+        .into_iter()
+        .find_map(compared_though_replaceable)
+    {
         return Err(format!(
             "the linker may give @{name} the address of another symbol, which is not modelled"
         ));
@@ -64,13 +67,22 @@ fn compared_though_replaceable<'a>(side: Side<'a>) -> Option<&'a Name> {
     let is_weak = |name: &&Name| {
         let linkage = (module.global(name).map(|it| it.linkage))
             .or(module.function(name).map(|it| it.linkage));
-        linkage.is_some_and(super::symbols::is_replaceable) && is_compared(module, name)
+        linkage.is_some_and(super::symbols::is_replaceable)
     };
     side.addressed
         .iter()
         .copied()
         .find(is_weak)
-        .filter(|_| side.addressed.len() > 1)
+        .filter(|_| side.addressed.len() > 1 && looks_at_addresses(side))
+}
+
+/// Whether the code could tell that two symbols have one address.
+fn looks_at_addresses(side: Side<'_>) -> bool {
+    let is_pointer = |it: &Operand| it.ty.scalar().is_ptr() && it.value != Value::Null;
+    any_op(side, |op| match op {
+        Op::ICmp { lhs, rhs, .. } => is_pointer(lhs) && is_pointer(rhs),
+        _ => as_integer(op).is_some(),
+    })
 }
 
 fn is_local(linkage: Linkage) -> bool {
@@ -139,6 +151,7 @@ fn twins(sides: &[Side<'_>]) -> Option<String> {
     let named: Vec<(&Module, &Name)> = (sides.iter())
         .flat_map(|side| side.addressed.iter().map(|&name| (side.module, name)))
         .collect();
+    let is_looked_at = sides.iter().any(|&side| looks_at_addresses(side));
     let may_merge = |(module, name): &&(&Module, &Name)| {
         module
             .properties_of(name)
@@ -154,7 +167,7 @@ fn twins(sides: &[Side<'_>]) -> Option<String> {
             let constants = module.global(name).zip(theirs.global(other));
             let functions = module.function(name).zip(theirs.function(other));
             other != name
-                && (functions.is_some_and(|(a, b)| may_be_equal_code(a, b))
+                && (functions.is_some_and(|(a, b)| is_looked_at || may_be_equal_code(a, b))
                     || constants.is_some_and(|(a, b)| {
                         a.constant
                             && b.constant
@@ -163,7 +176,7 @@ fn twins(sides: &[Side<'_>]) -> Option<String> {
                                 .initializer
                                 .as_ref()
                                 .zip(b.initializer.as_ref())
-                                .is_some_and(|(a, b)| differ(a, b))
+                                .is_some_and(|(a, b)| differ(module, a, b))
                     }))
         };
         let (_, twin) = named.iter().find(is_twin)?;
@@ -176,16 +189,18 @@ fn may_be_equal_code(a: &Function, b: &Function) -> bool {
 }
 
 /// Whether two constants of one size plainly hold different bytes.
-fn differ(a: &Operand, b: &Operand) -> bool {
+fn differ(module: &Module, a: &Operand, b: &Operand) -> bool {
     match (&a.value, &b.value) {
         (Value::Aggregate(left), Value::Aggregate(right)) if a.ty == b.ty => {
-            left.iter().zip(right).any(|(a, b)| differ(a, b))
+            left.iter().zip(right).any(|(a, b)| differ(module, a, b))
         }
         (Value::Bytes(left), Value::Bytes(right)) => left != right,
         (Value::Int(left) | Value::Float(left), Value::Int(right) | Value::Float(right)) => {
             left != right
         }
-        (Value::Global(left), Value::Global(right)) => left != right,
+        (Value::Global(left), Value::Global(right)) => {
+            left != right && [left, right].iter().all(|it| module.alias(it).is_none())
+        }
         // No linker compares an address with plain bytes.
         _ => names_a_symbol(a) != names_a_symbol(b),
     }

@@ -77,9 +77,8 @@ impl Machine<'_, '_> {
         len: Term,
         intent: Intent,
     ) -> Outcome<Place> {
-        let global = self.world.global_of(block);
-        if intent != Intent::Write && global.is_some_and(|it| it.1.kind == GlobalKind::Function) {
-            return unsupported("reading the code of a function");
+        if intent != Intent::Write {
+            self.refuse_code(Referent::Block(block))?;
         }
         self.check_block(self.state.time, block, address, len, intent)?;
         if let Some((name, global)) = self.world.global_of(block)

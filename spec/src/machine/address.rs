@@ -2,7 +2,8 @@
 
 use relive_ir::{Flags, IntPredicate, Operand, Type};
 
-use super::state::{Object, ObjectId, Storage, within};
+use super::state::{ObjectId, Storage, within};
+use super::world::GlobalKind;
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::term::{Op, Overflow, Scalar, Term, origin};
@@ -54,13 +55,8 @@ impl Machine<'_, '_> {
             }
             return Ok(Referent::Block(origin));
         }
-        let is_lent_out =
-            |it: &Object| it.exposed && it.is_alive() && matches!(it.storage, Storage::Lent { .. });
-        if self.world.has_inttoptr
-            && address.value() != Some(0)
-            && self.state.objects.values().any(is_lent_out)
-        {
-            return unsupported("a pointer that may be made from the address of a noalias one");
+        if let Some(id) = self.lent_object_at(address)? {
+            return Ok(Referent::Object(id));
         }
         let mut candidates = self.state.objects_in(address);
         candidates.retain(|&id| {
@@ -113,6 +109,41 @@ impl Machine<'_, '_> {
         }))
     }
 
+    /// The memory behind a `noalias` pointer, if an address with no origin was made from that one's.
+    fn lent_object_at(&self, address: Term) -> Outcome<Option<ObjectId>> {
+        let is_general = self.world.is_general();
+        for (id, object) in self.state.exposed_lent_objects() {
+            if is_general && (address - object.base).value().is_some() {
+                return Ok(Some(id));
+            }
+            // In a proof, any block may turn out to be an object that has escaped.
+            let is_allowed_for = is_general && self.state.window_on(id).is_some();
+            let is_symbolic = object.base.value().is_none();
+            let may_be_made = is_general
+                || self.world.has_inttoptr
+                || (is_symbolic && address.contains(object.base));
+            if may_be_made && !is_allowed_for && address.value() != Some(0) {
+                return unsupported("a pointer that may be made from the address of a noalias one");
+            }
+        }
+        Ok(None)
+    }
+
+    /// Nothing says how large a function is, or what lies before it.
+    pub(super) fn refuse_code(&self, referent: Referent) -> Outcome {
+        match referent {
+            Referent::Block(block)
+                if self
+                    .world
+                    .global_of(block)
+                    .is_some_and(|it| it.1.kind == GlobalKind::Function) =>
+            {
+                unsupported("the code of a function as memory")
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The first address and the size of what a pointer may move in.
     pub(super) fn limits(&self, referent: Referent) -> (Term, Term) {
         let block = match referent {
@@ -129,7 +160,9 @@ impl Machine<'_, '_> {
 
     /// Whether `len` bytes at `address` could be read without a trap.
     pub(super) fn is_dereferenceable(&mut self, pointer: Scalar, len: Term) -> Outcome<Term> {
-        let id = match self.referent(pointer)? {
+        let referent = self.referent(pointer)?;
+        self.refuse_code(referent)?;
+        let id = match referent {
             Referent::Block(block) => return Ok(self.block_admits(block, pointer.bits, len)),
             Referent::Object(id) => id,
         };
@@ -251,6 +284,23 @@ impl Machine<'_, '_> {
         )
     }
 
+    /// An address with no origin may be the end of its object, if its first step is down.
+    fn referent_of_move(&mut self, pointer: Scalar, steps: &[Term]) -> Outcome<Referent> {
+        let may_be_made =
+            || self.world.has_inttoptr || self.state.objects.values().any(|it| it.exposed);
+        if pointer.origin != origin::none() || !may_be_made() {
+            return self.referent(pointer);
+        }
+        if steps.iter().all(|step| step.value() == Some(0)) {
+            return unsupported("an `inbounds` step of no bytes from an integer's address");
+        }
+        let goes_down = steps.iter().rfold(Term::boolean(false), |later, step| {
+            step.is_zero().select(later, step.is_negative())
+        });
+        let back = Term::word(self.decide(goes_down)?.into());
+        self.referent(pointer.with_bits(pointer.bits - back))
+    }
+
     /// The flags ask nothing if the pointer `stays`, which takes indices of zero and not just offsets.
     fn advance(
         &mut self,
@@ -263,11 +313,9 @@ impl Machine<'_, '_> {
             return Ok(pointer);
         }
         let referent = if flags.inbounds && !pointer.poison.is_true() {
-            // An address with no origin that moves down may be the end of its object.
-            let total = steps.iter().fold(Term::word(0), |sum, &step| sum + step);
-            let is_bare = self.world.has_inttoptr && pointer.origin == origin::none();
-            let from_end = is_bare && self.decide(total.is_negative())?;
-            Some(self.referent(pointer.with_bits(pointer.bits - Term::word(from_end.into())))?)
+            let referent = self.referent_of_move(pointer, steps)?;
+            self.refuse_code(referent)?;
+            Some(referent)
         } else {
             None
         };

@@ -5,7 +5,7 @@ use relive_ir::{Attribute, Call, Function, Metadata};
 use super::access::is_aligned;
 use super::{Machine, Outcome, Value};
 use crate::Rule;
-use crate::term::{Role, Scalar, Taint, Term};
+use crate::term::{Scalar, Taint, Term};
 
 fn in_range(bits: Term, low: u128, high: u128) -> Term {
     (bits - bits.like(low)).ult(bits.like(high.wrapping_sub(low)))
@@ -110,24 +110,25 @@ impl<'a> Machine<'_, 'a> {
         for (argument, result) in argument.scalars().into_iter().zip(result.scalars()) {
             let is_undef =
                 |value: Scalar| value.bits.has(Taint::UNDEF) || value.poison.has(Taint::UNDEF);
-            if argument == result || argument.bits.role() == Some(Role::Undef) {
+            if argument == result {
                 continue;
             }
             if is_undef(argument)
                 || is_undef(result)
                 || argument.bits.width() != result.bits.width()
             {
-                return super::unsupported("`returned` on a value that is partly undef");
+                return super::unsupported("`returned` on a value that is undef");
+            }
+            // The LangRef does not say whether that breaks the promise or makes the result poison.
+            if self.decide(argument.poison & !result.poison)? {
+                return super::unsupported("`returned` on poison, with another result,");
             }
             let mut same = argument.bits.equals(result.bits);
             // Callers may use the argument for the result, so a proof needs it to reach as much.
             if self.world.is_general() && !self.is_source() {
                 same = same & (argument.origin.equals(result.origin) | result.bits.is_zero());
             }
-            self.guard(
-                argument.poison | result.poison | same,
-                Rule::FunctionAttribute,
-            )?;
+            self.guard(result.poison | same, Rule::FunctionAttribute)?;
         }
         Ok(())
     }

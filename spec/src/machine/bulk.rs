@@ -28,7 +28,7 @@ impl Machine<'_, '_> {
             return unsupported("a volatile or atomic memory intrinsic");
         }
         let len = self.argument(call, 2)?.scalar()?;
-        let len = self.well_defined(len, Rule::Bounds)?.bits.resize(64);
+        let len = self.count(len, Rule::Bounds)?;
         Ok((!self.decide(len.is_zero())?).then_some(len))
     }
 

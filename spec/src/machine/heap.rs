@@ -72,10 +72,7 @@ impl Machine<'_, '_> {
     }
 
     fn number(&mut self, args: &[Scalar], index: usize) -> Outcome<Term> {
-        Ok(self
-            .well_defined(args[index], Rule::ValueAttribute)?
-            .bits
-            .resize(64))
+        self.count(args[index], Rule::ValueAttribute)
     }
 
     fn allocate(&mut self, allocate: &Allocate, args: &[Scalar]) -> Outcome {

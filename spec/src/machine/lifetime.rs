@@ -131,7 +131,7 @@ impl Machine<'_, '_> {
                 self.refuse_if_delegating("a variable alloca")?;
             }
             let count = self.scalar(count)?;
-            let count = self.well_defined(count, Rule::Bounds)?.bits.resize(64);
+            let count = self.count(count, Rule::Bounds)?;
             self.guard(
                 !count.overflows(Overflow::UnsignedMul, size) & !(count * size).is_negative(),
                 Rule::Bounds,

@@ -182,6 +182,10 @@ impl<'a> Machine<'_, 'a> {
         let memory = event.powers.memory;
         let leaks = gives_pointer || memory.argmem.writes();
         let mut reads_outside = memory.other.reads();
+        // Any integer may lead to one of these.
+        if (leaks || reads_outside) && self.state.exposed_lent_objects().next().is_some() {
+            return false;
+        }
         let mut objects: Vec<ObjectId> = Vec::new();
         // A promise that only one side makes gives another function, of which nothing is known.
         inputs.terms.push(Term::word(FxBuildHasher.hash_one((

@@ -427,6 +427,14 @@ impl<'a> State<'a> {
             .expect("a pointer keeps its object")
     }
 
+    /// The live objects behind `noalias` pointers that have been turned into integers.
+    pub(super) fn exposed_lent_objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+        let objects = self.objects.iter().map(|(&id, object)| (id, object));
+        objects.filter(|(_, it)| {
+            it.exposed && it.is_alive() && matches!(it.storage, Storage::Lent { .. })
+        })
+    }
+
     /// Notes that a pointer of this provenance has been turned into an integer.
     pub(super) fn expose(&mut self, origin: Term) {
         if let Some(id) = ObjectId::of(origin) {

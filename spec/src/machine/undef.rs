@@ -4,6 +4,8 @@
 //! for one use. That needs no care as long as each value holds one use of it, because values are
 //! compared one at a time. So only an operation that brings two uses together tells them apart.
 
+use relive_ir::Instruction;
+
 use super::{Facts, Machine, Outcome, unsupported};
 use crate::term::{Op, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term};
 
@@ -85,15 +87,23 @@ impl Machine<'_, '_> {
                 || (self.is_source() && !term.doubtful_parts(|it| self.is_steady(it)).is_empty())
         };
         let result = self.instruction().result;
-        let uses_whole = |op: &relive_ir::Op| {
+        let function = self.frame().code.function;
+        let uses_whole = |user: &Instruction| {
             use relive_ir::Op::{ExtractElement, ExtractValue, Store};
-            !matches!(
-                op,
-                ExtractElement { .. } | ExtractValue { .. } | Store { .. }
-            ) && op.operands().any(|it| it.as_local() == result)
+            let gives_scalar = || {
+                user.result.is_some_and(|it| {
+                    self.leaves(&function[it].ty)
+                        .is_ok_and(|leaves| leaves.len() < 2)
+                })
+            };
+            user.op.operands().any(|it| it.as_local() == result)
+                && match user.op {
+                    Store { .. } => false,
+                    ExtractElement { .. } | ExtractValue { .. } => !gives_scalar(),
+                    _ => true,
+                }
         };
-        let mut instructions = self.frame().code.function.instructions();
-        if operands.iter().any(may_vary) && instructions.any(|it| uses_whole(&it.op)) {
+        if operands.iter().any(may_vary) && function.instructions().any(uses_whole) {
             return unsupported(
                 "a vector or an aggregate whose parts hang on one use of what may be undef",
             );

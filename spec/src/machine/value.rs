@@ -196,6 +196,14 @@ impl Machine<'_, '_> {
         false
     }
 
+    /// A number of bytes or elements, which `rule` needs to be well defined.
+    pub(super) fn count(&mut self, count: Scalar, rule: Rule) -> Outcome<Term> {
+        if count.bits.width() > 64 {
+            return unsupported("a size that is wider than a pointer");
+        }
+        Ok(self.well_defined(count, rule)?.bits.resize(64))
+    }
+
     /// The distance between the elements of an array of `ty`.
     pub(super) fn size_of(&self, ty: &Type) -> Outcome<u64> {
         let size = self
