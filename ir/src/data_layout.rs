@@ -15,6 +15,8 @@ pub struct DataLayout {
     floats: BTreeMap<u64, u64>,
     vectors: BTreeMap<u64, u64>,
     aggregate_align: u64,
+    /// Preferred alignments, by the letter of the part and the width that it is for.
+    preferred: BTreeMap<(char, u64), u64>,
     program_address_space: u32,
 }
 
@@ -63,6 +65,7 @@ impl Default for DataLayout {
             floats: [(16, 2), (32, 4), (64, 8), (128, 16)].into(),
             vectors: [(64, 8), (128, 16)].into(),
             aggregate_align: 1,
+            preferred: [(('i', 64), 8), (('a', 0), 8)].into(),
             program_address_space: 0,
         }
     }
@@ -158,6 +161,19 @@ impl DataLayout {
         listed_or_natural(&self.vectors, bits)
     }
 
+    /// The alignment that a part of the layout prefers, if that is more than the ABI's.
+    pub(crate) fn preferred_align(&self, letter: char, width: u64) -> u64 {
+        let listed = self
+            .ints
+            .range(width..)
+            .next()
+            .or(self.ints.last_key_value());
+        let width = listed
+            .filter(|_| letter == 'i')
+            .map_or(width, |(&bits, _)| bits);
+        self.preferred.get(&(letter, width)).copied().unwrap_or(1)
+    }
+
     pub(crate) fn aggregate_align(&self) -> u64 {
         self.aggregate_align
     }
@@ -178,6 +194,11 @@ impl DataLayout {
             let bits = number(index).filter(|bits| bits.is_power_of_two() && *bits >= 8)?;
             Some(u64::from(bits / 8))
         };
+        if let Some(kind @ ('i' | 'f' | 'v' | 'a' | 'p')) = letter.chars().next() {
+            let key = (kind, number(0).unwrap_or(0).into());
+            self.preferred
+                .insert(key, align(if kind == 'p' { 3 } else { 2 }).unwrap_or(1));
+        }
         match letter {
             "e" | "E" if rest.is_empty() => self.big_endian = letter == "E",
             "p" => {

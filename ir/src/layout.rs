@@ -22,6 +22,20 @@ impl Module {
         Some(Measurer::new(self).measure(ty)?.align)
     }
 
+    /// The alignment that LLVM gives an `alloca` of this type that states none.
+    pub fn preferred_align(&self, ty: &Type) -> Option<u64> {
+        let abi = self.abi_align(ty)?;
+        let (letter, width) = match self.resolve(ty) {
+            Type::Array { element, .. } => return self.preferred_align(element),
+            Type::Struct { .. } => ('a', 0),
+            Type::Ptr(pointer) => ('p', pointer.address_space.into()),
+            Type::Int(_) => ('i', self.size_in_bits(ty)?),
+            Type::Float(_) => ('f', self.size_in_bits(ty)?),
+            _ => ('v', self.size_in_bits(ty).unwrap_or(0)),
+        };
+        Some(abi.max(self.data_layout.preferred_align(letter, width)))
+    }
+
     /// The width of an integer, a float, a pointer, or a fixed vector of them.
     pub fn size_in_bits(&self, ty: &Type) -> Option<u64> {
         match ty {

@@ -48,6 +48,7 @@ impl<'a> Engine<'_, 'a> {
                 .iter()
                 .filter(|(_, object)| is_named(object))
                 .collect();
+            let first = facts.len();
             for (index, &(&id, object)) in named.iter().enumerate() {
                 facts.push(object.size.ule(!object.base) & !object.size.is_negative());
                 facts.extend(
@@ -99,6 +100,13 @@ impl<'a> Engine<'_, 'a> {
                         whole
                     });
                 }
+            }
+            // No address suits so large an object, and that must not make a proof vacuous.
+            if owner == Owner::Placed {
+                let is_huge = Term::any(named.iter().map(|(_, it)| it.size.is_negative()));
+                facts[first..]
+                    .iter_mut()
+                    .for_each(|fact| *fact = is_huge | *fact);
             }
         }
         facts

@@ -87,7 +87,7 @@ fn statics(source: Subject<'_>) -> FxHashMap<LocalId, Static> {
             .as_ref()
             .map_or(Some(1), |count| u64::try_from(count.as_int()?).ok())?;
         let size = source.module.alloc_size(ty)?.checked_mul(count)?;
-        let align = align.or_else(|| source.module.abi_align(ty))?;
+        let align = align.or_else(|| source.module.preferred_align(ty))?;
         Some((
             instruction.result?,
             Static {

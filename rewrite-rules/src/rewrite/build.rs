@@ -181,7 +181,7 @@ impl Builder<'_> {
             escapes,
             ..Effect::On(Touch::Write, object).into()
         };
-        let align = slot.align.or(module.abi_align(&slot.ty));
+        let align = slot.align.or(module.preferred_align(&slot.ty));
         // A store that the source writes without an alignment must come out the same.
         let matched = self
             .matched(|other| matches!(other, Pattern::Store(..)))

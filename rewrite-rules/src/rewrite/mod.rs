@@ -253,8 +253,9 @@ impl<'a> Rewriter<'a> {
         }
         if let Some((old, new)) = replacement {
             let [small, large] = [old, new].map(|object| &self.program.slots()[object.0]);
-            let align =
-                |slot: &crate::program::Slot| slot.align.or(self.origin.module.abi_align(&slot.ty));
+            let align = |slot: &crate::program::Slot| {
+                slot.align.or(self.origin.module.preferred_align(&slot.ty))
+            };
             if small.size > large.size || align(small) > align(large) {
                 return None;
             }

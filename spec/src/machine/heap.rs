@@ -99,10 +99,15 @@ impl Machine<'_, '_> {
         let expected = self.expected_allocation(size);
         let failed = match expected {
             Some(index) => self.state.log.expected_allocations[index].failed,
-            None => {
-                !self.is_source()
-                    && self.decide(self.world.unknown("out-of-memory", self.state.steps, 1))?
+            None if self.is_source() => {
+                // It cannot succeed, yet a pass may remove it as if it did.
+                let is_huge = size.is_negative();
+                if is_huge.is_true() || (!self.world.is_general() && self.decide(is_huge)?) {
+                    return unsupported("removing an allocation of half the address space");
+                }
+                false
             }
+            None => self.decide(self.world.unknown("out-of-memory", self.state.steps, 1))?,
         };
         let outcome = match (failed, allocate.failure) {
             (true, AllocationFailure::Unwind) => self.throw(self.exception(0)),

@@ -139,7 +139,7 @@ impl Machine<'_, '_> {
             size = count * size;
         }
         let align = align
-            .or_else(|| self.program.module.abi_align(ty))
+            .or_else(|| self.program.module.preferred_align(ty))
             .unwrap_or(1)
             .max(1);
         Ok(Slot { size, align })

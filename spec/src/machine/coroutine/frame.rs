@@ -120,7 +120,7 @@ impl<'a> Machine<'_, 'a> {
             Some(Op::Alloca { ty, align, .. }) => {
                 promise_offset(
                     align
-                        .or_else(|| self.program.module.abi_align(ty))
+                        .or_else(|| self.program.module.preferred_align(ty))
                         .unwrap_or(1),
                 ) + self.size_of(ty)?
             }
