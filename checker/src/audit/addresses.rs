@@ -79,8 +79,14 @@ fn compared_though_replaceable<'a>(side: Side<'a>) -> Option<&'a Name> {
 /// Whether the code could tell that two symbols have one address.
 fn looks_at_addresses(side: Side<'_>) -> bool {
     let is_pointer = |it: &Operand| it.ty.scalar().is_ptr() && it.value != Value::Null;
+    let stores_one = any_op(
+        side,
+        |op| matches!(op, Op::Store { value, .. } if names_a_symbol(value)),
+    );
     any_op(side, |op| match op {
         Op::ICmp { lhs, rhs, .. } => is_pointer(lhs) && is_pointer(rhs),
+        Op::CmpXchg(exchange) => exchange.new.ty.is_ptr(),
+        Op::Load { ty, .. } => stores_one && ty.int_bits() >= Some(64),
         _ => as_integer(op).is_some(),
     })
 }
@@ -201,6 +207,7 @@ fn differ(module: &Module, a: &Operand, b: &Operand) -> bool {
         (Value::Global(left), Value::Global(right)) => {
             left != right && [left, right].iter().all(|it| module.alias(it).is_none())
         }
+        (Value::Undef | Value::Poison, _) | (_, Value::Undef | Value::Poison) => false,
         // No linker compares an address with plain bytes.
         _ => names_a_symbol(a) != names_a_symbol(b),
     }

@@ -277,6 +277,14 @@ impl<'a> Machine<'_, 'a> {
             !function.is_declaration() && !is_replaceable(function.linkage)
         });
         let mut powers = powers(&attrs, &result_attrs, has_body, site.is_some_and(is_tail));
+        // A resumption may touch nothing but the frame.
+        let is_frame = |arg: &Shown| {
+            ObjectId::of(arg.value.origin).is_some_and(|id| self.state.objects[&id].frame.is_some())
+        };
+        powers.wait.resumes |= self.world.is_general()
+            && args
+                .iter()
+                .any(|arg| arg.access == Access::ReadWrite && is_frame(arg));
         powers.wait.resumes &= function.is_none_or(|it| !self.program.closed.contains(&it.name));
         let results = self
             .leaves(&invocation.result)?

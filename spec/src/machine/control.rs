@@ -44,6 +44,9 @@ impl<'a> Machine<'_, 'a> {
                 }
                 self.jump(*default)
             }
+            Op::Ret { .. } if !self.is_source() && self.is_resumed_whole() => {
+                unsupported("a `ret` that a resumed coroutine reaches without llvm.coro.end")
+            }
             Op::Ret { value } => {
                 let value = value
                     .as_ref()
@@ -96,6 +99,12 @@ impl<'a> Machine<'_, 'a> {
                 .filter_map(|(result, value)| Some((result?, value))),
         );
         self.check_way_to_suspend()
+    }
+
+    /// Whether a resumed activation runs, of a coroutine that is no fragment.
+    fn is_resumed_whole(&self) -> bool {
+        let activation = self.frame().activation.filter(|it| it.entrance.is_some());
+        activation.is_some_and(|it| !self.state.objects[&it.frame].is_fragment)
     }
 
     /// **[call.attribute]** Returns from the running function.

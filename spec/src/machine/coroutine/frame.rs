@@ -368,7 +368,7 @@ impl<'a> Machine<'_, 'a> {
         }
         Ok(if object.unallocated && !object.is_fragment {
             null()
-        } else if own.is_some() {
+        } else if own.is_some() && object.is_fragment {
             self.pointer_to(id)
         } else {
             handle

@@ -9,7 +9,7 @@ mod suspend;
 pub use frame::Carving;
 pub use suspend::Suspension;
 
-use relive_ir::{Call, Type};
+use relive_ir::{Call, Op, Type};
 
 use super::access::{Home, Intent, Place};
 use super::address::Referent;
@@ -17,7 +17,7 @@ use super::call::Invocation;
 use super::contents::{Cell, Contents};
 use super::event::Entrance;
 use super::intrinsic::{Coro, Intrinsic};
-use super::state::Transfer;
+use super::state::{Frame, ObjectId, Transfer};
 use super::value::null;
 use super::world::{Extent, Global, GlobalKind};
 use super::{Machine, Outcome, Value, unsupported};
@@ -103,6 +103,12 @@ impl<'a> Machine<'_, 'a> {
                     self.argument(call, 0)?.scalar()?,
                     promise_offset(flag(call, 1)? as u64),
                 );
+                let frame = ObjectId::of(pointer.origin).map(|id| &self.state.objects[&id]);
+                if frame.is_some_and(|it| {
+                    !it.is_fragment && it.frame.is_some_and(|it| it.promise_size == 0)
+                }) {
+                    return unsupported("llvm.coro.promise of a coroutine without a promise");
+                }
                 self.field_pointer(
                     pointer,
                     if flag(call, 2)? == 0 {
@@ -134,7 +140,7 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    fn load_entry(&mut self, handle: Scalar, entry: Entrance) -> Outcome<Scalar> {
+    pub(super) fn load_entry(&mut self, handle: Scalar, entry: Entrance) -> Outcome<Scalar> {
         let field = self.field_pointer(handle, entry.offset())?;
         let place = self.reach(field, Term::word(8), 8, Intent::Read)?;
         self.read_value(&place, &Type::PTR)?.scalar()
@@ -159,6 +165,9 @@ impl<'a> Machine<'_, 'a> {
     /// The wrapper is called with the awaiter and the handle. If it gives a handle, that is resumed.
     fn await_suspend(&mut self, call: &'a Call) -> Outcome {
         if let Transfer::To(handle) = self.frame().transfer {
+            if self.frame().activation.is_some() && !self.only_suspends_next() {
+                return unsupported("code after a symmetric transfer, which the split drops,");
+            }
             let caller = self.state.frames().count() - 1;
             self.set_transfer(caller, Transfer::Made);
             let outcome = self.call_entry(handle, Entrance::Resume);
@@ -188,6 +197,39 @@ impl<'a> Machine<'_, 'a> {
             convention,
             result,
         })
+    }
+
+    /// Whether nothing but markers follows the current call on the way to its suspend, and along that
+    /// one's `switch` to `coro.end`.
+    fn only_suspends_next(&self) -> bool {
+        let Frame { code, pc, .. } = self.frame();
+        let (mut at, mut has_suspended) = (*pc, false);
+        for step in 0..code.function.instructions().count() {
+            let instruction = code.at(at);
+            let intrinsic = Intrinsic::called_by(instruction);
+            let next = match (&instruction.op, intrinsic) {
+                (_, Some(Intrinsic::Coro(Coro::End))) => return has_suspended,
+                (&Op::Invoke { normal, .. }, _) if step == 0 => Some(normal),
+                (&Op::Br { target }, _) => Some(target),
+                (Op::Switch { default, .. }, _) if has_suspended => Some(*default),
+                (_, Some(Intrinsic::Coro(Coro::Suspend))) => {
+                    has_suspended = true;
+                    None
+                }
+                (Op::Phi { .. }, _) | (_, Some(Intrinsic::End | Intrinsic::Nothing)) => None,
+                _ if step == 0 => None,
+                (op, _) => {
+                    return has_suspended
+                        && op.as_call().is_none()
+                        && !matches!(op, Op::Store { .. });
+                }
+            };
+            at.index += 1;
+            if let Some(block) = next {
+                (at.block, at.index) = (block, 0);
+            }
+        }
+        false
     }
 
     fn set_transfer(&mut self, frame: usize, transfer: Transfer) {
@@ -252,11 +294,11 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
-    fn mark_done(&mut self, frame: super::ObjectId) -> Outcome {
+    fn mark_done(&mut self, frame: ObjectId) -> Outcome {
         self.store_entry(frame, Entrance::Resume, null())
     }
 
-    fn store_entry(&mut self, frame: super::ObjectId, entry: Entrance, value: Scalar) -> Outcome {
+    fn store_entry(&mut self, frame: ObjectId, entry: Entrance, value: Scalar) -> Outcome {
         let handle = self.pointer_to(frame);
         let place = self.reach(
             handle.with_bits(handle.bits.offset(entry.offset())),

@@ -166,11 +166,8 @@ impl<'a> Machine<'_, 'a> {
         if self.frame().code.is_final(suspend) && self.world.applies(Rule::Resume) {
             self.mark_done(activation.frame)?;
         } else {
-            self.store_entry(
-                activation.frame,
-                Entrance::Resume,
-                self.entry_pointer(Entrance::Resume)?,
-            )?;
+            let entry = self.load_entry(self.pointer_to(activation.frame), Entrance::Resume)?;
+            self.store_entry(activation.frame, Entrance::Resume, entry)?;
         }
         let tracks = self.world.model.coroutine.freed_frame == FreedFrame::EndsSavedLocals;
         let Some(coroutine) = self.state.coroutines.get_mut(&activation.frame) else {
@@ -214,7 +211,7 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         self.set_phase(Phase::Running);
-        self.finish(Scalar::defined(Term::constant(8, u128::MAX)).into())
+        self.leave_suspend(u128::MAX)
     }
 
     /// Keeps the values that an activation which begins at `suspend` will need.
@@ -282,7 +279,12 @@ impl<'a> Machine<'_, 'a> {
         }
         self.renew_private_locals(frame, &mut values)?;
         self.frame_mut().values = values;
-        self.finish(Scalar::defined(Term::constant(8, (entry == Entrance::Destroy).into())).into())
+        self.leave_suspend((entry == Entrance::Destroy).into())
+    }
+
+    fn leave_suspend(&mut self, result: u128) -> Outcome {
+        let result = self.check_result(Scalar::defined(Term::constant(8, result)).into())?;
+        self.finish(result)
     }
 
     /// Lets a new activation go on from `suspend` before the one that saved has got there.
