@@ -79,14 +79,21 @@ fn compared_though_replaceable<'a>(side: Side<'a>) -> Option<&'a Name> {
 /// Whether the code could tell that two symbols have one address.
 fn looks_at_addresses(side: Side<'_>) -> bool {
     let is_pointer = |it: &Operand| it.ty.scalar().is_ptr() && it.value != Value::Null;
-    let stores_one = any_op(
-        side,
-        |op| matches!(op, Op::Store { value, .. } if names_a_symbol(value)),
-    );
+    let passes_one_on = |op: &Op| match op {
+        Op::Store { value, .. } | Op::AtomicRmw { value, .. } => names_a_symbol(value),
+        _ => {
+            op.as_call().is_none()
+                && direct_access(op).is_none()
+                && op.operands().any(names_a_symbol)
+        }
+    };
+    let mut held =
+        (side.addressed.iter()).filter_map(|name| side.module.global(name)?.initializer.as_ref());
+    let may_be_in_memory = held.any(names_a_symbol) || any_op(side, passes_one_on);
     any_op(side, |op| match op {
         Op::ICmp { lhs, rhs, .. } => is_pointer(lhs) && is_pointer(rhs),
-        Op::CmpXchg(exchange) => exchange.new.ty.is_ptr(),
-        Op::Load { ty, .. } => stores_one && ty.int_bits() >= Some(64),
+        Op::CmpXchg(exchange) => may_be_in_memory || exchange.new.ty.is_ptr(),
+        Op::Load { ty, .. } => may_be_in_memory && !ty.is_ptr(),
         _ => as_integer(op).is_some(),
     })
 }

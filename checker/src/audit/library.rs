@@ -2,7 +2,8 @@
 
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{
-    Access, AllocationFailure, Attribute, Call, Family, Function, HeapOperation, Intrinsic, Name,
+    Access, AllocationFailure, Attribute, Call, Coro, Family, Function, HeapOperation, Intrinsic,
+    Name,
 };
 
 use super::infer::Callee;
@@ -163,7 +164,37 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     }
 }
 
+/// The machine reads a declaration's name and value attributes only at the calls that name it.
+fn declaration_called_by_pointer(side: Side<'_>) -> Option<&Name> {
+    let is_indirect = |call: &Call| {
+        side.callee(call).is_none()
+            || matches!(
+                Intrinsic::called_by(call),
+                Some(Intrinsic::Coro(Coro::AwaitSuspend { .. }))
+            )
+    };
+    let says_more = |it: &Function| {
+        let mut lists = it
+            .params
+            .iter()
+            .map(|param| &param.attrs)
+            .chain([&it.return_attrs]);
+        it.is_declaration() && (it.has_library_prototype() || lists.any(|list| !list.is_empty()))
+    };
+    let mut addressed = side.addressed.iter().copied();
+    let found = addressed.find(|name| side.module.function(name).is_some_and(says_more));
+    found.filter(|_| side.calls().any(|(_, call)| is_indirect(call)))
+}
+
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    if let Some(name) = [pair.source, pair.target]
+        .into_iter()
+        .find_map(declaration_called_by_pointer)
+    {
+        return Err(format!(
+            "what is known of @{name} is not modelled at a call through a pointer, and may excuse the counterexample"
+        ));
+    }
     let (old, new) = (
         library_calls(pair.source, true),
         library_calls(pair.target, true),

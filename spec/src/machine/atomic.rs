@@ -94,9 +94,14 @@ impl Machine<'_, '_> {
             self.state.event = Some(event("fence".into(), Some(atomic), Vec::new()));
             return Ok(());
         }
-        let Some(access) = Ordered::of(op) else {
+        let Some(mut access) = Ordered::of(op) else {
             return unsupported(op.opcode());
         };
+        if matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_)) {
+            // These two are aligned to their size unless they say otherwise.
+            let size = self.program.module.store_size(access.ty);
+            access.align = access.align.or(size.map(u64::next_power_of_two));
+        }
         let pointer = self.scalar(access.ptr)?;
         let place = self.locate(access, pointer)?;
         let is_shared = place.as_ref().is_none_or(|place| match place.home {

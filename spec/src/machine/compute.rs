@@ -297,8 +297,11 @@ impl Machine<'_, '_> {
     fn bitcast(&mut self, operand: &Operand, to: &Type) -> Outcome<Value> {
         let value = self.operand(operand)?;
         let (pieces, leaves) = (value.scalars(), self.leaves(to)?);
-        if pieces.len() == 1 && leaves.len() == 1 {
-            return self.build(to, |_| pieces[0]);
+        if pieces.len() == leaves.len() {
+            let mut lanes = pieces.iter().copied();
+            return self.build(to, |leaf| {
+                lanes.next().unwrap_or(Scalar::poison(leaf.width))
+            });
         }
         if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
             return unsupported("a bitcast of over 128 bits");

@@ -9,11 +9,12 @@ mod suspend;
 pub use frame::Carving;
 pub use suspend::Suspension;
 
-use relive_ir::{Call, Op, Type};
+use relive_ir::{Call, Op, Operand, Type};
 
 use super::access::{Home, Intent, Place};
 use super::address::Referent;
 use super::call::Invocation;
+use super::compute::compare;
 use super::contents::{Cell, Contents};
 use super::event::Entrance;
 use super::intrinsic::{Coro, Intrinsic};
@@ -165,7 +166,12 @@ impl<'a> Machine<'_, 'a> {
     /// The wrapper is called with the awaiter and the handle. If it gives a handle, that is resumed.
     fn await_suspend(&mut self, call: &'a Call) -> Outcome {
         if let Transfer::To(handle) = self.frame().transfer {
-            if self.frame().activation.is_some() && !self.only_suspends_next() {
+            if self
+                .frame()
+                .activation
+                .is_some_and(|it| it.entrance.is_some())
+                && !self.only_suspends_next()
+            {
                 return unsupported("code after a symmetric transfer, which the split drops,");
             }
             let caller = self.state.frames().count() - 1;
@@ -200,29 +206,60 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Whether nothing but markers follows the current call on the way to its suspend, and along that
-    /// one's `switch` to `coro.end`.
+    /// one's return edge to `coro.end`.
     fn only_suspends_next(&self) -> bool {
         let Frame { code, pc, .. } = self.frame();
-        let (mut at, mut has_suspended) = (*pc, false);
+        let (mut at, mut suspend) = (*pc, None);
+        let parked = Term::constant(8, u128::MAX);
         for step in 0..code.function.instructions().count() {
             let instruction = code.at(at);
             let intrinsic = Intrinsic::called_by(instruction);
+            let is_result = |it: &Operand| suspend.is_some() && it.as_local() == suspend;
+            let test = |condition: &Operand| match &code.definition(condition.as_local()?)?.op {
+                Op::ICmp {
+                    predicate,
+                    lhs,
+                    rhs,
+                    ..
+                } if is_result(lhs) => {
+                    compare(*predicate, parked, parked.like(rhs.as_int()?)).truth()
+                }
+                _ => None,
+            };
             let next = match (&instruction.op, intrinsic) {
-                (_, Some(Intrinsic::Coro(Coro::End))) => return has_suspended,
+                (_, Some(Intrinsic::Coro(Coro::End))) => return suspend.is_some(),
                 (&Op::Invoke { normal, .. }, _) if step == 0 => Some(normal),
                 (&Op::Br { target }, _) => Some(target),
-                (Op::Switch { default, .. }, _) if has_suspended => Some(*default),
+                (
+                    Op::Switch {
+                        value,
+                        default,
+                        cases,
+                    },
+                    _,
+                ) if is_result(value) => {
+                    let taken = cases.iter().find(|case| case.0.as_int() == parked.value());
+                    Some(taken.map_or(*default, |case| case.1))
+                }
+                (
+                    Op::CondBr {
+                        condition,
+                        if_true,
+                        if_false,
+                    },
+                    _,
+                ) => match test(condition) {
+                    Some(truth) => Some(if truth { *if_true } else { *if_false }),
+                    None => return false,
+                },
                 (_, Some(Intrinsic::Coro(Coro::Suspend))) => {
-                    has_suspended = true;
+                    suspend = instruction.result;
                     None
                 }
+                (Op::ICmp { .. }, _) if suspend.is_some() => None,
                 (Op::Phi { .. }, _) | (_, Some(Intrinsic::End | Intrinsic::Nothing)) => None,
                 _ if step == 0 => None,
-                (op, _) => {
-                    return has_suspended
-                        && op.as_call().is_none()
-                        && !matches!(op, Op::Store { .. });
-                }
+                _ => return false,
             };
             at.index += 1;
             if let Some(block) = next {
