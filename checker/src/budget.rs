@@ -3,8 +3,6 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use relive_spec::term;
-
 use crate::Options;
 
 /// The most terms in one check, which keeps its memory to about two gigabytes.
@@ -71,7 +69,7 @@ impl Budget {
             if self.time_left() == Some(Duration::ZERO) {
                 return Err(Exhausted::Time);
             }
-            if term::population() > MAX_TERMS {
+            if relive_term::population() > MAX_TERMS {
                 return Err(Exhausted::Memory);
             }
         }

@@ -56,7 +56,7 @@ pub fn z3_version() -> &'static str {
 fn isolated<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-        let running = thread.spawn_scoped(scope, || relive_spec::term::scope(work));
+        let running = thread.spawn_scoped(scope, || relive_term::scope(work));
         let running = running.map_err(|error| format!("cannot start a thread: {error}"))?;
         running
             .join()

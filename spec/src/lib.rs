@@ -1,14 +1,12 @@
 //! An executable semantics of LLVM's lifetime markers, coroutines and readnone.
 
 pub mod frame;
-// The checker is built on these two modules. They are not part of the stable interface.
+// The checker is built on this module. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod machine;
 pub mod model;
 mod rule;
 pub mod run;
-#[doc(hidden)]
-pub mod term;
 pub mod trace;
 
 pub use rule::Rule;

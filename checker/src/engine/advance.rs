@@ -7,7 +7,7 @@
 use relive_ir::{Attribute, Metadata, Op};
 use relive_spec::Rule;
 use relive_spec::machine::{self, Guard, Side, State, Stop};
-use relive_spec::term::{Taint, Term};
+use relive_term::{Taint, Term};
 
 use super::fault::{Demand, Failure, Fault};
 use super::pair::Pair;

@@ -4,7 +4,7 @@
 //! one only loses the proof, and a counterexample is confirmed with all choices open.
 
 use relive_spec::machine::{Object, ObjectId, Storage};
-use relive_spec::term::{Op, Owner, Role, Substitution, Symbol, Taint, Term, mask};
+use relive_term::{Op, Owner, Role, Substitution, Symbol, Taint, Term, mask};
 
 use super::pair::{Image, Pair};
 use super::{Engine, Purpose};

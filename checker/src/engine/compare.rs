@@ -1,7 +1,7 @@
 //! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
 
 use relive_spec::machine::{Cell, Mentions, ObjectId, World};
-use relive_spec::term::{Op, Scalar, Substitution, Taint, Term};
+use relive_term::{Op, Scalar, Substitution, Taint, Term};
 
 use super::Purpose;
 use super::choices::match_undef;

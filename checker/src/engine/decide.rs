@@ -5,7 +5,7 @@ use relive_spec::Rule;
 use relive_spec::machine::{Fidelity, Program};
 use relive_spec::model::{Address, DeadLoad, Model};
 use relive_spec::run::Action;
-use relive_spec::term::{Op, Term};
+use relive_term::{Op, Term};
 use rustc_hash::FxHashSet;
 
 use super::cases::{Case, Question};

@@ -6,8 +6,8 @@ use super::pair::Pair;
 use crate::Kind;
 use relive_spec::Rule;
 use relive_spec::machine::{Event, EventKind, Guard, ObjectId};
-use relive_spec::term::{Scalar, Substitution};
 use relive_spec::trace::Datum;
+use relive_term::{Scalar, Substitution};
 
 /// A fault in words.
 pub(super) struct Diagnosis {

@@ -1,6 +1,6 @@
 //! Asking whether demands hold, and whether paths exist.
 
-use relive_spec::term::{Op, Taint, Term};
+use relive_term::{Op, Taint, Term};
 use rustc_hash::FxHashSet;
 
 use super::fault::{Demand, Failure, Fault, Mismatch};

@@ -5,7 +5,7 @@ use relive_spec::Rule;
 use relive_spec::machine::{
     Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
 };
-use relive_spec::term::{Symbol, Term};
+use relive_term::{Symbol, Term};
 use rustc_hash::FxHashSet;
 
 use super::observe::Sight;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use relive_spec::Rule;
 use relive_spec::machine::{Entrance, Entry, EventKind, ObjectId, Program, Reply, State, Value};
-use relive_spec::term::{Lane, Op, Role, Scalar, Substitution, Symbol, Taint, Term};
 use relive_spec::trace::Step;
+use relive_term::{Lane, Op, Role, Scalar, Substitution, Symbol, Taint, Term};
 
 use super::Engine;
 use super::diagnose::describe_event;

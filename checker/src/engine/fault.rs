@@ -4,7 +4,7 @@ use std::fmt;
 
 use relive_spec::Rule;
 use relive_spec::machine::{Guard, ObjectId};
-use relive_spec::term::{Scalar, Term};
+use relive_term::{Scalar, Term};
 
 use super::pair::Pair;
 use crate::solver::Values;

@@ -1,7 +1,7 @@
 //! Running the source on alone, past the event at which it waits.
 
 use relive_spec::machine::{Reply, Side};
-use relive_spec::term::Term;
+use relive_term::Term;
 
 use super::advance::Halt;
 use super::pair::Pair;

@@ -1,6 +1,6 @@
 //! Finding terms of which two given terms are both instances.
 
-use relive_spec::term::{Op, Role, Substitution, Symbol, Taint, Term, origin};
+use relive_term::{Op, Role, Substitution, Symbol, Taint, Term, origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) fn is_variable(term: Term) -> bool {
@@ -171,8 +171,7 @@ impl Generalisation {
                     .value()
                     .zip((after - before).value());
                 let slope = slope.and_then(|(rise, run)| {
-                    relive_spec::term::signed(rise, width)
-                        .checked_div(relive_spec::term::signed(run, width))
+                    relive_term::signed(rise, width).checked_div(relive_term::signed(run, width))
                 });
                 let factors = [Some(1), Some(-1), slope]
                     .into_iter()

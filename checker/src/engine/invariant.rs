@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use relive_ir::Op;
-use relive_spec::term::{Role, Substitution, Taint, Term, mask};
+use relive_term::{Role, Substitution, Taint, Term, mask};
 
 use super::Engine;
 use super::generalise::{Generalisation, inverse, is_variable, variables};

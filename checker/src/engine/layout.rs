@@ -2,7 +2,7 @@
 
 use relive_spec::Rule;
 use relive_spec::machine::{Carving, LOCAL_ADDRESSES, Object, ObjectId, State, Storage};
-use relive_spec::term::{Owner, Substitution, Term, origin};
+use relive_term::{Owner, Substitution, Term, origin};
 
 use super::fault::{Demand, Fault};
 use super::pair::{Image, Pair};

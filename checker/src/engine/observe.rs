@@ -2,7 +2,7 @@
 
 use relive_ir::Access;
 use relive_spec::machine::{Contract, Event, EventKind, ObjectId, Shown, Storage, Tag};
-use relive_spec::term::{Substitution, Taint, Term};
+use relive_term::{Substitution, Taint, Term};
 
 use super::advance::{Arrival, debts};
 use super::fault::{Demand, Failure, Fault, Spot};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use relive_ir::BlockId;
 use relive_spec::machine::{Facts, Guard, ObjectId, Reply, State, World};
-use relive_spec::term::{Substitution, Term};
+use relive_term::{Substitution, Term};
 
 #[derive(Clone)]
 pub(super) struct Pair<'a> {

@@ -4,7 +4,7 @@
 //! pointer back or use it, so a proof has to rule it out.
 
 use relive_spec::machine::ObjectId;
-use relive_spec::term::{Lane, Op, Scalar, Term, origin};
+use relive_term::{Lane, Op, Scalar, Term, origin};
 
 use super::Purpose;
 use super::fault::Fault;
@@ -16,7 +16,7 @@ impl Observer<'_, '_, '_> {
             return;
         }
         let is_null = Term::boolean(source.bits.width() == 64) & source.bits.is_zero();
-        let is_undef = Term::boolean(source.bits.role() == Some(relive_spec::term::Role::Undef));
+        let is_undef = Term::boolean(source.bits.role() == Some(relive_term::Role::Undef));
         let covered = self.covers(source.origin, target.origin);
         let kept = Term::any([covered, source.poison, is_null, is_undef, !visible]);
         let what = "the target shows an equal address with another provenance";

@@ -8,8 +8,8 @@ use super::pair::Image;
 use crate::budget::Exhausted;
 use relive_ir::Access;
 use relive_spec::machine::{Event, Mentions, ObjectId, Shown, Storage, Window};
-use relive_spec::term::{Role, Scalar, Symbol, Term, origin};
 use relive_spec::trace::Life;
+use relive_term::{Role, Scalar, Symbol, Term, origin};
 
 impl Observer<'_, '_, '_> {
     /// A pointer that is not captured shows its object's bytes, but not its address.

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use relive_spec::machine::{Storage, Value};
 use relive_spec::run::{Recording, Write};
-use relive_spec::term::{Scalar, Term};
 use relive_spec::trace::{Datum, StepKind};
+use relive_term::{Scalar, Term};
 
 use super::Engine;
 use super::pair::Pair;

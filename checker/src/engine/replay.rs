@@ -5,7 +5,7 @@
 //! narrows those choices, and the counterexample stands only if none is left.
 
 use relive_spec::machine::{Reply, Suspension, Witness};
-use relive_spec::term::{Op, Role, Term};
+use relive_term::{Op, Role, Term};
 use rustc_hash::FxHashSet;
 
 use super::advance::Arrival;

@@ -4,7 +4,7 @@ use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Instruction, Op, Ordering};
 use relive_spec::Rule;
 use relive_spec::machine::{Cell, EventKind, Frame, Intrinsic, ObjectId, Route, Touch, Window};
-use relive_spec::term::{self, Symbol, Term};
+use relive_term::{Symbol, Term};
 
 use super::bodies::with_callees;
 use super::environment::memory_name;
@@ -282,7 +282,7 @@ fn written_since_left(object: ObjectId, memory: Term, size: Term) -> Vec<(Term, 
     let (mut ranges, base) = memory.writes();
     let mut layers =
         std::iter::successors(Some(memory), |it| it.args().first().copied()).take(ranges.len());
-    match layers.position(|it| it.op() == term::Op::Splice && may_be_left(it.arg(3).writes().1)) {
+    match layers.position(|it| it.op() == relive_term::Op::Splice && may_be_left(it.arg(3).writes().1)) {
         Some(newer) => ranges.truncate(newer),
         None if may_be_left(base) => {}
         None => ranges = vec![(Term::word(0), size)],

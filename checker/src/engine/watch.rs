@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use relive_spec::Rule;
 use relive_spec::machine::{Guard, Side, Value};
-use relive_spec::term::{Substitution, Term};
+use relive_term::{Substitution, Term};
 
 use super::advance::Arrival;
 use super::pair::Pair;

@@ -8,7 +8,7 @@
 use std::hash::{Hash, Hasher};
 
 use relive_spec::machine::Visitor;
-use relive_spec::term::{Rewriter, Role, Substitution, Symbol, Taint, Term};
+use relive_term::{Rewriter, Role, Substitution, Symbol, Taint, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;

@@ -1,6 +1,6 @@
 //! Terms as Z3 expressions, in the logic of bit vectors with unknown functions.
 
-use relive_spec::term::{Binary, Op, Overflow, Role, Term};
+use relive_term::{Binary, Op, Overflow, Role, Term};
 use rustc_hash::FxHashMap;
 use z3::ast::{Ast, BV, Bool, Dynamic};
 use z3::{FuncDecl, Sort};
@@ -111,7 +111,7 @@ impl Encoder {
                 .vector(args[0])
                 .bvmul(constant(
                     width,
-                    factor.wrapping_neg() & relive_spec::term::mask(width),
+                    factor.wrapping_neg() & relive_term::mask(width),
                 ))
                 .bvneg(),
             Op::Scale(factor) => self.vector(args[0]).bvmul(constant(width, factor)),
@@ -176,7 +176,7 @@ impl Encoder {
     /// What the role of an unknown says about it. Terms take this for granted, so it cannot be a term.
     pub(super) fn role_of(&mut self, unknown: Term) -> Option<Bool> {
         let (bounds, width) = (unknown.bounds(), unknown.width());
-        if width == 0 || (bounds.low == 0 && bounds.high == relive_spec::term::mask(width)) {
+        if width == 0 || (bounds.low == 0 && bounds.high == relive_term::mask(width)) {
             return None;
         }
         let value = self.vector(unknown);

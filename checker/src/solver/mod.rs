@@ -7,7 +7,7 @@ mod values;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use relive_spec::term::{Op, Term};
+use relive_term::{Op, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use values::Values;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relive_spec::term::{Op, Term};
+use relive_term::{Op, Term};
 use z3::ast::Bool;
 use z3::{Params, SatResult, StatisticsValue};
 

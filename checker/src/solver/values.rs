@@ -1,7 +1,7 @@
 //! Values for the unknowns of a formula.
 
 use relive_spec::machine::ordinary_value;
-use relive_spec::term::{Args, Op, Role, Substitution, Term, mask};
+use relive_term::{Args, Op, Role, Substitution, Term, mask};
 
 use super::unknowns;
 

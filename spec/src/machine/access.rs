@@ -12,8 +12,8 @@ use super::world::GlobalKind;
 use super::{Machine, Outcome, Stop, Value, unsupported};
 use crate::Rule;
 use crate::model::DeadLoad;
-use crate::term::{Op, Role, Scalar, Symbol, Term, origin};
 use crate::trace::Life;
+use relive_term::{Op, Role, Scalar, Symbol, Term, origin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Intent {

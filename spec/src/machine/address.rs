@@ -6,8 +6,8 @@ use super::state::{ObjectId, Storage, within};
 use super::world::GlobalKind;
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
-use crate::term::{Op, Overflow, Scalar, Term, origin};
 use crate::trace::Life;
+use relive_term::{Op, Overflow, Scalar, Term, origin};
 
 /// What a pointer is based on.
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::program::Side;
 use super::state::ObjectId;
 use super::world::World;
-use crate::term::Term;
+use relive_term::Term;
 
 /// The aliasing metadata of an access. Equal metadata in the two modules give equal tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

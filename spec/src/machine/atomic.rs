@@ -11,7 +11,7 @@ use super::compute::compare;
 use super::event::{Event, EventKind, Powers, Shown};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Role, Scalar, Symbol, Term};
+use relive_term::{Role, Scalar, Symbol, Term};
 
 /// What all such accesses have in common.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use relive_ir::{Attribute, Call, Function, Metadata};
 use super::access::is_aligned;
 use super::{Machine, Outcome, Value};
 use crate::Rule;
-use crate::term::{Scalar, Taint, Term};
+use relive_term::{Scalar, Taint, Term};
 
 fn in_range(bits: Term, low: u128, high: u128) -> Term {
     (bits - bits.like(low)).ult(bits.like(high.wrapping_sub(low)))

@@ -2,7 +2,7 @@
 
 use super::state::within;
 use super::world::{BLOCK_BITS, Extent, Fidelity, GlobalKind, THREAD_BITS, World, is_global};
-use crate::term::{Owner, Role, Symbol, Term, origin};
+use relive_term::{Owner, Role, Symbol, Term, origin};
 
 impl World {
     /// The block of the environment's that holds an address which has no provenance.

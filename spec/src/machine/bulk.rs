@@ -4,8 +4,8 @@ use super::access::{Home, Intent};
 use super::contents::Cell;
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
-use crate::term::Term;
 use relive_ir::Call;
+use relive_term::Term;
 
 /// Up to LLVM 6, a memory intrinsic took its alignment as an operand.
 pub(super) fn old_alignment(call: &Call) -> u64 {

@@ -15,7 +15,7 @@ use super::state::{Frame, ObjectId, State};
 use super::world::{GlobalKind, is_global};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Scalar, Term};
+use relive_term::{Scalar, Term};
 
 /// The largest `byval` argument that the environment is shown.
 const MAX_BYVAL: u64 = 4096;

@@ -8,7 +8,7 @@ use super::call::needs_arguments_again;
 use super::code::Pc;
 use super::state::{Frame, ObjectId, State, Storage};
 use super::visit::Visitor;
-use crate::term::{Op, Scalar, Taint, Term, origin};
+use relive_term::{Op, Scalar, Taint, Term, origin};
 
 /// The objects that some values mention, by provenance or by address.
 #[derive(Debug, Default)]

@@ -5,7 +5,7 @@ use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Ty
 use super::float::FloatOperation;
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Binary, Overflow, Role, Scalar, Taint, Term, mask, origin};
+use relive_term::{Binary, Overflow, Role, Scalar, Taint, Term, mask, origin};
 
 fn when(flag: bool, condition: impl FnOnce() -> Term) -> Term {
     if flag {
@@ -303,7 +303,7 @@ impl Machine<'_, '_> {
                 lanes.next().unwrap_or(Scalar::poison(leaf.width))
             });
         }
-        if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > crate::term::MAX_WIDTH {
+        if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > relive_term::MAX_WIDTH {
             return unsupported("a bitcast of over 128 bits");
         }
         let whole = self.with_parts_apart(Scalar::join(&pieces));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::alias::Tag;
 use super::visit::Visitor;
-use crate::term::{Op, Scalar, Taint, Term};
+use relive_term::{Op, Scalar, Taint, Term};
 
 /// What is known at constant offsets, laid over a memory term for the rest.
 ///

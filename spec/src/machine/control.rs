@@ -7,7 +7,7 @@ use super::event::{Event, EventKind, Powers, Shown};
 use super::state::{Frame, Transfer};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
-use crate::term::{Role, Scalar, Symbol, Taint, Term};
+use relive_term::{Role, Scalar, Symbol, Taint, Term};
 
 impl<'a> Machine<'_, 'a> {
     /// **[control.branch]**, **[control.unreachable]**

@@ -12,7 +12,7 @@ use super::event::{Event, EventKind, Powers, Shown};
 use super::lifetime::{Marker, Slot};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
-use crate::term::{Scalar, Term};
+use relive_term::{Scalar, Term};
 
 impl Machine<'_, '_> {
     /// Stops at an event that stands for the current instruction.

@@ -11,8 +11,8 @@ use super::state::{Lifetime, ObjectId, State};
 use super::world::{BLOCK_BITS, LAST_GLOBAL, THREAD_BITS};
 use super::{Guard, Machine, Program, Value, World};
 use crate::Rule;
-use crate::term::{Scalar, Taint, Term};
 use crate::trace::{Datum, Life, LifeChange, Step, StepKind};
+use relive_term::{Scalar, Taint, Term};
 
 /// A step of a trace whose value may still depend on the source's choices.
 #[derive(Clone, Debug)]

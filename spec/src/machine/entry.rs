@@ -11,7 +11,7 @@ use super::state::{Frame, Log, Object, State, Storage, Strand, Values};
 use super::world::THREAD_BITS;
 use super::{GlobalKind, Machine, Outcome, Value, World, unsupported};
 use crate::Rule;
-use crate::term::{Role, Scalar, Symbol, Term};
+use relive_term::{Role, Scalar, Symbol, Term};
 
 /// Deeper calls are taken for unbounded recursion.
 const MAX_CALL_DEPTH: usize = 200;

@@ -6,7 +6,7 @@ use relive_ir::{
 
 use super::abi::Passing;
 use super::state::ObjectId;
-use crate::term::Scalar;
+use relive_term::Scalar;
 
 /// Something that the environment sees.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::term::{Op, Rewriter, Term, mask, signed};
+use relive_term::{Op, Rewriter, Term, mask, signed};
 
 /// A conjunction of Booleans.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use relive_ir::{FastMath, Type};
 use rustc_hash::FxBuildHasher;
 
 use super::{Machine, Outcome, unsupported};
-use crate::term::{Role, Scalar, Symbol, Term};
+use relive_term::{Role, Scalar, Symbol, Term};
 
 /// A floating-point operation, named as in the IR.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use super::state::{Allocation, Object, Storage};
 use super::value::null;
 use super::{Machine, Outcome, Program, Stop, Value, unsupported};
 use crate::Rule;
-use crate::term::{Overflow, Scalar, Term};
+use relive_term::{Overflow, Scalar, Term};
 
 /// What `malloc` and `new` promise on 64-bit targets.
 const HEAP_ALIGNMENT: u64 = 16;

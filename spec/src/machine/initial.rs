@@ -2,8 +2,8 @@
 
 use super::contents::{Cell, Contents};
 use super::{Machine, Outcome};
-use crate::term::{Scalar, Symbol, Term};
 use relive_ir::{Name, Operand, Value as Constant};
+use relive_term::{Scalar, Symbol, Term};
 use std::rc::Rc;
 
 impl Machine<'_, '_> {

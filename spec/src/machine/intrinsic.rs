@@ -187,7 +187,7 @@ impl<'a> Machine<'_, 'a> {
             ))
         );
         let returns = transfers_control || !self.call_has(call, &relive_ir::Attribute::NoReturn);
-        self.guard(crate::term::Term::boolean(returns), Rule::FunctionAttribute)
+        self.guard(relive_term::Term::boolean(returns), Rule::FunctionAttribute)
     }
 
     /// Runs a memory intrinsic as the call that it is: with `tail`, it may not touch allocas.

@@ -11,8 +11,8 @@ use super::visit::MapScalars;
 use super::{Machine, Outcome, Stop, Value, World, unsupported};
 use crate::Rule;
 use crate::model::{Address, DoubleStart, Fill, NonStack, UnmatchedEnd};
-use crate::term::{Op, Overflow, Owner, Role, Scalar, Symbol, Taint, Term, origin};
 use crate::trace::Life;
+use relive_term::{Op, Overflow, Owner, Role, Scalar, Symbol, Taint, Term, origin};
 
 /// The number of the use that a start makes of a pointer that may be undef.
 const MARKER_USE: u32 = 1 << 15;

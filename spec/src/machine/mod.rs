@@ -72,7 +72,7 @@ pub use world::{
 pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
 use crate::Rule;
-use crate::term::{Scalar, Taint, Term};
+use relive_term::{Scalar, Taint, Term};
 
 /// Adding undef to itself doubles its uses, so a loop could make a value of any size.
 const MAX_UNDEFS: usize = 1024;

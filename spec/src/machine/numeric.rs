@@ -5,7 +5,7 @@ use relive_ir::{BinaryOp, Call, Flags, IntPredicate};
 use super::compute::compare;
 use super::float::FloatOperation;
 use super::{Machine, Outcome, Value, unsupported};
-use crate::term::{Binary, Scalar, Term, mask};
+use relive_term::{Binary, Scalar, Term, mask};
 
 const FLOAT_FUNCTIONS: [&str; 12] = [
     "fabs", "sqrt", "fma", "fmuladd", "floor", "ceil", "trunc", "round", "rint", "copysign",

@@ -15,7 +15,7 @@ use super::event::{Event, EventKind, Shown};
 use super::state::{Object, ObjectId};
 use super::{Machine, Outcome, Stop, Value};
 use crate::Rule;
-use crate::term::{Role, Scalar, Symbol, Taint, Term, origin};
+use relive_term::{Role, Scalar, Symbol, Taint, Term, origin};
 
 /// An object up to this size is compared byte by byte, however its bytes were written.
 const SMALL_OBJECT: u64 = 128;

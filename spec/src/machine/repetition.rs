@@ -4,7 +4,7 @@
 //! take any number, so how it guesses the target's is only a matter of finding proofs.
 
 use super::Machine;
-use crate::term::Term;
+use relive_term::Term;
 
 /// One evaluation of such an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,8 +16,8 @@ use super::describe::Entry;
 use super::event::{Entrance, Event, Reply, Wait};
 use super::repetition::Evaluation;
 use super::value::Value;
-use crate::term::{Scalar, Term, origin};
 use crate::trace::Life;
+use relive_term::{Scalar, Term, origin};
 
 /// Names an object by the instruction that made it, so that a loop comes back to the same names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -439,7 +439,7 @@ impl<'a> State<'a> {
     pub(super) fn expose(&mut self, origin: Term) {
         if let Some(id) = ObjectId::of(origin) {
             self.object_mut(id).exposed = true;
-        } else if origin.op() == crate::term::Op::Ite && origin::may_be_local(origin) {
+        } else if origin.op() == relive_term::Op::Ite && origin::may_be_local(origin) {
             self.expose(origin.arg(1));
             self.expose(origin.arg(2));
         }

@@ -6,8 +6,8 @@ use super::contents::Cell;
 use super::state::{Route, Storage, Touch};
 use super::{Machine, Outcome, unsupported};
 use crate::Rule;
-use crate::term::Term;
 use relive_ir::Metadata;
+use relive_term::Term;
 
 impl Machine<'_, '_> {
     /// Logs an access with the current instruction's aliasing metadata, and gives its tag.

@@ -7,7 +7,7 @@
 use relive_ir::Instruction;
 
 use super::{Facts, Machine, Outcome, unsupported};
-use crate::term::{Op, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term};
+use relive_term::{Op, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term};
 
 impl Facts {
     /// Whether every use of `bits` is known to be the same, as far as unknowns go.

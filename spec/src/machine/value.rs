@@ -6,7 +6,7 @@ use super::world::{Extent, Global, GlobalKind, LAST_GLOBAL, THREAD_BITS};
 use super::{Entrance, Machine, Outcome, unsupported};
 use crate::Rule;
 use crate::model::Identity;
-use crate::term::{MAX_WIDTH, Scalar, Term, origin};
+use relive_term::{MAX_WIDTH, Scalar, Term, origin};
 
 /// The most scalars in one aggregate value.
 const MAX_LEAVES: u64 = 1 << 16;

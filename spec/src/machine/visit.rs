@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use super::state::{Frame, Lifetime, Object, ObjectId, State, Storage, Transfer, Values};
 use super::value::Value;
-use crate::term::{Op, Scalar, Taint, Term};
+use relive_term::{Op, Scalar, Taint, Term};
 
 /// Sees the concrete parts of a state, and may change its terms.
 pub trait Visitor {

@@ -8,8 +8,8 @@ use super::intrinsic::{Coro, Intrinsic};
 use super::state::ObjectId;
 use super::{Machine, Outcome};
 use crate::Rule;
-use crate::term::Term;
 use crate::trace::Life;
+use relive_term::Term;
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn execute_watched(&mut self, instruction: &'a Instruction) -> Outcome {

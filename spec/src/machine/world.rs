@@ -11,7 +11,7 @@ use super::event::Entrance;
 use super::lifetime::MarkerDoubts;
 use crate::Rule;
 use crate::model::Model;
-use crate::term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
+use relive_term::{Op, Owner, Rewriter, Role, Scalar, Symbol, Term, origin};
 
 /// Which environments the unknowns range over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

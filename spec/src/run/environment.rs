@@ -6,7 +6,7 @@ use crate::machine::{
     Carving, Cell, Entrance, Event, EventKind, GlobalKind, ObjectId, Powers, Reply, Storage,
     Suspension, THREAD_BITS, Wait,
 };
-use crate::term::{Scalar, Term};
+use relive_term::{Scalar, Term};
 
 /// What `in *:` is stored as. It matches any event.
 pub(super) const ANYWHERE: &str = "*";

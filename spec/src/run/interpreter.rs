@@ -13,8 +13,8 @@ use crate::machine::{
     self, Event, Facts, Fidelity, Guard, Program, Side, State, Stop, Value, World,
 };
 use crate::model::Model;
-use crate::term::{Scalar, Term};
 use crate::trace::{Life, StepKind};
+use relive_term::{Scalar, Term};
 
 /// A step that still forks after this many choices depends on undef that it draws anew each time.
 const MAX_FORKS: usize = 16;

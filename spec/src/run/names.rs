@@ -5,8 +5,8 @@ use super::oracle::Given;
 use super::recording::global;
 use super::{Role, Scenario};
 use crate::machine::{LAST_GLOBAL, ObjectId, THREAD_BITS};
-use crate::term::{Scalar, Term, origin};
 use crate::trace::{Datum, Life};
+use relive_term::{Scalar, Term, origin};
 
 /// The highest `N` of a `memoryN` that a scenario may name.
 const MAX_NAMED_BLOCK: usize = 4096;

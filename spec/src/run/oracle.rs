@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::recording::key;
-use crate::term::{Term, mask, signed};
+use relive_term::{Term, mask, signed};
 
 /// One scalar that the scenario gives. `None` is poison.
 pub(super) type Given = Option<u128>;

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::machine::{Entrance, Extent, Global, GlobalKind, Program, State, World, address_index};
-use crate::term::{Op, Term};
 use crate::trace::{Datum, StepKind};
+use relive_term::{Op, Term};
 
 const VERSION: u32 = 1;
 /// Unknowns that are named by a step of the target's, and so mean nothing in the source.

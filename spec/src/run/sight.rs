@@ -2,8 +2,8 @@
 
 use super::interpreter::Interpreter;
 use crate::machine::{Event, EventKind, GlobalKind, ObjectId, Window};
-use crate::term::{Op, Role, Scalar, Symbol, Term, origin};
 use crate::trace::{Datum, Life};
+use relive_term::{Op, Role, Scalar, Symbol, Term, origin};
 
 /// Larger objects are searched for pointers only up to here.
 const MAX_SEARCHED: u64 = 1 << 16;

@@ -6,8 +6,8 @@ use super::interpreter::Interpreter;
 use super::{Observation, PureCall};
 use crate::machine::{Cell, Event, ObjectId};
 use crate::model::Identity;
-use crate::term::{Op, Scalar, Term};
 use crate::trace::{Datum, Life};
+use relive_term::{Op, Scalar, Term};
 
 /// Of a run of bytes that was filled or copied, this many are listed.
 const MAX_LISTED: u64 = 64;

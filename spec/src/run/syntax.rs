@@ -2,8 +2,8 @@
 
 use super::environment::ANYWHERE;
 use super::{Action, Move, PureResult, RunError, Write};
-use crate::term::{mask, signed};
 use crate::trace::Datum;
+use relive_term::{mask, signed};
 
 const MAX_NESTING: usize = 32;
 

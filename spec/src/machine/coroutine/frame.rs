@@ -15,8 +15,8 @@ use crate::machine::value::null;
 use crate::machine::visit::MapScalars;
 use crate::machine::{Machine, Outcome, Program, Stop, Value, World, unsupported};
 use crate::model::{FreedFrame, Model};
-use crate::term::{Op as TermOp, Scalar, Term};
 use crate::trace::Life;
+use relive_term::{Op as TermOp, Scalar, Term};
 
 /// What a `coro.id` token holds.
 pub(super) struct Identity {

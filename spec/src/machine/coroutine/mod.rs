@@ -22,7 +22,7 @@ use super::state::{Frame, ObjectId, Transfer};
 use super::value::null;
 use super::world::{Extent, Global, GlobalKind};
 use super::{Machine, Outcome, Value, unsupported};
-use crate::term::{Scalar, Term};
+use relive_term::{Scalar, Term};
 
 /// The size of the two entries that every frame starts with.
 pub(super) const HEADER: u64 = 16;

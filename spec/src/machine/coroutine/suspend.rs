@@ -12,8 +12,8 @@ use crate::machine::lifetime::moved;
 use crate::machine::state::{Activation, Frame, Lifetime, ObjectId, Phase, State, Storage, Values};
 use crate::machine::{Machine, Outcome, Stop, Value, unsupported};
 use crate::model::{FreedFrame, SharedSave};
-use crate::term::{Role, Scalar, Symbol, Term};
 use crate::trace::Life;
+use relive_term::{Role, Scalar, Symbol, Term};
 
 /// How a coroutine comes to be suspended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

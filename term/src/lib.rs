@@ -6,6 +6,13 @@
 //!
 //! A Boolean is a term of width 1. Terms live in a table that belongs to the thread: build and use
 //! them inside [`scope`].
+//!
+//! relive is built on this crate, which is not part of its stable interface.
+
+#![allow(
+    missing_docs,
+    reason = "most constructors are named for their operator"
+)]
 
 mod arithmetic;
 mod bits;
