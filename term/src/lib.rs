@@ -18,6 +18,7 @@ mod arithmetic;
 mod bits;
 mod bounds;
 mod compare;
+mod facts;
 mod logic;
 mod memory;
 mod rewrite;
@@ -33,6 +34,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use bounds::Bounds;
+pub use facts::Facts;
 pub use memory::{Lane, Scalar, origin};
 pub use rewrite::{Rewriter, Substitution};
 pub use symbol::{Owner, Role, Symbol, Taint};

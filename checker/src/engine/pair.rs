@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use relive_ir::BlockId;
-use relive_spec::machine::{Facts, Guard, ObjectId, Reply, State, World};
-use relive_term::{Substitution, Term};
+use relive_spec::machine::{Guard, ObjectId, Reply, State, World};
+use relive_term::{Facts, Substitution, Term};
 
 #[derive(Clone)]
 pub(super) struct Pair<'a> {

@@ -282,7 +282,9 @@ fn written_since_left(object: ObjectId, memory: Term, size: Term) -> Vec<(Term, 
     let (mut ranges, base) = memory.writes();
     let mut layers =
         std::iter::successors(Some(memory), |it| it.args().first().copied()).take(ranges.len());
-    match layers.position(|it| it.op() == relive_term::Op::Splice && may_be_left(it.arg(3).writes().1)) {
+    match layers
+        .position(|it| it.op() == relive_term::Op::Splice && may_be_left(it.arg(3).writes().1))
+    {
         Some(newer) => ranges.truncate(newer),
         None if may_be_left(base) => {}
         None => ranges = vec![(Term::word(0), size)],

@@ -26,7 +26,6 @@ mod delegate;
 mod describe;
 mod entry;
 mod event;
-mod facts;
 mod float;
 mod heap;
 mod initial;
@@ -55,7 +54,6 @@ pub use contents::{Cell, Contents};
 pub use coroutine::{Carving, Suspension};
 pub use describe::Entry;
 pub use event::{Contract, Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
-pub use facts::Facts;
 pub use heap::heap_operation;
 pub use intrinsic::{Coro, Intrinsic};
 pub(crate) use lifetime::address_index;
@@ -72,7 +70,7 @@ pub use world::{
 pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
 
 use crate::Rule;
-use relive_term::{Scalar, Taint, Term};
+use relive_term::{Facts, Scalar, Taint, Term};
 
 /// Adding undef to itself doubles its uses, so a loop could make a value of any size.
 const MAX_UNDEFS: usize = 1024;

@@ -6,15 +6,8 @@
 
 use relive_ir::Instruction;
 
-use super::{Facts, Machine, Outcome, unsupported};
+use super::{Machine, Outcome, unsupported};
 use relive_term::{Op, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term};
-
-impl Facts {
-    /// Whether every use of `bits` is known to be the same, as far as unknowns go.
-    pub fn rules_out_undef(&self, bits: Term) -> bool {
-        self.truth(bits.varies()) == Some(false)
-    }
-}
 
 impl Machine<'_, '_> {
     /// Whether this side has already needed all uses of this very term to be the same.

@@ -9,12 +9,10 @@ use relive_ir::{Function, Module};
 use super::names::blocks_named;
 use super::oracle::Oracle;
 use super::{Ending, Execution, Scenario};
-use crate::machine::{
-    self, Event, Facts, Fidelity, Guard, Program, Side, State, Stop, Value, World,
-};
+use crate::machine::{self, Event, Fidelity, Guard, Program, Side, State, Stop, Value, World};
 use crate::model::Model;
 use crate::trace::{Life, StepKind};
-use relive_term::{Scalar, Term};
+use relive_term::{Facts, Scalar, Term};
 
 /// A step that still forks after this many choices depends on undef that it draws anew each time.
 const MAX_FORKS: usize = 16;

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use relive_term::{Op, Rewriter, Term, mask, signed};
+use super::{Op, Rewriter, Term, mask, signed};
 
 /// A conjunction of Booleans.
 #[derive(Clone, Debug, Default)]
@@ -82,6 +82,11 @@ impl Facts {
             Op::Use(_) => self.says_steady(term.arg(0)),
             _ => self.steady.contains(&term),
         }
+    }
+
+    /// Whether every use of `bits` is known to be the same, as far as unknowns go.
+    pub fn rules_out_undef(&self, bits: Term) -> bool {
+        self.truth(bits.varies()) == Some(false)
     }
 
     pub fn assume(&mut self, fact: Term) {
