@@ -44,7 +44,11 @@ impl<'a> Machine<'_, 'a> {
                 }
                 self.jump(*default)
             }
-            Op::Ret { .. } if !self.is_source() && self.is_resumed_whole() => {
+            Op::Ret { .. }
+                if !self.is_source()
+                    && self.is_resumed_whole()
+                    && self.world.applies(Rule::CoroEnd) =>
+            {
                 unsupported("a `ret` that a resumed coroutine reaches without llvm.coro.end")
             }
             Op::Ret { value } => {

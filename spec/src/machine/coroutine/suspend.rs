@@ -205,7 +205,14 @@ impl<'a> Machine<'_, 'a> {
             {
                 self.check_not_overtaken(activation)?
             }
-            _ => {
+            phase => {
+                // A shared save that was taken for the final suspend's has marked the coroutine done.
+                if token.is_some()
+                    && matches!(phase, Phase::Saved(it) if self.frame().code.is_final(it))
+                {
+                    let entry = self.entry_pointer(Entrance::Resume)?;
+                    self.store_entry(activation.frame, Entrance::Resume, entry)?;
+                }
                 self.save_for(here)?;
                 self.park(here)?;
             }
