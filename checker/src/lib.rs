@@ -21,10 +21,14 @@
 mod audit;
 mod budget;
 mod counterexample;
-mod engine;
+mod decide;
+mod kernel;
 pub mod lint;
 pub mod llvm;
+mod lockstep;
 mod options;
+mod prove;
+mod refute;
 pub mod slots;
 mod solver;
 mod verdict;
@@ -42,8 +46,8 @@ const STACK_SIZE: usize = 512 << 20;
 /// The check runs on a thread of its own, with its own Z3 context. So it can be called from any
 /// thread, its result does not depend on earlier checks, and a fault in it gives `unknown`.
 pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
-    isolated(|| engine::decide(source, target, options))
-        .unwrap_or_else(|reason| Verdict::Unknown { reason }.into())
+    let claim = lockstep::Claim { source, target };
+    isolated(|| kernel::judge(claim, options, decide::decide)).unwrap_or_else(Outcome::unknown)
 }
 
 /// The version of the Z3 that is linked in, such as `4.8.12.0`.

@@ -19,6 +19,13 @@ pub struct Outcome {
     pub queries: u64,
 }
 
+impl Outcome {
+    /// The outcome of a check that could not be made.
+    pub fn unknown(reason: String) -> Outcome {
+        Verdict::Unknown { reason }.into()
+    }
+}
+
 impl From<Verdict> for Outcome {
     fn from(verdict: Verdict) -> Self {
         Outcome {

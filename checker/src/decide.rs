@@ -1,0 +1,314 @@
+//! The order of attempts: cheap ones first, and proofs and searches in turn.
+
+use relive_ir::Name;
+use relive_spec::machine::Fidelity;
+use relive_term::{Op, Term};
+use rustc_hash::FxHashSet;
+
+use crate::Warning;
+use crate::budget::Exhausted;
+use crate::kernel::{Bound, Cause, Finding, Gap, Goal, Kernel, Question, Refusal, Shortcuts};
+use crate::lockstep::{Failure, Fault, Lockstep, Mismatch};
+use crate::prove::{Effort, drive, unopened_callees};
+use crate::refute::{self, Manners, Reach, Searching};
+
+/// One attempt at a verdict, and the steps that it may take.
+#[derive(Clone, Copy, Debug)]
+enum Attempt {
+    Prove(Effort, Leaves, u64),
+    Search(Reach, Environment, u64),
+}
+
+/// What a proof leaves to the environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Leaves {
+    /// The callees that have not changed, which is enough for most proofs.
+    Callees,
+    /// Those, and every object whose address is taken.
+    Objects,
+    Nothing,
+}
+
+/// What the environment does in a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Environment {
+    WritesNothing,
+    Writes,
+    /// It writes nothing, and elides the frames that it may.
+    Elides,
+    /// It writes nothing, and may pass and return undef.
+    GivesUndef,
+}
+
+/// The number of instructions in a function of the usual size.
+const USUAL_SIZE: u64 = 400;
+
+const ATTEMPTS: [Attempt; 21] = [
+    Attempt::Prove(Effort::QUICK, Leaves::Callees, 12_000),
+    Attempt::Prove(Effort::QUICK, Leaves::Objects, 60_000),
+    Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
+    Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 5_000),
+    Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 60_000),
+    Attempt::Prove(Effort::QUICK, Leaves::Callees, 400_000),
+    Attempt::Prove(Effort::THOROUGH, Leaves::Objects, 60_000),
+    Attempt::Prove(Effort::THOROUGH, Leaves::Callees, 300_000),
+    Attempt::Search(Reach::NEAR, Environment::WritesNothing, 60_000),
+    Attempt::Search(Reach::NEAR, Environment::Writes, 60_000),
+    Attempt::Search(Reach::NEAR, Environment::Elides, 60_000),
+    Attempt::Search(Reach::NEAR, Environment::GivesUndef, 40_000),
+    // A quick proof always comes to an end, so one that has run out of steps is merely long.
+    Attempt::Prove(Effort::QUICK, Leaves::Callees, 3_000_000),
+    Attempt::Prove(Effort::PATIENT, Leaves::Callees, 150_000),
+    Attempt::Prove(Effort::QUICK, Leaves::Nothing, 150_000),
+    Attempt::Search(Reach::DEEP, Environment::WritesNothing, 200_000),
+    Attempt::Prove(Effort::UTMOST, Leaves::Callees, 150_000),
+    Attempt::Search(Reach::WIDE, Environment::WritesNothing, 80_000),
+    Attempt::Search(Reach::WIDE, Environment::Writes, 80_000),
+    Attempt::Prove(Effort::UNROLLED, Leaves::Callees, 80_000),
+    Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 100_000),
+];
+
+/// Why a demand that no search could break stands in the way of a proof.
+fn doubt(mut mismatch: Mismatch<'_>) -> String {
+    let mut needs_undef = false;
+    Term::walk(mismatch.formula.iter().copied(), |part| {
+        needs_undef |= matches!(part.op(), Op::Use(_))
+            && mismatch.values.of(part) != mismatch.values.of(part.arg(0));
+        true
+    });
+    match mismatch.fault {
+        Fault::Unmodelled(reason) => reason,
+        _ if needs_undef => "the target may be wrong if a value that it uses twice is undef; `noundef` rules that out".into(),
+        Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
+        Fault::AddedStore { .. } => "the target may write shared memory that the source leaves alone".into(),
+        _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),
+    }
+}
+
+/// A kind of attempt that an earlier one has shown to be of no use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Futile {
+    Proofs,
+    ProofsWithShortcuts,
+    Searches,
+    /// Only the audit doubts the main case, so a search of it would find nothing.
+    SearchesOfMainCase,
+}
+
+/// Why there is no verdict so far, the weightiest reason first.
+#[derive(Default)]
+struct Reasons {
+    /// Something that is not modelled has stopped an attempt.
+    unmodelled: Option<String>,
+    bound: Option<Bound>,
+    unconfirmed: Option<String>,
+    unproved: Option<String>,
+}
+
+struct Strategy<'s, 'k, 'a> {
+    kernel: &'s Kernel<'k, 'a>,
+    /// Shares are for functions of the usual size, and grow by this factor for larger ones.
+    scale: u64,
+    unopened: FxHashSet<Name>,
+    reasons: Reasons,
+    futile: FxHashSet<Futile>,
+    /// The proofs so far, each with the largest share that is known not to help it.
+    tried: Vec<((Effort, Leaves), u64)>,
+    /// The coroutines whose frames a proof has found that a caller may elide on both sides.
+    elidable: Vec<Name>,
+}
+
+/// Makes the attempts in turn until one decides the claim of `kernel`.
+pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>) -> Finding<'k> {
+    let claim = kernel.claim();
+    let mut strategy = Strategy {
+        kernel,
+        scale: 1 + (claim.source.function.instructions().count() as u64 / USUAL_SIZE).pow(2),
+        unopened: unopened_callees(claim, |callee| kernel.may_leave_unopened(callee)),
+        reasons: Reasons::default(),
+        futile: FxHashSet::default(),
+        tried: Vec::new(),
+        elidable: Vec::new(),
+    };
+    let mut stopped = None;
+    for attempt in ATTEMPTS {
+        let result = match attempt {
+            Attempt::Prove(effort, leaves, steps) => strategy.prove(effort, leaves, steps),
+            Attempt::Search(reach, environment, steps) => {
+                strategy.search(reach, environment, steps)
+            }
+        };
+        log::debug!(
+            "{attempt:?}: decided: {:?} at step {}, query {}",
+            result.as_ref().map(Option::is_some),
+            kernel.budget().spent(),
+            kernel.solver().queries()
+        );
+        match result {
+            Ok(Some(finding)) => return finding,
+            Ok(None) => {}
+            Err(Exhausted::Share) => drop(
+                strategy
+                    .reasons
+                    .unproved
+                    .get_or_insert(Exhausted::Share.to_string()),
+            ),
+            Err(exhausted) => {
+                stopped = Some(exhausted.to_string());
+                break;
+            }
+        }
+    }
+    let Reasons {
+        unmodelled,
+        bound,
+        unconfirmed,
+        unproved,
+    } = strategy.reasons;
+    match (unmodelled, bound) {
+        (None, Some(bound)) => Finding::Bounded(bound),
+        (unmodelled, _) => {
+            let reason = unmodelled.or(stopped).or(unconfirmed).or(unproved);
+            Finding::Unknown(reason.unwrap_or_else(|| "no invariant was found".into()))
+        }
+    }
+}
+
+impl<'k, 'a> Strategy<'_, 'k, 'a> {
+    fn prove(
+        &mut self,
+        effort: Effort,
+        leaves: Leaves,
+        steps: u64,
+    ) -> Result<Option<Finding<'k>>, Exhausted> {
+        let kernel = self.kernel;
+        let leaves = match leaves {
+            Leaves::Callees if self.unopened.is_empty() => Leaves::Nothing,
+            other => other,
+        };
+        let was_tried = |&(tried, share): &(_, u64)| tried == (effort, leaves) && share >= steps;
+        if self.futile.contains(&Futile::Proofs)
+            || (leaves != Leaves::Nothing && self.futile.contains(&Futile::ProofsWithShortcuts))
+            || (leaves == Leaves::Objects && !kernel.may_delegate_objects())
+            || self.tried.iter().any(was_tried)
+        {
+            return Ok(None);
+        }
+        let shortcuts = match leaves {
+            Leaves::Nothing => Shortcuts::default(),
+            _ => Shortcuts {
+                unopened: self.unopened.clone(),
+                delegates_objects: leaves == Leaves::Objects,
+            },
+        };
+        let goal = effort.unroll.map_or(Goal::Proof, |_| Goal::ProofOrBound);
+        let mut can_be_defined = false;
+        let proof = kernel.prove(shortcuts, goal, &effort.advice, |question, induction| {
+            kernel.budget().grant(steps * self.scale);
+            let endings = drive(induction, effort);
+            if *question == Question::Main && self.elidable.is_empty() {
+                let [own, mut asked] = induction.asked_to_elide();
+                asked.retain(|it| own.contains(&kernel.claim().both_names(it)[0]));
+                self.elidable = asked;
+            }
+            // A callee that is not run may hide that the source is undefined.
+            can_be_defined |= endings?.can_be_defined() && !matches!(question, Question::Copy(_));
+            Ok(())
+        });
+        let weighed = match proof {
+            Ok(proved) if can_be_defined => return Ok(Some(Finding::Proved(proved, Vec::new()))),
+            // The environment's blocks may be all that the source is undefined on.
+            Ok(_) if leaves == Leaves::Objects => Ok(()),
+            Ok(proved) => {
+                return Ok(Some(Finding::Proved(
+                    proved,
+                    vec![Warning::SourceAlwaysUndefined],
+                )));
+            }
+            Err(gap) => self.weigh(gap, effort, leaves),
+        };
+        self.tried
+            .push(((effort, leaves), weighed.map_or(steps, |()| u64::MAX)));
+        weighed.map(|()| None)
+    }
+
+    /// Learns what there is to learn from a proof that has not come off.
+    fn weigh(&mut self, gap: Gap<'a>, effort: Effort, leaves: Leaves) -> Result<(), Exhausted> {
+        log::debug!("{gap:?}");
+        let (reasons, is_main) = (&mut self.reasons, gap.question == Question::Main);
+        // Delegating objects asks more than the semantics does, so its failures say nothing.
+        let is_telling = leaves != Leaves::Objects;
+        if is_telling && matches!(gap.cause, Cause::Refused(_) | Cause::Open) {
+            reasons.unproved = gap.question.doubt().or(reasons.unproved.take());
+        }
+        match gap.cause {
+            Cause::Refused(Refusal::Exhausted(exhausted)) => return Err(exhausted),
+            Cause::TooManyCases(reason) => reasons.unmodelled = Some(reason),
+            _ if !is_telling => {}
+            Cause::Bounded(bound) => drop(reasons.bound.get_or_insert(bound)),
+            Cause::Doubted { reason, is_all } => {
+                reasons.unmodelled = Some(reason);
+                // What is promised of an unopened callee can be checked once it is run.
+                self.futile.insert(Futile::ProofsWithShortcuts);
+                if leaves == Leaves::Nothing {
+                    self.futile.insert(Futile::Proofs);
+                    self.futile
+                        .extend((is_main && is_all).then_some(Futile::SearchesOfMainCase));
+                }
+            }
+            Cause::Refused(Refusal::Failed(Failure::Unsupported(reason))) if is_main => {
+                let is_last = [Effort::UNROLLED, Effort::UTMOST].contains(&effort);
+                self.futile.extend(is_last.then_some(Futile::Proofs));
+                reasons.unmodelled.get_or_insert(reason);
+            }
+            Cause::Refused(Refusal::Failed(Failure::Mismatch(mismatch)))
+                if is_main && effort.unroll.is_some() =>
+            {
+                reasons.unproved = Some(doubt(*mismatch));
+            }
+            Cause::Refused(_) | Cause::Open => {}
+        }
+        Ok(())
+    }
+
+    fn search(
+        &mut self,
+        reach: Reach,
+        environment: Environment,
+        steps: u64,
+    ) -> Result<Option<Finding<'k>>, Exhausted> {
+        let kernel = self.kernel;
+        let is_pointless = match environment {
+            Environment::Elides => self.elidable.is_empty(),
+            _ => self.futile.contains(&Futile::SearchesOfMainCase),
+        };
+        if is_pointless || self.futile.contains(&Futile::Searches) {
+            return Ok(None);
+        }
+        let mut stage =
+            kernel
+                .claim()
+                .stage(kernel.model(), Fidelity::Realistic, &FxHashSet::default());
+        let mut manners = Manners::writes_nothing();
+        match environment {
+            Environment::WritesNothing => {}
+            Environment::Writes => manners = Manners::Overwrites,
+            Environment::Elides => stage.elide(&self.elidable),
+            Environment::GivesUndef => stage.world.gives_undef = true,
+        }
+        kernel.budget().grant(steps * self.scale);
+        let mode = Searching(&manners);
+        let run = Lockstep::new(&stage, kernel.solver(), kernel.budget(), &mode);
+        let findings = refute::search(&run, &manners, reach)?;
+        self.reasons.unconfirmed = self.reasons.unconfirmed.take().or(findings.obstacle);
+        let Some(counterexample) = findings.counterexample else {
+            return Ok(None);
+        };
+        if let Some(reason) = refute::excuse(&stage, &counterexample) {
+            self.reasons.unmodelled = Some(reason);
+            self.futile.insert(Futile::Searches);
+            return Ok(None);
+        }
+        Ok(Some(Finding::Refuted(Box::new(counterexample))))
+    }
+}

@@ -1,0 +1,193 @@
+//! The cases that a verdict of `proved` needs a proof of.
+//!
+//! One proof runs the code in one setting. What it meets there may call for proofs in others.
+
+use itertools::Itertools;
+use relive_ir::{Attribute, Name};
+use relive_spec::machine::Fidelity;
+use relive_spec::model::{Address, DeadLoad, Model};
+use rustc_hash::FxHashSet;
+
+use super::{Kernel, Refusal, ensure};
+use crate::lockstep::bodies::{is_closed, is_inexact, named_globals, reachable, with_callees};
+use crate::lockstep::{Claim, Stage, loads_volatile};
+
+/// Each set of the coroutines that ask `coro.alloc` is a case, for up to this many of them.
+const MAX_ELIDABLE: usize = 4;
+
+/// What a proof leaves to the environment.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shortcuts {
+    /// The callees that are not run.
+    pub unopened: FxHashSet<Name>,
+    /// Markers, allocations and the allocas whose address is taken are events.
+    pub delegates_objects: bool,
+}
+
+impl<'a> Kernel<'_, 'a> {
+    /// A body may resume a coroutine that has only saved, so the environment must be able to as well.
+    pub(crate) fn may_leave_unopened(&self, callee: &Name) -> bool {
+        self.model.coroutine.reentry && self.unchanged.contains(callee)
+    }
+
+    /// **[kernel.delegate]** The environment can supply the objects if its blocks can do all that they
+    /// do. This asks more of the target, which must keep them all in place.
+    pub(crate) fn may_delegate_objects(&self) -> bool {
+        let lifetime = self.model.lifetime;
+        !self.claim.has_unsplit_source()
+            && lifetime.address == Address::Stable
+            && lifetime.dead_load != DeadLoad::Undef
+    }
+
+    pub(super) fn allows(&self, shortcuts: &Shortcuts) -> Result<(), Refusal<'a>> {
+        let mut unopened = shortcuts.unopened.iter();
+        ensure(
+            unopened.all(|it| self.may_leave_unopened(it)),
+            "a callee has to be run",
+        )?;
+        ensure(
+            !shortcuts.delegates_objects || self.may_delegate_objects(),
+            "the objects have to be run",
+        )
+    }
+}
+
+/// A setting in which to run the two sides.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Case {
+    pub question: Question,
+    shortcuts: Shortcuts,
+    /// The callees that the target does not run, and the source only where the target has no call.
+    kept: FxHashSet<Name>,
+    elided: Vec<Name>,
+}
+
+/// What a case is to show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Question {
+    #[default]
+    Main,
+    /// The target is right when a caller elides this coroutine's frame, and maybe others.
+    Elision(Name),
+    /// It is right with what this callee, and maybe others, do to a frame.
+    FrameUser(Name),
+    /// It is right with any copy of this callee, and maybe others, that the linker picks.
+    Copy(Name),
+}
+
+impl Question {
+    /// What is not known if the case has no proof.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        match self {
+            Question::Main => None,
+            Question::Elision(name) => Some(format!(
+                "no proof was found for a caller that elides the frame of @{name}"
+            )),
+            Question::FrameUser(name) => Some(format!(
+                "@{name} may free or overwrite a frame, and no proof was found that runs it"
+            )),
+            Question::Copy(name) => Some(format!(
+                "the target may rely on the body of @{name}, of which the linker may pick a less optimised copy"
+            )),
+        }
+    }
+}
+
+impl Case {
+    pub(super) fn main(shortcuts: Shortcuts) -> Case {
+        Case {
+            shortcuts,
+            ..Case::default()
+        }
+    }
+
+    pub(super) fn stage<'a>(&self, claim: Claim<'a>, model: &Model) -> Stage<'a> {
+        let mut stage = claim.stage(model, Fidelity::General, &self.shortcuts.unopened);
+        stage.world.delegates_objects = self.shortcuts.delegates_objects;
+        stage.elide(&self.elided);
+        stage.target.opaque.extend(self.kept.iter().cloned());
+        stage.source.opaque_where_kept = self.kept.clone();
+        let mut params = claim.source.function.params.iter();
+        let needs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
+            || loads_volatile(&with_callees(claim.source.module, claim.source.function));
+        for program in [&mut stage.source, &mut stage.target] {
+            program.logs_touches = needs_touches;
+            let module = program.module;
+            let is_closed = |name: &&Name| {
+                module
+                    .function(name)
+                    .is_some_and(|it| is_closed(module, it))
+            };
+            let not_run = self.shortcuts.unopened.iter().chain(&self.kept);
+            program.closed = not_run.filter(is_closed).cloned().collect();
+        }
+        stage
+    }
+
+    /// The further cases that a proof of this one on `stage` calls for, unless they are too many.
+    pub(super) fn sequels(&self, stage: &Stage<'_>) -> Result<Vec<Case>, String> {
+        let mut sequels = Vec::new();
+        if matches!(self.question, Question::Main | Question::FrameUser(_)) {
+            sequels.extend(self.with_frame_users_run(stage));
+        }
+        if self.question == Question::Main {
+            sequels.extend(self.with_copies_unopened(stage));
+            let asked = stage.target.asked_to_elide.borrow();
+            if asked.len() > MAX_ELIDABLE {
+                return Err(format!(
+                    "eliding the frames of over {MAX_ELIDABLE} coroutines is not modelled"
+                ));
+            }
+            sequels.extend(asked.iter().cloned().powerset().skip(1).map(|elided| Case {
+                question: Question::Elision(elided[0].clone()),
+                elided,
+                ..self.clone()
+            }));
+        }
+        Ok(sequels)
+    }
+
+    /// The environment neither writes a frame's header nor frees it unasked, but a body may.
+    fn with_frame_users_run(&self, stage: &Stage<'_>) -> Option<Case> {
+        let (users, module) = (stage.notes.frame_users.borrow(), stage.source.module);
+        let users: Vec<&Name> = users
+            .iter()
+            .filter(|it| self.shortcuts.unopened.contains(*it))
+            .collect();
+        let first = users.iter().min_by_key(|name| name.as_str())?;
+        let mut case = Case {
+            question: Question::FrameUser((*first).clone()),
+            ..self.clone()
+        };
+        for user in users.iter().filter_map(|name| module.function(name)) {
+            for name in reachable(module, user).into_iter().chain([&user.name]) {
+                case.shortcuts.unopened.remove(name);
+            }
+        }
+        Some(case)
+    }
+
+    /// The source may run any copy of an inexact callee, but the target has to be right for all.
+    fn with_copies_unopened(&self, stage: &Stage<'_>) -> Option<Case> {
+        let [own, other] = stage.functions_run();
+        let copies = other[1..].iter().filter(|it| is_inexact(it));
+        let copies: Vec<&Name> = copies.map(|it| &it.name).collect();
+        let mut case = Case {
+            question: Question::Copy((*copies.first()?).clone()),
+            ..self.clone()
+        };
+        let [own, other] = [own, other].map(|run| {
+            let outer = run.into_iter().filter(|it| !copies.contains(&&it.name));
+            outer.flat_map(named_globals).counts()
+        });
+        for &name in &copies {
+            let set = if own.get(name) == other.get(name) {
+                &mut case.shortcuts.unopened
+            } else {
+                &mut case.kept
+            };
+            set.insert(name.clone());
+        }
+        Some(case)
+    }
+}

@@ -1,0 +1,52 @@
+//! What a closed proof has not executed.
+
+use relive_ir::{CastOp, Function, Op};
+
+use crate::audit::Seen;
+use crate::lockstep::{Stage, loads_volatile};
+
+/// **[kernel.audit]** A proof counts only if it hangs on nothing that the machine passes over. This is
+/// the first such thing in the code that has run on `stage`.
+pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
+    let (notes, world, [own, other]) = (&stage.notes, &stage.world, stage.functions_run());
+    let seen = Seen {
+        adds_no_access: !notes.adds_an_access.get(),
+        ..Seen::default()
+    };
+    let doubts = [
+        (
+            drops_an_exposure(&own, &other),
+            "the target has `ptrtoaddr` where the source exposes a pointer with `ptrtoint`",
+        ),
+        (
+            notes.adds_a_store.get() && loads_volatile(&own),
+            "the target may write what the source only reads with a volatile load",
+        ),
+        (
+            world.scopes_may_clash(),
+            "the target has alias scopes that may not hold",
+        ),
+        (
+            notes.types_may_clash(world),
+            "the target has a !tbaa tag on a local that the source does not",
+        ),
+        (
+            world.doubts_a_marker(),
+            "a lifetime marker's pointer may be poison or undef in the source alone",
+        ),
+    ];
+    let first = doubts.into_iter().find(|(applies, _)| *applies);
+    let audited = stage.audit(seen).blocks_proof;
+    audited.or(first.map(|(_, reason)| reason.into()))
+}
+
+/// The environment's blocks count as exposed, which they need not be once `ptrtoaddr` is all that is left.
+fn drops_an_exposure(source: &[&Function], target: &[&Function]) -> bool {
+    let count = |functions: &[&Function], cast| {
+        let instructions = functions.iter().flat_map(|it| it.instructions());
+        let casts = instructions.filter(|it| matches!(it.op, Op::Cast { op, .. } if op == cast));
+        casts.count()
+    };
+    count(target, CastOp::PtrToAddr) > count(source, CastOp::PtrToAddr)
+        && count(target, CastOp::PtrToInt) < count(source, CastOp::PtrToInt)
+}

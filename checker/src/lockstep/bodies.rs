@@ -1,0 +1,189 @@
+//! What function bodies may do, read from their text.
+
+use std::cell::RefCell;
+
+use relive_ir::{Call, CastOp, Function, HeapOperation, Linkage, Module, Name, Op, Operand};
+use relive_spec::machine::{Coro, Intrinsic, heap_operation, is_replaceable, shows_own_addresses};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) fn named_globals(function: &Function) -> Vec<&Name> {
+    let mut names = Vec::new();
+    for operand in function.instructions().flat_map(|it| it.op.operands()) {
+        operand.walk_globals(&mut |name| names.push(name));
+    }
+    names
+}
+
+/// The globals and functions that a function names, directly or through bodies and initialisers.
+pub(crate) fn reachable<'m>(module: &'m Module, from: &'m Function) -> Vec<&'m Name> {
+    let (mut found, mut seen, mut next) = (named_globals(from), FxHashSet::default(), 0);
+    found.retain(|name| seen.insert(*name));
+    while let Some(&name) = found.get(next) {
+        let mut more = module.function(name).map(named_globals).unwrap_or_default();
+        let initialiser = module
+            .global(name)
+            .and_then(|global| global.initializer.as_ref());
+        let aliased = module.alias(name).map(|alias| &alias.target);
+        for operand in initialiser.into_iter().chain(aliased) {
+            operand.walk_globals(&mut |name| more.push(name));
+        }
+        found.extend(more.into_iter().filter(|name| seen.insert(*name)));
+        next += 1;
+    }
+    found
+}
+
+/// A function, and all that it may lead to.
+pub(crate) fn with_callees<'m>(module: &'m Module, function: &'m Function) -> Vec<&'m Function> {
+    let callees = reachable(module, function)
+        .into_iter()
+        .filter_map(|name| module.function(name));
+    [function].into_iter().chain(callees).collect()
+}
+
+pub(crate) fn calls_in<'m>(functions: &[&'m Function]) -> Vec<&'m Call> {
+    let instructions = functions
+        .iter()
+        .flat_map(|function| function.instructions());
+    instructions
+        .filter_map(|instruction| instruction.op.as_call())
+        .collect()
+}
+
+/// Whether all that a call of `function` can run is in the module, and none of it resumes a coroutine.
+pub(crate) fn is_closed(module: &Module, function: &Function) -> bool {
+    let is_known = |call: &Call| {
+        let Some(name) = call.callee_name() else {
+            return false;
+        };
+        match Intrinsic::named(name) {
+            Some(Intrinsic::Coro(coro)) => matches!(coro, Coro::Promise | Coro::Done),
+            Some(_) => true,
+            None => module.function(name).is_some_and(has_final_body),
+        }
+    };
+    has_final_body(function)
+        && calls_in(&with_callees(module, function))
+            .into_iter()
+            .all(is_known)
+}
+
+fn has_final_body(function: &Function) -> bool {
+    !function.is_declaration() && !is_replaceable(function.linkage)
+}
+
+pub(crate) fn heap_operations<'m>(
+    module: &'m Module,
+    function: &'m Function,
+) -> impl Iterator<Item = HeapOperation> {
+    let calls = function.instructions().filter_map(|it| it.op.as_call());
+    calls.filter_map(move |call| heap_operation(module, function, call))
+}
+
+fn frees(module: &Module, function: &Function) -> bool {
+    heap_operations(module, function).any(|it| matches!(it, HeapOperation::Free(_)))
+}
+
+/// Whether the linker may pick a copy of the body that has been optimised less.
+pub(crate) fn is_inexact(function: &Function) -> bool {
+    use Linkage::{AvailableExternally, LinkOnceOdr, WeakOdr};
+    matches!(
+        function.linkage,
+        AvailableExternally | LinkOnceOdr | WeakOdr
+    )
+}
+
+/// Whether any of `pointers` may point elsewhere than into the function's own allocas.
+fn may_be_foreign<'f>(
+    function: &'f Function,
+    mut pointers: impl Iterator<Item = &'f Operand>,
+) -> bool {
+    let definitions: FxHashMap<_, _> = function
+        .instructions()
+        .filter_map(|instruction| Some((instruction.result?, &instruction.op)))
+        .collect();
+    let defined = |operand: &Operand| definitions.get(&operand.as_local()?).copied();
+    let is_own = |pointer: &Operand| {
+        let bases = std::iter::successors(defined(pointer), |op| match op {
+            Op::GetElementPtr { base, .. } => defined(base),
+            Op::Cast {
+                op: CastOp::Bitcast,
+                value,
+                ..
+            } => defined(value),
+            _ => None,
+        });
+        // Unreachable code may define a pointer by itself.
+        bases
+            .take(definitions.len())
+            .any(|op| matches!(op, Op::Alloca { .. }))
+    };
+    pointers.any(|pointer| !is_own(pointer))
+}
+
+/// Whether a body may start or end an object of its caller's, which the environment cannot.
+pub(crate) fn marks_foreign_objects(function: &Function) -> bool {
+    let markers = function.instructions().filter(|call| {
+        matches!(
+            Intrinsic::called_by(call),
+            Some(Intrinsic::Start | Intrinsic::End)
+        )
+    });
+    let pointers = markers.filter_map(|marker| Some(&marker.op.as_call()?.args.last()?.operand));
+    may_be_foreign(function, pointers)
+}
+
+/// Whether a body may write through a pointer that it was given.
+fn writes_foreign_objects(function: &Function) -> bool {
+    let written = function
+        .instructions()
+        .filter_map(|instruction| match &instruction.op {
+            Op::Store { ptr, .. } | Op::AtomicRmw { ptr, .. } => Some(ptr),
+            Op::CmpXchg(exchange) => Some(&exchange.ptr),
+            op => match Intrinsic::called_by(instruction)? {
+                Intrinsic::Copy { .. } | Intrinsic::Set => {
+                    Some(&op.as_call()?.args.first()?.operand)
+                }
+                _ => None,
+            },
+        });
+    may_be_foreign(
+        function,
+        written.filter(|pointer| pointer.as_local().is_some()),
+    )
+}
+
+/// What a body that is not run may do that the environment may not.
+#[derive(Clone, Copy)]
+pub(crate) struct Abilities {
+    /// It has a stack object that may be seen to take the address of a dead one.
+    pub shows_addresses: bool,
+    /// It may free a frame that `coro.free` has not released.
+    pub frees: bool,
+    /// It may write the header of a frame.
+    pub writes: bool,
+}
+
+/// The abilities of the callees that have been asked about.
+#[derive(Default)]
+pub(crate) struct KnownAbilities(RefCell<FxHashMap<Name, Abilities>>);
+
+impl KnownAbilities {
+    pub(crate) fn of(&self, module: &Module, callee: &Function) -> Abilities {
+        let work_out = || {
+            let bodies = with_callees(module, callee);
+            Abilities {
+                shows_addresses: bodies
+                    .iter()
+                    .any(|it| !it.is_declaration() && shows_own_addresses(it)),
+                frees: bodies.iter().any(|it| frees(module, it)),
+                writes: bodies.iter().any(|it| writes_foreign_objects(it)),
+            }
+        };
+        *self
+            .0
+            .borrow_mut()
+            .entry(callee.name.clone())
+            .or_insert_with(work_out)
+    }
+}

@@ -1,0 +1,379 @@
+//! What the environment does once it has seen an event.
+
+use std::collections::BTreeSet;
+
+use relive_ir::Access;
+use relive_spec::Rule;
+use relive_spec::machine::{
+    Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
+};
+use relive_term::{Symbol, Term};
+
+use super::Lockstep;
+use super::observe::Sight;
+use super::pair::Pair;
+
+/// The name of what the environment writes, after `events` events, to an object or else outside.
+pub(crate) fn memory_name(events: u32, object: Option<ObjectId>) -> u64 {
+    u64::from(events) << 32 | object.map_or(0, |id| u64::from(id.number()) + 1)
+}
+
+impl<'a> Lockstep<'_, 'a> {
+    /// What a callee may do to memory other than through pointers to local objects.
+    pub(crate) fn outside_access(&self, event: &Event) -> Access {
+        let from_outside = event
+            .args
+            .iter()
+            .filter(|arg| ObjectId::of(arg.value.origin).is_none() && self.is_general());
+        from_outside.fold(event.powers.memory.other, |access, arg| {
+            access.union(arg.access)
+        })
+    }
+
+    /// Whether two calls are those of the checked functions themselves.
+    pub(crate) fn are_subjects(&self, source: &Event, target: &Event) -> bool {
+        source.callee.as_ref() == Some(&self.source.subject.name)
+            && target.callee.as_ref() == Some(&self.target.subject.name)
+    }
+
+    /// **[coro.reentry]** Whether the environment may resume or destroy the coroutine in this frame.
+    pub(crate) fn is_resumable(&self, pair: &Pair<'a>, frame: ObjectId) -> bool {
+        match pair.source.suspension(frame) {
+            Some(Suspension::Reached) => true,
+            Some(Suspension::Saved(_)) => {
+                self.world.model.coroutine.reentry && self.world.applies(Rule::Reentry)
+            }
+            None => false,
+        }
+    }
+
+    pub(crate) fn has_resumable(&self, pair: &Pair<'a>) -> bool {
+        pair.source
+            .objects
+            .iter()
+            .any(|(&id, object)| object.frame.is_some() && self.is_resumable(pair, id))
+    }
+
+    /// The ways in which the environment may hand control back to the source.
+    pub(crate) fn replies(&self, pair: &Pair<'a>) -> Vec<Reply> {
+        let wait = pair.source.strands.last().and_then(|strand| strand.waiting);
+        let mut replies = Vec::new();
+        replies.extend(wait.filter(|wait| wait.returns).map(|_| Reply::Return));
+        for window in pair
+            .source
+            .windows
+            .iter()
+            .filter(|window| window.is_frame && wait.is_none_or(|wait| wait.resumes))
+        {
+            let frame = window.object;
+            if self.is_resumable(pair, frame) {
+                let done = pair.source.objects[&frame]
+                    .contents
+                    .read(Term::word(0), 8)
+                    .bits
+                    .is_zero()
+                    .is_true();
+                replies.extend((!done).then_some(Reply::Enter {
+                    frame,
+                    entry: Entrance::Resume,
+                }));
+                replies.push(Reply::Enter {
+                    frame,
+                    entry: Entrance::Destroy,
+                });
+            }
+        }
+        replies.extend(wait.filter(|wait| wait.unwinds).map(|_| Reply::Unwind));
+        replies
+    }
+
+    /// The pair, about to take `reply`.
+    pub(crate) fn replied(&self, mut pair: Pair<'a>, reply: Reply) -> Pair<'a> {
+        pair.source.reply = Some(reply);
+        pair.target.reply = Some(match reply {
+            Reply::Enter { frame, entry } => Reply::Enter {
+                frame: pair.images[&frame].object,
+                entry,
+            },
+            other => other,
+        });
+        pair.trail.push(reply);
+        pair
+    }
+
+    /// The pairs that can run on from this one.
+    pub(crate) fn successors(&self, pair: Pair<'a>) -> Vec<Pair<'a>> {
+        if !pair.awaits_reply() {
+            return vec![pair];
+        }
+        let replies = self.replies(&pair);
+        std::iter::repeat_n(pair, replies.len())
+            .zip(replies)
+            .map(|(pair, reply)| self.replied(pair, reply))
+            .collect()
+    }
+
+    /// Both sides agree on all that the environment can reach, so it changes both alike.
+    pub(crate) fn let_environment_act(
+        &self,
+        mut pair: Pair<'a>,
+        sights: &[Sight],
+    ) -> Vec<Pair<'a>> {
+        let may_write = self.mode.race_free(self, &pair).writes;
+        let (Some(event), Some(_)) = (pair.source.await_reply(), pair.target.await_reply()) else {
+            return Vec::new();
+        };
+        if let Some((own, other)) = pair
+            .source
+            .strands
+            .last()
+            .zip(pair.target.strands.last_mut())
+        {
+            other.waiting = own.waiting;
+        }
+        pair.laps = Default::default();
+        let accesses = std::mem::take(&mut pair.source.log.accesses);
+        (pair.source.log, pair.target.log) = Default::default();
+        if !self.is_general() {
+            pair.source.log.accesses = accesses;
+        }
+        let overwrites_outside = self.outside_access(&event).writes();
+        if may_write {
+            self.act(&mut pair, event.powers, overwrites_outside, sights);
+        }
+        if self.is_general() {
+            let synchronised = sights
+                .iter()
+                .filter(|sight| overwrites_outside && sight.access.writes());
+            self.forget_escaped_heap(
+                &mut pair,
+                &synchronised.map(|sight| sight.object).collect::<Vec<_>>(),
+            );
+        }
+        let may_free_frames = event.powers.frees && matches!(event.kind, EventKind::Call { .. });
+        let frames = pair
+            .source
+            .windows
+            .iter()
+            .filter(|_| may_free_frames)
+            .map(|window| window.object)
+            .collect::<Vec<_>>();
+        frames.into_iter().fold(vec![pair], |pairs, frame| {
+            pairs
+                .into_iter()
+                .flat_map(|pair| self.maybe_free_frame(pair, frame))
+                .collect()
+        })
+    }
+
+    pub(crate) fn forget_dead_values(&self, pair: &mut Pair<'a>) {
+        pair.source.forget_dead_values(self.source.module);
+        pair.target.forget_dead_values(self.target.module);
+    }
+
+    /// A heap object that only the environment still refers to becomes one of its blocks. Those in
+    /// `synchronised` have just been overwritten alike on both sides, along with all such blocks.
+    fn forget_escaped_heap(&self, pair: &mut Pair<'a>, synchronised: &[ObjectId]) {
+        let is_plain_heap = |id: &&ObjectId| {
+            let object = &pair.source.objects[*id];
+            !object.is_stack() && object.frame.is_none() && pair.source.window_on(**id).is_some()
+        };
+        let candidates: Vec<ObjectId> =
+            synchronised.iter().filter(is_plain_heap).copied().collect();
+        if candidates.is_empty() {
+            return;
+        }
+        self.forget_dead_values(pair);
+        let windowed = |state: &State<'a>| {
+            state
+                .windows
+                .iter()
+                .map(|window| window.object)
+                .filter(|id| state.objects[id].is_stack())
+                .collect::<Vec<_>>()
+        };
+        let (own, other) = (windowed(&pair.source), windowed(&pair.target));
+        let (own, other) = (
+            pair.source.objects_in_use(own),
+            pair.target.objects_in_use(other),
+        );
+        let unused = |id: &ObjectId| !own.contains(id) && !other.contains(&pair.images[id].object);
+        let unused: BTreeSet<ObjectId> = candidates.into_iter().filter(unused).collect();
+        pair.close_windows(&unused);
+        pair.images.retain(|id, _| !unused.contains(id));
+    }
+
+    pub(crate) fn act(
+        &self,
+        pair: &mut Pair<'a>,
+        powers: Powers,
+        overwrites_outside: bool,
+        sights: &[Sight],
+    ) {
+        let (events, knows_windows) = (pair.source.events, !pair.source.windows.is_empty());
+        let memory = |object| {
+            let role = self.world.memory_role(knows_windows);
+            Some(memory_name(events, object))
+                .filter(|&name| self.mode.overwrites(name))
+                .map(|name| Term::unknown_memory(Symbol::new("memory", name, role)))
+        };
+        for sight in sights.iter().filter(|sight| sight.access.writes()) {
+            let Some(memory) = memory(Some(sight.object)) else {
+                continue;
+            };
+            // Only CoroElide's source says that an object is a split frame, so only there is its
+            // header known to be out of reach, but for the done flag. An unopened body may write it.
+            let object = &pair.source.objects[&sight.object];
+            let keeps_header = object.unallocated && object.frame.is_none() && !powers.has_body;
+            let finishes = keeps_header.then(|| {
+                let may_finish = Term::boolean(self.is_general());
+                may_finish
+                    & self
+                        .world
+                        .unknown("finishes", memory_name(events, Some(sight.object)), 1)
+            });
+            for (state, id, start) in [
+                (&mut pair.source, sight.object, 0),
+                (&mut pair.target, sight.image.object, sight.image.offset),
+            ] {
+                let header = finishes.map(|done| (done, state.header(id, start)));
+                overwrite(state, id, start + sight.offset, sight.len, memory);
+                if let Some((done, header)) = header {
+                    state.restore_header(id, start, header, done);
+                }
+            }
+            let object = &pair.source.objects[&sight.object];
+            if powers.frees
+                && matches!(
+                    object.storage,
+                    Storage::Heap
+                        | Storage::Lent {
+                            by_caller: true,
+                            ..
+                        }
+                )
+                && object.frame.is_none()
+                && !object.unallocated
+                && (self.is_general()
+                    || object.storage == Storage::Heap
+                    || !self.has_dereferenceable())
+            {
+                let freed = self
+                    .world
+                    .unknown("frees", memory_name(events, Some(sight.object)), 1);
+                for (state, id) in [
+                    (&mut pair.source, sight.object),
+                    (&mut pair.target, sight.image.object),
+                ] {
+                    state.object_mut(id).freed = state.objects[&id].freed | freed;
+                }
+            }
+        }
+        let outside = memory(None).filter(|_| overwrites_outside);
+        for state in [&mut pair.source, &mut pair.target] {
+            state.outside = outside.unwrap_or(state.outside);
+            self.pass_time(state, powers);
+        }
+    }
+
+    /// Passes take a `dereferenceable` parameter to stay so throughout the call.
+    fn has_dereferenceable(&self) -> bool {
+        let mut attributes = self
+            .source
+            .subject
+            .params
+            .iter()
+            .flat_map(|it| it.attrs.iter());
+        attributes.any(relive_ir::Attribute::implies_dereferenceable)
+    }
+
+    fn pass_time(&self, state: &mut State<'a>, powers: Powers) {
+        if powers.frees {
+            state.time = self.world.moment(state.events);
+            // A proof does not remember which blocks have gone: any may have.
+            state.freed.retain(|_| !self.is_general());
+        }
+        if powers.memory.inaccessiblemem.writes() {
+            state.secrets = self.world.moment(state.events);
+        }
+    }
+
+    /// Lets the environment act on the source alone, which is about to be run on without the target.
+    pub(crate) fn release_source(&self, pair: &mut Pair<'a>) {
+        let Some(event) = pair.source.await_reply() else {
+            return;
+        };
+        pair.laps = Default::default();
+        self.pass_time(&mut pair.source, event.powers);
+        if !self.is_general() {
+            return;
+        }
+        let unknown =
+            || Term::unknown_memory(Symbol::fresh("unseen", self.world.memory_role(true)));
+        let writes = event
+            .powers
+            .memory
+            .argmem
+            .union(event.powers.memory.other)
+            .writes();
+        if self.outside_access(&event).writes() {
+            pair.source.outside = unknown();
+        }
+        for object in pair
+            .source
+            .objects
+            .values_mut()
+            .filter(|object| writes && object.address_taken)
+        {
+            match object.frame {
+                Some(frame) => object.contents.splice(
+                    Term::word(frame.promise_offset),
+                    Term::word(frame.promise_size),
+                    unknown(),
+                    Term::word(0),
+                ),
+                None => object.contents = Contents::new(unknown()),
+            }
+        }
+    }
+
+    /// Memory that `coro.free` has handed back to the environment may be freed in any later call.
+    fn maybe_free_frame(&self, pair: Pair<'a>, frame: ObjectId) -> Vec<Pair<'a>> {
+        let Some(object) = pair.source.objects.get(&frame) else {
+            return vec![pair];
+        };
+        if !object.is_alive()
+            || object.sealed
+            || object.unallocated
+            || object.frame.is_none_or(|layout| !layout.released)
+        {
+            return vec![pair];
+        }
+        let frees = self
+            .world
+            .unknown("frees", memory_name(pair.source.events, Some(frame)), 1);
+        let (mut freed, mut kept) = (pair.clone(), pair);
+        freed.facts.assume(frees);
+        kept.facts.assume(!frees);
+        freed
+            .source
+            .end_for_good(frame, 0, false, &self.world.model);
+        freed
+            .target
+            .end_for_good(freed.images[&frame].object, 0, false, &self.world.model);
+        [freed, kept]
+            .into_iter()
+            .filter(|pair| !pair.facts.is_contradictory())
+            .collect()
+    }
+}
+
+fn overwrite(state: &mut State<'_>, id: ObjectId, offset: u64, len: Option<Term>, memory: Term) {
+    let object = state.object_mut(id);
+    match len.filter(|&len| offset != 0 || len != object.size) {
+        Some(len) => object
+            .contents
+            .splice(Term::word(offset), len, memory, Term::word(0)),
+        None => object.contents = Contents::new(memory),
+    }
+}

@@ -1,0 +1,306 @@
+//! Which objects the environment can reach at an event, and what it finds in them.
+
+use super::fault::{Fault, Spot};
+use super::notes::{TypedUse, User};
+use super::observe::{Observer, Sight};
+use super::pair::Image;
+use crate::budget::Exhausted;
+use relive_ir::Access;
+use relive_spec::machine::{Event, Mentions, ObjectId, Shown, Storage, Window};
+use relive_spec::trace::Life;
+use relive_term::{Role, Scalar, Symbol, Term, origin};
+
+impl Observer<'_, '_, '_> {
+    /// A pointer that is not captured shows its object's bytes, but not its address.
+    pub(crate) fn lend_for_this_call(
+        &mut self,
+        id: ObjectId,
+        own: &Shown,
+        other: Scalar,
+        may_free: bool,
+    ) {
+        let fault = Fault::Value {
+            spot: Spot::Shown(own.position),
+            source: own.value,
+            target: other,
+        };
+        self.demand(other.poison.implies(own.value.poison), fault);
+        let object = &self.pair.source.objects[&id];
+        let own_offset = own.value.bits.substitute(&self.chosen) - object.base;
+        let image = ObjectId::of(other.origin).and_then(|host| {
+            let offset = self
+                .pair
+                .facts
+                .simplify(other.bits - self.pair.target.objects[&host].base - own_offset)
+                .as_word()?;
+            let host_object = &self.pair.target.objects[&host];
+            let fits = host_object
+                .holds(host_object.base.offset(offset), object.size)
+                .is_true();
+            let is_freed_alike = !may_free
+                || object.is_stack()
+                || (!host_object.is_stack()
+                    && host_object.family == object.family
+                    && offset == 0
+                    && host_object.size == object.size);
+            (fits
+                && is_freed_alike
+                && host_object.align >= object.align
+                && offset % object.align == 0)
+                .then_some(Image {
+                    object: host,
+                    offset,
+                })
+        });
+        let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::Lent { .. }));
+        match image {
+            Some(image) => self.add_sight(Sight {
+                object: id,
+                image,
+                offset: 0,
+                len,
+                access: own.access,
+            }),
+            None => self.cannot_tell(format!(
+                "the target passes other memory in place of {}",
+                self.run.source.object_name(id)
+            )),
+        }
+    }
+
+    pub(crate) fn add_sight(&mut self, sight: Sight) {
+        let range = |sight: &Sight| {
+            (
+                Term::word(sight.image.offset + sight.offset),
+                sight.len.unwrap_or(Term::word(u64::MAX >> 1)),
+            )
+        };
+        let alive = |sight: &Sight| self.pair.source.objects[&sight.object].is_alive();
+        let confused = self
+            .sights
+            .iter()
+            .filter(|other| {
+                (other.object == sight.object || other.image.object == sight.image.object)
+                    && alive(other)
+                    && alive(&sight)
+            })
+            .any(|other| {
+                let ((start, len), (other_start, other_len)) = (range(&sight), range(other));
+                let overlap = sight.image.object == other.image.object
+                    && !start.apart_from(len, other_start, other_len).is_true();
+                let placed =
+                    |sight: &Sight| self.pair.images.get(&sight.object) == Some(&sight.image);
+                let aliased_differently = if sight.object == other.object {
+                    sight.image != other.image
+                } else {
+                    overlap && !(placed(&sight) && placed(other))
+                };
+                aliased_differently && (sight.access.writes() || other.access.writes())
+            });
+        if confused {
+            self.cannot_tell(format!(
+                "{} aliases other memory in the target than in the source",
+                self.run.source.object_name(sight.object)
+            ));
+        }
+        self.sights.push(sight);
+    }
+
+    /// Lets the objects that a value mentions escape.
+    pub(crate) fn escape(&mut self, mentions: Mentions) {
+        for id in mentions.objects {
+            self.shows_frame |= self.pair.source.objects[&id].frame.is_some();
+            self.open_window(id, true);
+        }
+        for bits in mentions.integers {
+            let bits = bits.substitute(&self.chosen);
+            self.pair
+                .source
+                .objects_in(bits)
+                .into_iter()
+                .for_each(|id| self.open_window(id, false));
+        }
+    }
+
+    /// An exposed object whose address the path has depended on may be found by guessing.
+    pub(crate) fn escape_by_guessing(&mut self) {
+        let placed = self.pair.images.keys().copied();
+        let exposed = placed.filter(|id| {
+            self.pair
+                .source
+                .objects
+                .get(id)
+                .is_some_and(|it| it.exposed && it.is_alive())
+        });
+        for id in exposed.collect::<Vec<_>>() {
+            self.open_window(id, false);
+        }
+    }
+
+    pub(crate) fn open_window(&mut self, id: ObjectId, by_pointer: bool) {
+        let object = &self.pair.source.objects[&id];
+        if self.pair.source.window_on(id).is_some() || object.lifetime.life == Life::Gone {
+            return;
+        }
+        // An address alone, as `ptrtoaddr` gives it, leads nowhere. A proof may take it that it does.
+        if !by_pointer && !object.exposed && !self.run.is_general() {
+            return;
+        }
+        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
+            if by_pointer || self.run.is_general() {
+                self.cannot_tell(format!(
+                    "{} escapes, and no object of the target stands for it",
+                    self.run.source.object_name(id)
+                ));
+            }
+            return;
+        };
+        let (offset, len) = object.frame.map_or((0, object.size), |frame| {
+            (frame.promise_offset, Term::word(frame.promise_size))
+        });
+        let name = u64::from(self.pair.source.events) << 32 | u64::from(id.number());
+        let window = Window {
+            id: Symbol::new("window", name, Role::Window).of_width(origin::WIDTH),
+            object: id,
+            offset,
+            len,
+            is_frame: object.frame.is_some(),
+        };
+        let host = &self.pair.target.objects[&image.object];
+        if self.run.is_general() && !by_pointer && object.exposed && !host.exposed {
+            let name = self.run.source.object_name(id);
+            self.cannot_tell(format!(
+                "the source exposes {name} as an integer, and the target does not"
+            ));
+        }
+        self.run.notes.typed_uses.borrow_mut().insert(TypedUse {
+            object: image.object,
+            bytes: len.as_word().map(|len| (image.offset + offset, len)),
+            user: User::Environment,
+        });
+        self.pair.source.windows.push(window);
+        self.pair.target.windows.push(Window {
+            object: image.object,
+            offset: image.offset + offset,
+            ..window
+        });
+    }
+
+    pub(crate) fn look_through(&mut self, window: Window, event: &Event) {
+        let id = window.object;
+        let is_of_call = self.pair.source.depth_of(id).is_some();
+        if is_of_call && self.run.outside_access(event).reads() {
+            self.mind_dead_load(id, self.pair.images.get(&id).map(|it| it.object), event);
+        }
+        let object = &self.pair.source.objects[&id];
+        let Some(&image) = self
+            .pair
+            .images
+            .get(&id)
+            .filter(|_| !object.sealed && object.is_alive())
+        else {
+            return;
+        };
+        let (is_lent, base) = (matches!(object.storage, Storage::Lent { .. }), object.base);
+        let by_argument = self
+            .through_arguments
+            .iter()
+            .filter(|(other, _)| *other == id)
+            .map(|(_, access)| *access);
+        let access = by_argument.fold(self.run.outside_access(event), Access::union);
+        // **[life.address]** An object that has moved must have moved to where its image is.
+        if self.run.is_general() {
+            if base.is_choice() {
+                self.choosing().place(id, image);
+            } else if base
+                != self.pair.target.objects[&image.object]
+                    .base
+                    .offset(image.offset)
+                && self.pair.source.objects[&id].block().is_none()
+            {
+                self.cannot_tell(format!(
+                    "{} moves in the target and not in the source",
+                    self.run.source.object_name(id)
+                ));
+            }
+        }
+        self.add_sight(Sight {
+            object: id,
+            image,
+            offset: window.offset,
+            len: Some(window.len).filter(|_| !is_lent),
+            access,
+        });
+    }
+
+    /// **[refine.liveness]**, **[refine.memory]** Says whether there are bytes for the environment.
+    pub(crate) fn look(
+        &mut self,
+        sight: Sight,
+        source: &Event,
+        target: &Event,
+    ) -> Result<bool, Exhausted> {
+        let (object, host) = (
+            &self.pair.source.objects[&sight.object],
+            &self.pair.target.objects[&sight.image.object],
+        );
+        if object.sealed || host.sealed {
+            self.cannot_tell("an overtaken activation passes on an object that it shares".into());
+            return Ok(false);
+        }
+        let suspended = object.frame.is_some() && self.run.is_resumable(self.pair, sight.object);
+        let has_bytes = object
+            .frame
+            .is_none_or(|frame| frame.promise_size > 0 && frame.promise.life == Life::Alive);
+        let spared = self
+            .pair
+            .source
+            .is_spared(sight.object, Some(source.powers));
+        if !object.is_alive() || sight.access == Access::None || spared || !(suspended || has_bytes)
+        {
+            return Ok(false);
+        }
+        let promise_lives = !has_bytes
+            || object.frame.is_none()
+            || host
+                .frame
+                .is_none_or(|frame| frame.promise.life == Life::Alive);
+        let alive = Term::boolean(host.is_alive() && promise_lives) & !host.freed;
+        let done = |frame: &relive_spec::machine::Object| {
+            frame
+                .contents
+                .read(Term::word(0), 8)
+                .map(|term| self.run.world.fix(term))
+        };
+        let (freed, entries) = (object.freed, suspended.then(|| (done(object), done(host))));
+        self.demand(
+            freed | alive,
+            Fault::Dead {
+                object: sight.object,
+                image: sight.image.object,
+            },
+        );
+        if self
+            .pair
+            .target
+            .is_spared(sight.image.object, Some(target.powers))
+        {
+            self.demand(
+                freed,
+                Fault::Tail {
+                    object: sight.object,
+                },
+            );
+        }
+        if let Some((own, other)) = entries {
+            let source_is_done = own.bits.is_zero().is_true();
+            let flag = |entry: Scalar| Scalar::new(entry.bits.is_zero(), entry.poison);
+            let same = self.refines(flag(own), flag(other))?;
+            self.demand(same, Fault::Done { source_is_done });
+        }
+        if has_bytes && self.is_seen(sight.access) {
+            self.compare_object(sight, !freed)?;
+        }
+        Ok(has_bytes)
+    }
+}

@@ -1,0 +1,75 @@
+//! Running the source on alone, past the event at which it waits.
+
+use relive_spec::machine::Side;
+use relive_term::Term;
+
+use super::Lockstep;
+use super::advance::{Halt, Pace};
+use super::pair::Pair;
+use crate::budget::Exhausted;
+
+/// How many events the source is run past.
+pub(crate) const HORIZON: u32 = 6;
+
+impl<'a> Lockstep<'_, 'a> {
+    /// When the source gets, with no undefined behaviour, to a point where it may stop for good.
+    ///
+    /// A call that is sure to return does not keep undefined behaviour after it from being certain,
+    /// so the target may have its own before that call.
+    pub(crate) fn stays_defined(&self, pair: &Pair<'a>) -> Result<Term, Exhausted> {
+        self.look_past(pair.clone(), HORIZON)
+    }
+
+    fn look_past(&self, mut pair: Pair<'a>, events: u32) -> Result<Term, Exhausted> {
+        let sure_to_return = pair
+            .source
+            .event
+            .as_ref()
+            .is_some_and(|event| !event.powers.diverges);
+        if sure_to_return && events == 0 {
+            return Ok(Term::boolean(!self.world.is_replaying()));
+        }
+        if !sure_to_return
+            || (pair
+                .source
+                .event
+                .iter()
+                .any(|event| event.powers.wait.resumes)
+                && self.has_resumable(&pair))
+        {
+            return Ok(Term::boolean(true));
+        }
+        let known = pair.facts.list().len();
+        self.release_source(&mut pair);
+        let mut ways = Vec::new();
+        for reply in self.replies(&pair) {
+            let mut pair = pair.clone();
+            pair.source.reply = Some(reply);
+            for run in self.run_side(pair, Side::Source, self.pace_alone())? {
+                let Ok((pair, leg)) = run else {
+                    // What cannot be followed is taken as defined in a proof, and not in a replay.
+                    return Ok(Term::boolean(!self.world.is_replaying()));
+                };
+                let here = Term::all(pair.facts.list().iter().skip(known).copied());
+                match leg.halt {
+                    Halt::Undefined
+                        if self.is_general()
+                            && !self.layout_demands(&mut pair.clone()).is_empty() =>
+                    {
+                        ways.push(here)
+                    }
+                    Halt::Undefined => {}
+                    Halt::Event => ways.push(here & self.look_past(pair, events - 1)?),
+                    Halt::Lap | Halt::Branch => ways.push(here),
+                }
+            }
+        }
+        Ok(Term::any(ways))
+    }
+
+    /// One side alone has no need to pause at branches.
+    pub(crate) fn pace_alone(&self) -> Option<Pace> {
+        let branches = u32::MAX;
+        self.mode.pace().map(|pace| Pace { branches, ..pace })
+    }
+}

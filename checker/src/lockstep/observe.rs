@@ -1,0 +1,419 @@
+//! What the environment sees at an event, on both sides.
+
+use relive_ir::Access;
+use relive_spec::machine::{Contract, Event, EventKind, ObjectId, Shown, Storage, Tag};
+use relive_term::{Substitution, Taint, Term};
+
+use super::Lockstep;
+use super::advance::{Arrival, Pause};
+use super::choices::Choosing;
+use super::fault::{Demand, Failure, Fault, Spot};
+use super::notes::{TypedUse, User};
+use super::pair::{Image, Pair};
+use crate::budget::Exhausted;
+
+/// A part of a source object that the environment can reach at this event, and the target's copy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sight {
+    pub object: ObjectId,
+    pub image: Image,
+    /// The part, as an offset into the source's object and a length. A lent object has no length.
+    pub offset: u64,
+    pub len: Option<Term>,
+    pub access: Access,
+}
+
+/// Collects the demands of one event.
+pub(crate) struct Observer<'o, 'e, 'a> {
+    pub run: &'o Lockstep<'e, 'a>,
+    pub pair: &'o mut Pair<'a>,
+    pub demands: Vec<Demand>,
+    pub chosen: Substitution,
+    /// What the environment may do to an object through this event's arguments.
+    pub through_arguments: Vec<(ObjectId, Access)>,
+    pub sights: Vec<Sight>,
+    /// The objects that had escaped before this event.
+    pub shared: Vec<ObjectId>,
+    /// A pointer into an unsplit coroutine's frame is among what it sees.
+    pub shows_frame: bool,
+}
+
+impl<'a> Lockstep<'_, 'a> {
+    /// Compares the two sides where the source is at an event, and lets the environment act.
+    pub(crate) fn meet(&self, mut pair: Pair<'a>) -> Result<Vec<Arrival<'a>>, Exhausted> {
+        let fails_alone = pair.fails_alone();
+        let mut demands = pair.take_debts();
+        if let Err(failure) = self.mode.mind_allocations(self, &pair, &mut demands) {
+            return Ok(vec![Arrival::Failed(failure)]);
+        }
+        let may_read = self.mode.race_free(self, &pair).reads;
+        let is_seen = pair
+            .source
+            .event
+            .as_ref()
+            .is_some_and(|it| it.powers.diverges || it.powers.memory.other.reads());
+        let idle_stores = if is_seen {
+            self.forbid_idle_stores(&pair)
+        } else {
+            Vec::new()
+        };
+        let shared = pair.source.windows.iter().map(|it| it.object).collect();
+        demands.extend(self.pair_borrowed_objects(&mut pair));
+        let mut observer = Observer {
+            run: self,
+            pair: &mut pair,
+            demands,
+            chosen: Substitution::default(),
+            through_arguments: Vec::new(),
+            sights: Vec::new(),
+            shared,
+            shows_frame: false,
+        };
+        observer.observe()?;
+        let Observer {
+            mut demands,
+            chosen,
+            sights,
+            ..
+        } = observer;
+        demands
+            .iter_mut()
+            .for_each(|demand| demand.condition = demand.condition.substitute(&chosen));
+        demands.extend(idle_stores);
+        demands.retain(|demand| may_read || !demand.is_about_memory());
+        // A clash of addresses explains the wrong values that follow from it, so it comes first.
+        let after_debts = demands
+            .iter()
+            .take_while(|demand| matches!(demand.fault, Fault::Undefined(_)))
+            .count();
+        demands.splice(after_debts..after_debts, self.layout_demands(&mut pair));
+        demands.extend(self.aliasing_demands(&mut pair));
+        let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
+        Ok(match self.mode.discharge(self, &mut pair, demands, true)? {
+            Some(Failure::Mismatch(_)) if fails_alone && !self.world.source_never_allocates => {
+                let what = "an allocation that is added, moves past an event or changes size is not modelled";
+                vec![Arrival::Failed(Failure::Unsupported(what.into()))]
+            }
+            Some(failure) => vec![Arrival::Failed(failure)],
+            None if goes_on && !pair.target_is_undefined => {
+                let pairs = self.let_environment_act(pair, &sights).into_iter();
+                pairs
+                    .map(|pair| Arrival::Paused(pair, Pause::Event))
+                    .collect()
+            }
+            None => Vec::new(),
+        })
+    }
+
+    /// **[memory.aliasing]** Each type tag of the target's must be one that the source has on those
+    /// bytes. Scopes that are not are looked at when the proof is done.
+    pub(crate) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
+        self.compare_touches(pair);
+        let (claimed, mut demands) = (std::mem::take(&mut pair.target.log.accesses), Vec::new());
+        if pair.target.log.scopes_declared < pair.source.log.scopes_declared {
+            self.world.note_new_scope();
+        }
+        for access in claimed.iter().filter(|_| self.is_general()) {
+            let is_backed = |tag: Tag| {
+                let backing = pair.source.log.accesses.iter().filter(|own| {
+                    (own.writes || !access.writes) && self.world.tag_implies(own.tag, tag)
+                });
+                let covers = backing.map(|own| {
+                    access.len.ule(own.len)
+                        & (access.address - own.address).ule(own.len - access.len)
+                });
+                Term::any(covers.filter(|covers| !covers.has(Taint::CHOICE)))
+            };
+            let type_tag = self.world.without_scopes(access.tag);
+
+            if type_tag != Some(access.tag) && !is_backed(access.tag).is_true() {
+                self.world.note_new_scope();
+            }
+            // A slot that only a dead object has shown is private again, and the machine checks it.
+            let mut windows = pair.source.windows.iter().zip(&pair.target.windows);
+            let host = access
+                .object
+                .and_then(|id| pair.target.objects.get(&id))
+                .filter(|host| host.block().is_none());
+            let is_private = access.is_hidden
+                || host.is_some_and(|host| {
+                    windows.all(|(own, other)| {
+                        let apart = access.address.apart_from(
+                            access.len,
+                            host.base.offset(other.offset),
+                            other.len,
+                        );
+                        Some(other.object) != access.object
+                            || !pair.source.objects[&own.object].is_alive()
+                            || apart.is_true()
+                    })
+                });
+            if let Some((object, tag)) = access.object.zip(type_tag) {
+                let is_like = |own: &relive_spec::machine::TaggedAccess| {
+                    (own.writes || !access.writes)
+                        && self.world.tag_implies(own.tag, tag)
+                        && (own.offset.is_none() || access.offset.is_some())
+                };
+                self.notes.typed_uses.borrow_mut().insert(TypedUse {
+                    object,
+                    bytes: access.offset.zip(access.len.as_word()),
+                    user: User::Tagged {
+                        tag,
+                        writes: access.writes,
+                        is_new: is_private && !pair.source.log.accesses.iter().any(is_like),
+                    },
+                });
+            }
+            demands.extend(type_tag.filter(|_| !is_private).map(|tag| Demand {
+                condition: is_backed(tag),
+                fault: Fault::Unmodelled(
+                    "the target has a !tbaa tag that the source does not".into(),
+                ),
+            }));
+        }
+        demands
+    }
+}
+
+impl<'a> Observer<'_, '_, 'a> {
+    pub(crate) fn choosing(&mut self) -> Choosing<'_, 'a> {
+        Choosing::new(self.run, self.pair, &mut self.chosen)
+    }
+
+    pub(crate) fn demand(&mut self, condition: Term, fault: Fault) {
+        if !condition.is_true() && fault.rule().is_none_or(|rule| self.run.world.applies(rule)) {
+            self.demands.push(Demand { condition, fault });
+        }
+    }
+
+    pub(crate) fn cannot_tell(&mut self, what: String) {
+        self.demands.push(Demand::never(Fault::Unmodelled(what)));
+    }
+
+    /// **[refine.event]**
+    fn observe(&mut self) -> Result<(), Exhausted> {
+        let (Some(source), Some(target)) = (
+            self.pair.source.event.clone(),
+            self.pair.target.event.clone(),
+        ) else {
+            return Ok(());
+        };
+        let shape = |event: &Event| {
+            event
+                .args
+                .iter()
+                .map(|arg| (arg.position, arg.value.bits.width()))
+                .collect::<Vec<_>>()
+        };
+        let differently_named = source
+            .callee
+            .as_ref()
+            .zip(target.callee.as_ref())
+            .is_some_and(|(own, other)| own != other);
+        let is_call = matches!(source.kind, EventKind::Call { .. });
+        if source.kind != target.kind
+            || (is_call && source.passing.uses_other_registers(&target.passing))
+            || shape(&source) != shape(&target)
+            || (differently_named && !self.run.are_subjects(&source, &target))
+        {
+            match excuse_for_parting(self.run, &source, &target) {
+                Some(what) => self.cannot_tell(format!("{what} is not modelled")),
+                None => self.demand(Term::boolean(false), Fault::Event),
+            }
+            return Ok(());
+        }
+        if source.passing != target.passing {
+            self.cannot_tell(
+                "the target passes or accesses the same bits at another type, or in another place"
+                    .into(),
+            );
+        }
+        self.check_attributes(&source, &target);
+        for frame in self.choosing().pair_fragments() {
+            self.open_window(frame, true);
+        }
+        let before = self.demands.len();
+        for (own, other) in source
+            .args
+            .iter()
+            .zip(&target.args)
+            .skip(usize::from(differently_named))
+        {
+            self.show(own, other, &source)?;
+        }
+        if let EventKind::Access {
+            operation,
+            ordering: Some(_),
+        } = &source.kind
+            && self.demands.len() > before
+            && (operation.starts_with("load") || !self.run.atomics_correspond())
+        {
+            for demand in &mut self.demands[before..] {
+                demand.fault = Fault::Unmodelled(format!("{ATOMICS_DIFFER} is not modelled"));
+            }
+        }
+        if matches!(source.kind, EventKind::Return | EventKind::Unwind) {
+            let lent = self.pair.source.objects.iter().filter(|(_, object)| {
+                matches!(
+                    object.storage,
+                    Storage::Lent {
+                        by_caller: true,
+                        ..
+                    }
+                )
+            });
+            lent.map(|(&id, _)| id)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.open_window(id, true));
+        }
+        if self.is_seen(self.run.outside_access(&source)) {
+            self.compare_outside()?;
+            if self.run.is_general() {
+                self.escape_by_guessing();
+            }
+        } else {
+            if source.powers.frees && self.run.is_general() {
+                self.compare_freed();
+            }
+            if source.powers.diverges {
+                self.demands
+                    .extend(self.run.forbid_unseen_stores(self.pair));
+            }
+        }
+        // Looking into one object may let another escape.
+        let (mut windows, mut sights) = (0, 0);
+        loop {
+            if let Some(&sight) = self.sights.get(sights) {
+                if !self.look(sight, &source, &target)? {
+                    self.sights[sights].access = Access::None;
+                }
+                sights += 1;
+            } else if let Some(&window) = self.pair.source.windows.get(windows) {
+                self.look_through(window, &source);
+                windows += 1;
+            } else {
+                self.mind_unopened_callee(&source);
+                return Ok(());
+            }
+        }
+    }
+
+    /// In a proof, bytes that may be overwritten are compared too, since they may also be left.
+    pub(crate) fn is_seen(&self, access: Access) -> bool {
+        access.reads() || (access.writes() && self.run.is_general())
+    }
+
+    /// The target may not promise more about the callee than the source does.
+    fn check_attributes(&mut self, source: &Event, target: &Event) {
+        let (own, other) = (source.powers, target.powers);
+        let arguments = source.args.iter().zip(&target.args).all(|(own, other)| {
+            own.access.intersect(other.access) == own.access
+                && other.contract.contains(own.contract)
+        });
+        let weaker = own.memory.intersect(other.memory) == own.memory
+            && (other.frees || !own.frees)
+            && (other.diverges || !own.diverges)
+            && (own.wait.lends || !other.wait.lends);
+        if !(arguments && weaker) {
+            let callee = target
+                .callee
+                .as_ref()
+                .map_or("an indirect call".into(), |name| format!("@{name}"));
+            self.cannot_tell(format!("the target adds an attribute to {callee}"));
+        }
+    }
+
+    fn show(&mut self, own: &Shown, other: &Shown, event: &Event) -> Result<(), Exhausted> {
+        let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
+        if let Some(id) = pointee {
+            // A proof may take it that the callee keeps more than it says, but a counterexample may not.
+            if own.captured
+                && !own.contract.contains(Contract::CAPTURES_ALL)
+                && !self.run.is_general()
+            {
+                self.cannot_tell("a counterexample in which a callee captures a part of a pointer is not modelled".into());
+            }
+            self.through_arguments.push((id, own.access));
+            if own.access.reads() {
+                self.mind_dead_load(id, ObjectId::of(other.value.origin), event);
+            }
+            let object = &self.pair.source.objects[&id];
+            // A resumed coroutine and the callee could take turns at the object.
+            let shared = self.run.is_general()
+                && event.powers.wait.resumes
+                && !object.started_since_save
+                && self.run.has_resumable(self.pair);
+            if !own.captured
+                && !shared
+                && object.frame.is_none()
+                && self.pair.source.window_on(id).is_none()
+            {
+                self.lend_for_this_call(
+                    id,
+                    own,
+                    other.value,
+                    event.powers.frees && own.access.writes(),
+                );
+                return Ok(());
+            }
+        }
+        self.compare(
+            Spot::Shown(own.position),
+            own.value,
+            other.value,
+            Term::boolean(true),
+        )
+    }
+}
+
+const ATOMICS_DIFFER: &str = "adding, dropping or changing an atomic access";
+
+/// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
+/// strengthened, so a fault is only a plainly weaker one, or the loss of all synchronisation.
+fn excuse_for_parting(
+    run: &Lockstep<'_, '_>,
+    source: &Event,
+    target: &Event,
+) -> Option<&'static str> {
+    use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+    let access = |event: &Event| match &event.kind {
+        EventKind::Access {
+            operation,
+            ordering,
+        } => Some((operation.clone(), *ordering)),
+        _ => None,
+    };
+    let ladder: [&[_]; 5] = [
+        &[Unordered],
+        &[Monotonic],
+        &[Acquire, Release],
+        &[AcqRel],
+        &[SeqCst],
+    ];
+    let strength = |ordering| ladder.iter().position(|rung| rung.contains(&ordering));
+    let bits = |event: &Event| {
+        event
+            .args
+            .iter()
+            .map(|it| it.value.bits.width())
+            .sum::<u32>()
+    };
+    match (access(source), access(target)) {
+        (Some((own, Some(before))), Some((other, Some(after))))
+            if own == other && strength(after) < strength(before) && run.atomics_correspond() =>
+        {
+            None
+        }
+        (Some((_, Some(before))), _)
+            if strength(before) > strength(Monotonic) && !run.target_synchronises() =>
+        {
+            None
+        }
+        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => Some(ATOMICS_DIFFER),
+        (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
+            Some("changing the type of a volatile access")
+        }
+        _ => None,
+    }
+}

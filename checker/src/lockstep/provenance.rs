@@ -1,0 +1,74 @@
+//! A pointer of the target's has to reach all that the source's does.
+//!
+//! The environment sees only addresses, so a search cannot show this fault. But it may hand the
+//! pointer back or use it, so a proof has to rule it out.
+
+use relive_spec::machine::ObjectId;
+use relive_term::{Lane, Op, Scalar, Term, origin};
+
+use super::fault::Fault;
+use super::observe::Observer;
+
+impl Observer<'_, '_, '_> {
+    pub(crate) fn keep_provenance(&mut self, source: Scalar, target: Scalar, visible: Term) {
+        if !self.run.is_general() {
+            return;
+        }
+        let is_null = Term::boolean(source.bits.width() == 64) & source.bits.is_zero();
+        let is_undef = Term::boolean(source.bits.role() == Some(relive_term::Role::Undef));
+        let covered = self.covers(source.origin, target.origin);
+        let kept = Term::any([covered, source.poison, is_null, is_undef, !visible]);
+        let what = "the target shows an equal address with another provenance";
+        self.demand(
+            self.pair.facts.simplify(kept),
+            Fault::Unmodelled(what.into()),
+        );
+    }
+
+    fn covers(&self, source: Term, target: Term) -> Term {
+        if source == target && !origin::may_be_local(source) {
+            return Term::boolean(true);
+        }
+        let arms = |choice: Term, arm: &dyn Fn(Term) -> Term| {
+            choice.arg(0).select(arm(choice.arg(1)), arm(choice.arg(2)))
+        };
+        match (source.op(), target.op()) {
+            (Op::Ite, Op::Ite) if source.arg(0) == target.arg(0) => {
+                let [yes, no] = [1, 2].map(|at| self.covers(source.arg(at), target.arg(at)));
+                return source.arg(0).select(yes, no);
+            }
+            (Op::Ite, _) => return arms(source, &|arm| self.covers(arm, target)),
+            (_, Op::Ite) => return arms(target, &|arm| self.covers(source, arm)),
+            _ => {}
+        }
+        let (own, other) = (&self.pair.source, &self.pair.target);
+        let is_bare = target.equals(origin::none());
+        match (ObjectId::of(source), ObjectId::of(target)) {
+            (Some(id), Some(host)) => Term::boolean(
+                self.pair
+                    .images
+                    .get(&id)
+                    .is_none_or(|image| image.object == host),
+            ),
+            (Some(id), None) => {
+                let host = self
+                    .pair
+                    .images
+                    .get(&id)
+                    .and_then(|it| other.objects.get(&it.object));
+                let is_exposed = host.is_some_and(|host| host.exposed || host.block().is_some());
+                let by_window = own.window_on(id).map(|window| window.id.equals(target));
+                Term::any(by_window) | (is_bare & Term::boolean(is_exposed))
+            }
+            (None, Some(host)) => {
+                let windows = other.windows.iter().filter(|window| window.object == host);
+                Term::any(windows.map(|window| window.id.equals(source)))
+            }
+            // Bytes that the source copies as an integer may be copied as they are.
+            (None, None) if source == origin::none() && target.op() == Op::Read(Lane::Origin) => {
+                Term::boolean(!self.run.world.has_inttoptr)
+            }
+            (None, None) => is_bare | source.equals(target),
+        }
+    }
+}

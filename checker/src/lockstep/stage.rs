@@ -1,0 +1,194 @@
+//! What is claimed, and setting the two programs up to run it.
+
+use itertools::Itertools;
+use relive_ir::{
+    Attribute, CastOp, Function, HeapOperation, Instruction, Linkage, MemoryEffects, Name, Op,
+};
+use relive_spec::machine::{Coro, Fidelity, Global, Passing, Program, Side, World};
+use relive_spec::model::Model;
+use rustc_hash::FxHashSet;
+
+use super::bodies::{calls_in, heap_operations, marks_foreign_objects, named_globals, reachable};
+use super::frames::{calls_of, clones_table, is_unsplit};
+use super::notes::Notes;
+use crate::{Subject, audit};
+
+/// A counterexample's pointers from outside may point to the first this many global variables.
+const MAX_COMMON_VARIABLES: usize = 8;
+
+/// That the target refines the source.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    pub source: Subject<'a>,
+    pub target: Subject<'a>,
+}
+
+/// The two programs, in the world that they share.
+pub(crate) struct Stage<'a> {
+    pub claim: Claim<'a>,
+    pub world: World,
+    pub source: Program<'a>,
+    pub target: Program<'a>,
+    pub notes: Notes,
+}
+
+impl<'a> Stage<'a> {
+    /// The bodies that the source and the target have run, the subject first.
+    pub(crate) fn functions_run(&self) -> [Vec<&'a Function>; 2] {
+        [&self.source, &self.target].map(|program| {
+            let codes = program.functions_run();
+            codes.iter().map(|code| code.function).collect()
+        })
+    }
+
+    /// What the audit says of those bodies.
+    pub(crate) fn audit(&self, seen: audit::Seen) -> audit::Review {
+        let [own, other] = self.functions_run();
+        audit::review(self.claim.source, self.claim.target, &own, &other, seen)
+    }
+
+    /// Has the callers of these coroutines, by their names in the target, elide their frames.
+    pub(crate) fn elide(&mut self, coroutines: &[Name]) {
+        let claim = self.claim;
+        for program in [&mut self.source, &mut self.target] {
+            let names = coroutines.iter().flat_map(|it| claim.both_names(it));
+            program.elided_by_caller = names.collect();
+        }
+    }
+}
+
+impl<'a> Claim<'a> {
+    /// Why the two functions cannot be compared, if they cannot.
+    pub(crate) fn obstacle(self) -> Option<String> {
+        let [own, other] = [self.source, self.target].map(|it| Passing::of(it.module, it.function));
+        if own != other {
+            return Some(
+                "the two functions have different types, or pass their values differently".into(),
+            );
+        }
+        let splits_back = is_unsplit(self.target.function)
+            && calls_of(self.source.function, Coro::Id).any(|(_, id)| clones_table(id).is_some())
+            && !is_unsplit(self.source.function);
+        splits_back
+            .then(|| "comparing a split source with an unsplit target is not modelled".into())
+    }
+
+    pub(crate) fn has_unsplit_source(self) -> bool {
+        is_unsplit(self.source.function)
+    }
+
+    pub(crate) fn stage(
+        self,
+        model: &Model,
+        fidelity: Fidelity,
+        opaque: &FxHashSet<Name>,
+    ) -> Stage<'a> {
+        let mut world = World::new(model.clone(), fidelity);
+        let mut source = Program::new(self.source.module, self.source.function, Side::Source);
+        let mut target = Program::new(self.target.module, self.target.function, Side::Target);
+        (source.opaque, target.opaque) = (opaque.clone(), opaque.clone());
+        let marks = [self.source, self.target].map(|side| marks_foreign_objects(side.function));
+        if fidelity == Fidelity::General && marks == [false; 2] {
+            // A recursive call is covered by the induction hypothesis.
+            source.opaque.insert(source.subject.name.clone());
+            target.opaque.insert(target.subject.name.clone());
+        }
+        source.code(source.subject);
+        target.code(target.subject);
+        let used = |subject: Subject<'a>| {
+            let bodies = reachable(subject.module, subject.function)
+                .into_iter()
+                .filter(|name| !opaque.contains(*name))
+                .filter_map(|name| subject.module.function(name));
+            [subject.function]
+                .into_iter()
+                .chain(bodies)
+                .collect::<Vec<_>>()
+        };
+        let (own, other) = (used(self.source), used(self.target));
+        let casts = |instruction: &Instruction| {
+            matches!(
+                instruction.op,
+                Op::Cast {
+                    op: CastOp::IntToPtr,
+                    ..
+                }
+            )
+        };
+        world.has_inttoptr = own
+            .iter()
+            .chain(&other)
+            .flat_map(|function| function.instructions())
+            .any(casts);
+        let own_calls = calls_in(&own);
+        let mut on_heap = own
+            .iter()
+            .flat_map(|it| heap_operations(self.source.module, it));
+        world.source_never_allocates = !on_heap.any(|it| matches!(it, HeapOperation::Allocate(_)));
+        drop(on_heap);
+        target.noop_frames = self.noop_frames(&own);
+        let rules_out_undef = |attribute: &Attribute| {
+            matches!(attribute, Attribute::NoUndef | Attribute::ByVal(_))
+                || attribute.implies_dereferenceable()
+        };
+        let params = self.source.function.params.iter();
+        world.noundef_parameters = params
+            .positions(|it| it.attrs.iter().any(rules_out_undef))
+            .collect();
+        let blind = own_calls.iter().filter(|call| {
+            call.attrs.memory_effects() == MemoryEffects::NONE
+                && !call.attrs.has(&Attribute::CoroReadNone)
+        });
+        world.thread_blind = blind
+            .filter_map(|call| call.callee_name().cloned())
+            .collect();
+        let parameters = self.source.function.params.iter().enumerate();
+        world.noalias_parameters = parameters
+            .filter(|(_, param)| {
+                param.ty.is_ptr()
+                    && param.attrs.has(&Attribute::NoAlias)
+                    && param.attrs.named("byval").is_none()
+            })
+            .map(|(index, _)| index)
+            .collect();
+        if fidelity == Fidelity::Realistic {
+            let variables = own
+                .iter()
+                .flat_map(|function| named_globals(function))
+                .filter_map(|name| {
+                    self.target
+                        .module
+                        .global(name)
+                        .and(self.source.module.global(name))
+                });
+            for variable in variables.filter(|variable| {
+                !variable.constant
+                    && variable.thread_local.is_none()
+                    && !matches!(variable.linkage, Linkage::Internal | Linkage::Private)
+            }) {
+                if world.common_variables < MAX_COMMON_VARIABLES {
+                    world.common_variables = world.common_variables.max(
+                        world.declare(&variable.name, || Global::of(self.source.module, variable)),
+                    );
+                }
+            }
+        }
+        for function in own {
+            let counterpart = if std::ptr::eq(function, self.source.function) {
+                Some(self.target.function)
+            } else {
+                self.target.module.function(&function.name)
+            };
+            counterpart
+                .into_iter()
+                .for_each(|counterpart| self.take_frames(function, counterpart, &mut source));
+        }
+        Stage {
+            claim: self,
+            world,
+            source,
+            target,
+            notes: Default::default(),
+        }
+    }
+}

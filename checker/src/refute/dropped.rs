@@ -1,0 +1,85 @@
+//! What a step may drop, although the two sides then no longer run alike.
+
+use itertools::Itertools;
+use relive_ir::{Attribute, Call, Function, Module, Name};
+use relive_spec::machine::heap_operation;
+
+use crate::lockstep::bodies::calls_in;
+
+/// A call of which the target may promise less than the source does. That is always
+/// legal, but the callee then has to keep a promise that the target's run knows nothing of.
+pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Option<String> {
+    let (own, other) = (calls_in(source), calls_in(target));
+    let promises = |call: &Call| {
+        let (effects, has) = (call.attrs.memory_effects(), |attribute| {
+            call.attrs.has(&attribute)
+        });
+        let returned = call
+            .args
+            .iter()
+            .any(|argument| argument.attrs.has(&Attribute::Returned));
+        [
+            !effects.other_or_errno().writes(),
+            !effects.other_or_errno().reads(),
+            !effects.argmem.writes(),
+            has(Attribute::NoUnwind),
+            has(Attribute::WillReturn),
+            returned,
+        ]
+    };
+    other.iter().find_map(|call| {
+        let name = call
+            .callee_name()
+            .filter(|name| !name.starts_with("llvm."))?;
+        let before: Vec<_> = own
+            .iter()
+            .filter(|own| own.callee_name() == Some(name))
+            .map(|own| promises(own))
+            .collect();
+        let mut lacking = promises(call)
+            .into_iter()
+            .enumerate()
+            .filter(|(_, made)| !made);
+        let after: Vec<_> = other
+            .iter()
+            .filter(|other| other.callee_name() == Some(name))
+            .map(|other| promises(other))
+            .collect();
+        let making =
+            |calls: &[[bool; 6]], index: usize| calls.iter().filter(|made| made[index]).count();
+        let dropped = lacking.any(|(index, _)| making(&before, index) > making(&after, index));
+        dropped.then(|| format!("the target drops an attribute from a call of @{name}"))
+    })
+}
+
+/// A call that allocates or frees in the source may be a plain call in the target. That is legal, but
+/// the two then part on an event.
+pub(super) fn dropped_builtin(
+    source: (&Module, &[&Function]),
+    target: (&Module, &[&Function]),
+) -> Option<String> {
+    let [own, other] = [source, target].map(|(module, functions)| {
+        let calls = functions.iter().flat_map(|&function| {
+            let is_builtin = move |call| heap_operation(module, function, call).is_some();
+            calls_in(&[function])
+                .into_iter()
+                .filter_map(move |call| Some((call.callee_name()?, is_builtin(call))))
+        });
+        calls.counts()
+    });
+    let count = |counts: &std::collections::HashMap<(&Name, bool), usize>, name, is_builtin| {
+        counts.get(&(name, is_builtin)).copied().unwrap_or(0)
+    };
+    let is_dropped = |name| {
+        count(&other, name, true) < count(&own, name, true)
+            && count(&other, name, false) > count(&own, name, false)
+    };
+    let name = own
+        .keys()
+        .map(|key| key.0)
+        .filter(|&name| is_dropped(name))
+        .min_by_key(|name| name.as_str())?;
+    Some(format!(
+        "the target no longer takes @{name} for an allocator"
+    ))
+}
