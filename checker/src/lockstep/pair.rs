@@ -11,8 +11,6 @@ use relive_term::{Facts, Substitution, Term};
 
 use super::fault::{Demand, Fault};
 
-use super::fault::{Demand, Fault};
-
 #[derive(Clone)]
 pub(crate) struct Pair<'a> {
     pub source: State<'a>,
