@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Op, Rewriter, Term, mask, signed};
+use super::{Op, Rewriter, Term, by, mask, signed};
 
 /// A conjunction of Booleans.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,9 @@ pub struct Facts {
 
 /// Inclusive limits on a value, in both its readings.
 #[derive(Clone, Copy, Debug)]
-struct Range {
-    unsigned: (u128, u128),
-    signed: (i128, i128),
+pub(super) struct Range {
+    pub unsigned: (u128, u128),
+    pub signed: (i128, i128),
 }
 
 impl Range {
@@ -34,11 +34,13 @@ impl Range {
         let top = mask(width - 1);
         let (low, high) = self.unsigned;
         if high <= top || low > top {
+            by("tighten.signed", ());
             self.signed.0 = self.signed.0.max(signed(low, width));
             self.signed.1 = self.signed.1.min(signed(high, width));
         }
         let (low, high) = self.signed;
         if low >= 0 || high < 0 {
+            by("tighten.unsigned", ());
             self.unsigned.0 = self.unsigned.0.max(low as u128 & mask(width));
             self.unsigned.1 = self.unsigned.1.min(high as u128 & mask(width));
         }
@@ -67,6 +69,7 @@ fn at_most(comparison: Term, holds: bool) -> Option<((Term, Term), i64)> {
 }
 
 impl Facts {
+    /// Booleans whose conjunction is all that was assumed, unless that is contradictory.
     pub fn list(&self) -> &[Term] {
         &self.list
     }
@@ -79,7 +82,7 @@ impl Facts {
     /// Whether a fact says that all uses of this very term are the same.
     pub fn says_steady(&self, term: Term) -> bool {
         match term.op() {
-            Op::Use(_) => self.says_steady(term.arg(0)),
+            Op::Use(_) => by("steady.use", self.says_steady(term.arg(0))),
             _ => self.steady.contains(&term),
         }
     }
@@ -89,19 +92,21 @@ impl Facts {
         self.truth(bits.varies()) == Some(false)
     }
 
+    /// Adds a Boolean to what is known.
     pub fn assume(&mut self, fact: Term) {
         match self.truth(fact) {
-            Some(true) => {}
-            Some(false) => self.contradictory = true,
+            Some(true) => by("assume.known", ()),
+            Some(false) => self.contradictory = by("assume.denied", true),
             None if fact.op() == Op::And => {
-                fact.args().into_iter().for_each(|part| self.assume(part))
+                let parts = by("assume.each", fact.args());
+                parts.into_iter().for_each(|part| self.assume(part));
             }
             None => {
                 self.record(fact);
                 // A disjunction of which only one case is left says more than it shows.
                 let simpler = self.simplify_operands(fact);
                 if simpler != fact {
-                    self.assume(simpler);
+                    self.assume(by("assume.last-case", simpler));
                 }
             }
         }
@@ -117,12 +122,9 @@ impl Facts {
         if atom.op() == Op::Varies && !holds {
             let whole = atom.arg(0);
             self.steady.insert(whole);
-            self.steady.extend(
-                whole
-                    .args()
-                    .into_iter()
-                    .filter(|_| whole.op() == Op::Concat),
-            );
+            if whole.op() == Op::Concat {
+                self.steady.extend(by("steady.pieces", whole.args()));
+            }
         }
         if !matches!(atom.op(), Op::Eq | Op::Ult | Op::Slt) {
             return;
@@ -139,33 +141,38 @@ impl Facts {
                     self.values.insert(lhs, rhs);
                     // An address with one alignment has the lesser ones too.
                     for width in (1..lhs.width()).filter(|_| lhs.width() < 8) {
-                        self.values.insert(lhs.truncate(width), rhs.truncate(width));
+                        let low_bits = by("learn.low-bits", rhs.truncate(width));
+                        self.values.insert(lhs.truncate(width), low_bits);
                     }
-                    left = right;
+                    left = by("learn.equal", right);
                 }
             }
             (Op::Eq, false) => match rhs.value() {
                 Some(value) if value == left.unsigned.0 => {
-                    left.unsigned.0 = value.saturating_add(1)
+                    left.unsigned.0 = by("learn.not-least", value.saturating_add(1))
                 }
                 Some(value) if value == left.unsigned.1 => {
-                    left.unsigned.1 = value.saturating_sub(1)
+                    left.unsigned.1 = by("learn.not-greatest", value.saturating_sub(1))
                 }
                 _ => {}
             },
             (Op::Ult, true) => {
+                by("learn.ult", ());
                 left.unsigned.1 = left.unsigned.1.min(right.unsigned.1.saturating_sub(1));
                 right.unsigned.0 = right.unsigned.0.max(left.unsigned.0.saturating_add(1));
             }
             (Op::Ult, false) => {
+                by("learn.uge", ());
                 left.unsigned.0 = left.unsigned.0.max(right.unsigned.0);
                 right.unsigned.1 = right.unsigned.1.min(left.unsigned.1);
             }
             (_, true) => {
+                by("learn.slt", ());
                 left.signed.1 = left.signed.1.min(right.signed.1.saturating_sub(1));
                 right.signed.0 = right.signed.0.max(left.signed.0.saturating_add(1));
             }
             (_, false) => {
+                by("learn.sge", ());
                 left.signed.0 = left.signed.0.max(right.signed.0);
                 right.signed.1 = right.signed.1.min(left.signed.1);
             }
@@ -177,7 +184,7 @@ impl Facts {
         }
     }
 
-    fn range(&self, term: Term) -> Range {
+    pub(super) fn range(&self, term: Term) -> Range {
         if let Some(&known) = self.ranges.get(&term) {
             return known;
         }
@@ -192,14 +199,14 @@ impl Facts {
                 let (base, step) = (self.range(base), signed(step.value().unwrap_or(0), width));
                 let (low, high) = (base.signed.0 + step, base.signed.1 + step);
                 if low >= !top && high <= top {
-                    range.signed = (low, high);
+                    range.signed = by("derive.signed-sum", (low, high));
                 }
                 let (low, high) = (
                     base.unsigned.0 as i128 + step,
                     base.unsigned.1 as i128 + step,
                 );
                 if low >= 0 && high <= mask(width) as i128 {
-                    range.unsigned = (low as u128, high as u128);
+                    range.unsigned = by("derive.unsigned-sum", (low as u128, high as u128));
                 }
             }
             (Op::Scale(factor), &[base]) => {
@@ -208,13 +215,15 @@ impl Facts {
                     .checked_mul(factor)
                     .is_some_and(|high| high <= mask(width))
                 {
-                    range.unsigned = (low * factor, high * factor);
+                    range.unsigned = by("derive.scaled", (low * factor, high * factor));
                 }
             }
-            (Op::SignExtend, &[narrow]) => range.signed = self.range(narrow).signed,
+            (Op::SignExtend, &[narrow]) => {
+                range.signed = by("derive.sext", self.range(narrow).signed)
+            }
             (Op::Concat, _) => {
                 if let Some(narrow) = term.unextended() {
-                    range.unsigned = self.range(narrow).unsigned;
+                    range.unsigned = by("derive.zext", self.range(narrow).unsigned);
                 }
             }
             _ => {}
@@ -225,7 +234,7 @@ impl Facts {
     /// What is known of this very term, without looking at its parts.
     fn lookup(&self, term: Term) -> Option<Term> {
         if let Some(&value) = self.values.get(&term) {
-            return Some(value);
+            return by("known.value", Some(value));
         }
         let op = term.op();
         // What is known of one use says nothing of the next, so these keep their operands.
@@ -236,21 +245,19 @@ impl Facts {
                 .is_empty();
             return Some(match op {
                 _ if !is_steady => term,
-                Op::Varies => Term::boolean(false),
-                _ => self.simplify(term.arg(0)),
+                Op::Varies => by("known.steady", Term::boolean(false)),
+                _ => by("known.same-use", self.simplify(term.arg(0))),
             });
         }
         if op == Op::SignExtend && self.range(term.arg(0)).signed.0 >= 0 {
-            return Some(self.simplify(term.arg(0)).zero_extend(term.width()));
+            let narrow = self.simplify(term.arg(0));
+            return by("known.positive", Some(narrow.zero_extend(term.width())));
         }
         if op == Op::And && term.width() == 1 {
             let parts = term.args();
             let is_among = |denied: &Term| denied.args().iter().all(|it| parts.contains(it));
-            return self
-                .denied
-                .iter()
-                .any(is_among)
-                .then(|| Term::boolean(false));
+            let is_denied = self.denied.iter().any(is_among);
+            return is_denied.then(|| by("known.denied", Term::boolean(false)));
         }
         if !matches!(op, Op::Eq | Op::Ult | Op::Slt) {
             return None;
@@ -262,19 +269,21 @@ impl Facts {
                     .get(&key)
                     .is_some_and(|span| (span.0..=span.1).contains(&step))
             {
-                return Some(Term::boolean(holds));
+                return by("known.span", Some(Term::boolean(holds)));
             }
         }
         let (left, right) = (self.range(term.arg(0)), self.range(term.arg(1)));
         let truth = match op {
-            Op::Ult if left.unsigned.1 < right.unsigned.0 => true,
-            Op::Ult if left.unsigned.0 >= right.unsigned.1 => false,
-            Op::Slt if left.signed.1 < right.signed.0 => true,
-            Op::Slt if left.signed.0 >= right.signed.1 => false,
+            Op::Ult if left.unsigned.1 < right.unsigned.0 => by("known.ult", true),
+            Op::Ult if left.unsigned.0 >= right.unsigned.1 => by("known.uge", false),
+            Op::Slt if left.signed.1 < right.signed.0 => by("known.slt", true),
+            Op::Slt if left.signed.0 >= right.signed.1 => by("known.sge", false),
             Op::Eq if left.unsigned.1 < right.unsigned.0 || right.unsigned.1 < left.unsigned.0 => {
-                false
+                by("known.unsigned-apart", false)
             }
-            Op::Eq if left.signed.1 < right.signed.0 || right.signed.1 < left.signed.0 => false,
+            Op::Eq if left.signed.1 < right.signed.0 || right.signed.1 < left.signed.0 => {
+                by("known.signed-apart", false)
+            }
             Op::Ult | Op::Slt if left.signed.0 >= 0 && right.signed.0 >= 0 => {
                 let (lhs, rhs) = (term.arg(0), term.arg(1));
                 let other = if op == Op::Ult {
@@ -282,7 +291,10 @@ impl Facts {
                 } else {
                     lhs.ult(rhs)
                 };
-                return self.values.get(&other).copied();
+                return self
+                    .values
+                    .get(&other)
+                    .map(|&it| by("known.other-reading", it));
             }
             _ => return None,
         };
@@ -297,6 +309,7 @@ impl Facts {
         })
     }
 
+    /// A term that equals this one wherever the facts hold.
     pub fn simplify(&self, term: Term) -> Term {
         if self.list.is_empty() || term.value().is_some() {
             return term;

@@ -1,18 +1,24 @@
-//! Hash-consed terms over bit vectors, which fold constants as they are built.
+//! Sorted, hash-consed terms, their simplifier, and their encoding for Z3.
 //!
 //! The semantics is written once over these terms. On constants every constructor folds, and the
 //! semantics is an interpreter; on symbols it builds the formula that goes to the solver. The
 //! constructors also normalise, so that most equal values are the same [`Term`] and need no solver.
 //!
-//! A Boolean is a term of width 1. Terms live in a table that belongs to the thread: build and use
-//! them inside [`scope`].
+//! Each term has a [`Sort`], and a constructor panics on operands of the wrong one. Terms live in a
+//! table that belongs to the thread: build and use them inside [`scope`].
 //!
-//! relive is built on this crate, which is not part of its stable interface.
-
-#![allow(
-    missing_docs,
-    reason = "most constructors are named for their operator"
-)]
+//! ```
+//! use relive_term::{Role, Sort, Symbol, scope};
+//!
+//! scope(|| {
+//!     let x = Symbol::fresh("x", Role::Any).of_width(8);
+//!     assert_eq!(x + x, x.scale(2));
+//!     assert_eq!(x.is_zero().sort(), Sort::BOOLEAN);
+//! });
+//! ```
+//!
+//! The feature `z3` adds the module `smt`. relive is built on this crate, which is not part of its
+//! stable interface.
 
 mod arithmetic;
 mod bits;
@@ -22,10 +28,15 @@ mod facts;
 mod logic;
 mod memory;
 mod rewrite;
+#[cfg(any(test, feature = "z3"))]
+pub mod smt;
+mod sort;
+#[allow(missing_docs, reason = "the fields of a role are described with it")]
 mod symbol;
 #[cfg(test)]
 mod tests;
 mod uses;
+mod values;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -33,11 +44,14 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use arithmetic::Linear;
 pub use bounds::Bounds;
 pub use facts::Facts;
 pub use memory::{Lane, Scalar, origin};
-pub use rewrite::{Rewriter, Substitution};
+pub use rewrite::{Rewriter, Substitution, unknowns};
+pub use sort::Sort;
 pub use symbol::{Owner, Role, Symbol, Taint};
+pub use values::Values;
 
 /// The widest bit vector.
 pub const MAX_WIDTH: u32 = 128;
@@ -52,30 +66,44 @@ pub type Args = SmallVec<[Term; 4]>;
 /// The operator at the root of a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
+    /// A number that fits the width.
     Const(u128),
     /// An unknown value or, with operands, an unknown function of them.
     Symbol(Symbol),
     /// Boolean negation. Wider complements are sums.
     Not,
+    /// Bitwise, on two or more operands, as are `Or` and `Xor`.
     And,
     /// Never Boolean: a disjunction is a negated `And`.
     Or,
+    /// Exclusive or.
     Xor,
+    /// A sum that wraps round. A constant comes last.
     Sum,
     /// The operand times a constant.
     Scale(u128),
+    /// A product that wraps round, with no constant operand.
     Product,
+    /// A quotient, a remainder or a shift.
     Binary(Binary),
     /// The first operand holds the highest bits.
     Concat,
+    /// Some of the operand's bits.
     Extract {
+        /// The lowest of them.
         low: u32,
     },
+    /// The operand, below copies of its highest bit.
     SignExtend,
+    /// If-then-else.
     Ite,
+    /// Equality of bit vectors.
     Eq,
+    /// Unsigned "less than".
     Ult,
+    /// Signed "less than".
     Slt,
+    /// Whether the exact result does not fit the operands' width.
     Overflows(Overflow),
     /// A further use of the operand, which may be undef. The number tells such uses apart.
     Use(u32),
@@ -96,6 +124,7 @@ pub enum Op {
 
 /// Operators that have no normal form here. They mean what they do in SMT-LIB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "named as in SMT-LIB")]
 pub enum Binary {
     UDiv,
     SDiv,
@@ -108,6 +137,7 @@ pub enum Binary {
 
 /// Operations whose exact result may not fit their width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it all")]
 pub enum Overflow {
     UnsignedAdd,
     SignedAdd,
@@ -119,7 +149,7 @@ pub enum Overflow {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Node {
     op: Op,
-    width: u32,
+    sort: Sort,
     args: Args,
 }
 
@@ -167,20 +197,35 @@ pub fn signed(value: u128, width: u32) -> i128 {
     (value << (MAX_WIDTH - width)) as i128 >> (MAX_WIDTH - width)
 }
 
+/// Names the rewrite or inference that gave `result`. The tests read all names of the form
+/// `group.case` from the source, and fail unless Z3 has checked uses of each.
+#[inline(always)]
+fn by<T>(_name: &'static str, result: T) -> T {
+    #[cfg(test)]
+    tests::note(_name);
+    result
+}
+
 impl Term {
     /// Interns a node that is already in normal form.
-    fn intern(op: Op, width: u32, args: &[Term]) -> Term {
+    fn intern(op: Op, sort: Sort, args: &[Term]) -> Term {
         let node = Node {
             op,
-            width,
+            sort,
             args: Args::from_slice(args),
         };
         if let Some(known) = TABLE.with_borrow(|table| table.index.get(&node).copied()) {
             return known;
         }
-        let (taint, bounds) = (Taint::of(op, args), Bounds::of(op, width, args));
-        if width > 0 && bounds.low == bounds.high && !matches!(op, Op::Const(_)) {
-            return Term::constant(width, bounds.low);
+        let sorts: SmallVec<[Sort; 8]> = args.iter().map(|arg| arg.sort()).collect();
+        let is_sorted = sort.results_from(op, &sorts);
+        assert!(
+            is_sorted,
+            "ill-sorted term: {op:?} of {sorts:?} as {sort:?}"
+        );
+        let (taint, bounds) = (Taint::of(op, args), Bounds::of(op, sort.width(), args));
+        if sort != Sort::Memory && bounds.low == bounds.high && !matches!(op, Op::Const(_)) {
+            return by("range.single", Term::constant(sort.width(), bounds.low));
         }
         TABLE.with_borrow_mut(|table| {
             let term = Term(table.entries.len() as u32);
@@ -199,10 +244,12 @@ impl Term {
         TABLE.with_borrow(|table| read(&table.entries[self.0 as usize]))
     }
 
+    /// The lowest `width` bits of `value`.
     pub fn constant(width: u32, value: u128) -> Term {
-        Term::intern(Op::Const(value & mask(width)), width, &[])
+        Term::intern(Op::Const(value & mask(width)), Sort::Bits(width), &[])
     }
 
+    /// True or false.
     pub fn boolean(value: bool) -> Term {
         Term::constant(1, value.into())
     }
@@ -222,38 +269,49 @@ impl Term {
         self.0
     }
 
+    /// The operator at the root.
     #[inline]
     pub fn op(self) -> Op {
         self.entry(|entry| entry.node.op)
     }
 
+    /// What kind of thing this is.
+    #[inline]
+    pub fn sort(self) -> Sort {
+        self.entry(|entry| entry.node.sort)
+    }
+
     /// The number of bits, or zero for a memory.
     #[inline]
     pub fn width(self) -> u32 {
-        self.entry(|entry| entry.node.width)
+        self.sort().width()
     }
 
+    /// The operands.
     #[inline]
     pub fn args(self) -> Args {
         self.entry(|entry| Args::from_slice(&entry.node.args))
     }
 
+    /// One operand.
     #[inline]
     pub fn arg(self, index: usize) -> Term {
         self.entry(|entry| entry.node.args[index])
     }
 
+    /// What the shape of the term says about its value.
     #[inline]
     pub fn bounds(self) -> Bounds {
         self.entry(|entry| entry.bounds)
     }
 
-    /// Whether the term mentions a symbol of any of these sorts.
+    /// Whether the term mentions a symbol of any of these kinds.
     #[inline]
     pub fn has(self, taint: Taint) -> bool {
         self.entry(|entry| entry.taint.intersects(taint))
     }
 
+    /// The value of a constant.
     #[inline]
     pub fn value(self) -> Option<u128> {
         match self.op() {
@@ -267,14 +325,17 @@ impl Term {
         self.value().map(|value| value as u64)
     }
 
+    /// The value of a constant Boolean.
     pub fn truth(self) -> Option<bool> {
         self.value().map(|value| value != 0)
     }
 
+    /// Whether this is the constant true.
     pub fn is_true(self) -> bool {
         self.truth() == Some(true)
     }
 
+    /// Whether this is the constant false.
     pub fn is_false(self) -> bool {
         self.truth() == Some(false)
     }

@@ -3,18 +3,23 @@
 //! A read is resolved against the stores before it as it is built, so the solver sees only bit
 //! vectors and unknown functions.
 
-use super::{Args, Binary, Op, Role, Symbol, Term};
+use super::{Args, Binary, Op, Role, Sort, Symbol, Term, by};
 
 /// How provenance is encoded. From low to high: the environment's blocks, windows onto escaped
 /// objects, no provenance, and the checked code's own objects.
 pub mod origin {
     use super::Term;
 
+    /// The bits of a provenance.
     pub const WIDTH: u32 = 24;
+    /// The greatest provenance of a block of the environment.
     pub const LAST_BLOCK: u32 = (1 << 22) - 1;
+    /// The greatest provenance of a [window](crate::Role::Window).
     pub const LAST_WINDOW: u32 = (1 << 23) - 1;
+    /// No provenance.
     pub const NONE: u32 = 1 << 23;
 
+    /// The provenance with this number.
     pub fn constant(value: u32) -> Term {
         Term::constant(WIDTH, value.into())
     }
@@ -24,6 +29,7 @@ pub mod origin {
         constant(NONE)
     }
 
+    /// Whether this may be the provenance of an object that the checked code made.
     pub fn may_be_local(origin: Term) -> bool {
         origin.bounds().high > NONE.into()
     }
@@ -32,8 +38,11 @@ pub mod origin {
 /// The three things that a byte holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
+    /// Its value.
     Bits,
+    /// Whether it is poison.
     Poison,
+    /// Its provenance.
     Origin,
 }
 
@@ -42,12 +51,14 @@ pub enum Lane {
 pub struct Scalar {
     /// The value. For a pointer, its address.
     pub bits: Term,
+    /// Whether it is poison.
     pub poison: Term,
     /// The provenance, encoded as [`origin`] says.
     pub origin: Term,
 }
 
 impl Scalar {
+    /// An integer.
     pub fn new(bits: Term, poison: Term) -> Scalar {
         Scalar {
             bits,
@@ -61,10 +72,12 @@ impl Scalar {
         Scalar::new(bits, Term::boolean(false))
     }
 
+    /// An integer that is poison.
     pub fn poison(width: u32) -> Scalar {
         Scalar::new(Term::constant(width, 0), Term::boolean(true))
     }
 
+    /// A pointer that is not poison.
     pub fn pointer(address: Term, origin: Term) -> Scalar {
         Scalar {
             origin,
@@ -80,6 +93,7 @@ impl Scalar {
         }
     }
 
+    /// Other bits, with the same poison and provenance.
     pub fn with_bits(self, bits: Term) -> Scalar {
         Scalar { bits, ..self }
     }
@@ -112,6 +126,7 @@ impl Scalar {
         }
     }
 
+    /// Changes each lane.
     pub fn map(self, mut change: impl FnMut(Term) -> Term) -> Scalar {
         Scalar {
             bits: change(self.bits),
@@ -120,6 +135,7 @@ impl Scalar {
         }
     }
 
+    /// One of the three fields.
     pub fn lane(self, lane: Lane) -> Term {
         match lane {
             Lane::Bits => self.bits,
@@ -133,14 +149,17 @@ impl Scalar {
 const OVERWRITE_REACH: usize = 32;
 
 impl Term {
+    /// A memory that is undef everywhere.
     pub fn uninitialised() -> Term {
-        Term::intern(Op::Uninitialised, 0, &[])
+        Term::intern(Op::Uninitialised, Sort::Memory, &[])
     }
 
+    /// A memory with this byte, less its provenance, everywhere.
     pub fn filled(byte: Scalar) -> Term {
-        Term::intern(Op::Filled, 0, &[byte.bits, byte.poison])
+        Term::intern(Op::Filled, Sort::Memory, &[byte.bits, byte.poison])
     }
 
+    /// The unknown memory of this name.
     pub fn unknown_memory(symbol: Symbol) -> Term {
         symbol.of_width(0)
     }
@@ -150,7 +169,7 @@ impl Term {
         let before = self.without_store(address, value.size(), OVERWRITE_REACH);
         Term::intern(
             Op::Store,
-            0,
+            Sort::Memory,
             &[before, address, value.bits, value.poison, value.origin],
         )
     }
@@ -161,29 +180,36 @@ impl Term {
         }
         let mut args = self.args();
         if args[1] == address && stored(&args).size() <= size {
-            return args[0];
+            return by("store.overwrite", args[0]);
         }
         args[0] = args[0].without_store(address, size, reach - 1);
-        Term::intern(Op::Store, 0, &args)
+        Term::intern(Op::Store, Sort::Memory, &args)
     }
 
     /// This memory after the `len` bytes at `from` in `source` are copied to `address`.
     pub fn splice(self, address: Term, len: Term, source: Term, from: Term) -> Term {
-        if len.value() == Some(0) {
-            return self;
+        if len.expect(Sort::WORD).value() == Some(0) {
+            return by("splice.empty", self.expect(Sort::Memory));
         }
-        Term::intern(Op::Splice, 0, &[self, address, len, source, from])
+        Term::intern(
+            Op::Splice,
+            Sort::Memory,
+            &[self, address, len, source, from],
+        )
     }
 
     /// The `size` bytes at `address`, at most 16.
     pub fn load(self, address: Term, size: u64) -> Scalar {
-        let (mut memory, mut possible) = (self, Vec::new());
+        let (mut memory, mut possible) = (self.expect(Sort::Memory), Vec::new());
+        address.expect(Sort::WORD);
         let oldest = loop {
             let args = memory.args();
             let len = match memory.op() {
                 Op::Store => Term::word(stored(&args).size()),
                 Op::Splice => args[2],
-                Op::Uninitialised => break Scalar::defined(Term::undef(8 * size as u32)),
+                Op::Uninitialised => {
+                    break by("load.undef", Scalar::defined(Term::undef(8 * size as u32)));
+                }
                 _ => break memory.load_bytewise(address, size),
             };
             let (distance, wanted) = (address - args[1], Term::word(size));
@@ -193,10 +219,16 @@ impl Term {
                 && size.is_power_of_two()
                 && distance.bounds().trailing_zeros >= size.ilog2();
             match (memory.op(), distance.as_word()) {
-                (Op::Splice, _) if inside => break args[3].load(args[4] + distance, size),
-                (Op::Store, Some(offset)) if inside => break stored(&args).bytes(offset, size),
-                _ if address.apart_from(wanted, args[1], len).is_true() => {}
-                (Op::Store, _) if whole => possible.push((distance.is_zero(), stored(&args))),
+                (Op::Splice, _) if inside => {
+                    break by("load.copied", args[3].load(args[4] + distance, size));
+                }
+                (Op::Store, Some(offset)) if inside => {
+                    break by("load.stored", stored(&args).bytes(offset, size));
+                }
+                _ if address.apart_from(wanted, args[1], len).is_true() => by("load.apart", ()),
+                (Op::Store, _) if whole => {
+                    possible.push(by("load.aligned", (distance.is_zero(), stored(&args))))
+                }
                 _ => break memory.load_bytewise(address, size),
             }
             memory = args[0];
@@ -215,29 +247,33 @@ impl Term {
 
     /// The byte at `address`.
     pub fn byte(self, address: Term) -> Scalar {
-        let (mut memory, mut possible) = (self, Vec::new());
+        let (mut memory, mut possible) = (self.expect(Sort::Memory), Vec::new());
+        address.expect(Sort::WORD);
         let oldest = loop {
             let args = memory.args();
             let len = match memory.op() {
                 Op::Store => Term::word(stored(&args).size()),
                 Op::Splice => args[2],
-                Op::Filled => break Scalar::new(args[0], args[1]),
-                Op::Uninitialised => break Scalar::defined(Term::undef(8)),
+                Op::Filled => break by("byte.filled", Scalar::new(args[0], args[1])),
+                Op::Uninitialised => break by("byte.undef", Scalar::defined(Term::undef(8))),
                 _ => break memory.unknown_byte(address),
             };
             let distance = address - args[1];
             let hit = distance.ult(len);
-            if !hit.is_false() && !address.apart_from(Term::word(1), args[1], len).is_true() {
+            if hit.is_false() || address.apart_from(Term::word(1), args[1], len).is_true() {
+                by("byte.apart", ());
+            } else {
                 let byte = if memory.op() == Op::Splice {
-                    args[3].byte(args[4] + distance)
+                    by("byte.copied", args[3].byte(args[4] + distance))
                 } else {
                     let shift = distance.resize(args[2].width()).scale(8);
-                    stored(&args).with_bits(args[2].binary(Binary::LShr, shift).extract(0, 8))
+                    let bits = args[2].binary(Binary::LShr, shift).extract(0, 8);
+                    by("byte.stored", stored(&args).with_bits(bits))
                 };
                 if hit.is_true() {
-                    break byte;
+                    break by("byte.certain", byte);
                 }
-                possible.push((hit, byte));
+                possible.push(by("byte.possible", (hit, byte)));
             }
             memory = args[0];
         };
@@ -247,16 +283,17 @@ impl Term {
     }
 
     fn unknown_byte(self, address: Term) -> Scalar {
-        let read = |lane, width| Term::intern(Op::Read(lane), width, &[self, address]);
+        let read =
+            |lane: Lane| Term::intern(Op::Read(lane), Sort::Bits(lane.width()), &[self, address]);
         let origin = match self.role() {
             Some(Role::Memory {
                 origins: Some(_), ..
-            }) => read(Lane::Origin, origin::WIDTH),
-            _ => origin::none(),
+            }) => read(Lane::Origin),
+            _ => by("byte.no-origin", origin::none()),
         };
         Scalar {
-            bits: read(Lane::Bits, 8),
-            poison: read(Lane::Poison, 1),
+            bits: read(Lane::Bits),
+            poison: read(Lane::Poison),
             origin,
         }
     }

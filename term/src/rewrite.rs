@@ -68,7 +68,7 @@ impl Term {
             Op::And => fold(|a, b| a & b),
             Op::Or => fold(|a, b| a | b),
             Op::Xor => fold(|a, b| a ^ b),
-            Op::Sum => Term::sum(width, args),
+            Op::Sum => Term::sum(width, args.iter().copied()),
             Op::Scale(factor) => args[0].scale(factor),
             Op::Product => fold(|a, b| a * b),
             Op::Binary(op) => args[0].binary(op, args[1]),
@@ -180,6 +180,17 @@ impl Term {
         });
         found
     }
+}
+
+/// The unknowns in some terms, each after those in its own operands.
+pub fn unknowns(terms: &[Term]) -> Vec<Term> {
+    let mut found = Vec::new();
+    Term::walk(terms.iter().copied(), |part| {
+        found.extend(Some(part).filter(|part| matches!(part.op(), Op::Symbol(_) | Op::Read(_))));
+        true
+    });
+    found.sort();
+    found
 }
 
 impl Scalar {

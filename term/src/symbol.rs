@@ -1,6 +1,6 @@
 //! Unknowns, and who gets to choose them.
 
-use super::{Lane, Op, TABLE, Term, origin};
+use super::{Lane, Op, Sort, TABLE, Term, origin};
 
 /// The name and the role of an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,7 +129,7 @@ impl Symbol {
 
     /// The unknown function of this name, applied to `args`.
     pub fn apply(self, width: u32, args: &[Term]) -> Term {
-        Term::intern(Op::Symbol(self), width, args)
+        Term::intern(Op::Symbol(self), Sort::of_width(width), args)
     }
 }
 

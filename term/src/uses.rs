@@ -4,7 +4,7 @@
 //! for one use of a set of values. [`Op::Use`] is another use of the same set, and [`Op::Varies`] asks
 //! whether the set has more than one member. Both survive putting a term in the unknown's place.
 
-use super::{Lane, Op, Rewriter, Role, Taint, Term};
+use super::{Lane, Op, Rewriter, Role, Sort, Taint, Term, by};
 
 /// A term with more doubtful parts than this is used again as a whole, or else a chain of operations
 /// that each use a value twice would double in size at every step.
@@ -51,8 +51,8 @@ impl Term {
 
     /// The `nth` further use of this term. Different numbers give independent uses.
     pub fn other_use(self, nth: u32) -> Term {
-        let whole = |term: Term| Term::intern(Op::Use(nth), term.width(), &[term]);
-        if self.width() > 0 && self.doubtful_parts(|_| false).len() > MAX_SPREAD {
+        let whole = |term: Term| Term::intern(Op::Use(nth), term.sort(), &[term]);
+        if self.sort() != Sort::Memory && self.doubtful_parts(|_| false).len() > MAX_SPREAD {
             return whole(self);
         }
         self.map_doubtful(whole)
@@ -89,16 +89,18 @@ impl Term {
     /// independent uses, as they are in any value that the machine has computed.
     pub fn varies(self) -> Term {
         if !self.has(Taint::MAYBE_UNDEF) {
-            return Term::boolean(false);
+            return by("varies.never", Term::boolean(false));
         }
         let args = self.args();
         let in_any = || Term::any(args.iter().map(|arg| arg.varies()));
         let doubtful = args.iter().filter(|arg| arg.has(Taint::MAYBE_UNDEF));
         match self.op() {
-            Op::Use(_) | Op::Not | Op::SignExtend | Op::Sum | Op::Xor => in_any(),
-            Op::Scale(factor) if factor % 2 == 1 => in_any(),
-            Op::Concat if doubtful.count() == 1 => in_any(),
-            _ => Term::intern(Op::Varies, 1, &[self]),
+            Op::Use(_) => by("varies.use", in_any()),
+            Op::Not | Op::SignExtend => by("varies.injective", in_any()),
+            Op::Sum | Op::Xor => by("varies.sum", in_any()),
+            Op::Scale(factor) if factor % 2 == 1 => by("varies.odd-factor", in_any()),
+            Op::Concat if doubtful.count() == 1 => by("varies.concat", in_any()),
+            _ => Term::intern(Op::Varies, Sort::BOOLEAN, &[self]),
         }
     }
 
@@ -111,15 +113,19 @@ impl Term {
             !self.equals(rival.with_reads_apart(&rival.doubtful_parts(|_| false)))
         };
         match self.op() {
-            Op::Concat => in_any,
+            Op::Concat => by("variation.concat", in_any),
             Op::And if self.width() == 1 => {
-                in_any & Term::all(args.iter().map(|&arg| arg | arg.varies()))
+                let may_hold = args.iter().map(|&arg| arg | arg.varies());
+                by("variation.all", in_any & Term::all(may_hold))
             }
             Op::Ite => {
                 let in_arm = args[0].select(args[1].varies(), args[2].varies());
-                args[0].varies().select(differs(), in_arm)
+                by(
+                    "variation.select",
+                    args[0].varies().select(differs(), in_arm),
+                )
             }
-            _ => in_any & differs(),
+            _ => by("variation.rival", in_any & differs()),
         }
     }
 
@@ -147,7 +153,7 @@ fn may_be_same(own: Term, other: Term) -> Term {
         Op::Use(_) => may_be_same(args[0], others[0]),
         Op::Read(Lane::Bits) | Op::Symbol(_) => {
             Term::all(args.into_iter().zip(others).map(|(own, other)| {
-                match own.width() > 0 && own.width() == other.width() {
+                match own.sort() != Sort::Memory && own.sort() == other.sort() {
                     true => own.equals(other),
                     false => Term::boolean(own == other),
                 }

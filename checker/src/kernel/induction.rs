@@ -6,14 +6,13 @@ use petgraph::algo::dijkstra;
 use petgraph::graph::{DiGraph, NodeIndex};
 use relive_ir::{Function, Name, Op};
 use relive_spec::machine::{Reply, Visitor};
-use relive_term::{Substitution, Taint, Term};
+use relive_term::{Substitution, Taint, Term, Values};
 
 use super::instance::{Outline, Special, is_merged, shows_its_objects};
 use super::progress::{Link, is_well_founded};
 use super::{Refusal, ensure, forget, reentry};
 use crate::budget::{Budget, Exhausted};
 use crate::lockstep::{Arrival, Demand, Halt, Lockstep, Pair, Pause, variables};
-use crate::solver::Values;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PairId(NodeIndex);

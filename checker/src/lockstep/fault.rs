@@ -4,10 +4,9 @@ use std::fmt;
 
 use relive_spec::Rule;
 use relive_spec::machine::{Guard, ObjectId, Stop};
-use relive_term::{Scalar, Term};
+use relive_term::{Scalar, Term, Values};
 
 use super::pair::Pair;
-use crate::solver::Values;
 
 /// Something that must hold for the target to refine the source here.
 #[derive(Clone, Debug)]

@@ -1,13 +1,13 @@
 //! Asking the solver whether demands hold, and whether paths exist.
 
-use relive_term::{Op, Taint, Term};
+use relive_term::{Op, Taint, Term, Values, unknowns};
 use rustc_hash::FxHashSet;
 
 use super::Lockstep;
 use super::fault::{Demand, Failure, Mismatch};
 use super::pair::Pair;
 use crate::budget::Exhausted;
-use crate::solver::{Answer, Values, unknowns};
+use crate::solver::Answer;
 
 impl<'a> Lockstep<'_, 'a> {
     /// The goal, the facts, and all that is known of the addresses and blocks in them.

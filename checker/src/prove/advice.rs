@@ -1,10 +1,9 @@
 //! Guessing the choices with which the source follows the target.
 
 use relive_spec::machine::{Object, ObjectId, Storage};
-use relive_term::{Op, Role, Substitution, Taint, Term, mask};
+use relive_term::{Op, Role, Substitution, Taint, Term, mask, unknowns};
 
 use crate::lockstep::{Advisor, Choosing, Equation, Image, Inquiry, Pace, Pair};
-use crate::solver::unknowns;
 
 /// Advises the source to do as the target did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

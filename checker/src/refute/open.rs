@@ -1,7 +1,7 @@
 //! The mode of a replay: the source's choices stay open, and each match narrows them.
 
 use relive_spec::machine::Stop;
-use relive_term::{Scalar, Substitution, Term};
+use relive_term::{Scalar, Substitution, Term, Values};
 
 use super::real::{self, Manners};
 use crate::budget::Exhausted;
@@ -10,7 +10,6 @@ use crate::lockstep::{
     RaceFree, plain_refinement,
 };
 use crate::prove::Advice;
-use crate::solver::Values;
 
 pub(super) struct Replaying<'r>(pub &'r Manners);
 

@@ -5,7 +5,7 @@
 //! narrows those choices, and the counterexample stands only if none is left.
 
 use relive_spec::machine::{Reply, Side, Suspension, Witness};
-use relive_term::{Op, Role, Term};
+use relive_term::{Op, Role, Term, Values, unknowns};
 use rustc_hash::FxHashSet;
 
 use super::open::Replaying;
@@ -13,7 +13,6 @@ use super::real::Manners;
 use super::search::Searching;
 use crate::budget::Exhausted;
 use crate::lockstep::{Arrival, Failure, HORIZON, Halt, Lockstep, Mismatch, Pair};
-use crate::solver::{Values, unknowns};
 
 /// The most ways for the source's choices to go that a replay follows.
 const MAX_SOURCE_PATHS: usize = 256;

@@ -1,16 +1,13 @@
 //! Deciding formulas: by trying values first, and then with Z3.
 
-mod encode;
 mod query;
-mod values;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use relive_term::{Op, Term};
+use relive_spec::machine::ordinary_value;
+use relive_term::{Term, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-pub(crate) use values::Values;
 
 use crate::budget::{Budget, Exhausted};
 use query::{Patience, Z3};
@@ -28,17 +25,6 @@ pub(crate) struct Solver<'b> {
     guessed: RefCell<FxHashMap<Vec<Term>, Option<Values>>>,
     /// The formulas that a brief attempt did not decide.
     hard: RefCell<FxHashSet<Vec<Term>>>,
-}
-
-/// The unknowns in some terms, each after those in its own operands.
-pub(crate) fn unknowns(terms: &[Term]) -> Vec<Term> {
-    let mut found = Vec::new();
-    Term::walk(terms.iter().copied(), |part| {
-        found.extend(Some(part).filter(|part| matches!(part.op(), Op::Symbol(_) | Op::Read(_))));
-        true
-    });
-    found.sort();
-    found
 }
 
 impl<'b> Solver<'b> {
@@ -105,7 +91,7 @@ impl<'b> Solver<'b> {
             self.budget.spend(formula.len() as u64 * 8)?;
             self.guessed
                 .borrow_mut()
-                .insert(formula.to_vec(), Values::guess(formula));
+                .insert(formula.to_vec(), Values::guess(formula, ordinary_value));
         }
         Ok(self.guessed.borrow()[formula].clone())
     }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use relive_term::{Op, Term};
+use relive_term::Term;
+use relive_term::smt::Encoder;
 use z3::ast::Bool;
 use z3::{Params, SatResult, StatisticsValue};
 
-use super::encode::Encoder;
-use super::{Answer, Values, unknowns};
+use super::Answer;
 use crate::budget::{Budget, Exhausted};
 
 /// This many units of Z3's resource count take about as long as one step of the machine.
@@ -62,21 +62,14 @@ impl Z3 {
     ) -> Result<Answer, Exhausted> {
         budget.spend(QUERY_STEPS)?;
         self.queries += 1;
-        let mut unknowns = unknowns(formula);
-        let mut asserted: Vec<Bool> = formula.iter().map(|&it| self.encoder.boolean(it)).collect();
-        Term::walk(formula.iter().copied(), |part| {
-            let is_about_uses = matches!(part.op(), Op::Use(_) | Op::Varies);
-            unknowns.extend(is_about_uses.then_some(part));
-            true
-        });
-        asserted.extend(unknowns.iter().filter_map(|&it| self.encoder.role_of(it)));
+        let asserted = self.encoder.assertions(formula);
 
         let (core, made_at) = self
             .core
             .take()
             .unwrap_or_else(|| (new_solver(), self.units));
         core.push();
-        let answer = match self.check(&core, &asserted, &unknowns, budget, CORE_UNITS) {
+        let answer = match self.check(&core, &asserted, formula, budget, CORE_UNITS) {
             Ok(answer) => {
                 core.pop(1);
                 self.core = Some((core, made_at)).filter(|_| self.units - made_at < CORE_LIFE);
@@ -84,7 +77,7 @@ impl Z3 {
             }
             // Without a push, Z3 simplifies the formula and then bit-blasts all of it.
             Err(Exhausted::Share) if patience == Patience::Full && budget.steps_left() > 0 => {
-                self.check(&new_solver(), &asserted, &unknowns, budget, u64::MAX)
+                self.check(&new_solver(), &asserted, formula, budget, u64::MAX)
             }
             Err(exhausted) => Err(exhausted),
         };
@@ -96,7 +89,7 @@ impl Z3 {
         &mut self,
         solver: &z3::Solver,
         asserted: &[Bool],
-        unknowns: &[Term],
+        formula: &[Term],
         budget: &Budget,
         units: u64,
     ) -> Result<Answer, Exhausted> {
@@ -111,21 +104,9 @@ impl Z3 {
         let model = (result == SatResult::Sat).then(|| solver.get_model());
         match (result, model.flatten()) {
             (SatResult::Unsat, _) => Ok(Answer::Unsatisfiable),
-            (_, Some(model)) => Ok(Answer::Satisfiable(Values::from_fn(unknowns, |unknown| {
-                self.value_of(unknown, &model)
-            }))),
+            (_, Some(model)) => Ok(Answer::Satisfiable(self.encoder.values(formula, &model))),
             _ => Err(spent.err().unwrap_or_else(|| why_undecided(solver, budget))),
         }
-    }
-
-    fn value_of(&mut self, unknown: Term, model: &z3::Model) -> u128 {
-        let value = self.encoder.vector(unknown);
-        let lows = (0..unknown.width()).step_by(64);
-        lows.fold(0, |all, low| {
-            let part = value.extract((low + 63).min(unknown.width() - 1), low);
-            let word = model.eval(&part, true).and_then(|it| it.as_u64());
-            all | u128::from(word.unwrap_or(0)) << low
-        })
     }
 
     fn write_out(&mut self, asserted: &[Bool], answer: Option<&Answer>) {

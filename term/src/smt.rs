@@ -1,22 +1,25 @@
 //! Terms as Z3 expressions, in the logic of bit vectors with unknown functions.
 
-use relive_term::{Binary, Op, Overflow, Role, Term};
 use rustc_hash::FxHashMap;
 use z3::ast::{Ast, BV, Bool, Dynamic};
-use z3::{FuncDecl, Sort};
+use z3::{FuncDecl, Model};
+
+use super::values::window_value;
+use super::{Binary, Op, Overflow, Role, Sort, Term, Values, mask, unknowns};
 
 /// A memory is an argument of an unknown function only as a whole, so a number stands for it.
 const MEMORY_NAME_BITS: u32 = 32;
 
+/// Translates terms into the Z3 context of this thread, each only once.
 #[derive(Default)]
-pub(super) struct Encoder {
+pub struct Encoder {
     vectors: FxHashMap<Term, BV>,
     booleans: FxHashMap<Term, Bool>,
     /// Tells apart functions whose names are equal but whose roles or types are not.
     functions: FxHashMap<(Vec<Op>, Vec<u32>), FuncDecl>,
 }
 
-fn constant(width: u32, value: u128) -> BV {
+pub(super) fn constant(width: u32, value: u128) -> BV {
     match width.checked_sub(64) {
         None | Some(0) => BV::from_u64(value as u64, width),
         Some(high) => {
@@ -25,7 +28,41 @@ fn constant(width: u32, value: u128) -> BV {
     }
 }
 
+/// What a model must give values to: the unknowns, and then all that is about their uses.
+fn open_parts(formula: &[Term]) -> Vec<Term> {
+    let mut parts = unknowns(formula);
+    Term::walk(formula.iter().copied(), |part| {
+        parts.extend(matches!(part.op(), Op::Use(_) | Op::Varies).then_some(part));
+        true
+    });
+    parts
+}
+
 impl Encoder {
+    /// What to assert to ask whether all these Booleans can hold.
+    pub fn assertions(&mut self, formula: &[Term]) -> Vec<Bool> {
+        let booleans = formula.iter().map(|it| it.expect(Sort::BOOLEAN));
+        let mut all: Vec<Bool> = booleans.map(|it| self.boolean(it)).collect();
+        all.extend(
+            open_parts(formula)
+                .into_iter()
+                .filter_map(|it| self.role_of(it)),
+        );
+        all
+    }
+
+    /// The values in a model of the formula's [assertions](Encoder::assertions).
+    pub fn values(&mut self, formula: &[Term], model: &Model) -> Values {
+        Values::from_fn(&open_parts(formula), |unknown| {
+            let (value, width) = (self.vector(unknown), unknown.width());
+            (0..width).step_by(64).fold(0, |all, low| {
+                let part = value.extract((low + 63).min(width - 1), low);
+                let word = model.eval(&part, true).and_then(|it| it.as_u64());
+                all | u128::from(word.unwrap_or(0)) << low
+            })
+        })
+    }
+
     pub(super) fn boolean(&mut self, term: Term) -> Bool {
         if let Some(known) = self.booleans.get(&term) {
             return known.clone();
@@ -109,10 +146,7 @@ impl Encoder {
             // A negative factor is mostly ones, which would make a large multiplier.
             Op::Scale(factor) if factor >> (width - 1) == 1 => self
                 .vector(args[0])
-                .bvmul(constant(
-                    width,
-                    factor.wrapping_neg() & relive_term::mask(width),
-                ))
+                .bvmul(constant(width, factor.wrapping_neg() & mask(width)))
                 .bvneg(),
             Op::Scale(factor) => self.vector(args[0]).bvmul(constant(width, factor)),
             Op::Extract { low } => self.vector(args[0]).extract(low + width - 1, low),
@@ -143,12 +177,9 @@ impl Encoder {
             return BV::new_const(format!("use.{}", term.id()), term.width());
         };
         args.splice(..0, named.args());
-        let width = |term: &Term| {
-            if term.width() == 0 {
-                MEMORY_NAME_BITS
-            } else {
-                term.width()
-            }
+        let width = |term: &Term| match term.sort() {
+            Sort::Bits(width) => width,
+            Sort::Memory => MEMORY_NAME_BITS,
         };
         let widths: Vec<u32> = args.iter().chain([&term]).map(width).collect();
         let encoded: Vec<Dynamic> = args.iter().map(|&arg| self.vector(arg).into()).collect();
@@ -158,7 +189,7 @@ impl Encoder {
             .entry((ops, widths.clone()))
             .or_insert_with(|| {
                 let label = symbol.label;
-                let sorts: Vec<Sort> = widths.iter().map(|&width| Sort::bitvector(width)).collect();
+                let sorts: Vec<_> = widths.iter().map(|&it| z3::Sort::bitvector(it)).collect();
                 let (range, domain) = sorts.split_last().expect("the result has a sort");
                 FuncDecl::new(
                     format!("{label}.{number}"),
@@ -174,9 +205,9 @@ impl Encoder {
     }
 
     /// What the role of an unknown says about it. Terms take this for granted, so it cannot be a term.
-    pub(super) fn role_of(&mut self, unknown: Term) -> Option<Bool> {
+    fn role_of(&mut self, unknown: Term) -> Option<Bool> {
         let (bounds, width) = (unknown.bounds(), unknown.width());
-        if width == 0 || (bounds.low == 0 && bounds.high == relive_term::mask(width)) {
+        if unknown.sort() == Sort::Memory || (bounds.low == 0 && bounds.high == mask(width)) {
             return None;
         }
         let value = self.vector(unknown);
@@ -193,10 +224,7 @@ impl Encoder {
         }
         if unknown.role() == Some(Role::Window) {
             // Any distinct values will do, since nothing else is known of a window's.
-            all.push(value.eq(constant(
-                width,
-                bounds.low + u128::from(unknown.id()) % (bounds.high - bounds.low),
-            )));
+            all.push(value.eq(constant(width, window_value(unknown))));
         }
         Some(Bool::and(&all))
     }

@@ -1,9 +1,6 @@
 //! Values for the unknowns of a formula.
 
-use relive_spec::machine::ordinary_value;
-use relive_term::{Args, Op, Role, Substitution, Term, mask};
-
-use super::unknowns;
+use super::{Args, Op, Role, Sort, Substitution, Term, mask, unknowns};
 
 /// How many assignments are tried before Z3 is asked.
 const GUESSES: u64 = 24;
@@ -12,7 +9,7 @@ const MAX_SHRUNK: usize = 200;
 
 /// The value of each unknown, and of each unknown function at constant operands.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Values(pub(crate) Substitution);
+pub struct Values(pub Substitution);
 
 /// Evaluates terms, and asks `missing` for each unknown that has no value yet.
 struct Evaluator<'v, F> {
@@ -21,7 +18,15 @@ struct Evaluator<'v, F> {
     missing: F,
 }
 
-impl<F: FnMut(Term) -> Term> Evaluator<'_, F> {
+impl<'v, F: FnMut(Term) -> Term> Evaluator<'v, F> {
+    fn new(values: &'v mut Values, missing: F) -> Self {
+        Evaluator {
+            values: &mut values.0,
+            done: Substitution::default(),
+            missing,
+        }
+    }
+
     /// The unknown with its operands evaluated.
     fn ground(&mut self, unknown: Term) -> Term {
         // Unless a solver has said otherwise of this very term, all uses are the same.
@@ -45,7 +50,7 @@ impl<F: FnMut(Term) -> Term> Evaluator<'_, F> {
             return done;
         }
         let ground = self.ground(term);
-        let is_unknown = matches!(term.op(), Op::Symbol(_) | Op::Read(_)) && term.width() > 0;
+        let is_unknown = matches!(term.op(), Op::Symbol(_) | Op::Read(_)) && is_bits(&term);
         let value = match self.values.get(&ground) {
             Some(&value) => value,
             None if is_unknown => {
@@ -60,11 +65,25 @@ impl<F: FnMut(Term) -> Term> Evaluator<'_, F> {
     }
 }
 
+fn is_bits(term: &Term) -> bool {
+    term.sort() != Sort::Memory
+}
+
+/// A value in the window's range that no other window has.
+pub(super) fn window_value(window: Term) -> u128 {
+    let bounds = window.bounds();
+    bounds.low + u128::from(window.id()) % (bounds.high - bounds.low)
+}
+
+fn least(unknown: Term) -> Term {
+    permitted(unknown, 0)
+}
+
 /// The least value that the unknown's role allows, at or above `wish` if that is allowed too.
 fn permitted(unknown: Term, wish: u128) -> Term {
     let bounds = unknown.bounds();
     let wish = match unknown.role() {
-        Some(Role::Window) => bounds.low + u128::from(unknown.id()) % (bounds.high - bounds.low),
+        Some(Role::Window) => window_value(unknown),
         _ => wish & mask(unknown.width()) & !mask(bounds.trailing_zeros),
     };
     unknown.like(if (bounds.low..=bounds.high).contains(&wish) {
@@ -76,14 +95,10 @@ fn permitted(unknown: Term, wish: u128) -> Term {
 
 impl Values {
     /// Reads the values from a solver's model. `unknowns` has operands before what uses them.
-    pub(super) fn from_fn(unknowns: &[Term], mut value_of: impl FnMut(Term) -> u128) -> Values {
-        let mut values = Substitution::default();
-        let mut evaluator = Evaluator {
-            values: &mut values,
-            done: Substitution::default(),
-            missing: |unknown| permitted(unknown, 0),
-        };
-        for &unknown in unknowns.iter().filter(|unknown| unknown.width() > 0) {
+    pub fn from_fn(unknowns: &[Term], mut value_of: impl FnMut(Term) -> u128) -> Values {
+        let mut values = Values::default();
+        let mut evaluator = Evaluator::new(&mut values, least);
+        for &unknown in unknowns.iter().filter(|unknown| is_bits(unknown)) {
             let ground = match unknown.op() {
                 Op::Use(_) | Op::Varies => unknown,
                 _ => evaluator.ground(unknown),
@@ -92,33 +107,17 @@ impl Values {
             evaluator.values.insert(ground, value);
             evaluator.done.insert(unknown, value);
         }
-        Values(values)
+        values
     }
 
     /// The value of a term. An unknown that the formula did not mention gets its least value.
-    pub(crate) fn of(&mut self, term: Term) -> Term {
-        Evaluator {
-            values: &mut self.0,
-            done: Substitution::default(),
-            missing: |unknown| permitted(unknown, 0),
-        }
-        .evaluate(term)
+    pub fn of(&mut self, term: Term) -> Term {
+        Evaluator::new(self, least).evaluate(term)
     }
 
-    fn satisfy(&mut self, formula: &[Term], missing: impl FnMut(Term) -> Term) -> bool {
-        let mut evaluator = Evaluator {
-            values: &mut self.0,
-            done: Substitution::default(),
-            missing,
-        };
-        formula
-            .iter()
-            .all(|&term| evaluator.evaluate(term).is_true())
-    }
-
-    /// A short local search: starts from ordinary values, and draws those of a failing conjunct again
+    /// A short local search: starts from `ordinary` values, and draws those of a failing conjunct again
     /// from the formula's own constants. Most satisfiable queries fall to this, without Z3.
-    pub(super) fn guess(formula: &[Term]) -> Option<Values> {
+    pub fn guess(formula: &[Term], ordinary: fn(Term) -> u128) -> Option<Values> {
         let mut constants = vec![0, 1, 2, u128::MAX];
         Term::walk(formula.iter().copied(), |part| {
             if matches!(part.op(), Op::Eq | Op::Ult | Op::Slt) {
@@ -130,12 +129,8 @@ impl Values {
         let (mut random, mut values) = (fastrand::Rng::with_seed(0), Values::default());
         let mut best = (usize::MAX, Values::default(), formula.first().copied()?);
         for _ in 0..GUESSES {
-            let ordinary = |unknown: Term| permitted(unknown, ordinary_value(unknown));
-            let mut evaluator = Evaluator {
-                values: &mut values.0,
-                done: Substitution::default(),
-                missing: ordinary,
-            };
+            let ordinary = |unknown: Term| permitted(unknown, ordinary(unknown));
+            let mut evaluator = Evaluator::new(&mut values, ordinary);
             let failing: Vec<Term> = formula
                 .iter()
                 .copied()
@@ -148,14 +143,8 @@ impl Values {
                 best = (failing.len(), values, culprit);
             }
             values = best.1.clone();
-            let mut evaluator = Evaluator {
-                values: &mut values.0,
-                done: Substitution::default(),
-                missing: ordinary,
-            };
-            let involved = unknowns(&[best.2])
-                .into_iter()
-                .filter(|unknown| unknown.width() > 0);
+            let mut evaluator = Evaluator::new(&mut values, ordinary);
+            let involved = unknowns(&[best.2]).into_iter().filter(is_bits);
             let involved: Vec<Term> = involved.map(|unknown| evaluator.ground(unknown)).collect();
             for _ in 0..=random.usize(..2) {
                 let &unknown = random.choice(&involved)?;
@@ -177,7 +166,7 @@ impl Values {
     }
 
     /// Makes as many values as it can zero, or else small, while the formula still holds.
-    pub(crate) fn shrink(&mut self, formula: &[Term]) {
+    pub fn shrink(&mut self, formula: &[Term]) {
         let mut chosen: Vec<Term> = self
             .0
             .keys()
@@ -195,7 +184,8 @@ impl Values {
             let holds = |small| {
                 let mut trial = self.clone();
                 trial.0.insert(unknown, permitted(unknown, small));
-                trial.satisfy(formula, |unknown| permitted(unknown, 0))
+                let mut evaluator = Evaluator::new(&mut trial, least);
+                formula.iter().all(|&it| evaluator.evaluate(it).is_true())
             };
             let best = smallest(found, unknown.width(), holds);
             if best != found {
