@@ -85,8 +85,7 @@ impl Term {
         go(self, &mut super::Substitution::default())
     }
 
-    /// Whether two uses of this term may give different bits. Its doubtful parts must be
-    /// independent uses, as they are in any value that the machine has computed.
+    /// Whether two uses of this term may give different bits.
     pub fn varies(self) -> Term {
         if !self.has(Taint::MAYBE_UNDEF) {
             return by("varies.never", Term::boolean(false));
@@ -97,11 +96,20 @@ impl Term {
         match self.op() {
             Op::Use(_) => by("varies.use", in_any()),
             Op::Not | Op::SignExtend => by("varies.injective", in_any()),
-            Op::Sum | Op::Xor => by("varies.sum", in_any()),
+            Op::Sum | Op::Xor if self.has_independent_operands() => by("varies.sum", in_any()),
             Op::Scale(factor) if factor % 2 == 1 => by("varies.odd-factor", in_any()),
             Op::Concat if doubtful.count() == 1 => by("varies.concat", in_any()),
             _ => Term::intern(Op::Varies, Sort::BOOLEAN, &[self]),
         }
+    }
+
+    /// Whether no two operands hang on one use. Those that do may vary and yet make up for each
+    /// other, as the bits of a value do in their count.
+    fn has_independent_operands(self) -> bool {
+        let mut args = self.args();
+        args.retain(|arg| arg.has(Taint::MAYBE_UNDEF));
+        let uses = |term: Term| term.doubtful_parts(|_| false).len();
+        args.len() < 2 || args.into_iter().map(uses).sum::<usize>() == uses(self)
     }
 
     /// What [`Term::varies`] means for a term that is no unknown, in terms of its operands.
@@ -114,7 +122,7 @@ impl Term {
         };
         match self.op() {
             Op::Concat => by("variation.concat", in_any),
-            Op::And if self.width() == 1 => {
+            Op::And if self.width() == 1 && self.has_independent_operands() => {
                 let may_hold = args.iter().map(|&arg| arg | arg.varies());
                 by("variation.all", in_any & Term::all(may_hold))
             }

@@ -20,15 +20,36 @@ enum Memory {
 const UNDEF: u128 = u128::MAX / 0xff * 0xa5;
 
 pub(super) fn check(case: &mut Case) {
-    let pointer = case.unknown(Role::Any, 64);
-    let bases = match case.random.u8(..4) {
-        0 => case.add_globals(),
-        1 => [pointer, case.unknown(Role::Any, 64)],
-        2 => [Term::word(0); 2],
-        _ => [pointer; 2],
+    let role = match case.random.u8(..3) {
+        0 => Role::Any,
+        _ => Role::Address {
+            owner: case.pick(&[Owner::Global, Owner::Global, Owner::Target]),
+            align_log2: case.random.u8(..3),
+            size: 4,
+        },
     };
+    let [one, two] = [(); 2].map(|()| case.unknown(role, 64));
+    // Z3 is slow to reason about all 64 bits. The simplifier does not know that these are low.
+    for base in [one, two] {
+        case.define(base, BV::fresh_const("low", 4).zero_ext(60));
+    }
+    if one.owner() == Some(Owner::Global) {
+        let [one, two] = [one, two].map(|it| case.raw(it));
+        let before = |a: &BV, b| a.bvadd(constant(64, 4)).bvule(b);
+        case.assume(&(before(&one, &two) | before(&two, &one)));
+    }
+    let windows = [(); 2].map(|()| case.unknown(Role::Window, origin::WIDTH));
+    let differ = case.raw(windows[0]).eq(case.raw(windows[1])).not();
+    case.assume(&differ);
+    let bases = case.pick(&[[one, two], [one, one], [Term::word(0); 2]]);
     for width in [1, 1, 2, 2, 8, 16, 32, origin::WIDTH] {
         case.unknown(Role::Any, width);
+    }
+    case.prove(Vec::new());
+    for [a, b] in [windows, [one + case.small(), two + case.small()]] {
+        case.begin();
+        let raw = operations::bit(case.raw(a).eq(case.raw(b)));
+        case.prove_equal([(a.equals(b), raw)]);
     }
     let memory = case.memory(bases, 3);
     for _ in 0..4 {
@@ -128,8 +149,7 @@ impl Case<'_> {
         match memory {
             Memory::Unknown(memory) => {
                 let at = Symbol::fresh("at", Role::Any).of_width(64);
-                let is_address = self.raw(at).eq(address);
-                self.solver.assert(is_address);
+                self.define(at, address);
                 let mut read = |lane: Lane| {
                     self.raw(Term::intern(
                         Op::Read(lane),

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use z3::SatResult;
-use z3::ast::{BV, Bool};
+use z3::ast::{Ast, BV, Bool};
 
 use super::smt::{Encoder, constant};
 use super::*;
@@ -22,7 +22,7 @@ use super::*;
 /// Each rewrite must have taken part in this many proofs.
 const LEAST_PROOFS: u32 = 3;
 /// Z3 gives up on a claim after this much work, which is the same on every machine.
-const RESOURCE_LIMIT: u32 = 300_000;
+const RESOURCE_LIMIT: u32 = 100_000;
 
 /// Kinds of case, and how many of each make a round.
 const KINDS: [(fn(&mut Case), u64); 5] = [
@@ -58,6 +58,8 @@ struct Case<'t> {
     pool: Vec<Term>,
     encoder: Encoder,
     solver: z3::Solver,
+    /// Unknowns that the solver is to read as these expressions.
+    defined: Vec<(BV, BV)>,
     /// The solver knows the roles of this many terms.
     told: usize,
     tally: &'t mut Tally,
@@ -74,6 +76,21 @@ impl Case<'_> {
 
     fn holds(&mut self, term: Term) -> Bool {
         self.encoder.boolean(term)
+    }
+
+    fn expanded<T: Ast>(&self, raw: &T) -> T {
+        raw.substitute(&Vec::from_iter(
+            self.defined.iter().map(|(old, new)| (old, new)),
+        ))
+    }
+
+    fn define(&mut self, unknown: Term, value: BV) {
+        let definition = (self.raw(unknown), self.expanded(&value));
+        self.defined.push(definition);
+    }
+
+    fn assume(&self, formula: &Bool) {
+        self.solver.assert(self.expanded(formula));
     }
 
     /// Forgets the rewrites so far, on which the next proof does not rest.
@@ -113,7 +130,7 @@ impl Case<'_> {
                     trailing_zeros,
                 },
             );
-            self.solver.assert(meaning);
+            self.assume(&meaning);
         }
         new
     }
@@ -121,7 +138,7 @@ impl Case<'_> {
     /// Values with which `formula` holds, if there are any. An error if Z3 gives up.
     fn model(&mut self, formula: &Bool) -> Result<Option<z3::Model>, ()> {
         self.solver.push();
-        self.solver.assert(formula);
+        self.assume(formula);
         let answer = match self.solver.check() {
             SatResult::Unknown => Err(()),
             SatResult::Unsat => Ok(None),
@@ -137,6 +154,15 @@ impl Case<'_> {
         used.sort();
         used.dedup();
         for term in self.new_terms() {
+            if term.bounds()
+                == (Bounds {
+                    low: 0,
+                    high: mask(term.width()),
+                    trailing_zeros: 0,
+                })
+            {
+                continue;
+            }
             claims.push((term, within(&self.raw(term), term.bounds())));
         }
         let all: Vec<_> = claims.iter().map(|claim| &claim.1).collect();
@@ -149,7 +175,13 @@ impl Case<'_> {
                 }
             }
             Ok(Some(model)) => {
-                claims.retain(|claim| model.eval(&claim.1, true).unwrap().as_bool() != Some(true));
+                claims.retain(|claim| {
+                    model
+                        .eval(&self.expanded(&claim.1), true)
+                        .unwrap()
+                        .as_bool()
+                        != Some(true)
+                });
                 let (seed, (term, claim)) = (self.seed, &claims[0]);
                 panic!("seed {seed}, after {used:?}, of {term:?}:\n{claim}\nfails for\n{model}");
             }
@@ -207,10 +239,12 @@ fn z3_agrees_with_every_rewrite_and_inference() {
                 pool: Vec::new(),
                 encoder: Encoder::default(),
                 solver: z3::Solver::new_for_logic("QF_UFBV").unwrap(),
+                defined: Vec::new(),
                 told: 0,
                 tally: &mut tally,
             };
             case.solver.set_params(&limit);
+            case.begin();
             scope(|| check(&mut case));
         }
     }

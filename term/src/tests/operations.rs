@@ -1,7 +1,5 @@
 //! The operations on bit vectors, and substitution.
 
-use z3::ast::{Ast, BV, Bool};
-
 use super::*;
 
 /// The widths in one case, besides one bit. Few and narrow ones make operands meet, and Z3 quick.
@@ -14,7 +12,7 @@ const WIDTHS: [[u32; 2]; 10] = [
     [4, 6],
     [4, 8],
     [4, 8],
-    [24, 64],
+    [8, 64],
     [64, 128],
 ];
 /// Z3 is slow to multiply and divide unknowns that are wider than this.
@@ -22,8 +20,12 @@ const NARROW: u32 = 8;
 
 pub(super) fn check(case: &mut Case) {
     let widths = case.pick(&WIDTHS);
-    case.begin();
     case.add_unknowns(widths);
+    // Shapes that many rewrites look for.
+    let [narrow, condition] = [widths[0], 1].map(|width| case.operand(width));
+    let [yes, no] = [(); 2].map(|()| case.constant(widths[0]));
+    case.pool
+        .extend([narrow.sign_extend(widths[1]), condition.select(yes, no)]);
     case.prove(Vec::new());
     for _ in 0..25 {
         case.begin();
@@ -33,7 +35,7 @@ pub(super) fn check(case: &mut Case) {
     }
 }
 
-fn bit(condition: Bool) -> BV {
+pub(super) fn bit(condition: Bool) -> BV {
     condition.ite(&constant(1, 1), &constant(1, 0))
 }
 
@@ -51,28 +53,6 @@ impl Case<'_> {
                 self.unknown(role, width);
             }
         }
-        if widths[0] == origin::WIDTH {
-            self.pool
-                .retain(|it| it.width() == 1 || it.role() == Some(Role::Any) && it.id() % 2 == 0);
-            let [one, two] = [(); 2].map(|()| self.unknown(Role::Window, origin::WIDTH));
-            let differ = self.raw(one).eq(self.raw(two)).not();
-            self.solver.assert(differ);
-            self.add_globals();
-        }
-    }
-
-    /// Two globals of four bytes, which do not overlap.
-    pub(super) fn add_globals(&mut self) -> [Term; 2] {
-        let role = Role::Address {
-            owner: Owner::Global,
-            align_log2: self.random.u8(..3),
-            size: 4,
-        };
-        let globals = [(); 2].map(|()| self.unknown(role, 64));
-        let [one, two] = globals.map(|it| self.raw(it));
-        let before = |a: &BV, b| a.bvadd(constant(64, 4)).bvule(b);
-        self.solver.assert(before(&one, &two) | before(&two, &one));
-        globals
     }
 
     pub(super) fn keep(&mut self, term: Term) {
@@ -101,7 +81,7 @@ impl Case<'_> {
         Term::constant(width, value)
     }
 
-    /// Mostly a recent term. One that may be undef serves only once, as it does in the machine.
+    /// Mostly a recent term.
     pub(super) fn operand(&mut self, width: u32) -> Term {
         let mut fitting = self.pool.clone();
         fitting.retain(|it| it.width() == width);
@@ -109,10 +89,7 @@ impl Case<'_> {
             return self.constant(width);
         }
         let recent = fitting.len().saturating_sub(self.pick(&[1, 3, 100]));
-        let term = self.pick(&fitting[recent..]);
-        self.pool
-            .retain(|&it| it != term || !it.has(Taint::MAYBE_UNDEF));
-        term
+        self.pick(&fitting[recent..])
     }
 
     /// A constant half of the time.
@@ -126,12 +103,16 @@ impl Case<'_> {
 
     /// One random operation, through the constructors and raw.
     pub(super) fn operation(&mut self, widths: [u32; 2]) -> (Term, BV) {
-        let width = self.pick(&[1, widths[0], widths[0], widths[1], widths[1], widths[1]]);
+        let last = self.pool[self.pool.len() - 1].width();
+        let width = self.pick(&[1, widths[0], widths[1], widths[1], last, last]);
         let (a, b) = (self.operand(width), self.second_operand(width));
         let (x, y) = (self.raw(a), self.raw(b));
         let is_easy = width <= NARROW || a.value().and(b.value()).is_some();
         let narrower = self.pick(&[1, widths[0], widths[0]]).min(width);
-        let (wider, low) = (widths[1], self.random.u32(..=width - narrower));
+        let wider = self
+            .pick(&[widths[1], widths[1], widths[1] + 1])
+            .clamp(width, MAX_WIDTH);
+        let low = self.random.u32(..=width - narrower) * self.random.u32(..2);
         let binary = |op, raw: fn(&BV, BV) -> BV| (a.binary(op, b), raw(&x, y.clone()));
         // Twice the width holds every exact result.
         let overflows = |operation, extend: fn(&BV, u32) -> BV, raw: fn(&BV, BV) -> BV| {
@@ -139,7 +120,7 @@ impl Case<'_> {
             let fits = extend(&raw(&x, y.clone()), width).eq(exact);
             (a.overflows(operation, b), bit(fits.not()))
         };
-        match self.random.u8(..40) {
+        match self.random.u8(..43) {
             0 | 1 => (a + b, x.bvadd(y)),
             2 => (a - b, x.bvsub(y)),
             3 | 4 if is_easy => (a * b, x.bvmul(y)),
@@ -168,19 +149,23 @@ impl Case<'_> {
                 let raw = self.holds(condition).ite(&y, &self.raw(other));
                 (condition.select(b, other), raw)
             }
-            28 => (a.extract(low, narrower), x.extract(low + narrower - 1, low)),
+            28 | 42 => (a.extract(low, narrower), x.extract(low + narrower - 1, low)),
             29 => (a.resize(narrower), x.extract(narrower - 1, 0)),
             30 => (a.resize(wider), x.zero_ext(wider - width)),
-            31 | 32 => {
-                let wider = self.pick(&widths).max(width);
-                (a.resize_signed(wider), x.sign_ext(wider - width))
+            31 | 32 | 40 => (a.resize_signed(wider), x.sign_ext(wider - width)),
+            41 => {
+                let parts = [(); 3].map(|()| self.operand(1));
+                let [p, q, r] = parts.map(|it| self.holds(it));
+                let [a, b, c] = parts;
+                (Term::all([a, b, !(a & c)]), bit(&p & q & (p & r).not()))
             }
             33 if width < wider => {
                 let high = self.second_operand(wider - width);
                 (Term::concat([high, a]), self.raw(high).concat(x))
             }
             // Pieces of one value, which are neighbours or overlap.
-            34 if low > 0 && !a.has(Taint::MAYBE_UNDEF) => {
+            34 if narrower < width => {
+                let low = narrower;
                 let start = self.random.u32(..=1);
                 let pieces = [a.extract(low, width - low), a.extract(start, low)];
                 let raw = x

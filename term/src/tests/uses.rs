@@ -9,18 +9,15 @@ pub(super) fn check(case: &mut Case) {
     for width in [case.pick(&[1, widths[1]]), widths[0], widths[1]] {
         case.unknown(Role::MaybeUndef, width);
     }
-    let mut built = Vec::new();
-    for _ in 0..12 {
-        let pool = case.pool.clone();
+    let (one, other) = (case.operand(widths[0]), case.operand(widths[1]));
+    let mut built = vec![Term::concat([one, other])];
+    built.extend((0..8).map(|_| {
         let (term, _) = case.operation(widths);
-        // Most operations on sets would soon use them all up.
-        if !term.has(Taint::MAYBE_UNDEF) {
-            case.pool = pool;
-            continue;
-        }
-        case.keep(term);
-        built.push(term);
-    }
+        case.pool
+            .extend(term.has(Taint::MAYBE_UNDEF).then_some(term));
+        term
+    }));
+    built.retain(|it| it.has(Taint::MAYBE_UNDEF));
     built.dedup();
     for &term in &built {
         let whole = Term::intern(Op::Use(3), term.sort(), &[term]);
