@@ -24,7 +24,6 @@ mod counterexample;
 mod decide;
 mod kernel;
 pub mod lint;
-pub mod llvm;
 mod lockstep;
 mod options;
 mod prove;

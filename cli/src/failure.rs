@@ -5,14 +5,11 @@ use std::env;
 
 use relive_ir::ParseError;
 use relive_litmus::HeaderError;
+use relive_pipeline::{Status, output};
+use relive_report::notes;
 use relive_rules::RuleError;
 use relive_spec::model::ModelError;
 use serde::Serialize;
-
-use crate::output;
-use crate::report::barred;
-use crate::status::Status;
-use crate::style::{BAD, HEADING};
 
 #[derive(Serialize)]
 struct JsonError {
@@ -36,10 +33,7 @@ pub(crate) fn report(error: &anyhow::Error) -> Status {
         output::note(error.render(true));
         Some(error.line())
     } else {
-        let message = barred(&format!("{error:#}"));
-        output::note(format_args!(
-            "{BAD}error{BAD:#}{HEADING}: {message}{HEADING:#}"
-        ));
+        notes::error(error);
         None
     };
     finish(format!("{error:#}"), line)

@@ -1,28 +1,15 @@
 //! Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone.
 
-mod case;
 mod commands;
-mod defuse;
-mod exports;
 mod failure;
-mod input;
-mod interrupt;
 mod options;
-mod output;
-mod passes;
-mod report;
-mod reproducer;
 mod rules;
-mod runner;
-mod status;
-mod style;
-mod symbols;
-mod toolchain;
 
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use clap::Parser;
+use relive_pipeline::Status;
 
 use crate::commands::Command;
 
@@ -35,9 +22,16 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{} (Z3 {z3})", env!("CARGO_PKG_VERSION"))
 });
 
+const STATUSES: &str = "\
+Exit status:
+  0  all proved, as expected, clean or found
+  1  something refuted, unexpected or flagged
+  2  bad usage or input
+  3  nothing refuted, but something bounded, unknown or not found, or nothing checked at all";
+
 /// Proves or refutes transformations of LLVM IR that involve lifetime markers, coroutines and readnone
 #[derive(Parser)]
-#[command(name = "relive", version = VERSION.as_str(), after_help = status::HELP)]
+#[command(name = "relive", version = VERSION.as_str(), after_help = STATUSES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -49,7 +43,12 @@ fn main() -> ExitCode {
         Ok(cli) => cli.command.run().unwrap_or_else(|e| failure::report(&e)),
         Err(usage) => failure::report_usage(&usage),
     };
-    status.into()
+    ExitCode::from(match status {
+        Status::Success => 0,
+        Status::Refuted => 1,
+        Status::BadInput => 2,
+        Status::Inconclusive => 3,
+    })
 }
 
 #[cfg(test)]

@@ -1,8 +1,14 @@
 //! Options that several commands share. Each is a group to `#[command(flatten)]`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
 use clap::{Args, ValueEnum};
+use relive_checker::Options;
+use relive_pipeline::llvm::ClangChoice;
+use relive_pipeline::passes::Gate;
+use relive_report::Format;
 use relive_spec::model::{Model, ModelError};
 
 #[derive(Args)]
@@ -28,6 +34,67 @@ impl ModelOption {
     }
 }
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// `--timeout` and `--step-limit`.
+#[derive(clap::Args)]
+pub(crate) struct Limits {
+    /// The time allowed for each check, after which its verdict is `unknown` [default: 30, or no
+    /// limit with --step-limit]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The work allowed for each check, which unlike time is the same on every machine
+    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
+    step_limit: Option<u64>,
+}
+
+impl Limits {
+    pub(crate) fn options(&self, model: &Model) -> Options {
+        let mut options = Options::new(model.clone());
+        // A time-out would make verdicts depend on the machine again.
+        let default = self.step_limit.is_none().then_some(DEFAULT_TIMEOUT);
+        options.timeout = self.timeout.or(default);
+        options.step_limit = self.step_limit;
+        options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ClangOptions {
+    /// The compiler for C and C++ files [default: the clang of the same version of LLVM]
+    #[arg(long, value_name = "CLANG")]
+    clang: Option<PathBuf>,
+    /// Hand a flag to clang, such as -fno-exceptions; may be repeated
+    #[arg(long = "clang-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    flags: Vec<String>,
+}
+
+impl ClangOptions {
+    pub(crate) fn choice(&self) -> ClangChoice {
+        ClangChoice {
+            program: self.clang.clone(),
+            flags: self.flags.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct GateOptions {
+    /// Pass only if exactly the steps that this file lists are not proved
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Write what is not proved to the baseline
+    #[arg(long, requires = "baseline")]
+    update_baseline: bool,
+}
+
+impl GateOptions {
+    pub(crate) fn open(&self, model: &str) -> anyhow::Result<Gate> {
+        Gate::open(self.baseline.as_deref(), self.update_baseline, model)
+    }
+}
+
 /// A day. Solvers count milliseconds in 32 bits, and a deadline must not overflow the clock.
 const MAX_TIMEOUT: f64 = 86_400.0;
 
@@ -46,13 +113,6 @@ pub(crate) struct FormatOption<F: ValueEnum + Send + Sync + 'static = Format> {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     pub(crate) format: F,
-}
-
-/// The formats that every command has.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    Text,
-    Json,
 }
 
 #[cfg(test)]

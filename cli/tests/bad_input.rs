@@ -1,9 +1,8 @@
 //! Untidy, broken and huge input, end to end.
 
-mod support;
-
 use relive_ir::limits;
-use support::{Run, relive, relive_with_input};
+
+use crate::support::{Run, relive, relive_with_input};
 
 const TEST: &str = "; EXPECT: langref refuted
 ; EXPECT: undef-store proved

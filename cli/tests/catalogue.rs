@@ -1,14 +1,13 @@
 //! Runs the whole litmus catalogue, and pins the report of each refutation.
 
-mod support;
-
 use std::path::Path;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use relive_litmus::Header;
-use support::relive;
 use walkdir::WalkDir;
+
+use crate::support::relive;
 
 /// Long enough that a loaded machine gives the same verdicts.
 const TIMEOUT: &str = "600";

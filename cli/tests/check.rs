@@ -1,11 +1,10 @@
 //! `relive check`: the forms of its input, its exit statuses and its JSON.
 
-mod support;
-
 use std::fs;
 
 use serde_json::json;
-use support::{Run, relive, relive_with_input};
+
+use crate::support::{Run, relive, relive_with_input};
 
 const REFUTED: &str = "litmus/catalogue/semantics/store-after-end.ll";
 

@@ -1,8 +1,6 @@
 //! What all commands have in common: errors, colours and pipes.
 
-mod support;
-
-use support::{Run, command, relive};
+use crate::support::{Run, command, relive};
 
 #[test]
 fn bad_usage_exits_2_and_is_still_one_json_object() {

@@ -1,11 +1,10 @@
 //! `relive distinguish`, and the claims of the debates that it settles.
 
-mod support;
-
 use std::fs;
 
 use serde_json::Value;
-use support::{Run, command, relive};
+
+use crate::support::{Run, command, relive};
 
 fn search(args: &[&str]) -> Value {
     let run = relive(&[&["distinguish", "--format=json"], args].concat());

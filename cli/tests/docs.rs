@@ -6,15 +6,14 @@
 //! - `<!-- verdicts: MODEL... / TEST... -->`, with a line break after the slash: a table, with names
 //!   relative to `litmus/catalogue`.
 
-mod support;
-
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use support::relive;
 use walkdir::WalkDir;
+
+use crate::support::relive;
 
 const END: &str = "<!-- end -->";
 

@@ -1,12 +1,12 @@
 //! `relive frame` and `relive frame-survey`, and how commands read their input.
 
-mod support;
-
 use serde_json::json;
-use support::{relive, relive_with_input};
 
-const LOOPS: &str = "spec/tests/frame/miscompiled/value-crosses-suspend-via-two-back-edges.ll";
-const RESTART: &str = "spec/tests/frame/miscompiled/escaped-address-changes-across-loop-suspend.ll";
+use crate::support::{relive, relive_with_input};
+
+const LOOPS: &str = "frame/tests/frame/miscompiled/value-crosses-suspend-via-two-back-edges.ll";
+const RESTART: &str =
+    "frame/tests/frame/miscompiled/escaped-address-changes-across-loop-suspend.ll";
 
 const FRAGMENT: &str = "\
 define void @f(i32 %\"odd\\0Aname\") {

@@ -1,12 +1,11 @@
 //! `relive lint`.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
-use support::{relive, relive_with_input};
+
+use crate::support::{relive, relive_with_input};
 
 /// The line and the check of each finding, once all paths are covered.
 fn findings(file: &str, options: &[&str]) -> Vec<(u64, String)> {

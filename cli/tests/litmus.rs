@@ -1,12 +1,11 @@
 //! `relive test`, `compare` and `explain`.
 
-mod support;
-
 use std::fs;
 
 use relive_spec::Rule;
 use serde_json::json;
-use support::{Run, relive};
+
+use crate::support::{Run, relive};
 
 const PAIR: &str = "define i8 @src() {\n  ret i8 1\n}\ndefine i8 @tgt() {\n  ret i8 2\n}\n";
 

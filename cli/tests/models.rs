@@ -1,11 +1,10 @@
 //! `relive models`.
 
-mod support;
-
 use std::fs;
 
 use serde_json::json;
-use support::relive;
+
+use crate::support::relive;
 
 #[test]
 fn a_printed_model_can_be_edited_and_compared_with_the_original() {

@@ -1,13 +1,12 @@
 //! Markdown, SVG and HTML reports. The pages are tested in headless Chromium.
 
-mod support;
-
 use std::process::Command;
 use std::{env, fs};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
-use support::{Run, command, relive};
+
+use crate::support::{Run, command, relive};
 
 const REFUTED: &str = "litmus/catalogue/semantics/store-after-end.ll";
 const HOSTILE: &str = "cli/tests/reports/hostile-names.ll";

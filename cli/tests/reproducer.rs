@@ -1,13 +1,12 @@
 //! `relive check --reproducer`, with real clang.
 
-mod support;
-
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use rayon::prelude::*;
-use support::{Run, relive, relive_with_input};
+
+use crate::support::{Run, relive, relive_with_input};
 
 fn has_clang() -> bool {
     let skipped = env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();

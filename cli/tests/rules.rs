@@ -1,12 +1,11 @@
 //! `relive rules verify`, as an author and as CI use it.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 
-use support::{Run, command, relive};
 use tempfile::TempDir;
+
+use crate::support::{Run, command, relive};
 
 const WRONG: &str = "rule drop-start { start %a => nothing }";
 const RIGHT: &str = "rule drop-end { end %a => nothing where plain }";

@@ -1,9 +1,8 @@
 //! `relive run`.
 
-mod support;
-
 use serde_json::{Value, json};
-use support::{Run, relive, relive_with_input};
+
+use crate::support::{Run, relive, relive_with_input};
 
 const COUNTER: &str = "docs/examples/counter.ll";
 

@@ -1,12 +1,11 @@
 //! `relive derive` and `relive explore`.
 
-mod support;
-
 use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
-use support::{Run, relive, relive_with_input};
+
+use crate::support::{Run, relive, relive_with_input};
 
 fn litmus(name: &str) -> String {
     format!("litmus/catalogue/{name}.ll")

@@ -1,6 +1,6 @@
 //! Seeded fuzzing: a damaged rule file is either read, or refused with a message at one of its lines.
 //!
-//! `RELIVE_CAMPAIGN_SECONDS=600 cargo test -p relive-rules --test fuzz -- --nocapture` runs it for that long.
+//! `RELIVE_CAMPAIGN_SECONDS=600 cargo test -p relive-rules fuzz:: -- --nocapture` runs it for that long.
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -1,6 +1,5 @@
 //! An executable semantics of LLVM's lifetime markers, coroutines and readnone.
 
-pub mod frame;
 // The checker is built on this module. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod machine;

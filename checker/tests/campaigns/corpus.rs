@@ -1,7 +1,7 @@
 //! What `opt` does to the programs of the corpus.
 
-use relive_checker::llvm::{Opt, Step, Tool};
 use relive_ir::Module;
+use relive_pipeline::llvm::{Opt, Step, Tool};
 
 use crate::litmus_folder;
 

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use relive_checker::Verdict;
-use relive_checker::llvm::Step;
 use relive_ir::{Attribute, Instruction, Module, Op, Operand};
+use relive_pipeline::llvm::Step;
 use relive_spec::model::Model;
 use relive_spec::run::{Action, Ending, Execution, Move, Observation, Scenario, run};
 use relive_spec::trace::Datum;

@@ -1,23 +1,19 @@
 //! `relive check`.
 
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use relive_litmus::Pair;
+use relive_pipeline::case::Case;
+use relive_pipeline::output::{self, printable};
+use relive_pipeline::{Status, runner};
+use relive_report::{Checked, Detail, Report, ReportFormat, notes, reproducer};
+use relive_spec::model::Model;
 
-use crate::case::Case;
-use crate::defuse::Spelling;
-use crate::input::Source;
-use crate::options::{FormatOption, ModelOption};
-use crate::report::printable;
-use crate::report::{Checked, Detail, Readings, Report, ReportFormat};
-use crate::runner::{self, Limits};
-use crate::status::Status;
-use crate::{output, reproducer, style::DOUBTFUL};
+use crate::options::{FormatOption, Limits, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,9 +79,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             1 => "expected functions @src and @tgt, a diff that changes IR, or two files",
             _ => "the two files define no function of the same name",
         };
-        output::note(format_args!(
-            "{DOUBTFUL}nothing to check{DOUBTFUL:#}: {hint}"
-        ));
+        notes::doubt("nothing to check", hint);
     }
     if let Some(folder) = &args.reproducer {
         write_reproducers(folder, &case, &results)?;
@@ -115,22 +109,18 @@ fn read(args: &Args) -> Result<Case> {
         "name a file to check, or `-` to paste one; `relive check --help` has examples"
     );
     let first = args.first.as_deref().unwrap_or(standard_input);
-    let function = args.function.as_deref();
-    let Some(second) = &args.second else {
-        return Case::from_file(Source::read(first)?, function);
-    };
+    let second = args.second.as_deref();
     ensure!(
-        first != standard_input || second != standard_input,
+        first != standard_input || second != Some(standard_input),
         "only one of the two files can be standard input"
     );
-    Case::from_files(Source::read(first)?, Source::read(second)?, function)
+    Case::read(first, second, args.function.as_deref())
 }
 
 fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
     let model = args.model.load()?;
     if let Some(folder) = &args.emit_smt {
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create `{}`", folder.display()))?;
+        output::create_folder(folder)?;
     }
     let format = args.format.format;
     let pairs: Vec<_> = case.pairs().into_iter().enumerate().collect();
@@ -147,8 +137,9 @@ fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
     if matches!(format, Format::Markdown | Format::Html) {
         for (checked, &(_, pair)) in results.iter_mut().zip(&pairs) {
             if pairs.len() == 1 || checked.counterexample().is_some() {
-                let check = |models: &[_]| runner::under_each(pair, models, &args.limits);
-                checked.readings = Some(Readings::of(checked, check)?);
+                let check =
+                    |model: &Model| runner::check(pair, &args.limits.options(model)).verdict;
+                checked.add_readings(|models| runner::map(models, check))?;
             }
         }
     }
@@ -198,19 +189,7 @@ fn print(args: &Args, report: &Report) -> Result<()> {
         Format::Json => ReportFormat::Json,
         Format::Markdown => ReportFormat::Markdown,
         Format::Html => ReportFormat::Html,
-        Format::Svg => {
-            let refuted = report
-                .results
-                .iter()
-                .find(|it| it.counterexample().is_some());
-            for assumed in &report.assumptions {
-                output::note(format_args!("assumed: {assumed}"));
-            }
-            return match refuted.or(report.results.first()) {
-                Some(checked) => output::document(&checked.to_svg(detail), Spelling::Markup),
-                None => Ok(()),
-            };
-        }
+        Format::Svg => return report.print_svg(detail),
     };
     report.print(format, detail)
 }

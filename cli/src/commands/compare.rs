@@ -5,18 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use itertools::Itertools;
 use relive_checker::Verdict;
+use relive_pipeline::case::{self, Case};
+use relive_pipeline::input::Source;
+use relive_pipeline::{Status, runner};
+use relive_report::{Checked, Matrix, MatrixRow, ReportFormat, notes};
 use relive_rules::gate::{self, Instances};
 use relive_rules::{Catalogue, Rule};
 use relive_spec::model::Model;
 
-use crate::case::{self, Case};
-use crate::input::Source;
-use crate::options::FormatOption;
-use crate::output;
-use crate::report::{Checked, Matrix, MatrixRow, ReportFormat, printable};
-use crate::runner::{self, Limits};
-use crate::status::Status;
-use crate::style::{DOUBTFUL, FAINT};
+use crate::options::{FormatOption, Limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,10 +72,9 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         .map(|file| Case::from_file(file, None));
     let cases: Vec<_> = cases.try_collect()?;
     for assumed in cases.iter().flat_map(Case::assumptions) {
-        let assumed = printable(&assumed.to_string());
-        output::note(format_args!("{FAINT}assumed: {assumed}{FAINT:#}"));
+        notes::aside(&format!("assumed: {assumed}"));
     }
-    cases.iter().for_each(Case::note_gaps);
+    cases.iter().for_each(notes::gaps);
     let empty = cases.iter().filter(|case| case.pairs().is_empty()).count();
 
     let mut rows = test_rows(args, &cases, &models)?;
@@ -91,9 +87,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         models,
     };
     if matrix.rows.is_empty() {
-        output::note(format_args!(
-            "{DOUBTFUL}no file with @src and @tgt found{DOUBTFUL:#}"
-        ));
+        notes::doubt("no file with @src and @tgt found", "");
     }
     matrix.print(args.format.format)?;
     let status = |cell: &Checked| match cell.verdict() {

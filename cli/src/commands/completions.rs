@@ -3,9 +3,9 @@
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use relive_pipeline::{Status, output};
 
-use crate::status::Status;
-use crate::{Cli, output};
+use crate::Cli;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,18 +2,11 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use itertools::Itertools;
-use relive_litmus::{Coverage, Distinction, Edit, Expected, Search, Witness};
+use relive_litmus::{Edit, Search};
+use relive_pipeline::Status;
 use relive_spec::model::Model;
-use serde_json::json;
 
-use crate::defuse::Spelling;
-use crate::options::{Format, FormatOption};
-use crate::output;
-use crate::report::printable;
-use crate::runner::Limits;
-use crate::status::Status;
-use crate::style::DOUBTFUL;
+use crate::options::{FormatOption, Limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,90 +72,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     search.timeout = limits.timeout;
     search.step_limit = limits.step_limit.or(search.step_limit);
 
-    let mut object = json!({
-        "models": models.map(|model| &model.name),
-        "keys": models[0].differences(models[1]).iter().map(|key| key.name()).collect_vec(),
-    });
-    let (answer, coverage) = match relive_litmus::distinguish(models, &search) {
-        Distinction::Found(witness, coverage) => {
-            object["proved_by"] = json!(models[1 - witness.refuted_by].name);
-            object["refuted_by"] = json!(models[witness.refuted_by].name);
-            object["kind"] = json!(witness.counterexample.kind.name());
-            (
-                Ok(litmus(args, models, &witness, &coverage)?),
-                Some(coverage),
-            )
-        }
-        Distinction::NotFound(coverage) => (Err(not_found(&coverage)), Some(coverage)),
-        Distinction::Impossible(why) => {
-            let reason = format!("no test can tell these models apart: {why}");
-            (Err(reason), None)
-        }
-    };
-    if let Some(coverage) = coverage {
-        object["searched"] = json!({
-            "statements": coverage.statements,
-            "size": coverage.size,
-            "tried": coverage.tried,
-            "undecided": coverage.undecided,
-        });
-    }
-    match &answer {
-        Ok(litmus) => object["litmus"] = json!(litmus),
-        Err(reason) => object["reason"] = json!(reason),
-    }
-    match (args.format.format, &answer) {
-        (Format::Json, _) => output::json(&object)?,
-        (Format::Text, Ok(litmus)) => output::document(litmus, Spelling::Ir)?,
-        (Format::Text, Err(reason)) => {
-            output::text(|out| writeln!(out, "{DOUBTFUL}not found{DOUBTFUL:#}: {reason}"))?;
-        }
-    }
-    Ok(answer.map_or(Status::Inconclusive, |_| Status::Success))
-}
-
-fn litmus(
-    args: &Args,
-    models: [&Model; 2],
-    witness: &Witness,
-    coverage: &Coverage,
-) -> Result<String> {
-    let [strict, lenient] = [witness.refuted_by, 1 - witness.refuted_by];
-    let description = format!(
-        "The target {}. That is legal under {}; under {} it breaks [{}]. \
-         Found at size {}, on try {}{}.",
-        witness.edit,
-        printable(&models[lenient].name),
-        printable(&models[strict].name),
-        witness.counterexample.rule,
-        coverage.size,
-        coverage.tried,
-        undecided(coverage),
-    );
-    let verdict = |index| match index == strict {
-        true => Expected::Refuted,
-        false => Expected::Proved,
-    };
-    let expectations = [(&*args.first, verdict(0)), (&*args.second, verdict(1))];
-    let pair = witness.transformation.pairs()[0];
-    let description = textwrap::fill(&description, 98);
-    Ok(relive_litmus::write(pair, &description, &expectations)?)
-}
-
-fn not_found(coverage: &Coverage) -> String {
-    format!(
-        "tried all {} transformations of size {} or less{}, made of: {}. A larger one may exist; \
-         --max-size searches further",
-        coverage.tried,
-        coverage.size,
-        undecided(coverage),
-        coverage.statements.join(", "),
-    )
-}
-
-fn undecided(coverage: &Coverage) -> String {
-    match coverage.undecided {
-        0 => String::new(),
-        count => format!(" ({count} had no verdict)"),
-    }
+    let distinction = relive_litmus::distinguish(models, &search);
+    let given = [&*args.first, &*args.second];
+    relive_report::distinguish::print(models, given, distinction, args.format.format)
 }

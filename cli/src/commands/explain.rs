@@ -1,20 +1,16 @@
 //! `relive explain`.
 
-use std::io::{self, Write};
-
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use relive_litmus::Entry;
+use relive_pipeline::output::printable;
+use relive_pipeline::{Status, runner};
+use relive_report::Checked;
+use relive_report::explain::{self, Example};
 use relive_spec::Rule;
-use relive_spec::model::{Key, Model};
-use serde_json::{Value, json};
+use relive_spec::model::Model;
 
-use crate::options::{Format, FormatOption};
-use crate::output;
-use crate::report::{Checked, Detail, printable, text};
-use crate::runner::{self, Limits};
-use crate::status::Status;
-use crate::style::{FAINT, HEADING, NAME};
+use crate::options::{FormatOption, Limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,42 +30,15 @@ pub(crate) struct Args {
     format: FormatOption,
 }
 
-struct Example {
-    entry: Entry,
-    /// Under `langref` and, if a key changes the rule, with each other value of that key.
-    results: Vec<Checked>,
-}
-
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let Some(name) = &args.rule else {
-        match args.format.format {
-            Format::Json => {
-                let rules = Rule::ALL.iter().map(|&rule| rule_json(rule));
-                output::json(&json!({"rules": Value::from_iter(rules)}))
-            }
-            Format::Text => output::text(write_list),
-        }?;
+        explain::print_list(args.format.format)?;
         return Ok(Status::Success);
     };
     let rule = find(name)?;
     let example = Entry::illustrating(rule).map(|entry| run_example(args, rule, entry));
     let example = example.transpose()?;
-    match args.format.format {
-        Format::Json => {
-            let mut object = rule_json(rule);
-            if let Some(Example { entry, results }) = &example {
-                object["example"] = json!({"file": entry.path, "litmus": entry.text});
-                object["results"] = json!(results);
-            }
-            output::json(&object)
-        }
-        Format::Text => output::text(|out| {
-            write_rule(out, rule)?;
-            example
-                .iter()
-                .try_for_each(|it| write_example(out, rule, it))
-        }),
-    }?;
+    explain::print(rule, example.as_ref(), args.format.format)?;
     Ok(Status::Success)
 }
 
@@ -88,13 +57,9 @@ fn find(name: &str) -> Result<Rule> {
     bail!("there is no rule `{name}`; try {related}")
 }
 
-fn key_of(rule: Rule) -> Option<Key> {
-    rule.model_key()?.parse().ok()
-}
-
 fn run_example(args: &Args, rule: Rule, entry: Entry) -> Result<Example> {
     let mut models = vec![Model::langref()];
-    if let Some(key) = key_of(rule) {
+    if let Some(key) = explain::key_of(rule) {
         for value in &key.values()[1..] {
             let mut model = Model::langref();
             model.set(key, value)?;
@@ -109,75 +74,4 @@ fn run_example(args: &Args, rule: Rule, entry: Entry) -> Result<Example> {
         Checked::new(pair.name(), model, outcome).titled(entry.path.trim_end_matches(".ll"))
     })?;
     Ok(Example { entry, results })
-}
-
-fn rule_json(rule: Rule) -> Value {
-    json!({"name": rule.name(), "statement": rule.statement(), "key": rule.model_key()})
-}
-
-fn write_list(out: &mut dyn Write) -> io::Result<()> {
-    let width = Rule::ALL
-        .iter()
-        .map(|rule| rule.name().len())
-        .max()
-        .unwrap_or(0);
-    for rule in Rule::ALL {
-        writeln!(
-            out,
-            "{NAME}{:width$}{NAME:#}  {}",
-            rule.name(),
-            rule.statement()
-        )?;
-    }
-    Ok(())
-}
-
-fn write_rule(out: &mut dyn Write, rule: Rule) -> io::Result<()> {
-    writeln!(out, "{HEADING}[{rule}]{HEADING:#}")?;
-    text::paragraph(out, "  ", rule.statement())?;
-    let Some(key) = key_of(rule) else {
-        return writeln!(out, "\nThis rule is the same in every model.");
-    };
-    writeln!(out, "\n{HEADING}{key}{HEADING:#}: {}", key.question())?;
-    let values: Vec<_> = key
-        .values()
-        .iter()
-        .map(|it| (it, key.toml_value(it)))
-        .collect();
-    let width = values
-        .iter()
-        .map(|(_, spelled)| spelled.len())
-        .max()
-        .unwrap_or(0);
-    for (value, spelled) in values {
-        let models = Model::built_in().iter().filter(|it| it.get(key) == *value);
-        let models = match models.map(|model| &model.name).join(", ") {
-            none if none.is_empty() => "no built-in model".to_owned(),
-            names => names,
-        };
-        writeln!(out, "  {NAME}{spelled:width$}{NAME:#}  {models}")?;
-    }
-    Ok(())
-}
-
-fn write_example(out: &mut dyn Write, rule: Rule, example: &Example) -> io::Result<()> {
-    writeln!(out, "\n{HEADING}Example{HEADING:#}: {}", example.entry.path)?;
-    for (number, line) in (1..).zip(example.entry.text.lines()) {
-        let gap = if line.is_empty() { "" } else { "  " };
-        writeln!(out, "{FAINT}{number:4}{FAINT:#}{gap}{line}")?;
-    }
-    writeln!(out)?;
-    // One counterexample is enough: one that cites the rule, if there is such a one.
-    let refuted = example.results.iter().enumerate();
-    let refuted =
-        refuted.filter_map(|(index, it)| Some((it.counterexample()?.rule != rule, index)));
-    let told = refuted.min().map(|(_, index)| index);
-    for (index, checked) in example.results.iter().enumerate() {
-        if told != Some(index) {
-            text::headline(out, checked)?;
-        }
-    }
-    told.map_or(Ok(()), |index| {
-        text::result(out, &example.results[index], Detail::Brief)
-    })
 }

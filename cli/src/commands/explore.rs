@@ -6,18 +6,16 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use relive_checker::{Subject, Verdict};
 use relive_ir::Module;
+use relive_pipeline::Status;
+use relive_pipeline::input::Source;
+use relive_pipeline::output::{self, printable};
+use relive_report::notes;
+use relive_report::search::{self, Attempt};
 use relive_rules::Catalogue;
-use relive_rules::search::{Cost, Exploration};
-use serde_json::json;
+use relive_rules::search::Cost;
 
-use crate::defuse::Spelling;
-use crate::input::Source;
-use crate::options::{Format, FormatOption};
-use crate::output;
-use crate::report::{Checked, Detail, printable, text};
-use crate::rules::{SearchOptions, chain};
-use crate::status::Status;
-use crate::style::{BAD, DOUBTFUL};
+use crate::options::FormatOption;
+use crate::rules::SearchOptions;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,7 +71,7 @@ impl Goal {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let catalogue = args.search.catalogue()?;
     let file = Source::read(&args.file)?;
-    let module = file.parse()?;
+    let module = notes::parse(&file)?;
     let asked = args
         .function
         .as_deref()
@@ -108,7 +106,6 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     }
 }
 
-/// Prints the module with each function that got better, if the checker proves it.
 fn optimize(
     args: &Args,
     catalogue: &Catalogue,
@@ -122,157 +119,31 @@ fn optimize(
             .map(|&subject| search.explore(subject, cost))
             .collect_vec()
     })?;
-    let mut best = module.clone();
-    let (mut results, mut skipped, mut comments) = (Vec::new(), Vec::new(), Vec::new());
-    for (&subject, exploration) in subjects.iter().zip(explored) {
-        let name = subject.function().name.as_str();
-        let Exploration {
-            steps,
-            module,
-            outcome,
-            unconfirmed,
-            before,
-            after,
-            stop,
-            size,
-            ..
-        } = match exploration {
-            Ok(exploration) => exploration,
-            Err(inexpressible) => {
-                comments.push(inexpressible.to_string());
-                skipped.push(json!({"name": name, "reason": inexpressible.to_string()}));
-                continue;
-            }
-        };
-        let rules = steps.iter().map(|step| step.rule).chain(unconfirmed);
-        let rules = rules.map(|rule| rule.name()).join(", ");
-        let verdict = outcome.verdict.name();
-        comments.push(match &outcome.verdict {
-            _ if rules.is_empty() => format!(
-                "@{name}: nothing better than its {before} {unit} was found; against itself it is `{verdict}`."
-            ),
-            Verdict::Proved => format!(
-                "@{name}: from {before} to {after} {unit}, proved under {}, by {rules}.",
-                model.name
-            ),
-            _ => format!("@{name} is left as it was: the check of the result of {rules} is `{verdict}`."),
-        });
-        comments.extend(
-            outcome
-                .warnings
-                .iter()
-                .map(|it| format!("  Warning: {it}.")),
-        );
-        comments.push(format!("  {}", chain::why_stopped(stop, size)));
-        if outcome.verdict == Verdict::Proved {
-            let changed = module
-                .functions
-                .values()
-                .filter(|it| it.name == name || best.function(&it.name).is_none());
-            changed
-                .cloned()
-                .collect_vec()
-                .into_iter()
-                .for_each(|function| best.insert_function(function));
-        }
-        let checked = Checked::new(name, &model, outcome)
-            .with("before", before)
-            .with("after", after)
-            .with(
-                "steps",
-                steps
-                    .iter()
-                    .map(|step| chain::to_json(step, subject))
-                    .collect_vec(),
-            )
-            .with("search", chain::size_to_json(stop, size));
-        comments.extend(checked.reason().map(|reason| format!("  {reason}")));
-        results.push(checked);
-    }
-    match args.format.format {
-        Format::Json => {
-            output::json(&json!({"results": results, "skipped": skipped, "ir": best.to_string()}))
-        }
-        Format::Text => {
-            let comments = comments
-                .iter()
-                .map(|comment| format!("; {}\n", printable(comment)))
-                .join("");
-            output::document(&format!("{comments}\n{best}"), Spelling::Ir)
-        }
-    }?;
-    Ok(results
-        .iter()
-        .map(Checked::status)
-        .chain(skipped.iter().map(|_| Status::Inconclusive))
-        .collect())
+    let explored = subjects.iter().copied().zip(explored);
+    search::print_best(module, explored, &model, unit, args.format.format)
 }
 
 /// Prints the first miscompilation. Finding none proves nothing.
 fn miscompile(args: &Args, catalogue: &Catalogue, subjects: &[Subject<'_>]) -> Result<Status> {
     let (cost, _) = args.cost.cost_and_unit();
-    let mut reasons = Vec::new();
+    let mut attempts = Vec::new();
     for &subject in subjects {
-        let name = subject.function().name.as_str();
-        let found = match args
+        let attempt: Attempt<'_> = args
             .search
-            .run(catalogue, |search| search.miscompile(subject, cost))?
-        {
+            .run(catalogue, |it| it.miscompile(subject, cost))?;
+        let found = match attempt {
             Ok(Ok(found)) if matches!(found.outcome.verdict, Verdict::Refuted { .. }) => found,
-            Ok(Ok(found)) => {
-                let verdict = found.outcome.verdict.name();
-                reasons.push(format!(
-                    "@{name}: the last check of a candidate is `{verdict}`."
-                ));
-                continue;
-            }
-            Ok(Err((stop, size))) => {
-                reasons.push(format!("@{name}: {}", chain::why_stopped(stop, size)));
-                continue;
-            }
-            Err(inexpressible) => {
-                reasons.push(inexpressible.to_string());
+            failed => {
+                attempts.push((subject, failed));
                 continue;
             }
         };
         args.save
             .iter()
             .try_for_each(|path| output::write_file(path, &found.litmus))?;
-        let checked = Checked::new(name, &found.model, found.outcome.clone());
-        match args.format.format {
-            Format::Json => {
-                let steps = found.steps.iter().map(|(step, model)| {
-                    let mut object = chain::to_json(step, subject);
-                    object["proved_under"] = model.name.as_str().into();
-                    object
-                });
-                output::json(
-                    &json!({"steps": steps.collect_vec(), "litmus": found.litmus, "results": [checked]}),
-                )
-            }
-            Format::Text => output::text(|out| {
-                let steps = found
-                    .steps
-                    .iter()
-                    .map(|(step, model)| (step, format!(" (proved under {})", model.name)));
-                chain::write(out, subject, steps)?;
-                text::result(out, &checked, Detail::Brief)?;
-                writeln!(
-                    out,
-                    "{BAD}miscompiled{BAD:#}: some model allows each step, and every model refutes the result"
-                )
-            }),
-        }?;
+        search::print_miscompilation(subject, &found, args.format.format)?;
         return Ok(Status::Refuted);
     }
-    match args.format.format {
-        Format::Json => output::json(&json!({"steps": [], "reason": reasons.join(" ")})),
-        Format::Text => output::text(|out| {
-            writeln!(out, "{DOUBTFUL}no miscompilation found{DOUBTFUL:#}")?;
-            reasons
-                .iter()
-                .try_for_each(|reason| writeln!(out, "  {}", printable(reason)))
-        }),
-    }?;
+    search::print_no_miscompilation(&attempts, args.format.format)?;
     Ok(Status::Inconclusive)
 }

@@ -1,23 +1,19 @@
 //! `relive frame`.
 
-mod report;
-mod text;
-
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
+use relive_frame::llvm::{Algorithm, Dataflow, Order};
+use relive_frame::{Detail, Frame, NoFrame};
 use relive_ir::{Function, Module};
-use relive_spec::frame::llvm::{Algorithm, Dataflow, Order};
-use relive_spec::frame::{Detail, Frame, NoFrame};
-use serde::Serialize;
+use relive_pipeline::Status;
+use relive_pipeline::input::Source;
+use relive_report::frame::Report;
+use relive_report::notes;
 
-use self::report::{FunctionReport, Report, Unknown};
-use crate::input::Source;
-use crate::options::{Format, FormatOption, ModelOption};
-use crate::output;
-use crate::status::Status;
+use crate::options::{FormatOption, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,8 +62,7 @@ struct LlvmOptions {
     sets: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Analysis {
     /// The definition by paths
     Paths,
@@ -124,7 +119,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     };
     let model = args.model.load()?;
     // Freeing a large module takes a tenth of the run, and the process is about to end.
-    let module = ManuallyDrop::new(Source::read(&args.file)?.parse()?);
+    let module = ManuallyDrop::new(notes::parse(&Source::read(&args.file)?)?);
 
     let (mut analysed, mut unknown) = (Vec::new(), Vec::new());
     for function in chosen_functions(&module, args.function.as_deref())? {
@@ -135,25 +130,22 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
                 analysed.push((function, frame, dataflow.transpose().with_context(context)?));
             }
             Err(NoFrame::NotACoroutine) if args.function.is_none() => {}
-            Err(reason) => unknown.push(Unknown {
-                name: &function.name,
-                reason: reason.to_string(),
-            }),
+            Err(reason) => unknown.push((function, reason)),
         }
     }
-    let functions = analysed.iter().map(|(function, frame, dataflow)| {
-        FunctionReport::new(function, frame, dataflow.as_ref(), args.llvm.sets)
-    });
-    let report = Report {
-        model: &model.name,
-        analysis: args.llvm.analysis,
-        functions: functions.collect(),
-        unknown,
-    };
-    match args.format.format {
-        Format::Text => output::text(|out| text::write(out, &report))?,
-        Format::Json => output::json(&report)?,
+    let analysis = args
+        .llvm
+        .analysis
+        .to_possible_value()
+        .expect("none is hidden");
+    let mut report = Report::new(&model.name, analysis.get_name());
+    for (function, frame, dataflow) in &analysed {
+        report.add(function, frame, dataflow.as_ref(), args.llvm.sets);
     }
+    for (function, reason) in &unknown {
+        report.add_unknown(function, reason);
+    }
+    report.print(args.format.format)?;
     Ok(report.status())
 }
 

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use relive_pipeline::Status;
+use relive_pipeline::passes::{self, Findings};
+use relive_report::ReportFormat;
 
-use crate::options::FormatOption;
-use crate::passes::{self, Findings, GateOptions};
-use crate::report::ReportFormat;
-use crate::status::Status;
+use crate::options::{FormatOption, GateOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +40,6 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         Ok((name, report))
     };
     let findings = passes::merge(args.reports.iter().map(read).collect::<Result<_>>()?)?;
-    args.gate
-        .open(&findings.settings.model)?
-        .conclude(&findings, args.format.format)
+    let gate = args.gate.open(&findings.settings.model)?;
+    super::passes::conclude(gate, &findings, args.format.format)
 }

@@ -22,8 +22,7 @@ mod test;
 
 use anyhow::Result;
 use clap::Subcommand;
-
-use crate::status::Status;
+use relive_pipeline::Status;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

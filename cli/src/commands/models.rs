@@ -1,16 +1,11 @@
 //! `relive models`.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
-use relive_spec::model::{Key, Model};
-use serde_json::{Map, Value, json};
+use relive_pipeline::Status;
+use relive_report::models;
+use relive_spec::model::Model;
 
-use crate::defuse::Spelling;
-use crate::options::{Format, FormatOption};
-use crate::output;
-use crate::status::Status;
-use crate::style::{FAINT, HEADING, NAME};
+use crate::options::FormatOption;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,90 +31,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let named = args.models.iter().map(|name| Model::load(name));
     let named = named.collect::<Result<Vec<_>, _>>()?;
-    match (args.format.format, named.as_slice()) {
-        (Format::Json, _) if args.keys => output::json(&keys_json()),
-        (Format::Text, _) if args.keys => output::text(write_keys),
-        (Format::Json, []) => output::json(&models_json(Model::built_in())),
-        (Format::Json, models) => output::json(&models_json(models)),
-        (Format::Text, []) => output::text(write_built_in),
-        (Format::Text, [model]) => output::document(&model.to_toml(), Spelling::Json),
-        (Format::Text, models) => output::text(|out| write_differences(out, models)),
-    }?;
+    match args.keys {
+        true => models::print_keys(args.format.format)?,
+        false => models::print(&named, args.format.format)?,
+    }
     Ok(Status::Success)
-}
-
-fn write_built_in(out: &mut dyn Write) -> io::Result<()> {
-    let langref = Model::langref();
-    let width = widest(Model::built_in().iter().map(|model| model.name.as_str()));
-    for model in Model::built_in() {
-        let (name, description) = (&model.name, &model.description);
-        writeln!(out, "{NAME}{name:width$}{NAME:#}  {description}")?;
-        for key in model.differences(&langref) {
-            let value = key.toml_value(model.get(key));
-            writeln!(out, "{:width$}    {FAINT}{key} = {value}{FAINT:#}", "")?;
-        }
-    }
-    Ok(())
-}
-
-fn write_keys(out: &mut dyn Write) -> io::Result<()> {
-    for key in Key::all() {
-        let values: Vec<_> = key.values().iter().map(|v| key.toml_value(v)).collect();
-        writeln!(out, "{NAME}{key}{NAME:#} = {}", values.join(" | "))?;
-        writeln!(out, "    {}", key.question())?;
-    }
-    writeln!(out, "\nThe first value of each key is langref's.")
-}
-
-fn write_differences(out: &mut dyn Write, models: &[Model]) -> io::Result<()> {
-    let keys = disputed_keys(models);
-    if keys.is_empty() {
-        return writeln!(out, "These models agree on every key.");
-    }
-    let width = widest(models.iter().map(|model| model.name.as_str()));
-    for key in keys {
-        writeln!(out, "{HEADING}{key}{HEADING:#}: {}", key.question())?;
-        for model in models {
-            let value = key.toml_value(model.get(key));
-            writeln!(out, "  {NAME}{:width$}{NAME:#}  {value}", model.name)?;
-        }
-    }
-    Ok(())
-}
-
-fn disputed_keys(models: &[Model]) -> Vec<Key> {
-    Key::all()
-        .filter(|&key| models.windows(2).any(|m| m[0].get(key) != m[1].get(key)))
-        .collect()
-}
-
-fn widest<'a>(names: impl Iterator<Item = &'a str>) -> usize {
-    names.map(|name| name.chars().count()).max().unwrap_or(0)
-}
-
-fn value_json(key: Key, value: &str) -> Value {
-    if key.is_boolean() {
-        json!(value == "true")
-    } else {
-        json!(value)
-    }
-}
-
-fn keys_json() -> Value {
-    let keys = Key::all().map(|key| {
-        let values: Vec<_> = key.values().iter().map(|v| value_json(key, v)).collect();
-        json!({"name": key.name(), "question": key.question(), "values": values})
-    });
-    json!({"keys": Value::from_iter(keys)})
-}
-
-fn models_json(models: &[Model]) -> Value {
-    let entries = models.iter().map(|model| {
-        let settings: Map<_, _> = Key::all()
-            .map(|key| (key.name().to_owned(), value_json(key, model.get(key))))
-            .collect();
-        json!({"name": model.name, "description": model.description, "settings": settings})
-    });
-    let differences = disputed_keys(models).into_iter().map(Key::name);
-    json!({"models": Value::from_iter(entries), "differences": Value::from_iter(differences)})
 }

@@ -1,22 +1,15 @@
 //! `relive passes`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-use relive_checker::Options;
-use relive_checker::llvm::Tool;
+use anyhow::Result;
+use relive_pipeline::Status;
+use relive_pipeline::passes::{self, Caching, Findings, Gate, Job, Save, Selection, Shard};
+use relive_report::ReportFormat;
 
-use crate::options::{self, FormatOption, ModelOption};
-use crate::passes::{
-    self, Cache, GateOptions, Judge, Planner, Run, Save, Selection, Session, Settings, Shard,
-};
-use crate::report::ReportFormat;
-use crate::runner::Limits;
-use crate::status::Status;
-use crate::toolchain::{ClangOptions, Stage, major};
+use crate::options::{self, ClangOptions, FormatOption, GateOptions, Limits, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,8 +41,18 @@ pub(crate) struct Args {
     opt_timeout: Duration,
     #[command(flatten)]
     clang: ClangOptions,
-    #[command(flatten)]
-    selection: Selection,
+    /// Check every changed function, not only those with a marker, a coroutine intrinsic or a
+    /// thread-dependent call
+    #[arg(long)]
+    all: bool,
+
+    /// Check only this function; may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    functions: Vec<String>,
+
+    /// Check only passes whose class name contains this, case and hyphens aside; may be repeated
+    #[arg(long = "only-pass", value_name = "TEXT")]
+    only_passes: Vec<String>,
     #[command(flatten)]
     model: ModelOption,
     #[command(flatten)]
@@ -84,87 +87,40 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let options = args.limits.options(&args.model.load()?);
     let gate = args.gate.open(&options.model.name)?;
-    let planner = Planner {
+    let job = Job {
+        paths: &args.paths,
+        opt: &args.opt,
+        base_opt: args.base_opt.as_deref(),
         pipeline: args.passes.as_deref(),
-        has_opt_flags: !args.opt_flags.is_empty(),
+        opt_flags: &args.opt_flags,
+        opt_timeout: args.opt_timeout,
+        clang: args.clang.choice(),
+        selection: Selection {
+            all: args.all,
+            functions: args.functions.clone(),
+            only_passes: args.only_passes.clone(),
+        },
+        options,
+        threads: args.jobs,
+        save: args.save,
         out: &args.out,
+        caching: match args.no_cache {
+            true => Caching::Off,
+            false => Caching::On(args.cache.as_deref()),
+        },
+        shard: args.shard,
     };
-    let (runs, notes) = planner.plan(&args.paths)?;
-    let runs: Arc<[Run]> = runs.into();
-    if let (Some(_), Some(log)) = (&args.base_opt, runs.iter().find_map(Run::as_log)) {
-        bail!("`{log}` is the log of a run that is over, so --base-opt does not apply");
-    }
-
-    let session = args.session(&args.opt, &runs, &options)?;
-    let base = args
-        .base_opt
-        .as_ref()
-        .map(|opt| args.session(opt, &runs, &options));
-    let base = base.transpose()?.map(|mut base| {
-        // IR of one release serves both builds best, but another release may not read it.
-        let release = |it: &Session| it.settings.llvm.as_deref().map(|it| major(it).to_owned());
-        if release(&base) == release(&session) {
-            base.clang = Arc::clone(&session.clang);
-        }
-        base.judge.save = Save::None;
-        base
-    });
-    let threads = args.jobs.map_or(0, NonZeroUsize::get);
-    let pool = Arc::new(
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()?,
-    );
-
-    let mut findings = session.run(&pool, args.shard, notes)?;
-    if let Some(base) = base.filter(|_| findings.is_complete()) {
-        findings.base = Some(Box::new(base.run(&pool, args.shard, Vec::new())?));
-    }
-    if let Some(message) = findings.sole_error() {
-        bail!("{message}");
-    }
-    gate.conclude(&findings, args.format.format)
+    conclude(gate, &job.run()?, args.format.format)
 }
 
-impl Args {
-    fn session(&self, opt: &Path, runs: &Arc<[Run]>, options: &Options) -> Result<Session> {
-        let opt = Tool::new(opt)
-            .with_flags(&self.opt_flags)
-            .with_timeout(self.opt_timeout);
-        let llvm = runs
-            .iter()
-            .any(Run::needs_opt)
-            .then(|| opt.version())
-            .transpose()?;
-        let clang = self.clang.matching(
-            &opt,
-            llvm.as_deref().unwrap_or_default(),
-            Stage::Unoptimized,
-        );
-        let cache = match self.no_cache {
-            true => None,
-            false => Cache::open(self.cache.as_deref(), options)?,
-        };
-        Ok(Session {
-            runs: Arc::clone(runs),
-            opt,
-            judge: Judge {
-                options: options.clone(),
-                cache,
-                save: self.save,
-                out: self.out.clone(),
-            },
-            settings: Settings {
-                relive: env!("CARGO_PKG_VERSION").to_owned(),
-                llvm,
-                opt_flags: self.opt_flags.clone(),
-                clang_flags: clang.flags.clone(),
-                model: options.model.name.clone(),
-                model_keys: Settings::keys_of(&options.model),
-                step_limit: options.step_limit,
-                selection: self.selection.clone(),
-            },
-            clang: Arc::new(clang),
-        })
-    }
+/// Prints the report, even if the baseline cannot be updated.
+pub(super) fn conclude(
+    mut gate: Gate,
+    findings: &Findings,
+    format: ReportFormat,
+) -> Result<Status> {
+    let comparison = gate.compare(findings);
+    let known = comparison.as_ref().ok().and_then(Option::as_ref);
+    relive_report::passes::print(findings, known, format)?;
+    Ok(findings.status(comparison?.as_ref()))
 }

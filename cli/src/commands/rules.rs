@@ -1,20 +1,16 @@
 //! `relive rules verify`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
-use relive_checker::llvm::Tool;
+use relive_pipeline::llvm::Tool;
+use relive_pipeline::{Status, output};
+use relive_report::gate::{Gate, GateFormat, GateReport};
 use relive_rules::gate::{self, Compiler, Instances};
 use relive_spec::model::Model;
 
-use crate::options::FormatOption;
-use crate::output;
-use crate::rules::findings::{Gate, Row};
-use crate::rules::formats::{GateFormat, GateReport};
-use crate::runner::{self, Limits};
-use crate::status::Status;
+use crate::options::{FormatOption, Limits};
 
 /// Where the counterexamples that fail the gate go, unless `--save` says otherwise.
 const DEFAULT_FOLDER: &str = "relive-counterexamples";
@@ -91,42 +87,21 @@ pub(crate) fn run(Command::Verify(args): &Command) -> Result<Status> {
             }
         }
     }
+    let compiler = args.opt.as_ref().map(|opt| Compiler::new(Tool::new(opt)));
     let gate = Gate {
-        models: &models,
-        limits: &args.limits,
+        options: models.iter().map(|it| args.limits.options(it)).collect(),
         instances: Instances::from_catalogue(),
-        compiler: args
-            .opt
-            .as_ref()
-            .map(|opt| Compiler::new(Tool::new(opt)))
-            .transpose()?,
+        compiler: compiler.transpose()?,
     };
-    let rules: Vec<_> = catalogue.rules().iter().collect();
-    let mut rows: Vec<Row<'_>> = runner::map(&rules, |rule| gate.examine(rule))?
-        .into_iter()
-        .try_collect()?;
-
+    let mut report = GateReport::of(&gate, catalogue.rules(), args.verbose)?;
     let folder = args.save.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
-    for cell in rows
-        .iter_mut()
-        .flat_map(|row| row.cells.iter_mut().chain(&mut row.trials))
-    {
-        let is_wanted = args.save.is_some() || cell.status() == Some(Status::Refuted);
-        if let Some(litmus) = cell.litmus.as_ref().filter(|_| is_wanted) {
-            cell.saved_as = Some(save(folder, &cell.file_name, litmus)?);
-        }
-    }
-    GateReport {
-        rows: &rows,
-        models: &models,
-        verbose: args.verbose,
-    }
-    .print(args.format.format)?;
-    Ok(rows.iter().filter_map(Row::status).collect())
+    report.save_counterexamples(args.save.is_some(), |name, text| save(folder, name, text))?;
+    report.print(args.format.format)?;
+    Ok(report.status())
 }
 
 fn save(folder: &Path, name: &str, text: &str) -> Result<String> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
+    output::create_folder(folder)?;
     let path = folder.join(name);
     output::write_file(&path, text)?;
     Ok(path.display().to_string())

@@ -1,6 +1,6 @@
 //! Baselines, two builds, the cache and shards.
 
-use crate::{Folder, SOUND, listed, needs_llvm, zoo};
+use super::{Folder, SOUND, listed, needs_llvm, zoo};
 
 fn with_readnone_bug() -> Folder {
     Folder::with(&[("tests/bug.ll", &zoo("readnone-call-merged-across-suspend"))])

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, listed, needs_llvm, read, slots, steps, zoo};
+use super::{Folder, listed, needs_llvm, read, slots, steps, zoo};
 
 /// The steps of `opt` with these arguments on `ir`, each with its verdict.
 fn run(ir: &str, arguments: &str) -> Vec<String> {

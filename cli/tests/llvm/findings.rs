@@ -1,6 +1,6 @@
 //! The violations that `docs/findings.md` lists.
 
-use crate::{Folder, listed, needs_llvm, read};
+use super::{Folder, listed, needs_llvm, read};
 
 /// Checks each step of the finding's RUN line, and gives `PASS VERDICT` for each kind of result.
 fn results(name: &str, version: u32, model: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::{Folder, SOUND, needs_llvm, steps};
+use super::{Folder, SOUND, needs_llvm, steps};
 
 const SROA: &str = "--opt opt-22 --passes sroa";
 

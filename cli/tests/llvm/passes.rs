@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::{Folder, SOUND, listed, needs_llvm, read, steps, zoo};
+use super::{Folder, SOUND, listed, needs_llvm, read, steps, zoo};
 
 const BOTH: [&str; 2] = ["SROAPass proved", "InstCombinePass proved"];
 const PASSES: &str = "--opt opt-22 --passes sroa,instcombine";

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Folder, SOUND, listed, needs_llvm, read, zoo};
+use super::{Folder, SOUND, listed, needs_llvm, read, zoo};
 
 /// Reduces what `arguments` name, and checks the result with `relive test` and `opt`.
 fn reduce(folder: &Folder, arguments: &str, opt: &str) -> Value {

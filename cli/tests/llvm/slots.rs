@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, listed, needs_llvm, read};
+use super::{Folder, listed, needs_llvm, read};
 
 pub(crate) fn case(name: &str) -> String {
     read(&format!("cli/tests/llvm/slots/{name}.ll"))

@@ -1,8 +1,8 @@
 //! Runs the real pass of a rule on programs that are made from the rule.
 
-use relive_checker::llvm::{Opt, Tool, ToolError};
 use relive_checker::{Options, Outcome, Subject, Verdict};
 use relive_litmus::Pair;
+use relive_pipeline::llvm::{Opt, Tool, ToolError};
 
 use super::{Finding, in_all_contexts};
 use crate::context::{Action, Context, Dialect, Script, Setting, starts};

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 use fastrand::Rng;
-use relive_checker::llvm::Tool;
+use relive_pipeline::llvm::Tool;
 use relive_spec::model::Model;
 use relive_spec::run::{Ending, Scenario, run};
 use relive_spec::trace::Datum;

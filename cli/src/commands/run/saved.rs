@@ -6,17 +6,16 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use relive_checker::Counterexample;
+use relive_pipeline::Status;
+use relive_pipeline::case::Case;
+use relive_pipeline::input::Source;
+use relive_pipeline::output::printable;
+use relive_report::notes;
 use relive_spec::run::{self, Role};
 use relive_spec::trace::Step;
 use serde::Deserialize;
 
 use super::Args;
-use crate::case::Case;
-use crate::input::Source;
-use crate::output;
-use crate::report::printable;
-use crate::status::Status;
-use crate::style::DOUBTFUL;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Side {
@@ -38,11 +37,7 @@ struct SavedResult {
 
 pub(super) fn replay(args: &Args, path: &Path) -> Result<Status> {
     let (name, model, counterexample) = read(path, args.function.as_deref())?;
-    let first = Source::read(&args.file)?;
-    let case = match &args.target {
-        Some(second) => Case::from_files(first, Source::read(second)?, Some(&name))?,
-        None => Case::from_file(first, Some(&name))?,
-    };
+    let case = Case::read(&args.file, args.target.as_deref(), Some(&name))?;
     let pair = case.pairs()[0];
     let (role, subject, saved) = match args.side {
         Some(Side::Source) => (Role::Source, pair.source, &counterexample.source),
@@ -68,10 +63,10 @@ pub(super) fn replay(args: &Args, path: &Path) -> Result<Status> {
         .take_while(|&it| same(it))
         .count();
     if let Some(step) = saved.get(followed) {
-        let step = printable(&step.text);
-        output::note(format_args!(
-            "{DOUBTFUL}note{DOUBTFUL:#}: this run leaves the saved trace before `{step}`"
-        ));
+        notes::doubt(
+            "note",
+            &format!("this run leaves the saved trace before `{}`", step.text),
+        );
     }
     Ok(status)
 }

@@ -1,0 +1,16 @@
+//! Runs the real tools of LLVM 14 to 22.
+
+pub(crate) mod clang;
+mod llc;
+mod log;
+mod opt;
+#[cfg(test)]
+mod tests;
+mod tool;
+mod watchdog;
+
+pub use clang::ClangChoice;
+pub use llc::{Coloring, Llc};
+pub use log::{LogError, Step, steps_of_log};
+pub use opt::{Opt, Steps};
+pub use tool::{Failure, Tool, ToolError};

@@ -1,0 +1,141 @@
+//! What the user asks for, and the sessions that do it.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use relive_checker::Options;
+
+use super::plan::Planner;
+use super::session::Session;
+use super::{Cache, Findings, Judge, Run, Save, Selection, Settings, Shard};
+use crate::llvm::clang::{Stage, major};
+use crate::llvm::{ClangChoice, Tool};
+
+/// The runs of `opt` to check, and how.
+pub struct Job<'a> {
+    /// IR, bitcode, C, C++, lit tests, logs, and folders of them.
+    pub paths: &'a [PathBuf],
+    /// The build to check.
+    pub opt: &'a Path,
+    /// Another build to compare it with.
+    pub base_opt: Option<&'a Path>,
+    /// The passes, if not those of each RUN line or else `default<O2>`.
+    pub pipeline: Option<&'a str>,
+    /// More flags for `opt`.
+    pub opt_flags: &'a [String],
+    /// How long one pass may run.
+    pub opt_timeout: Duration,
+    /// How C and C++ are compiled.
+    pub clang: ClangChoice,
+    /// The changes to check.
+    pub selection: Selection,
+    /// The settings of each check.
+    pub options: Options,
+    /// How many checks run at once, if not one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The steps to save as litmus files.
+    pub save: Save,
+    /// The folder for those.
+    pub out: &'a Path,
+    /// Whether and where verdicts are kept.
+    pub caching: Caching<'a>,
+    /// The only part of the work to do.
+    pub shard: Option<Shard>,
+}
+
+/// Whether verdicts are kept from one job to the next.
+#[derive(Clone, Copy)]
+pub enum Caching<'a> {
+    /// They are neither read nor written.
+    Off,
+    /// They are in this folder, or else in the user's cache folder.
+    On(Option<&'a Path>),
+}
+
+impl Job<'_> {
+    /// Does the job. On Ctrl-C it gives what is finished, and the process should then end.
+    pub fn run(&self) -> Result<Findings> {
+        let planner = Planner {
+            pipeline: self.pipeline,
+            has_opt_flags: !self.opt_flags.is_empty(),
+            out: self.out,
+        };
+        let (runs, notes) = planner.plan(self.paths)?;
+        let runs: Arc<[Run]> = runs.into();
+        if let (Some(_), Some(log)) = (&self.base_opt, runs.iter().find_map(Run::as_log)) {
+            bail!("`{log}` is the log of a run that is over, so --base-opt does not apply");
+        }
+
+        let session = self.session(self.opt, &runs)?;
+        let base = self.base_opt.map(|opt| self.session(opt, &runs));
+        let base = base.transpose()?.map(|mut base| {
+            // IR of one release serves both builds best, but another release may not read it.
+            let release = |it: &Session| it.settings.llvm.as_deref().map(|it| major(it).to_owned());
+            if release(&base) == release(&session) {
+                base.clang = Arc::clone(&session.clang);
+            }
+            base.judge.save = Save::None;
+            base
+        });
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        let pool = Arc::new(
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()?,
+        );
+
+        let mut findings = session.run(&pool, self.shard, notes)?;
+        if let Some(base) = base.filter(|_| findings.is_complete()) {
+            findings.base = Some(Box::new(base.run(&pool, self.shard, Vec::new())?));
+        }
+        if let Some(message) = findings.sole_error() {
+            bail!("{message}");
+        }
+        Ok(findings)
+    }
+
+    fn session(&self, opt: &Path, runs: &Arc<[Run]>) -> Result<Session> {
+        let options = &self.options;
+        let opt = Tool::new(opt)
+            .with_flags(self.opt_flags)
+            .with_timeout(self.opt_timeout);
+        let llvm = runs
+            .iter()
+            .any(Run::needs_opt)
+            .then(|| opt.version())
+            .transpose()?;
+        let clang = self.clang.matching(
+            &opt,
+            llvm.as_deref().unwrap_or_default(),
+            Stage::Unoptimized,
+        );
+        let cache = match self.caching {
+            Caching::Off => None,
+            Caching::On(folder) => Cache::open(folder, options)?,
+        };
+        Ok(Session {
+            runs: Arc::clone(runs),
+            opt,
+            judge: Judge {
+                options: options.clone(),
+                cache,
+                save: self.save,
+                out: self.out.to_owned(),
+            },
+            settings: Settings {
+                relive: env!("CARGO_PKG_VERSION").to_owned(),
+                llvm,
+                opt_flags: self.opt_flags.to_vec(),
+                clang_flags: clang.flags.clone(),
+                model: options.model.name.clone(),
+                model_keys: Settings::keys_of(&options.model),
+                step_limit: options.step_limit,
+                selection: self.selection.clone(),
+            },
+            clang: Arc::new(clang),
+        })
+    }
+}

@@ -1,0 +1,390 @@
+//! Runs `opt` and the checks on all cores, and gathers what they find.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use relive_checker::Verdict;
+use relive_ir::Name;
+
+use super::dump::Dump;
+use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
+use super::judge::Change;
+use super::plan::Kind;
+use super::save::Saving;
+use super::shard::Share;
+use super::{Judge, Run, Save, Settings, Shard, changes, interrupt};
+use crate::exports::{self, MODULE};
+use crate::llvm::clang::{self, Clang};
+use crate::llvm::{self, LogError, Opt, Step, Tool, ToolError};
+use crate::symbols::Symbol;
+
+/// One build of `opt`, on all the runs.
+pub(crate) struct Session {
+    pub(crate) runs: Arc<[Run]>,
+    pub(crate) opt: Tool,
+    pub(crate) clang: Arc<Clang>,
+    pub(crate) judge: Judge,
+    pub(crate) settings: Settings,
+}
+
+enum Event {
+    Checked(Box<Record>),
+    Failed(Failure),
+    Noted(Note),
+    Unselected,
+    RunEnded,
+    Interrupted,
+    Finished,
+}
+
+impl Session {
+    /// On Ctrl-C this gives what is finished, and leaves the checks in hand to die with the process.
+    pub(crate) fn run(
+        self,
+        pool: &Arc<ThreadPool>,
+        shard: Option<Shard>,
+        notes: Vec<Note>,
+    ) -> Result<Findings> {
+        let share = shard
+            .map(|shard| Share::new(shard, &self.runs))
+            .transpose()?;
+        let is_needed = |position: &usize| {
+            share
+                .as_ref()
+                .is_none_or(|share| share.needs_run(*position))
+        };
+        let positions: Vec<_> = (0..self.runs.len()).filter(is_needed).collect();
+        let mut findings = Findings {
+            format: FORMAT,
+            settings: self.settings.clone(),
+            shard: share.clone(),
+            complete: false,
+            files: positions
+                .iter()
+                .map(|&position| self.runs[position].file.clone())
+                .collect(),
+            results: Vec::new(),
+            failures: Vec::new(),
+            notes,
+            unselected: 0,
+            base: None,
+        };
+        let style =
+            ProgressStyle::with_template("{spinner} {elapsed} run {pos}/{len}, {wide_msg}")?;
+        let progress = ProgressBar::new(positions.len() as u64).with_style(style);
+        progress.enable_steady_tick(std::time::Duration::from_millis(200));
+
+        let (sender, events) = mpsc::channel();
+        let (on_interrupt, pool) = (sender.clone(), Arc::clone(pool));
+        interrupt::on(move || _ = on_interrupt.send(Event::Interrupted))
+            .context("cannot listen for Ctrl-C")?;
+        thread::spawn(move || {
+            let _finish = Finish(sender.clone());
+            let worker = |position: usize| Worker {
+                session: &self,
+                run: &self.runs[position],
+                share: share.as_ref(),
+                reports_end: share.as_ref().is_none_or(|share| share.owns_run(position)),
+                sender: &sender,
+            };
+            pool.install(|| {
+                positions
+                    .par_iter()
+                    .with_max_len(1)
+                    .for_each(|&position| worker(position).work())
+            });
+        });
+
+        let (mut proved, mut refuted) = (0, 0);
+        for event in events {
+            match event {
+                Event::Checked(record) => {
+                    proved += usize::from(record.outcome.verdict == Verdict::Proved);
+                    refuted += usize::from(record.kind.is_some());
+                    findings.results.push(*record);
+                    let checked = findings.results.len();
+                    progress.set_message(format!(
+                        "{checked} checked: {proved} proved, {refuted} refuted"
+                    ));
+                }
+                Event::Failed(failure) => findings.failures.push(failure),
+                Event::Noted(note) => findings.notes.push(note),
+                Event::Unselected => findings.unselected += 1,
+                Event::RunEnded => progress.inc(1),
+                Event::Interrupted | Event::Finished => break,
+            }
+        }
+        findings.complete = Some(progress.position()) == progress.length();
+        progress.finish_and_clear();
+        findings.sort();
+        Ok(findings)
+    }
+}
+
+/// Ends the wait for events, even if a worker panics.
+struct Finish(Sender<Event>);
+
+impl Drop for Finish {
+    fn drop(&mut self) {
+        let _ = self.0.send(Event::Finished);
+    }
+}
+
+/// The work on one run.
+struct Worker<'a> {
+    session: &'a Session,
+    run: &'a Run,
+    share: Option<&'a Share>,
+    /// Where several shards make the same run, one reports what is not a change.
+    reports_end: bool,
+    sender: &'a Sender<Event>,
+}
+
+type Parsed = Result<Arc<Dump>, String>;
+
+/// How far a run has come.
+#[derive(Default)]
+struct Position {
+    steps: usize,
+    /// The last module, parsed if that was possible. Each is parsed once, for the steps on both sides.
+    last: Option<(Arc<str>, Parsed)>,
+    /// The emptied functions that other modules could link with, each with its step and pass.
+    husks: Vec<(usize, String, Name)>,
+}
+
+impl<'a> Worker<'a> {
+    fn send(&self, event: Event) {
+        // Nobody listens after Ctrl-C.
+        let _ = self.sender.send(event);
+    }
+
+    fn work(&self) {
+        let mut position = Position::default();
+        let started = match &self.run.kind {
+            Kind::Live(flags) => self.run_opt(flags, &mut position),
+            Kind::Log => self
+                .run
+                .log()
+                .map(|log| self.check(llvm::steps_of_log(log), &mut position)),
+            Kind::Gap(reason) => {
+                self.unchecked(0, "RUN", MODULE, reason.clone());
+                Ok(())
+            }
+        };
+        if let Err(error) = started {
+            self.fail(error, None);
+        }
+        self.report_husks(&mut position);
+        self.send(Event::RunEnded);
+    }
+
+    /// An emptied function does no harm only if it is deleted in the end.
+    fn report_husks(&self, position: &mut Position) {
+        for (step, pass, name) in position.husks.drain(..) {
+            let reason = format!("the step empties @{name}, and no later one deletes it");
+            self.unchecked(step, &pass, &name, reason);
+        }
+    }
+
+    fn run_opt(&self, flags: &[String], position: &mut Position) -> Result<()> {
+        let Session {
+            opt,
+            clang,
+            settings,
+            ..
+        } = self.session;
+        let ir = self.run.ir(clang)?;
+        // Bitcode has to go through the tool to be read.
+        let text = String::from_utf8(ir.clone()).or_else(|_| Opt::new(opt.clone()).run(&ir, ""));
+        if let Ok(text) = text
+            && let Ok(module) = relive_ir::parse(&text, &self.run.file)
+        {
+            let major = clang::major(settings.llvm.as_deref().unwrap_or_default());
+            for message in changes::obstacles(&module, major) {
+                self.send(Event::Noted(Note {
+                    file: self.run.file.clone(),
+                    message,
+                }));
+            }
+        }
+        self.check(
+            Opt::new(opt.clone().with_flags(flags)).steps(ir, "")?,
+            position,
+        );
+        Ok(())
+    }
+
+    /// Each core takes the next change when it is free, so few modules are in memory at a time.
+    fn check<E>(&self, steps: impl Iterator<Item = Result<Step, E>> + Send, position: &mut Position)
+    where
+        E: Into<anyhow::Error>,
+    {
+        let changes = steps.map(|step| match step {
+            Ok(step) => self.changes(&step, position),
+            Err(error) => {
+                self.no_step(error.into(), position);
+                Vec::new()
+            }
+        });
+        let judge = |change| self.send(Event::Checked(Box::new(self.session.judge.judge(&change))));
+        changes.fuse().flatten().par_bridge().for_each(judge);
+    }
+
+    fn no_step(&self, error: anyhow::Error, position: &mut Position) {
+        if let Some(LogError::NoInput { pass } | LogError::NoOutput { pass }) = error.downcast_ref()
+        {
+            position.steps += 1;
+            return self.unchecked(position.steps, pass, MODULE, error.to_string());
+        }
+        // The run never got to delete them, and is reported anyway.
+        position.husks.clear();
+        self.fail(error, position.last.as_ref().map(|(text, _)| &**text));
+    }
+
+    fn changes(&self, step: &Step, position: &mut Position) -> Vec<Change<'a>> {
+        let parse = |text| {
+            Dump::parse(text)
+                .map(Arc::new)
+                .map_err(|error| error.to_string())
+        };
+        let after = parse(&step.after);
+        let before = position
+            .last
+            .replace((Arc::clone(&step.after), after.clone()));
+        let before = before.filter(|(text, _)| Arc::ptr_eq(text, &step.before));
+        if before.is_none() {
+            // Another run of the same log begins.
+            self.report_husks(position);
+        }
+        let before = before.map_or_else(|| parse(&step.before), |(_, dump)| dump);
+        position.steps += 1;
+        let (before, after) = match (before, after) {
+            (Ok(before), Ok(after)) => (before, after),
+            (_, Err(error)) | (Err(error), _) => {
+                // It may have changed anything.
+                let reason = format!("cannot read what opt printed: {error}");
+                self.unchecked(position.steps, &step.pass, MODULE, reason);
+                return Vec::new();
+            }
+        };
+        position
+            .husks
+            .retain(|(.., name)| after.symbols.get(name).is_some());
+        let is_wanted = |name: &Name| self.is_wanted(&step.pass, name, [&before, &after]);
+        for (name, how) in exports::changes(before.side(), after.side()) {
+            if is_wanted(&name) {
+                let reason = format!("no check of a function covers the change to @{name}: {how}");
+                self.unchecked(position.steps, &step.pass, &name, reason);
+            }
+        }
+        let mut changes = Vec::new();
+        for name in changes::changed(&before, &after) {
+            if changes::is_husk(&after, name) {
+                let is_local = after.symbols.get(name).is_some_and(Symbol::is_local);
+                let selection = &self.session.settings.selection;
+                if !is_local && selection.names(&step.pass, name) && selection.wants(&before, name)
+                {
+                    position
+                        .husks
+                        .push((position.steps, step.pass.clone(), name.clone()));
+                }
+                continue;
+            }
+            if !is_wanted(name) {
+                continue;
+            }
+            changes.push(Change {
+                run: self.run,
+                step: position.steps,
+                pass: step.pass.clone(),
+                may_know_callers: changes::may_know_callers(step),
+                name: name.clone(),
+                dumps: [Arc::clone(&before), Arc::clone(&after)],
+            });
+        }
+        changes
+    }
+
+    /// Whether this shard is to check a change to `name`. It counts those that are of no interest.
+    fn is_wanted(&self, pass: &str, name: &Name, dumps: [&Dump; 2]) -> bool {
+        let selection = &self.session.settings.selection;
+        if !selection.names(pass, name) || !self.owns(pass, name) {
+            return false;
+        }
+        let is_wanted = dumps.iter().any(|dump| selection.wants(dump, name));
+        if !is_wanted {
+            self.send(Event::Unselected);
+        }
+        is_wanted
+    }
+
+    fn owns(&self, pass: &str, name: &str) -> bool {
+        self.share.is_none_or(|share| share.owns_change(pass, name))
+    }
+
+    /// What cannot be checked is `unknown`, and never passed over.
+    fn unchecked(&self, step: usize, pass: &str, name: &str, reason: String) {
+        if self.owns(pass, name) {
+            let outcome = Verdict::Unknown { reason }.into();
+            let record = self
+                .session
+                .judge
+                .record(self.run, step, pass, name, outcome);
+            self.send(Event::Checked(Box::new(record)));
+        }
+    }
+
+    fn fail(&self, error: anyhow::Error, last_module: Option<&str>) {
+        let (mut kind, mut running) = (FailureKind::Error, None);
+        let message = match error.downcast::<ToolError>() {
+            Ok(error) if interrupt::ended(&error) => return self.send(Event::Interrupted),
+            Ok(error) => {
+                running.clone_from(&error.running);
+                kind = match error.failure {
+                    _ if error.program != self.session.opt.program() => FailureKind::Error,
+                    llvm::Failure::Hang(_) => FailureKind::Hang,
+                    // A pass may also end `opt` in good order, as when it cannot open a profile.
+                    llvm::Failure::Exit(status)
+                        if status.code() != Some(1) && running.is_some() =>
+                    {
+                        FailureKind::Crash
+                    }
+                    llvm::Failure::Exit(status)
+                        if status.code().is_none() || error.message.contains("LLVM ERROR") =>
+                    {
+                        FailureKind::Crash
+                    }
+                    _ => FailureKind::Error,
+                };
+                clang::in_file(error, &self.run.file).to_string()
+            }
+            Err(error) => {
+                if let Some(LogError::Crash { .. }) = error.downcast_ref() {
+                    kind = FailureKind::Crash;
+                }
+                format!("{error:#}")
+            }
+        };
+        if !self.reports_end {
+            return;
+        }
+        let Judge { save, out, .. } = &self.session.judge;
+        let last_module =
+            last_module.filter(|_| kind != FailureKind::Error && !matches!(save, Save::None));
+        let (pass, unit) = running.unwrap_or_default();
+        self.send(Event::Failed(Failure {
+            kind,
+            file: self.run.file.clone(),
+            pipeline: self.run.pipeline(),
+            pass,
+            unit: unit.trim_matches(['(', ')']).to_owned(),
+            message,
+            saved: last_module.and_then(|text| Saving { out, run: self.run }.last_module(text)),
+        }));
+    }
+}

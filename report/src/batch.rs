@@ -1,0 +1,94 @@
+//! The results of one command.
+
+use std::fmt;
+
+use relive_checker::Verdict;
+use relive_pipeline::Status;
+use relive_pipeline::case::{Assumed, Skipped};
+use relive_pipeline::input::Source;
+use serde::Serialize;
+
+use crate::Checked;
+
+/// All that one command found.
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// The heading of a page, such as the names of the files.
+    #[serde(skip)]
+    pub title: String,
+    /// Preformatted text with which a post or a page opens.
+    #[serde(skip)]
+    pub remarks: String,
+    /// One for each check.
+    pub results: Vec<Checked>,
+    /// What was given, and not checked.
+    pub skipped: Vec<Skipped>,
+    /// What had to be assumed to read the input.
+    pub assumptions: Vec<Assumed>,
+    /// The files that were read, which a post quotes so that its line numbers mean something.
+    #[serde(skip)]
+    pub inputs: Vec<Source>,
+}
+
+impl Report {
+    /// The worst status of its results.
+    pub fn status(&self) -> Status {
+        self.results.iter().map(Checked::status).collect()
+    }
+
+    pub(crate) fn counts(&self) -> Counts {
+        Counts::of(&self.results, self.skipped.len())
+    }
+}
+
+/// How many checks gave each verdict. It displays as the last line of a report.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct Counts {
+    checked: usize,
+    proved: usize,
+    pub(crate) refuted: usize,
+    bounded: usize,
+    unknown: usize,
+    skipped: usize,
+}
+
+impl Counts {
+    /// The verdicts that occur, each with its count.
+    pub(crate) fn by_verdict(self) -> impl Iterator<Item = (&'static str, usize)> {
+        let all = [
+            ("proved", self.proved),
+            ("refuted", self.refuted),
+            ("bounded", self.bounded),
+            ("unknown", self.unknown),
+        ];
+        all.into_iter().filter(|&(_, count)| count > 0)
+    }
+
+    pub(crate) fn of<'a>(results: impl IntoIterator<Item = &'a Checked>, skipped: usize) -> Counts {
+        let mut counts = Counts {
+            skipped,
+            ..Counts::default()
+        };
+        for verdict in results.into_iter().map(Checked::verdict) {
+            counts.checked += 1;
+            *match verdict {
+                Verdict::Proved => &mut counts.proved,
+                Verdict::Refuted { .. } => &mut counts.refuted,
+                Verdict::Bounded { .. } => &mut counts.bounded,
+                Verdict::Unknown { .. } => &mut counts.unknown,
+            } += 1;
+        }
+        counts
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} checked", self.checked)?;
+        for (index, (verdict, count)) in self.by_verdict().enumerate() {
+            let separator = if index == 0 { ':' } else { ',' };
+            write!(f, "{separator} {count} {verdict}")?;
+        }
+        write!(f, "; {} skipped", self.skipped)
+    }
+}
