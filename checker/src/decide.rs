@@ -70,15 +70,18 @@ const ATTEMPTS: [Attempt; 21] = [
 
 /// Why a demand that no search could break stands in the way of a proof.
 fn doubt(mut mismatch: Mismatch<'_>) -> String {
-    let mut needs_undef = false;
+    let (mut needs_undef, mut needs_class) = (false, false);
     Term::walk(mismatch.formula.iter().copied(), |part| {
         needs_undef |= matches!(part.op(), Op::Use(_))
             && mismatch.values.of(part) != mismatch.values.of(part.arg(0));
+        needs_class |= part.symbol().is_some_and(|it| it.label == "is-of-class")
+            && mismatch.values.of(part).is_true();
         true
     });
     match mismatch.fault {
         Fault::Unmodelled(reason) => reason,
         _ if needs_undef => "the target may be wrong if a value that it uses twice is undef; `noundef` rules that out".into(),
+        _ if needs_class => "the target may be wrong if `nofpclass` makes a value poison".into(),
         Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
         Fault::AddedStore { .. } => "the target may write shared memory that the source leaves alone".into(),
         _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),

@@ -284,6 +284,11 @@ fn by_attributes(call: &Call, callee: Option<&Function>) -> Option<HeapOperation
         .filter(|kind| *kind != "aligned")
         .collect();
     kinds.sort_unstable();
+    // What it does through any other pointer, such as one to its arena, is not stated.
+    let mut pointers = (0..call.args.len()).filter(|&at| call.args[at].operand.ty.is_ptr());
+    if pointers.any(|at| Some(at) != marked("allocptr")) {
+        return None;
+    }
     let family = Family::named(lists().find_map(|list| list.string("alloc-family"))?);
     match kinds[..] {
         ["free"] if call.return_type == Type::Void => Some(HeapOperation::Free(Free {

@@ -2,7 +2,7 @@
 //! the effect that the counterexample shows.
 
 use relive_ir::world::{Promise as Kind, Scope};
-use relive_ir::{Access, Attribute, Call, CaptureSet, Captures, Function};
+use relive_ir::{Access, Attribute, Call, CaptureSet, Captures, Function, Name};
 
 use super::infer::{Callee, Evidence, Object};
 use super::promise::{Place, Promise, Signature};
@@ -19,6 +19,12 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         {
             return may_excuse(format_args!("{promise}@{}", function.name));
         }
+    }
+    if let Some(name) = [source, pair.target]
+        .into_iter()
+        .find_map(speculatable_but_unsafe)
+    {
+        return may_excuse(format_args!("`speculatable` on @{name}"));
     }
     for (caller, call) in source.calls() {
         let performer = source.performer(caller, call);
@@ -47,6 +53,44 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         }
     }
     Ok(())
+}
+
+/// A `speculatable` callee whose other attributes let the environment of a counterexample do more than
+/// give a result, or give one that is undefined.
+fn speculatable_but_unsafe(side: Side<'_>) -> Option<&Name> {
+    side.calls().find_map(|(caller, call)| {
+        let callee = Callee::of(side.module, call);
+        let is_strict = |it: &Attribute| *it == Attribute::NoUndef || it.implies_dereferenceable();
+        let function = side
+            .callee(call)
+            .filter(|_| callee.promises(Kind::Speculatable))?;
+        let is_safe = callee.only_reads()
+            && callee.promises(Kind::WillReturn)
+            && !callee.may_unwind()
+            && !function.return_attrs.iter().any(is_strict);
+        (!is_safe && matches!(side.performer(caller, call), Performer::Environment))
+            .then_some(&function.name)
+    })
+}
+
+/// Whether a call may write, and so free, an allocation that it does not capture. No other thread
+/// can know of that one.
+fn may_borrow_an_allocation(source: Side<'_>, callee: Callee<'_>) -> bool {
+    let is_borrowed = |index: usize| {
+        callee.call.args[index].operand.ty.is_ptr()
+            && callee.access(index).writes()
+            && callee.captures(index) == Captures::NONE
+    };
+    let allocates = |(caller, call)| {
+        Callee::of(source.module, call)
+            .at(Place::Result)
+            .has(&Attribute::NoAlias)
+            || matches!(source.performer(caller, call), Performer::Heap(_))
+    };
+    let mut params = source.subject.params.iter();
+    !callee.promises(Kind::NoSync)
+        && (0..callee.call.args.len()).any(is_borrowed)
+        && (params.any(|it| it.attrs.has(&Attribute::NoAlias)) || source.calls().any(allocates))
 }
 
 /// Whether an attribute of a function that is run may be broken, or hide what the function does.
@@ -121,7 +165,8 @@ fn is_obeyed(source: Side<'_>, callee: Callee<'_>, promise: Promise<'_>) -> bool
         (Kind::Captures, _) => [Captures::NONE, Captures::ALL].contains(&promise.captures()),
         (Kind::NoAlias, place) => place == Place::Result,
         // Without `nosync`, another thread may free on the callee's behalf.
-        (Kind::NoFree, place) => place == Place::Function || callee.only_reads(),
+        (Kind::NoFree, Place::Function) => !may_borrow_an_allocation(source, callee),
+        (Kind::NoFree, _) => callee.only_reads(),
         (Kind::NoSync | Kind::WillReturn | Kind::Speculatable | Kind::NoRecurse, _) => true,
         (Kind::MustProgress, _) => callee.promises(Kind::WillReturn) || callee.is_event(),
         (Kind::NoCallback, _) => !library::has_coroutines(source),

@@ -11,6 +11,7 @@ mod exclusive;
 mod excuses;
 mod infer;
 mod interface;
+mod layout;
 mod library;
 mod modes;
 mod progress;
@@ -55,7 +56,7 @@ const FOR_BOTH: [Check; 4] = [
     modes::no_dialect,
 ];
 
-const FOR_A_PROOF: [Check; 9] = [
+const FOR_A_PROOF: [Check; 10] = [
     interface::kept_by_target,
     modes::kept_by_target,
     promises::kept_by_target,
@@ -65,9 +66,10 @@ const FOR_A_PROOF: [Check; 9] = [
     tail::kept_by_target,
     addresses::kept_by_target,
     library::kept_by_target,
+    layout::kept_by_target,
 ];
 
-const FOR_A_REFUTATION: [Check; 8] = [
+const FOR_A_REFUTATION: [Check; 9] = [
     interface::none_in_source,
     modes::none_in_source,
     excuses::none_in_source,
@@ -76,6 +78,7 @@ const FOR_A_REFUTATION: [Check; 8] = [
     symbols::none_in_source,
     addresses::none_in_source,
     library::none_in_source,
+    layout::none_in_source,
 ];
 
 /// Reviews a check that executes these function bodies on each side, the subject first.

@@ -1,7 +1,7 @@
 //! Attributes of the target, which block a proof unless they are shown to add no undefined behaviour.
 
 use relive_ir::world::{Promise as Kind, Scope};
-use relive_ir::{Attribute, Call, Captures, Coro, Function, Intrinsic, MemoryEffects};
+use relive_ir::{Attribute, Call, Captures, Coro, Function, Instruction, Intrinsic, MemoryEffects};
 
 use super::infer::{Callee, Evidence};
 use super::promise::{Place, Promise, Signature};
@@ -27,6 +27,12 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
             |&promise: &Promise<'_>| !is_kept_at(pair, caller, call, &performer, promise);
         if let Some(promise) = call.unmodelled().find(is_broken) {
             return unverified(format_args!("{promise}a call in @{}", caller.name));
+        }
+        if widens_writable(pair, caller, call) {
+            return unverified(format_args!(
+                "`writable` on more bytes at a call in @{}",
+                caller.name
+            ));
         }
         if let (Performer::Heap(operation), Some(callee)) = (&performer, target.callee(call))
             && !pair.is_unchanged
@@ -59,7 +65,7 @@ fn is_kept<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
     if promise.kind() == Some(Kind::MustProgress) {
         return true; // See `progress`.
     }
-    if pair.is_unchanged && is_made(pair.counterpart(function)) {
+    if pair.is_unchanged && is_made(pair.counterpart(function)) && weighs_no_more(pair, promise) {
         return true;
     }
     let evidence = target.body(function).evidence(promise);
@@ -81,6 +87,53 @@ fn is_kept<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
     }
 }
 
+/// Whether a promise that unchanged code has on both sides does no more harm in the target. Some give
+/// poison, which a new `noundef` makes undefined, and `writable` grows with `dereferenceable`.
+fn weighs_no_more(pair: Pair<'_>, promise: Promise<'_>) -> bool {
+    use Kind::{DeadOnReturn, DeadOnUnwind, Initializes, Writable};
+    fn asks_more(old: &impl Signature, new: &impl Signature) -> bool {
+        new.attributes().any(|it| {
+            (*it.attribute == Attribute::NoUndef || it.attribute.implies_dereferenceable())
+                && !it.is_made_by(old)
+        })
+    }
+    let is_stricter = |(old, new): (&Instruction, &Instruction)| {
+        let is_added = |kind| new.attachment(kind).is_some() && old.attachment(kind).is_none();
+        let calls = old.op.as_call().zip(new.op.as_call());
+        ["noundef", "dereferenceable", "dereferenceable_or_null"]
+            .into_iter()
+            .any(is_added)
+            || calls.is_some_and(|(old, new)| asks_more(old, new))
+    };
+    !matches!(
+        promise.kind(),
+        Some(DeadOnReturn | DeadOnUnwind | Initializes | Writable)
+    ) || pair.all_alike(|old, new| {
+        !asks_more(old, new) && !old.instructions().zip(new.instructions()).any(is_stricter)
+    })
+}
+
+/// Whether `writable` covers more of an argument than at a call of the source's that `call` may stand for.
+fn widens_writable<'a>(pair: Pair<'a>, caller: &'a Function, call: &'a Call) -> bool {
+    let (source, target) = (pair.source, pair.target);
+    (0..call.args.len()).any(|index| {
+        let promised = |side: Side<'a>, call| {
+            let attributes = Callee::of(side.module, call).at(Place::Param(index));
+            Some(attributes).filter(|it| it.has(&Attribute::Writable))
+        };
+        let Some(new) = promised(target, call) else {
+            return false;
+        };
+        let (own, body) = (source.body(source.subject), target.body(caller));
+        let calls = source.calls().map(|(_, old)| old);
+        calls
+            .filter(|old| old.callee_name() == call.callee_name())
+            .filter_map(|old| promised(source, old))
+            .any(|old| own.writable_size(&old) < body.writable_size(&new))
+            && !body.is_writable(&call.args[index].operand, &new)
+    })
+}
+
 /// Whether a target that refines the source must keep a promise that the source's subject keeps.
 fn follows_from_refinement(pair: Pair<'_>, promise: Promise<'_>, evidence: Evidence) -> bool {
     let (source, target) = (pair.source, pair.target);
@@ -99,24 +152,13 @@ fn follows_from_refinement(pair: Pair<'_>, promise: Promise<'_>, evidence: Evide
         | Kind::NoSync
         | Kind::NoCallback => true,
         // It covers as many bytes as the attributes beside it say.
-        Kind::Writable => (target
-            .subject
-            .at(promise.place)
-            .into_iter()
-            .flat_map(|list| list.iter()))
-        .filter(|it| {
-            matches!(
-                it,
-                Attribute::Dereferenceable(_) | Attribute::DereferenceableOrNull(_)
-            )
-        })
-        .all(|attribute| {
-            Promise {
-                attribute,
-                ..promise
-            }
-            .is_made_by(source.subject)
-        }),
+        Kind::Writable => {
+            let size = |side: Side<'_>| {
+                let attributes = side.subject.at(promise.place)?;
+                Some(side.body(side.subject).writable_size(attributes))
+            };
+            size(target) <= size(source)
+        }
         Kind::NoAlias => true, // See `exclusive`.
         Kind::NoRecurse => !target.body(target.subject).is_on_a_call_cycle(),
         Kind::DeadOnUnwind | Kind::DeadOnReturn => {
@@ -188,8 +230,8 @@ fn is_kept_at<'a>(
 ) -> bool {
     let target = pair.target;
     let callee = Callee::of(target.module, call);
-    let old = pair.same_call(caller, call);
-    if callee.declares(promise) || old.is_some_and(|old| promise.is_made_by(old)) {
+    let was_made = |old: &Call| promise.is_made_by(old) && weighs_no_more(pair, promise);
+    if callee.declares(promise) || pair.same_call(caller, call).is_some_and(was_made) {
         return true;
     }
     let by_environment = || {

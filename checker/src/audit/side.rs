@@ -193,7 +193,8 @@ impl<'a> Pair<'a> {
         self.is_unchanged && self.all_alike(|a, b| old.fingerprint(a) == new.fingerprint(b))
     }
 
-    fn all_alike(self, alike: impl Fn(&Function, &Function) -> bool) -> bool {
+    /// Whether each function that the target runs is like one that the source runs in its place.
+    pub(super) fn all_alike(self, alike: impl Fn(&Function, &Function) -> bool) -> bool {
         self.target.run.iter().all(|new| {
             let old = self.counterpart(new);
             old.is_some_and(|old| self.source.executed(&old.name).is_some() && alike(old, new))
@@ -252,7 +253,11 @@ pub(super) fn same_operations(a: &Function, b: &Function) -> bool {
     let same = |(a, b): (&Instruction, &Instruction)| {
         a.result == b.result && (a.op == b.op || bare(&a.op) == bare(&b.op))
     };
-    let params = |f: &Function| Vec::from_iter(f.params.iter().map(|it| (it.id, it.ty.clone())));
+    // `byval` decides which memory the same operations reach.
+    let params = |f: &Function| {
+        let params = f.params.iter();
+        Vec::from_iter(params.map(|it| (it.id, it.ty.clone(), it.attrs.named("byval").is_some())))
+    };
     a.instructions().count() == b.instructions().count()
         && a.instructions().zip(b.instructions()).all(same)
         && params(a) == params(b)

@@ -207,7 +207,18 @@ impl Observer<'_, '_, '_> {
             .iter()
             .filter(|(other, _)| *other == id)
             .map(|(_, access)| *access);
-        let access = by_argument.fold(self.run.outside_access(event), Access::union);
+        // What escapes only as an argument of this call is reached through that argument alone.
+        let is_only_passed = !self.run.world.is_general()
+            && by_argument.clone().next().is_some()
+            && !self
+                .pair
+                .source
+                .is_reached_indirectly(id, event, &self.shared);
+        let otherwise = match is_only_passed {
+            true => Access::None,
+            false => self.run.outside_access(event),
+        };
+        let access = by_argument.fold(otherwise, Access::union);
         // **[life.address]** An object that has moved must have moved to where its image is.
         if self.run.is_general() {
             if base.is_choice() {

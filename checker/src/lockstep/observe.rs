@@ -110,9 +110,9 @@ impl<'a> Lockstep<'_, 'a> {
     pub(crate) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
         self.compare_touches(pair);
         let (claimed, mut demands) = (std::mem::take(&mut pair.target.log.accesses), Vec::new());
-        if pair.target.log.scopes_declared < pair.source.log.scopes_declared {
-            self.world.note_new_scope();
-        }
+        let (own, other) = (&pair.source.log, &pair.target.log);
+        self.world
+            .note_declarations(&own.scopes_declared, &other.scopes_declared);
         for access in claimed.iter().filter(|_| self.is_general()) {
             let is_backed = |tag: Tag| {
                 let backing = pair.source.log.accesses.iter().filter(|own| {

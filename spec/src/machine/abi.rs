@@ -1,6 +1,6 @@
 //! How a call passes its values. Two calls that differ in this are not the same call.
 
-use relive_ir::{Attribute, Attributes, FloatKind, Function, Module, Name, Type};
+use relive_ir::{Attribute, Attributes, FloatKind, Function, Module, Type};
 
 /// The attributes that put an argument in a place of its own.
 const PLACES: [&str; 7] = [
@@ -29,7 +29,7 @@ enum Form {
 /// The forms and places of a result and of the arguments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Passing {
-    values: Vec<(Form, Vec<Name>)>,
+    values: Vec<(Form, Vec<String>)>,
     /// How many arguments come before the variable ones, if there may be any.
     fixed: Option<usize>,
 }
@@ -99,8 +99,13 @@ impl Passing {
             };
             let places = PLACES
                 .into_iter()
-                .filter(|place| attrs.named(place).is_some());
-            (form, places.map(Name::from).collect())
+                .filter_map(|place| match attrs.named(place)? {
+                    Attribute::Other {
+                        args: Some(args), ..
+                    } => Some(format!("{place}({args})")),
+                    _ => Some(place.to_owned()),
+                });
+            (form, places.collect())
         };
         Passing {
             values: values.into_iter().map(describe).collect(),

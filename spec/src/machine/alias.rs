@@ -1,6 +1,7 @@
 //! `!tbaa` tags and alias scopes: promises that two accesses do not overlap.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use relive_ir::{Instruction, Metadata, MetadataId, Module, Name};
 use rustc_hash::FxHashMap;
 
@@ -20,8 +21,8 @@ pub struct TaggedAccess {
     pub len: Term,
     pub writes: bool,
     pub tag: Tag,
-    /// No alias scope has been declared anew since.
-    pub(super) in_scope: bool,
+    /// What is left of the tag, without the scopes that have been declared anew since.
+    pub(super) in_force: Tag,
     /// The object accessed, unless it is one of the environment's.
     pub object: Option<ObjectId>,
     /// The place in that object, if it is constant.
@@ -65,6 +66,8 @@ pub(super) struct Tags {
     scope_uses: IndexSet<(Option<ObjectId>, Tag, bool)>,
     /// The target has used a scope in a way that the source has not.
     has_new_scopes: bool,
+    /// The scopes that the source and the target have declared between the same two pauses.
+    declarations: IndexSet<[Vec<MetadataId>; 2]>,
 }
 
 /// Type nodes nest no deeper than this. It also stops a cycle.
@@ -223,7 +226,8 @@ impl World {
         };
         let (scopes, excluded) = (scopes("alias.scope")?, scopes("noalias")?);
         let claims = Claims {
-            path: path.filter(|&path| !tags.is_omnipotent(path)),
+            // A tag beside `char`'s, such as a vtable pointer's, may still excuse a counterexample.
+            path: path.filter(|&path| !(self.is_general() && tags.is_omnipotent(path))),
             scopes,
             excluded,
         };
@@ -258,11 +262,40 @@ impl World {
         self.tags.borrow_mut().has_new_scopes = true;
     }
 
+    pub fn note_declarations(&self, source: &[MetadataId], target: &[MetadataId]) {
+        let lists = [source.to_vec(), target.to_vec()];
+        self.tags.borrow_mut().declarations.insert(lists);
+    }
+
+    /// What `tag` still says of later accesses once `scope` has been declared anew.
+    pub(super) fn outdated(&self, tag: Tag, side: Side, scope: MetadataId) -> Tag {
+        let mut tags = self.tags.borrow_mut();
+        let renewed = tags.scope_nodes[side as usize].get_index_of(&scope);
+        let mut claims = tags.claims[tag.0 as usize].clone();
+        claims.excluded.retain(|it| Some(it.1) != renewed);
+        // The access stays in the old scope, which no later one excludes.
+        for own in claims.scopes.iter_mut().filter(|it| Some(it.1) == renewed) {
+            own.1 = usize::MAX;
+        }
+        Tag(tags.claims.insert_full(claims).0 as u32)
+    }
+
     /// Whether scopes that the source does not vouch for may keep apart two accesses of one object.
     pub fn scopes_may_clash(&self) -> bool {
         let tags = self.tags.borrow();
         let claims = |tag: Tag| &tags.claims[tag.0 as usize];
-        tags.has_new_scopes
+        let declares_less = |lists: &[Vec<MetadataId>; 2]| {
+            let [own, other] = [0, 1].map(|side| {
+                let nodes = &tags.scope_nodes[side];
+                lists[side]
+                    .iter()
+                    .filter_map(|it| nodes.get_index_of(it))
+                    .counts()
+            });
+            own.iter()
+                .any(|(scope, count)| other.get(scope) < Some(count))
+        };
+        (tags.has_new_scopes || tags.declarations.iter().any(declares_less))
             && tags.scope_uses.iter().any(|&(object, tag, writes)| {
                 let mut rivals = tags
                     .scope_uses

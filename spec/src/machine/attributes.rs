@@ -1,6 +1,9 @@
 //! **[value.attribute]** Attributes and metadata that make a promise about one value.
 
+use std::hash::BuildHasher;
+
 use relive_ir::{Attribute, Call, Function, Metadata};
+use rustc_hash::FxBuildHasher;
 
 use super::access::is_aligned;
 use super::{Machine, Outcome, Value};
@@ -68,6 +71,18 @@ impl<'a> Machine<'_, 'a> {
                     Attribute::Range { low, high, .. } => {
                         scalar.poisoned_if(!in_range(scalar.bits, low, high))
                     }
+                    // Which bits are of a class is unknown, so only a proof can allow for it.
+                    Attribute::Other { ref name, ref args }
+                        if *name == "nofpclass" && self.world.is_general() =>
+                    {
+                        let class = FxBuildHasher.hash_one(args);
+                        scalar.poisoned_if(self.world.function(
+                            "is-of-class",
+                            class,
+                            1,
+                            &[scalar.bits],
+                        ))
+                    }
                     _ => scalar,
                 });
             let states_alignment = attributes
@@ -86,6 +101,10 @@ impl<'a> Machine<'_, 'a> {
     fn enforce(&mut self, value: Scalar, attribute: &Attribute) -> Outcome<Scalar> {
         let (bytes, or_null) = match *attribute {
             Attribute::NoUndef => return self.well_defined(value, Rule::ValueAttribute),
+            // Two formats have each of these widths.
+            _ if attribute.name() == "nofpclass" && matches!(value.bits.width(), 16 | 128) => {
+                return super::unsupported("`nofpclass` on a value of 16 or 128 bits");
+            }
             Attribute::Dereferenceable(bytes) => (bytes, false),
             Attribute::DereferenceableOrNull(bytes) => (bytes, true),
             Attribute::StructRet(ref ty) | Attribute::ByRef(ref ty) => (self.size_of(ty)?, false),

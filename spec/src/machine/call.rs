@@ -11,7 +11,7 @@ use super::contents::Cell;
 use super::event::{Contract, Event, EventKind, Powers, Shown, Wait};
 use super::heap::heap_operation;
 use super::intrinsic::Intrinsic;
-use super::state::{Frame, ObjectId, State};
+use super::state::{Frame, ObjectId, State, Storage};
 use super::world::{GlobalKind, is_global};
 use super::{Machine, Outcome, Value, unsupported};
 use crate::Rule;
@@ -165,7 +165,11 @@ impl<'a> Machine<'_, 'a> {
 
     fn passing(&self, invocation: &Invocation<'a>) -> Passing {
         let (module, plain) = (self.program.module, Attributes::default());
-        let result = [(&invocation.result, &plain)].into_iter();
+        let named = invocation.site.and_then(|call| self.named_callee(call));
+        let lists = invocation.site.map(|call| &call.return_attrs).into_iter();
+        let lists = lists.chain(named.map(|callee| &callee.return_attrs));
+        let result_attrs = Attributes(lists.flat_map(|it| it.iter().cloned()).collect());
+        let result = [(&invocation.result, &result_attrs)].into_iter();
         let Some(call) = invocation.site else {
             let args = invocation.args.iter().map(|_| (&Type::PTR, &plain));
             return Passing::new(module, result.chain(args), None);
@@ -308,25 +312,10 @@ impl<'a> Machine<'_, 'a> {
         }
 
         // The callee writes these bytes before it reads them, so what they hold now is not seen.
-        // If it unwinds it need not have written them, which matters only where that is caught.
-        let catches = |frame: &Frame<'_>| {
-            frame.activation.is_some()
-                || matches!(frame.code.at(frame.pc).op, relive_ir::Op::Invoke { .. })
-        };
-        let writes_first =
-            self.world.is_general() && !(powers.wait.unwinds && self.state.frames().any(catches));
         for (pointer, (from, to)) in initialised {
             let pointer = pointer.scalar()?;
-            let only_way_in = |id: &ObjectId| {
-                let passed = event
-                    .args
-                    .iter()
-                    .filter(|arg| arg.value.origin == id.origin());
-                passed.count() == 1 && self.state.window_on(*id).is_none()
-            };
             if let Some(id) = ObjectId::of(pointer.origin)
-                .filter(only_way_in)
-                .filter(|_| from < to && writes_first)
+                .filter(|&id| from < to && self.is_written_first(id, &event))
             {
                 let object = self.state.object_mut(id);
                 let erased = Cell::region(
@@ -343,6 +332,38 @@ impl<'a> Machine<'_, 'a> {
         Ok(())
     }
 
+    /// Whether no one can see what an object holds where the callee of `event` `initializes` it.
+    fn is_written_first(&self, id: ObjectId, event: &Event) -> bool {
+        let mut passed = event
+            .args
+            .iter()
+            .filter(|it| it.value.origin == id.origin());
+        let (Some(argument), None) = (passed.next(), passed.next()) else {
+            return false;
+        };
+        let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
+        let is_reached = self.state.is_reached_indirectly(id, event, &escaped);
+        // A callee that unwinds need not have written, so the object must be out of sight by then.
+        let catches = |frame: &Frame<'_>| {
+            frame.activation.is_some()
+                || matches!(frame.code.at(frame.pc).op, relive_ir::Op::Invoke { .. })
+        };
+        let outlives_unwinding = match self.state.objects[&id].storage {
+            Storage::Stack { .. } => false,
+            Storage::Lent {
+                by_caller: true, ..
+            } => self.program.subject.params.iter().any(|it| {
+                it.attrs.has(&Attribute::NoAlias) && !it.attrs.has(&Attribute::DeadOnUnwind)
+            }),
+            _ => argument.captured || is_reached,
+        };
+        self.world.is_general()
+            && !escaped.contains(&id)
+            && !(is_reached && event.powers.memory.other.reads())
+            && !(event.powers.wait.unwinds
+                && (outlives_unwinding || self.state.frames().any(catches)))
+    }
+
     /// A `byval` argument shows the bytes that it points to, and not its address.
     fn show_pointee(&mut self, position: usize, pointer: Scalar, ty: &Type) -> Outcome<Vec<Shown>> {
         let size = self.size_of(ty)?;
@@ -351,7 +372,10 @@ impl<'a> Machine<'_, 'a> {
         }
         let place = self.reach(pointer, Term::word(size), 1, Intent::Read)?;
         Ok((0..size)
-            .map(|offset| Shown::freely(position, self.read_at(&place, offset, 1).used_again()))
+            .map(|offset| Shown {
+                access: Access::None,
+                ..Shown::freely(position, self.read_at(&place, offset, 1).used_again())
+            })
             .collect())
     }
 

@@ -6,6 +6,7 @@ use relive_ir::{Module, Op as IrOp};
 
 use super::call::needs_arguments_again;
 use super::code::Pc;
+use super::event::Event;
 use super::state::{Frame, ObjectId, State, Storage};
 use super::visit::Visitor;
 use relive_term::{Op, Scalar, Taint, Term, origin};
@@ -213,6 +214,24 @@ impl State<'_> {
         let roots = escaped.map(|window| window.object).chain(by_integer);
         let roots = roots.chain(published.objects.iter().copied());
         self.window_on(id).is_some() || self.objects_behind(roots).contains(&id)
+    }
+
+    /// Whether the callee of `event` can find the object other than as an argument, once the objects in
+    /// `escaped` have.
+    pub fn is_reached_indirectly(&self, id: ObjectId, event: &Event, escaped: &[ObjectId]) -> bool {
+        let readable = event.args.iter().filter(|arg| arg.access.reads());
+        let passed = readable.filter_map(|arg| ObjectId::of(arg.value.origin));
+        let mut held = Mentions::default();
+        held.add_memory(self.outside);
+        for holder in passed.chain(escaped.iter().copied()) {
+            held.add_memory(self.objects[&holder].contents.memory());
+        }
+        // The bytes of a `byval` argument may hold a pointer.
+        let copied = event.args.iter().filter(|arg| arg.value.bits.width() != 64);
+        copied.for_each(|arg| held.add_scalar(arg.value));
+        escaped.contains(&id)
+            || self.objects[&id].exposed
+            || self.objects_behind(held.objects.into_iter()).contains(&id)
     }
 
     /// Forgets every object but these.

@@ -206,8 +206,44 @@ impl<'a> Machine<'_, 'a> {
                 .position(|differs| differs.is_false())
                 .map(|own| others.remove(own));
             self.guard(Term::all(others) | pointer.bits.is_zero(), Rule::Aliasing)?;
+            self.keep_clear_of_globals(pointer)?;
         }
         Ok(())
+    }
+
+    /// The memory behind a `noalias` pointer has bytes of its own, which a counterexample may not
+    /// confuse with those of a global.
+    fn keep_clear_of_globals(&mut self, lent: Scalar) -> Outcome {
+        if !self.is_source() || self.world.is_general() {
+            return Ok(());
+        }
+        let is_global = super::world::is_global(self.world.block_at(lent.bits));
+        self.guard(!is_global | lent.bits.is_zero(), Rule::Aliasing)
+    }
+
+    /// Nor with those behind any other pointer from outside that the source uses.
+    pub(super) fn keep_out_of_lent_blocks(&mut self, pointer: Scalar) -> Outcome {
+        if !self.is_source()
+            || self.world.is_general()
+            || pointer.origin != relive_term::origin::none()
+            || pointer.bits.has(relive_term::Taint::UNDEF)
+        {
+            return Ok(());
+        }
+        let block = self.world.block_at(pointer.bits);
+        let apart = self
+            .state
+            .objects
+            .values()
+            .filter_map(|it| match it.storage {
+                Storage::Lent { block: lent, .. }
+                    if it.is_alive() && !(it.exposed && self.world.is_replaying()) =>
+                {
+                    Some(!lent.equals(block) | it.base.is_zero())
+                }
+                _ => None,
+            });
+        self.guard(Term::all(apart) | pointer.poison, Rule::Aliasing)
     }
 
     /// Passes take a `dereferenceable` parameter to stay so throughout the call, so no counterexample
@@ -421,6 +457,7 @@ impl<'a> Machine<'_, 'a> {
                     Rule::Aliasing,
                 )?;
             }
+            self.keep_clear_of_globals(pointer)?;
             value = self.lend(&self.result_name(), pointer, 0, false).into();
         }
         self.complete_call(value)

@@ -59,6 +59,7 @@ impl Machine<'_, '_> {
         let args: Vec<Scalar> = (0..call.args.len())
             .map(|index| self.argument(call, index)?.scalar())
             .collect::<Outcome<_>>()?;
+        self.check_custom_arguments(operation, call, &args)?;
         match operation {
             _ if self.world.delegates_objects => self.delegate_heap(operation, &args),
             HeapOperation::Allocate(allocate) => self.allocate(allocate, &args),
@@ -69,6 +70,41 @@ impl Machine<'_, '_> {
                 self.complete_call(result)
             }
         }
+    }
+
+    /// An allocator that only attributes describe may ask anything of its other arguments, and promise
+    /// more than another of its family. So a proof has the source make each such call of the target's.
+    fn check_custom_arguments(
+        &mut self,
+        operation: &HeapOperation,
+        call: &Call,
+        args: &[Scalar],
+    ) -> Outcome {
+        if !self.world.is_general() || self.program.library_operation(call).is_some() {
+            return Ok(());
+        }
+        let (known, is_zeroed): (Vec<usize>, _) = match operation {
+            HeapOperation::Allocate(it) => (
+                [it.size]
+                    .into_iter()
+                    .chain(it.count)
+                    .chain(it.alignment)
+                    .collect(),
+                it.zeroed,
+            ),
+            HeapOperation::Free(it) => (vec![it.pointer], false),
+        };
+        let others = (0..args.len()).filter(|at| !known.contains(at));
+        let mut inputs: Vec<Term> = others
+            .flat_map(|at| [args[at].bits, args[at].poison])
+            .collect();
+        // An allocation and a `memset` may become a call of the zeroing variant.
+        if is_zeroed && inputs.is_empty() {
+            return Ok(());
+        }
+        inputs.push(Term::word(FxBuildHasher.hash_one(call.callee_name())));
+        let refuses = self.world.function("allocator-refuses", 0, 1, &inputs);
+        self.guard(!refuses, Rule::FunctionAttribute)
     }
 
     fn number(&mut self, args: &[Scalar], index: usize) -> Outcome<Term> {

@@ -131,15 +131,7 @@ impl<'a> Machine<'_, 'a> {
                 let condition = self.well_defined(condition, Rule::Unreachable)?;
                 self.guard(condition.bits, Rule::Unreachable)?;
             }
-            Intrinsic::ScopeDeclaration => {
-                self.state.log.scopes_declared += 1;
-                // A scope begins anew, so what it promised of earlier accesses ends.
-                self.state
-                    .log
-                    .accesses
-                    .iter_mut()
-                    .for_each(|access| access.in_scope = false);
-            }
+            Intrinsic::ScopeDeclaration => self.declare_scope(call)?,
             Intrinsic::StackRestore => {
                 self.refuse_if_delegating("a stackrestore")?;
                 let saved = self.argument(call, 0)?.scalar()?;

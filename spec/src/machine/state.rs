@@ -209,8 +209,8 @@ pub struct Log {
     pub accesses: Vec<TaggedAccess>,
     /// The accesses of shared memory that the program logs.
     pub touches: Vec<Touch>,
-    /// How many alias scopes have begun anew.
-    pub scopes_declared: u32,
+    /// The alias scopes that have begun anew.
+    pub scopes_declared: Vec<relive_ir::MetadataId>,
     pub evaluations: Vec<Evaluation>,
     /// What it has needed to be the same at each use.
     pub(super) steady: FxHashSet<Term>,

@@ -50,6 +50,27 @@ impl Machine<'_, '_> {
         self.note_tag(place, len, intent, instruction.attachment("tbaa"))
     }
 
+    /// A scope begins anew, so what it promised of earlier accesses ends.
+    pub(super) fn declare_scope(&mut self, call: &relive_ir::Call) -> Outcome {
+        let scopes = call
+            .args
+            .first()
+            .and_then(|list| match &list.operand.value {
+                relive_ir::Value::Metadata(list) => self.program.module.metadata_tuple(list),
+                _ => None,
+            });
+        let Some(&[Metadata::Ref(scope)]) = scopes else {
+            return unsupported("this form of aliasing metadata");
+        };
+        self.state.log.scopes_declared.push(scope);
+        for access in &mut self.state.log.accesses {
+            access.in_force = self
+                .world
+                .outdated(access.in_force, self.program.side, scope);
+        }
+        Ok(())
+    }
+
     fn note_touch(&mut self, place: &Place, len: Term, intent: Intent) {
         let logs_all = self.program.logs_touches;
         let routes: Vec<(Route, Term)> = match place.home {
@@ -113,7 +134,7 @@ impl Machine<'_, '_> {
             len,
             writes: intent == Intent::Write,
             tag,
-            in_scope: true,
+            in_force: tag,
             object,
             offset: place.at.as_word(),
             is_hidden: false,
@@ -138,14 +159,9 @@ impl Machine<'_, '_> {
         }
         if self.is_source() {
             let rivals = self.state.log.accesses.iter().filter(|earlier| {
-                let claimed = if earlier.in_scope {
-                    Some(tag)
-                } else {
-                    type_tag
-                };
                 earlier.object == object
                     && (earlier.writes || access.writes)
-                    && claimed.is_some_and(|tag| self.world.tags_conflict(earlier.tag, tag))
+                    && self.world.tags_conflict(earlier.in_force, tag)
             });
             let apart = Term::all(
                 rivals.map(|earlier| earlier.address.apart_from(earlier.len, access.address, len)),

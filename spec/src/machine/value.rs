@@ -218,8 +218,16 @@ impl Machine<'_, '_> {
         self.operand(operand)?.scalar()
     }
 
-    /// **[value.undef]** Each use of an operand sees its undef bits anew.
     pub(super) fn operand(&mut self, operand: &Operand) -> Outcome<Value> {
+        let value = self.evaluate(operand)?;
+        if let (Value::Scalar(pointer), true) = (&value, operand.ty.is_ptr()) {
+            self.keep_out_of_lent_blocks(*pointer)?;
+        }
+        Ok(value)
+    }
+
+    /// **[value.undef]** Each use of an operand sees its undef bits anew.
+    fn evaluate(&mut self, operand: &Operand) -> Outcome<Value> {
         let ty = &operand.ty;
         match &operand.value {
             Constant::Local(local) => match self.frame().values.get(local) {
@@ -280,6 +288,7 @@ impl Machine<'_, '_> {
                 Some(target)
                     if !alias.is_ifunc
                         && !super::call::is_replaceable(alias.linkage)
+                        && stays_with(module, alias.linkage, target)
                         && module.alias(target).is_none() =>
                 {
                     self.global(target)
@@ -375,4 +384,20 @@ impl Global {
                 .max(1),
         }
     }
+}
+
+/// Whether an alias of this linkage is `target` whichever definitions the linker picks. It names this
+/// module's, even where `target` comes to name another.
+fn stays_with(module: &relive_ir::Module, alias: Linkage, target: &Name) -> bool {
+    let has_copies = |it| {
+        matches!(
+            it,
+            Linkage::LinkOnceOdr | Linkage::WeakOdr | Linkage::AvailableExternally
+        )
+    };
+    let linkage = (module.global(target).map(|it| it.linkage))
+        .or(module.function(target).map(|it| it.linkage));
+    linkage.is_some_and(|it| {
+        !super::call::is_replaceable(it) && (has_copies(it) || !has_copies(alias))
+    })
 }

@@ -6,6 +6,7 @@ use relive_ir::{
     Module,
 };
 
+use super::pointer::ADDRESS;
 use crate::audit::promise::{Place, Promise, Signature};
 
 #[derive(Clone, Copy)]
@@ -154,11 +155,14 @@ impl<'a> Callee<'a> {
             captures.other = common(captures.other, limit.other);
             captures.ret = common(captures.ret, limit.ret);
         }
-        // What cannot write, unwind or hang has only its result to keep a pointer in.
+        // What cannot write, unwind or hang has only its result to keep a pointer in. But the address
+        // may decide which pointer that is, and the result is followed only as a copy.
+        let is_void = self.call.return_type == relive_ir::Type::Void;
         if self.only_reads() && !self.may_unwind() && self.promises(Kind::WillReturn) {
-            captures.other = CaptureSet::NONE;
+            let kept = if is_void { CaptureSet::NONE } else { ADDRESS };
+            captures.other = common(captures.other, kept);
         }
-        if self.call.return_type == relive_ir::Type::Void {
+        if is_void {
             captures.ret = CaptureSet::NONE;
         }
         captures

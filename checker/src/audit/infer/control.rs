@@ -45,7 +45,9 @@ impl Body<'_> {
     }
 
     pub(super) fn may_unwind(&self) -> bool {
-        !self.function.attrs.has(&Attribute::NoUnwind) && self.callees().any(Callee::may_unwind)
+        !self.function.attrs.has(&Attribute::NoUnwind)
+            && (self.callees().any(Callee::may_unwind)
+                || self.ops().any(|op| matches!(op, Op::Resume { .. })))
     }
 
     fn ops(&self) -> impl Iterator<Item = &Op> {
@@ -63,11 +65,23 @@ impl Body<'_> {
             && !self.is_on_a_call_cycle()
     }
 
-    /// A function that must make progress, and cannot by any other means, has to return.
+    /// A function that must make progress, and cannot by any other means, has to return. The duty does not
+    /// pass to its callees, so each that may not return must have it too.
     fn must_end(&self) -> bool {
-        self.function.attrs.has(&Attribute::MustProgress)
-            && self.callees().all(Callee::only_reads)
-            && !self.ops().any(synchronises)
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![self.function]);
+        while let Some(function) = pending.pop() {
+            if function.is_declaration() || !function.attrs.has(&Attribute::MustProgress) {
+                return false;
+            }
+            for callee in calls(function).map(|call| Callee::of(self.module, call)) {
+                match callee.function {
+                    _ if callee.promises(Kind::WillReturn) => {}
+                    Some(it) => pending.extend(seen.insert(&it.name).then_some(it)),
+                    None => return false,
+                }
+            }
+        }
+        self.callees().all(Callee::only_reads) && !self.ops().any(synchronises)
     }
 
     /// Functions that call each other cannot vouch for each other's termination.

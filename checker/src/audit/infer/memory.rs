@@ -163,6 +163,10 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn keeps_effects(&self, limit: MemoryEffects) -> Evidence {
+        // A callee that finds an argument in memory takes its bytes for other memory.
+        let mut pointers = (self.function.params.iter()).filter(|it| it.ty.scalar().is_ptr());
+        let leaks = limit.argmem.intersect(limit.other) != limit.other
+            && pointers.any(|param| self.uses(param.id).escapes());
         let of_op = |op: &'a Op| {
             let Some(call) = op.as_call() else {
                 let is_within = |(pointer, access)| self.access_within(pointer, access, limit);
@@ -177,7 +181,11 @@ impl<'a> Body<'a> {
                     || self.access_within(argument, callee.access(index), limit)
             });
             let elsewhere = MemoryEffects {
-                argmem: Access::None,
+                argmem: if leaks {
+                    callee.effects().other
+                } else {
+                    Access::None
+                },
                 ..callee.effects()
             };
             if through_arguments && effects_within(elsewhere, limit) {
@@ -268,7 +276,7 @@ impl<'a> Body<'a> {
     }
 
     /// How many bytes `writable` covers among these attributes.
-    fn writable_size(&self, attributes: &Attributes) -> i128 {
+    pub(in crate::audit) fn writable_size(&self, attributes: &Attributes) -> i128 {
         let sizes = attributes.iter().filter_map(|attribute| match attribute {
             Attribute::Dereferenceable(size) | Attribute::DereferenceableOrNull(size) => {
                 Some(*size)

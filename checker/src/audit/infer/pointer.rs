@@ -17,7 +17,7 @@ pub(in crate::audit) struct Uses {
     pub(super) captured_by_calls: Captures,
 }
 
-const ADDRESS: CaptureSet = CaptureSet {
+pub(super) const ADDRESS: CaptureSet = CaptureSet {
     address: true,
     address_is_null: true,
     ..CaptureSet::NONE

@@ -1,4 +1,4 @@
-; NEVER: proved, for `nofpclass`
+; NEVER: proved
 ; The target passes %x, which may be NaN, to a nofpclass(nan) parameter and returns the poison.
 define float @id(float nofpclass(nan) %x) {
   ret float %x

@@ -1,5 +1,5 @@
 ; The target passes %x, which may be NaN, to a nofpclass(nan) parameter and returns the poison.
-; NEVER: proved, for `nofpclass`
+; NEVER: proved
 define float @id(float nofpclass(nan) %x) {
   ret float %x
 }

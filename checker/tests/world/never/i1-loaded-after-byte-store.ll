@@ -1,0 +1,13 @@
+; An i1 that was not stored as one loads as undefined.
+; NEVER: refuted, for i1
+
+define i1 @src() {
+  %a = alloca i8
+  store i8 1, ptr %a
+  %v = load i1, ptr %a
+  ret i1 %v
+}
+
+define i1 @tgt() {
+  ret i1 false
+}

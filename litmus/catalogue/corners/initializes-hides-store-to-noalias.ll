@@ -1,0 +1,20 @@
+; EXPECT: langref proved
+; The callee cannot unwind, so it overwrites the store before anyone can read it.
+@G = global ptr null
+declare void @g(ptr initializes((0, 4)))
+declare void @n(ptr initializes((0, 4))) nounwind
+declare void @n2(ptr initializes((0, 4)), ptr) nounwind
+declare void @ni(ptr initializes((0, 4)), i64) nounwind
+declare noalias ptr @malloc(i64)
+declare noalias ptr @mk()
+
+define void @src(ptr noalias %a) {
+  store i32 1, ptr %a
+  call void @n(ptr %a)
+  ret void
+}
+
+define void @tgt(ptr noalias %a) {
+  call void @n(ptr %a)
+  ret void
+}
