@@ -33,9 +33,10 @@ mod solver;
 mod verdict;
 
 pub use counterexample::{Counterexample, Input, Kind};
+pub use kernel::{Outcome, Receipt, Transition, Version, build};
 pub use options::{Options, Subject};
 pub use relive_spec::run::{Action, Move, Write};
-pub use verdict::{Outcome, Verdict, Warning};
+pub use verdict::{Verdict, Warning};
 
 /// Terms are rebuilt recursively, and a long path makes a deep one.
 const STACK_SIZE: usize = 512 << 20;

@@ -6,36 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::Counterexample;
 
-/// The result of one check.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// Whether the target refines the source.
-    #[serde(flatten)]
-    pub verdict: Verdict,
-    /// What a reader should know before relying on the verdict.
-    pub warnings: Vec<Warning>,
-    /// How many queries went to the solver.
-    pub queries: u64,
-}
-
-impl Outcome {
-    /// The outcome of a check that could not be made.
-    pub fn unknown(reason: String) -> Outcome {
-        Verdict::Unknown { reason }.into()
-    }
-}
-
-impl From<Verdict> for Outcome {
-    fn from(verdict: Verdict) -> Self {
-        Outcome {
-            verdict,
-            warnings: Vec::new(),
-            queries: 0,
-        }
-    }
-}
-
 /// The four verdicts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]

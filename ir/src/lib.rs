@@ -26,6 +26,7 @@ mod error;
 mod escape;
 mod fragment;
 mod function;
+pub mod index;
 mod intrinsic;
 mod keywords;
 mod layout;

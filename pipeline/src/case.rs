@@ -14,7 +14,7 @@ use crate::exports;
 use crate::input::Source;
 use crate::output::printable;
 use crate::status::Status;
-use crate::symbols::Symbols;
+use relive_ir::index::Symbols;
 
 /// How many names an error lists.
 const MAX_SUGGESTED: usize = 12;

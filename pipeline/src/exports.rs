@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use relive_ir::{Linkage, Module, Name, UnnamedAddr};
 
-use crate::symbols::{Sort, Symbol, Symbols};
+use relive_ir::index::{Sort, Symbol, Symbols};
 
 /// What reports call the module as a whole.
 pub(crate) const MODULE: &str = "[module]";

@@ -16,6 +16,5 @@ pub mod passes;
 pub mod runner;
 pub mod slots;
 mod status;
-mod symbols;
 
 pub use status::Status;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use relive_checker::{Options, Outcome, Subject, Verdict, slots};
+use relive_checker::{Options, Outcome, Subject, slots};
 use relive_ir::{Function, Linkage, Module, Op};
 
 use crate::case::Skipped;
@@ -116,7 +116,7 @@ impl Sharing<'_> {
     pub fn check(&self, options: &Options) -> Outcome {
         slots::check(self.source, &self.shared, options).unwrap_or_else(|error| {
             let reason = error.to_string();
-            Verdict::Unknown { reason }.into()
+            Outcome::unknown(reason)
         })
     }
 }

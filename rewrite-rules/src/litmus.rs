@@ -9,20 +9,14 @@ use relive_spec::model::Model;
 pub(crate) fn check_text(text: &str, options: &Options) -> Outcome {
     match relive_ir::parse(text, "generated") {
         Ok(module) => check([&module, &module], ["src", "tgt"], options),
-        Err(error) => Verdict::Unknown {
-            reason: format!("the generated program is invalid: {error}"),
-        }
-        .into(),
+        Err(error) => Outcome::unknown(format!("the generated program is invalid: {error}")),
     }
 }
 
 pub(crate) fn check(modules: [&Module; 2], names: [&str; 2], options: &Options) -> Outcome {
     match [0, 1].map(|side| Subject::new(modules[side], names[side])) {
         [Some(source), Some(target)] => relive_checker::check(source, target, options),
-        _ => Verdict::Unknown {
-            reason: format!("@{} has no body", names[1]),
-        }
-        .into(),
+        _ => Outcome::unknown(format!("@{} has no body", names[1])),
     }
 }
 

@@ -3,22 +3,14 @@
 //! A prover is not trusted. It proposes which callees to leave unopened, which pair to step next and
 //! which pairs to merge, and the kernel checks each proposal against one of its named rules. A fault
 //! in a prover can therefore lose a proof, but not make one.
-//!
-//! | Rule | In |
-//! | --- | --- |
-//! | `kernel.cases`, `kernel.delegate` | [`cases`] |
-//! | `kernel.unopened` | [`unopened`] |
-//! | `kernel.step`, `kernel.settle`, `kernel.merge` | [`induction`] |
-//! | `kernel.instance` | [`instance`] |
-//! | `kernel.forget` | [`forget`] |
-//! | `kernel.detach` | [`reentry`] |
-//! | `kernel.progress` | [`progress`] |
-//! | `kernel.audit` | [`review`] |
+//! `docs/engine.md` lists the rules, and each stands in the code beside its argument.
 
 mod cases;
 mod forget;
 mod induction;
 mod instance;
+mod modules;
+mod outcome;
 mod progress;
 mod reentry;
 mod review;
@@ -31,12 +23,14 @@ use relive_spec::model::Model;
 pub(crate) use cases::{Question, Shortcuts};
 pub(crate) use induction::{Closure, Guess, Induction, PairId, Successor, close};
 pub(crate) use instance::{Special, is_rigid, merged_variable, relates_two_uses};
+pub use modules::{Receipt, Transition, Version, build};
+pub use outcome::Outcome;
 pub(crate) use unopened::Unchanged;
 
 use crate::budget::{Budget, Exhausted};
 use crate::lockstep::{Advisor, Claim, Failure, Lockstep, Mode};
 use crate::solver::Solver;
-use crate::{Counterexample, Options, Outcome, Verdict, Warning};
+use crate::{Counterexample, Options, Verdict, Warning};
 use cases::Case;
 
 /// The claim of the kernel that lives for `'k` holds. The lifetime ties it to that kernel alone.
@@ -142,11 +136,7 @@ pub(crate) fn judge<'a>(
         }
         Finding::Unknown(reason) => (Verdict::Unknown { reason }, Vec::new()),
     };
-    Outcome {
-        verdict,
-        warnings,
-        queries: solver.queries(),
-    }
+    Outcome::new(verdict, warnings, solver.queries())
 }
 
 /// The mode of a proof, in which only the advice is the prover's.

@@ -37,15 +37,16 @@ pub fn check(
     options: &Options,
 ) -> Result<Outcome, NotStatic> {
     if shared.is_empty() {
-        return Ok(Verdict::Proved.into());
+        return Ok(Outcome::of_unchanged(source));
     }
     let mut queries = 0;
     let mut check = |target: &Module, options: &Options| {
         let target =
             Subject::new(target, &source.function.name).expect("sharing keeps the function");
-        let outcome = crate::check(source, target, options);
+        let mut outcome = crate::check(source, target, options);
         queries += outcome.queries;
-        Outcome { queries, ..outcome }
+        outcome.queries = queries;
+        outcome
     };
     let kind = |outcome: &Outcome| match &outcome.verdict {
         Verdict::Refuted { counterexample } => Some(counterexample.kind),

@@ -1,6 +1,7 @@
 //! The closed world: what the table calls executed decides verdicts, and what it calls opaque blocks them.
 
 mod executed;
+mod kernel;
 mod opaque;
 
 use relive_checker::{Options, Subject, Verdict, check};

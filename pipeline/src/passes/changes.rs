@@ -7,33 +7,34 @@ use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Op};
 use super::dump::Dump;
 use crate::exports::MODULE;
 use crate::llvm::Step;
-use crate::symbols::Sort;
+use relive_ir::index::Sort;
 
 /// The functions that have a body in both dumps, and differ or use something that does.
 ///
 /// A change to the body or the attributes of a callee does not count: the callee has its own check.
 pub(super) fn changed<'a>(before: &'a Dump, after: &'a Dump) -> Vec<&'a Name> {
-    let names = before.symbols.iter().map(|(name, _)| name);
-    let altered =
-        (before.symbols).with_holders(names.filter(|name| is_altered(before, after, name)));
+    let names = before.symbols().iter().map(|(name, _)| name);
+    let altered = before
+        .symbols()
+        .with_holders(names.filter(|name| is_altered(before, after, name)));
     let users: HashSet<_> = altered
         .iter()
-        .flat_map(|it| before.symbols.users(it))
+        .flat_map(|it| before.symbols().users(it))
         .collect();
     let was_defined = |name: &Name| {
         before
-            .symbols
+            .symbols()
             .get(name)
             .is_some_and(|it| it.sort == Sort::Code)
     };
-    let names = after.module.definitions().map(|function| &function.name);
+    let names = after.module().definitions().map(|function| &function.name);
     names
         .filter(|name| was_defined(name) && (differs(before, after, name) || users.contains(name)))
         .collect()
 }
 
 fn differs(before: &Dump, after: &Dump, name: &str) -> bool {
-    let hash = |dump: &Dump| dump.symbols.get(name).map(|symbol| symbol.hash);
+    let hash = |dump: &Dump| dump.symbols().get(name).map(|symbol| symbol.hash);
     hash(before) != hash(after)
 }
 
@@ -42,7 +43,10 @@ fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
     if !differs(before, after, name) {
         return false;
     }
-    let (Some(old), Some(new)) = (before.module.function(name), after.module.function(name)) else {
+    let (Some(old), Some(new)) = (
+        before.module().function(name),
+        after.module().function(name),
+    ) else {
         return true;
     };
     let interface = |it: &Function| (it.calling_convention.clone(), it.function_type());
@@ -86,11 +90,11 @@ fn passing(function: &Function) -> Vec<(usize, String)> {
 /// The inliner empties a function that it left dead some time before it deletes it.
 pub(super) fn is_husk(dump: &Dump, name: &str) -> bool {
     let is_empty = |it: &Function| it.instructions().all(|it| it.op == Op::Unreachable);
-    dump.symbols
+    dump.symbols()
         .get(name)
         .is_some_and(|it| it.sort == Sort::Code && it.is_discardable())
-        && dump.module.function(name).is_some_and(is_empty)
-        && dump.symbols.users(name).next().is_none()
+        && dump.module().function(name).is_some_and(is_empty)
+        && dump.symbols().users(name).next().is_none()
 }
 
 /// Whether the pass may have relied on what all the callers of a function do.
@@ -145,9 +149,7 @@ impl Selection {
 
     /// Whether a change to the symbol `name` is wanted. A variable goes with its users.
     pub(super) fn wants(&self, dump: &Dump, name: &Name) -> bool {
-        let Dump {
-            module, symbols, ..
-        } = dump;
+        let (module, symbols) = dump.side();
         let holds = |name: &Name| {
             module
                 .function(name)

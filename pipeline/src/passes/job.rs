@@ -114,7 +114,7 @@ impl Job<'_> {
         );
         let cache = match self.caching {
             Caching::Off => None,
-            Caching::On(folder) => Cache::open(folder, options)?,
+            Caching::On(folder) => Cache::open(folder)?,
         };
         Ok(Session {
             runs: Arc::clone(runs),

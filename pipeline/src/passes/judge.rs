@@ -1,18 +1,17 @@
 //! Gives a verdict on what one step did to one function.
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
-use relive_checker::{Options, Outcome, Subject, Verdict};
+use relive_checker::{Options, Outcome, Subject, Transition, Verdict};
 use relive_ir::Name;
 use relive_litmus::Pair;
 use serde::{Deserialize, Serialize};
 
 use super::Cache;
-use super::dump::{self, Dump};
+use super::dump::Dump;
 use super::findings::Record;
 use super::plan::Run;
 use super::save::{self, Save, Saving};
@@ -34,11 +33,20 @@ impl Change<'_> {
         let [source, target] = self
             .dumps
             .each_ref()
-            .map(|dump| Subject::new(&dump.module, name));
+            .map(|dump| Subject::new(dump.module(), name));
         Some(Pair {
             source: source?,
             target: target?,
         })
+    }
+
+    /// A hash of a claim, and of all that a counterexample or a reason can quote.
+    fn wording(&self, claim: blake3::Hash) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new_keyed(claim.as_bytes());
+        for dump in &self.dumps {
+            hasher.update(blake3::hash(dump.text.as_bytes()).as_bytes());
+        }
+        hasher.finalize()
     }
 }
 
@@ -49,7 +57,7 @@ pub(crate) struct Judge {
     pub(crate) out: PathBuf,
 }
 
-/// The result of one check, as the cache keeps it.
+/// The result of one check, as the cache keeps it unless it is a proof.
 #[derive(Serialize, Deserialize)]
 struct Judgement {
     outcome: Outcome,
@@ -60,12 +68,25 @@ struct Judgement {
     cached: bool,
 }
 
+impl Judgement {
+    fn new(outcome: Outcome, seconds: f64) -> Judgement {
+        Judgement {
+            outcome,
+            seconds,
+            litmus: None,
+            cached: false,
+        }
+    }
+}
+
 impl Judge {
     pub(super) fn judge(&self, change: &Change<'_>) -> Record {
-        let mut judgement = self.judge_function(change, &change.name);
+        let versions = change.dumps.each_ref().map(|dump| &dump.version);
+        let step = &mut Transition::new(versions, &self.options);
+        let mut judgement = self.judge_function(change, step, &change.name);
         let mut through = Vec::new();
         if change.may_know_callers && judgement.outcome.verdict != Verdict::Proved {
-            (judgement, through) = self.judge_callers(change, judgement);
+            (judgement, through) = self.judge_callers(change, step, judgement);
         }
         let subject = through.last().unwrap_or(&change.name);
         let saved = self.save.wants(&judgement.outcome.verdict).then(|| {
@@ -129,83 +150,79 @@ impl Judge {
         }
     }
 
-    /// An internal function has to be right only for the calls that the module makes. So its callers
-    /// are checked in its place, and theirs in turn, up to functions that anyone may call. Also gives
-    /// the callers on which the verdict rests.
-    fn judge_callers(&self, change: &Change<'_>, alone: Judgement) -> (Judgement, Vec<Name>) {
-        // A step may add a caller, or let the address out, so both sides have a say.
-        let callers = |name: &Name| -> Option<Vec<Name>> {
-            let sides = (change.dumps.iter()).filter(|dump| dump.symbols.get(name).is_some());
-            let callers: Vec<_> = sides
-                .map(|dump| dump.all_callers(name))
-                .collect::<Option<_>>()?;
-            Some(callers.into_iter().flatten().cloned().collect())
+    /// Checks the callers of an internal function in its place, and theirs in turn, up to functions that
+    /// anyone may call. Also gives the callers on which the verdict rests.
+    fn judge_callers(
+        &self,
+        change: &Change<'_>,
+        step: &mut Transition<'_>,
+        mut total: Judgement,
+    ) -> (Judgement, Vec<Name>) {
+        let Some(first) = step.callers(&change.name) else {
+            return (total, Vec::new());
         };
-        let Some(first) = callers(&change.name) else {
-            return (alone, Vec::new());
-        };
+        total.litmus = None;
         if first.iter().all(|caller| *caller == change.name) {
             let reason = format!(
                 "nothing calls @{}, so the pass may have taken it for dead",
                 change.name
             );
-            let outcome = Verdict::Unknown { reason }.into();
-            return (
-                Judgement {
-                    outcome,
-                    litmus: None,
-                    ..alone
-                },
-                Vec::new(),
-            );
+            total.outcome = Outcome::unknown(reason);
+            return (total, Vec::new());
         }
         let mut pending: IndexSet<Name> = [change.name.clone()].into_iter().chain(first).collect();
-        let mut total = Judgement {
-            outcome: Verdict::Proved.into(),
-            litmus: None,
-            ..alone
-        };
-        let (mut through, mut doubt) = (Vec::new(), None);
-        let mut next = 1;
+        let (mut through, mut doubt, mut queries, mut next) = (Vec::new(), None, 0, 1);
         while let Some(name) = pending.get_index(next).cloned() {
             next += 1;
-            let judgement = self.judge_function(change, &name);
+            let judgement = self.judge_function(change, step, &name);
             total.seconds += judgement.seconds;
             total.cached &= judgement.cached;
-            total.outcome.queries += judgement.outcome.queries;
-            match (&judgement.outcome.verdict, callers(&name)) {
-                (Verdict::Proved, _) => {
-                    total.outcome.warnings.extend(judgement.outcome.warnings);
-                    total.outcome.warnings.dedup();
-                    through.push(name);
-                }
+            queries += judgement.outcome.queries;
+            match (&judgement.outcome.verdict, step.callers(&name)) {
+                (Verdict::Proved, _) => through.push(name),
                 (_, Some(above)) => pending.extend(above),
                 (Verdict::Refuted { .. }, None) => return (judgement, vec![name]),
                 (_, None) => doubt = Some((judgement, vec![name])),
             }
         }
+        if let Some(proof) = step.through_callers(&change.name) {
+            total.outcome = proof;
+            total.outcome.queries = queries;
+        }
         doubt.unwrap_or((total, through))
     }
 
-    fn judge_function(&self, change: &Change<'_>, name: &Name) -> Judgement {
-        let pair = change.pair(name);
-        let Some(cache) = &self.cache else {
-            return self.check(pair);
+    /// Only a proof quotes no names or lines, and so can serve another text.
+    fn judge_function(
+        &self,
+        change: &Change<'_>,
+        step: &mut Transition<'_>,
+        name: &Name,
+    ) -> Judgement {
+        let Some((cache, claim)) = self
+            .cache
+            .as_ref()
+            .and_then(|it| Some((it, step.claim(name)?)))
+        else {
+            return self.check(change, step, name);
         };
-        let dumps = change.dumps.each_ref().map(|dump| &**dump);
-        // Only a proof quotes no names or lines, and so can serve another text.
-        let meaning = dump::meaning(dumps, name);
-        let wording = LazyCell::new(|| dump::wording(dumps, name));
-        if let Some(judgement) = cache.get(meaning).or_else(|| cache.get(*wording)) {
+        let proof = cache.get(claim).and_then(|(receipt, seconds)| {
+            Some(Judgement::new(step.redeem(name, receipt)?, seconds))
+        });
+        let is_no_proof = |it: &Judgement| it.outcome.verdict != Verdict::Proved;
+        if let Some(judgement) =
+            proof.or_else(|| cache.get(change.wording(claim)).filter(is_no_proof))
+        {
             return Judgement {
                 cached: true,
                 ..judgement
             };
         }
-        let judgement = self.check(pair);
-        if self.is_repeatable(&judgement) {
-            let is_proof = judgement.outcome.verdict == Verdict::Proved;
-            cache.put(if is_proof { meaning } else { *wording }, &judgement);
+        let judgement = self.check(change, step, name);
+        match step.receipt(name) {
+            Some(receipt) => cache.put(claim, &(receipt, judgement.seconds)),
+            None if self.is_repeatable(&judgement) => cache.put(change.wording(claim), &judgement),
+            None => {}
         }
         judgement
     }
@@ -222,26 +239,18 @@ impl Judge {
         }
     }
 
-    fn check(&self, pair: Option<Pair<'_>>) -> Judgement {
+    fn check(&self, change: &Change<'_>, step: &mut Transition<'_>, name: &Name) -> Judgement {
         let start = Instant::now();
-        let gone = || {
-            Verdict::Unknown {
-                reason: "the step adds or deletes a caller".to_owned(),
-            }
-            .into()
-        };
-        let outcome = pair.map_or_else(gone, |pair| runner::check(pair, &self.options));
-        let seconds = start.elapsed().as_secs_f64();
-        let (litmus, again) = match outcome.verdict {
-            Verdict::Refuted { .. } => self.in_one_file(pair, &outcome.verdict).unzip(),
-            _ => (None, None),
-        };
-        Judgement {
-            outcome: again.unwrap_or(outcome),
-            seconds,
-            litmus,
-            cached: false,
+        let gone = || Outcome::unknown("the step adds or deletes a caller".to_owned());
+        let outcome = step.check(name).unwrap_or_else(gone);
+        let mut judgement = Judgement::new(outcome, start.elapsed().as_secs_f64());
+        let verdict = &judgement.outcome.verdict;
+        if matches!(verdict, Verdict::Refuted { .. })
+            && let Some((litmus, outcome)) = self.in_one_file(change.pair(name), verdict)
+        {
+            (judgement.litmus, judgement.outcome) = (Some(litmus), outcome);
         }
+        judgement
     }
 
     /// The pair as one litmus file, if that has the same verdict, and the outcome that cites its lines.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use relive_checker::Verdict;
+use relive_checker::{Outcome, Verdict};
 use relive_ir::Name;
 
 use super::dump::Dump;
@@ -21,7 +21,7 @@ use super::{Judge, Run, Save, Settings, Shard, changes, interrupt};
 use crate::exports::{self, MODULE};
 use crate::llvm::clang::{self, Clang};
 use crate::llvm::{self, LogError, Opt, Step, Tool, ToolError};
-use crate::symbols::Symbol;
+use relive_ir::index::Symbol;
 
 /// One build of `opt`, on all the runs.
 pub(crate) struct Session {
@@ -274,7 +274,7 @@ impl<'a> Worker<'a> {
         };
         position
             .husks
-            .retain(|(.., name)| after.symbols.get(name).is_some());
+            .retain(|(.., name)| after.symbols().get(name).is_some());
         let is_wanted = |name: &Name| self.is_wanted(&step.pass, name, [&before, &after]);
         for (name, how) in exports::changes(before.side(), after.side()) {
             if is_wanted(&name) {
@@ -285,7 +285,7 @@ impl<'a> Worker<'a> {
         let mut changes = Vec::new();
         for name in changes::changed(&before, &after) {
             if changes::is_husk(&after, name) {
-                let is_local = after.symbols.get(name).is_some_and(Symbol::is_local);
+                let is_local = after.symbols().get(name).is_some_and(Symbol::is_local);
                 let selection = &self.session.settings.selection;
                 if !is_local && selection.names(&step.pass, name) && selection.wants(&before, name)
                 {
@@ -330,7 +330,7 @@ impl<'a> Worker<'a> {
     /// What cannot be checked is `unknown`, and never passed over.
     fn unchecked(&self, step: usize, pass: &str, name: &str, reason: String) {
         if self.owns(pass, name) {
-            let outcome = Verdict::Unknown { reason }.into();
+            let outcome = Outcome::unknown(reason);
             let record = self
                 .session
                 .judge

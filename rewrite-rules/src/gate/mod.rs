@@ -57,9 +57,9 @@ impl Basis {
 
 /// Checks `rule` for all contexts and, unless that refutes it, on `instances`.
 pub fn verify(rule: &Rule, instances: &Instances, options: &Options) -> Verification {
-    let doubt = match in_all_contexts(rule, options) {
-        Finding::Proved => None,
-        Finding::Undecided(reason) => Some(reason),
+    let proof = match in_all_contexts(rule, options) {
+        Finding::Proved(outcome) => Ok(outcome),
+        Finding::Undecided(reason) => Err(reason),
         Finding::Refuted(refutation) => {
             let (litmus, outcome) = refutation.witness(options);
             return Verification {
@@ -71,17 +71,15 @@ pub fn verify(rule: &Rule, instances: &Instances, options: &Options) -> Verifica
         }
     };
     let (proved, counterexample) = instances.check(rule, options);
-    let (outcome, basis, litmus) = match (counterexample, doubt) {
+    let (outcome, basis, litmus) = match (counterexample, proof) {
         (Some((litmus, outcome)), _) => (outcome, Basis::Instances, Some(litmus)),
-        (None, None) => (Verdict::Proved.into(), Basis::AllContexts, None),
-        (None, Some(reason)) if proved == 0 => {
-            (Verdict::Unknown { reason }.into(), Basis::AllContexts, None)
-        }
-        (None, Some(reason)) => {
+        (None, Ok(outcome)) => (outcome, Basis::AllContexts, None),
+        (None, Err(reason)) if proved == 0 => (Outcome::unknown(reason), Basis::AllContexts, None),
+        (None, Err(reason)) => {
             let reason = format!(
                 "it holds in {proved} litmus programs, but is not proved for all contexts: {reason}"
             );
-            (Verdict::Bounded { reason }.into(), Basis::Instances, None)
+            (Outcome::bounded(reason), Basis::Instances, None)
         }
     };
     Verification {
@@ -96,7 +94,7 @@ pub fn verify(rule: &Rule, instances: &Instances, options: &Options) -> Verifica
 /// not kept: [`verify`] gives readable ones.
 pub fn prove(rule: &Rule, options: &Options) -> Verdict {
     match in_all_contexts(rule, options) {
-        Finding::Proved => Verdict::Proved,
+        Finding::Proved(outcome) => outcome.verdict,
         Finding::Refuted(refutation) => refutation.outcome.verdict,
         Finding::Undecided(reason) => Verdict::Unknown { reason },
     }
@@ -147,7 +145,7 @@ pub fn needless_conditions<'r>(rule: &'r Rule, options: &Options) -> Vec<&'r str
 }
 
 enum Finding<'r> {
-    Proved,
+    Proved(Outcome),
     Refuted(Box<Refutation<'r>>),
     Undecided(String),
 }
@@ -203,6 +201,7 @@ fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
         .collect();
     // Plain functions are cheaper, and their counterexamples simpler.
     contexts.sort_by_key(|(_, general)| general.variant.coroutine);
+    let mut finding = Finding::Undecided("it has no general context".into());
     for (setting, general) in contexts {
         let variant = general.variant;
         let context = Context::General(general);
@@ -210,7 +209,7 @@ fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
             Ok(pair) => pair,
             Err(misfit) => return Finding::Undecided(misfit.to_string()),
         };
-        let outcome = check_text(&pair.text, options);
+        let mut outcome = check_text(&pair.text, options);
         if is_refuted(&outcome) {
             return Finding::Refuted(Box::new(Refutation {
                 setting,
@@ -219,22 +218,25 @@ fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
                 outcome,
             }));
         }
-        if let Some(reason) = doubt(setting, variant, outcome) {
+        if let Some(reason) = doubt(setting, variant, &outcome) {
             return Finding::Undecided(reason);
         }
+        // What is said of one context is not said of the rule.
+        (outcome.warnings, outcome.queries) = Default::default();
+        finding = Finding::Proved(outcome);
     }
-    Finding::Proved
+    finding
 }
 
 /// Why the check of a general context, which is not refuted, is no proof either.
-fn doubt(setting: Setting<'_>, variant: Variant, outcome: Outcome) -> Option<String> {
+fn doubt(setting: Setting<'_>, variant: Variant, outcome: &Outcome) -> Option<String> {
     // The context of a variant that the conditions exclude is undefined by design.
-    if is_vacuous(&outcome) && setting.allows(variant) {
+    if is_vacuous(outcome) && setting.allows(variant) {
         let reason = "in one of its general contexts the source is always undefined";
         return Some(reason.to_owned());
     }
-    match outcome.verdict {
-        Verdict::Bounded { reason } | Verdict::Unknown { reason } => Some(reason),
+    match &outcome.verdict {
+        Verdict::Bounded { reason } | Verdict::Unknown { reason } => Some(reason.clone()),
         Verdict::Proved | Verdict::Refuted { .. } => None,
     }
 }
@@ -271,7 +273,7 @@ mod tests {
             .map(|it| {
                 (
                     it.started == Default::default(),
-                    doubt(setting, it, outcome.clone()).is_some(),
+                    doubt(setting, it, &outcome).is_some(),
                 )
             })
             .collect();

@@ -118,10 +118,7 @@ fn judge(
     ) {
         (Ok(input), Ok(output)) => (input, output),
         (Err(error), _) | (_, Err(error)) => {
-            let outcome = Verdict::Unknown {
-                reason: error.to_string(),
-            }
-            .into();
+            let outcome = Outcome::unknown(error.to_string());
             return Trial {
                 broken,
                 changed: false,

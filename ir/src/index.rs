@@ -2,50 +2,56 @@
 
 use std::collections::HashMap;
 
+use crate::{Fingerprint, Linkage, Module, Name};
 use indexmap::{IndexMap, IndexSet};
-use relive_ir::{Fingerprint, Linkage, Module, Name};
 
-pub(crate) struct Symbols {
+/// The symbols of one module.
+pub struct Symbols {
     entries: IndexMap<Name, Symbol>,
     users: HashMap<Name, IndexSet<Name>>,
     /// A hash of what holds for all symbols, such as the target.
-    pub(crate) settings: blake3::Hash,
+    pub settings: blake3::Hash,
 }
 
 /// A function, a variable or an alias.
-pub(crate) struct Symbol {
+pub struct Symbol {
     /// It ignores local names, lines and debug info.
-    pub(crate) hash: blake3::Hash,
+    pub hash: blake3::Hash,
     /// Once for each mention.
-    pub(crate) mentions: Vec<Name>,
-    pub(crate) linkage: Linkage,
-    pub(crate) sort: Sort,
+    pub mentions: Vec<Name>,
+    /// Its linkage.
+    pub linkage: Linkage,
+    /// Whether it is defined, and as what.
+    pub sort: Sort,
 }
 
+/// What a module has of a symbol.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub enum Sort {
     /// A function with a body.
     Code,
     /// A variable with an initializer, or an alias.
     Data,
+    /// Only its name and type.
     Declaration,
 }
 
 impl Symbol {
     /// Whether no other module can name it.
-    pub(crate) fn is_local(&self) -> bool {
+    pub fn is_local(&self) -> bool {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
     }
 
     /// Whether it may go once the module has no use for it.
-    pub(crate) fn is_discardable(&self) -> bool {
+    pub fn is_discardable(&self) -> bool {
         use Linkage::{AvailableExternally, LinkOnce, LinkOnceOdr};
         self.is_local() || matches!(self.linkage, LinkOnce | LinkOnceOdr | AvailableExternally)
     }
 }
 
 impl Symbols {
-    pub(crate) fn of(module: &Module) -> Symbols {
+    /// Hashes every symbol of `module`.
+    pub fn of(module: &Module) -> Symbols {
         let defined = |is_defined, sort| if is_defined { sort } else { Sort::Declaration };
         let functions = module.functions.values().map(|it| {
             let sort = defined(!it.is_declaration(), Sort::Code);
@@ -88,21 +94,23 @@ impl Symbols {
         symbols
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Symbol> {
+    /// The symbol called `name`.
+    pub fn get(&self, name: &str) -> Option<&Symbol> {
         self.entries.get(name)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Name, &Symbol)> {
+    /// The functions, then the variables, then the aliases.
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Symbol)> {
         self.entries.iter()
     }
 
     /// The symbols that mention `name`.
-    pub(crate) fn users<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Name> + use<'a> {
+    pub fn users<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Name> + use<'a> {
         self.users.get(name).into_iter().flatten()
     }
 
     /// `names`, and the variables and aliases that lead to them through no function.
-    pub(crate) fn with_holders<'a>(
+    pub fn with_holders<'a>(
         &'a self,
         names: impl IntoIterator<Item = &'a Name>,
     ) -> IndexSet<&'a Name> {
