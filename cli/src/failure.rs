@@ -3,12 +3,9 @@
 
 use std::env;
 
-use relive_ir::ParseError;
-use relive_litmus::HeaderError;
+use relive_ir::{Diagnostic, ParseError};
 use relive_pipeline::{Status, output};
 use relive_report::notes;
-use relive_rules::RuleError;
-use relive_spec::model::ModelError;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -20,18 +17,12 @@ struct JsonError {
 
 /// Reports the error with which a command ended.
 pub(crate) fn report(error: &anyhow::Error) -> Status {
-    let line = if let Some(error) = error.downcast_ref::<ModelError>() {
+    let line = if let Some(error) = error.downcast_ref::<Diagnostic>() {
         output::note(error.render(true));
-        error.location().map(|(_, line)| line)
-    } else if let Some(error) = error.downcast_ref::<RuleError>() {
-        output::note(error.render(true));
-        error.location().map(|(_, line)| line)
+        error.line()
     } else if let Some(error) = error.downcast_ref::<ParseError>() {
         output::note(error.render(true));
         Some(error.line() as usize).filter(|&line| line > 0)
-    } else if let Some(error) = error.downcast_ref::<HeaderError>() {
-        output::note(error.render(true));
-        Some(error.line())
     } else {
         notes::error(error);
         None

@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use relive_checker::Options;
+use relive_ir::Diagnostic;
 use relive_pipeline::llvm::ClangChoice;
 use relive_pipeline::passes::Gate;
 use relive_report::Format;
-use relive_spec::model::{Model, ModelError};
+use relive_spec::model::Model;
 
 #[derive(Args)]
 pub(crate) struct ModelOption {
@@ -20,11 +21,11 @@ pub(crate) struct ModelOption {
 }
 
 impl ModelOption {
-    pub(crate) fn load(&self) -> Result<Model, ModelError> {
+    pub(crate) fn load(&self) -> Result<Model, Diagnostic> {
         self.load_or("langref")
     }
 
-    pub(crate) fn load_or(&self, default: &str) -> Result<Model, ModelError> {
+    pub(crate) fn load_or(&self, default: &str) -> Result<Model, Diagnostic> {
         Model::load(self.model.as_deref().unwrap_or(default))
     }
 

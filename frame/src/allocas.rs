@@ -6,7 +6,7 @@ mod search;
 mod sparse;
 mod touch;
 
-use relive_ir::{Call, LocalId, MemoryEffects, Module, Op};
+use relive_ir::{LocalId, Module, Op};
 use relive_spec::model::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -154,11 +154,4 @@ fn held_pointer(
     };
     let (holder, witness) = in_value.or_else(in_cell)?;
     Some((Reason::Pointer { holder }, witness))
-}
-
-/// What both the call site and the declaration allow.
-fn memory_effects(module: &Module, call: &Call) -> MemoryEffects {
-    let callee = call.callee_name().and_then(|name| module.function(name));
-    let declared = callee.map_or(MemoryEffects::ANY, |callee| callee.attrs.memory_effects());
-    call.attrs.memory_effects().intersect(declared)
 }

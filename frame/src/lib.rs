@@ -9,8 +9,8 @@ mod allocas;
 mod crossing;
 mod dominators;
 mod graph;
-mod intrinsic;
 pub mod llvm;
+mod part;
 mod paths;
 mod program;
 mod trail;
@@ -19,7 +19,7 @@ mod witness;
 use relive_ir::{Function, LocalId, Module};
 use relive_spec::model::Model;
 
-use self::intrinsic::Intrinsic;
+use self::part::Part;
 use self::paths::Paths;
 pub use self::witness::{Action, Route, Step};
 
@@ -175,10 +175,10 @@ impl Frame {
 /// A suspend is enough, since fragments have nothing else.
 fn require_coroutine(function: &Function) -> Result<(), NoFrame> {
     for instruction in function.instructions() {
-        match Intrinsic::of(&instruction.op) {
-            Some(Intrinsic::OtherAbi(abi)) => return Err(NoFrame::OtherAbi(abi)),
-            Some(Intrinsic::Suspend { .. }) => return Ok(()),
-            Some(Intrinsic::Id) if function.attrs.is_presplit_coroutine() => return Ok(()),
+        match Part::of(&instruction.op) {
+            Some(Part::OtherAbi(abi)) => return Err(NoFrame::OtherAbi(abi)),
+            Some(Part::Suspend { .. }) => return Ok(()),
+            Some(Part::Id) if function.attrs.is_presplit_coroutine() => return Ok(()),
             _ => {}
         }
     }

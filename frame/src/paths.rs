@@ -5,7 +5,7 @@ use relive_ir::{Function, Instruction};
 use super::crossing::{Crossing, Passage};
 use super::dominators::Dominators;
 use super::graph::{Node, NodeMap};
-use super::intrinsic::Intrinsic;
+use super::part::Part;
 use super::program::{Program, Use};
 use super::trail::{self, Outcome};
 use super::witness::{Action, PathTree, Route, Step};
@@ -181,7 +181,7 @@ pub(super) fn step(
 }
 
 fn is_final(program: &Program, suspend: Node) -> bool {
-    program.intrinsic(suspend) == Some(Intrinsic::Suspend { is_final: true })
+    program.part(suspend) == Some(Part::Suspend { is_final: true })
 }
 
 fn wake_ups(program: &Program, suspend: Node) -> impl Iterator<Item = Interruption> {

@@ -5,7 +5,7 @@ use relive_ir::{BlockId, Cfg, Function, Instruction, LocalId, Op};
 
 use super::dominators::Dominators;
 use super::graph::{Graph, Node, entry};
-use super::intrinsic::Intrinsic;
+use super::part::Part;
 
 #[derive(Clone, Copy)]
 pub(super) struct Point<'f> {
@@ -27,7 +27,7 @@ impl Point<'_> {
 pub(super) enum Kind<'f> {
     /// Where the parameters are defined.
     Entry,
-    Instruction(&'f Instruction, Option<Intrinsic>),
+    Instruction(&'f Instruction, Option<Part>),
     /// Where the phis of `target` take their inputs.
     Edge {
         target: BlockId,
@@ -89,7 +89,7 @@ impl<'f> Program<'f> {
         self.heads.push(Node::new(self.graph.node_count()));
         let mut last = None;
         for instruction in &function[block].instructions {
-            let kind = Kind::Instruction(instruction, Intrinsic::of(&instruction.op));
+            let kind = Kind::Instruction(instruction, Part::of(&instruction.op));
             let node = self.add_point(block, kind, last);
             if let Some(result) = instruction.result {
                 self.definitions[result.index()] = node;
@@ -167,15 +167,15 @@ impl<'f> Program<'f> {
         Some(&self.instruction(node)?.op)
     }
 
-    pub(super) fn intrinsic(&self, node: Node) -> Option<Intrinsic> {
+    pub(super) fn part(&self, node: Node) -> Option<Part> {
         match self.graph[node].kind {
-            Kind::Instruction(_, intrinsic) => intrinsic,
+            Kind::Instruction(_, part) => part,
             _ => None,
         }
     }
 
     pub(super) fn is_suspend(&self, node: Node) -> bool {
-        matches!(self.intrinsic(node), Some(Intrinsic::Suspend { .. }))
+        matches!(self.part(node), Some(Part::Suspend { .. }))
     }
 
     pub(super) fn suspends(&self) -> impl Iterator<Item = Node> {
@@ -186,12 +186,12 @@ impl<'f> Program<'f> {
     pub(super) fn save_of(&self, suspend: Node) -> Option<Node> {
         let token = self.op(suspend)?.as_call()?.args.first()?;
         let save = self.definition(token.operand.as_local()?);
-        (self.intrinsic(save) == Some(Intrinsic::Save)).then_some(save)
+        (self.part(save) == Some(Part::Save)).then_some(save)
     }
 
     /// Whether a resumed activation goes no further than `node`.
     pub(super) fn ends_resumed_activation(&self, node: Node) -> bool {
-        let Some(Intrinsic::End { unwind }) = self.intrinsic(node) else {
+        let Some(Part::End { unwind }) = self.part(node) else {
             return false;
         };
         let call = self.op(node).and_then(Op::as_call);
@@ -202,8 +202,8 @@ impl<'f> Program<'f> {
     pub(super) fn is_spillable(&self, local: LocalId) -> bool {
         let node = self.definition(local);
         let lowered = matches!(
-            self.intrinsic(node),
-            Some(Intrinsic::Id | Intrinsic::Save | Intrinsic::FrameProperty)
+            self.part(node),
+            Some(Part::Id | Part::Save | Part::FrameProperty)
         );
         !lowered && !matches!(self.op(node), Some(Op::Alloca { .. }))
     }
@@ -212,7 +212,7 @@ impl<'f> Program<'f> {
         let users = self.graph.node_indices().filter_map(|node| {
             match self.graph[node].kind {
                 // CoroSplit ignores the handle that these are given.
-                Kind::Instruction(_, Some(Intrinsic::Save | Intrinsic::End { .. })) => None,
+                Kind::Instruction(_, Some(Part::Save | Part::End { .. })) => None,
                 _ => Some((node, self.instruction(node)?)),
             }
         });

@@ -7,7 +7,7 @@ use relive_ir::{BinaryOp, BlockId, CastOp, IntPredicate, LocalId, Op, Operand};
 use rustc_hash::FxHashMap;
 
 use super::graph::Node;
-use super::intrinsic::Intrinsic;
+use super::part::Part;
 use super::program::Program;
 
 /// How many nodes outside the suspend's own block a trail may visit. It keeps the work linear.
@@ -104,10 +104,10 @@ pub(super) fn ramp_only_edges(program: &Program, block: BlockId) -> Vec<Node> {
     let terminator = program.terminator(block);
     for node in (program.head(block).index()..terminator.index()).map(Node::new) {
         let result = program.instruction(node).and_then(|i| i.result);
-        match (program.intrinsic(node), result) {
-            (Some(Intrinsic::End { .. }), Some(result)) => known.set(result, Some(1)),
-            (Some(Intrinsic::IsInRamp), Some(result)) => known.set(result, Some(0)),
-            (Some(Intrinsic::Suspend { .. }), _) => known.0.clear(),
+        match (program.part(node), result) {
+            (Some(Part::End { .. }), Some(result)) => known.set(result, Some(1)),
+            (Some(Part::IsInRamp), Some(result)) => known.set(result, Some(0)),
+            (Some(Part::Suspend { .. }), _) => known.0.clear(),
             _ if known.0.is_empty() => {}
             _ => known.execute(program, node),
         }

@@ -152,34 +152,33 @@ pub struct Captures {
     pub ret: CaptureSet,
 }
 
-/// The parts of a pointer that may be captured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CaptureSet {
-    /// Its address. Implies `address_is_null`.
-    pub address: bool,
-    /// Whether it is null.
-    pub address_is_null: bool,
-    /// The right to read and write through it. Implies `read_provenance`.
-    pub provenance: bool,
-    /// The right to read through it.
-    pub read_provenance: bool,
+bitflags::bitflags! {
+    /// The parts of a pointer that may be captured.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct CaptureSet: u8 {
+        /// Nothing.
+        const NONE = 0;
+        /// Whether it is null.
+        const ADDRESS_IS_NULL = 0b0001;
+        /// Its address.
+        const ADDRESS = 0b0011;
+        /// The right to read through it.
+        const READ_PROVENANCE = 0b0100;
+        /// The right to read and write through it.
+        const PROVENANCE = 0b1100;
+        /// Everything.
+        const ALL = 0b1111;
+    }
 }
 
 impl CaptureSet {
-    /// Nothing.
-    pub const NONE: Self = Self {
-        address: false,
-        address_is_null: false,
-        provenance: false,
-        read_provenance: false,
-    };
-    /// Everything.
-    pub const ALL: Self = Self {
-        address: true,
-        address_is_null: true,
-        provenance: true,
-        read_provenance: true,
-    };
+    /// What a captured copy may be used for.
+    pub fn rights(self) -> Access {
+        Access::new(
+            self.contains(Self::READ_PROVENANCE),
+            self.contains(Self::PROVENANCE),
+        )
+    }
 }
 
 impl Captures {
@@ -393,6 +392,11 @@ impl Attributes {
             Some(Attribute::Captures(captures)) => *captures,
             _ => Captures::ALL,
         }
+    }
+
+    /// Whether these pass a pointer `byval`.
+    pub fn is_by_value(&self) -> bool {
+        self.iter().any(|it| matches!(it, Attribute::ByVal(_)))
     }
 
     /// Whether these mark an unsplit coroutine, by `presplitcoroutine` or `"coroutine.presplit"`.

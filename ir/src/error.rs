@@ -3,29 +3,15 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use crate::Diagnostic;
 
 /// Why some text is not IR that can be read.
 ///
 /// `Display` gives one line; [`ParseError::render`] also shows the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParseError(Box<Details>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
-    file_name: String,
-    message: String,
-    help: Option<&'static str>,
-    place: Option<Place>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Place {
-    line: u32,
-    column: u32,
-    text: String,
-    /// The culprit within `text`.
-    span: Range<usize>,
+pub struct ParseError {
+    diagnostic: Diagnostic,
+    column: Option<u32>,
 }
 
 /// An error before it is tied to a file.
@@ -59,31 +45,25 @@ impl Fault {
     }
 
     pub(crate) fn in_file(self, text: &str, file_name: &str) -> ParseError {
-        ParseError(Box::new(Details {
-            file_name: file_name.to_owned(),
-            message: self.message,
-            help: self.help,
-            place: self.span.map(|span| Place::new(text, span)),
-        }))
-    }
-}
-
-impl Place {
-    fn new(text: &str, span: Range<usize>) -> Self {
-        let boundary = |offset: usize| {
-            (0..=offset)
-                .rfind(|at| text.is_char_boundary(*at))
-                .unwrap_or(0)
+        let mut diagnostic = Diagnostic::new(self.message);
+        diagnostic.help = self.help.map(str::to_owned);
+        diagnostic.file = Some(file_name.to_owned());
+        let Some(span) = self.span else {
+            let column = None;
+            return ParseError { diagnostic, column };
         };
-        let (before, after) = text.split_at(boundary(span.start));
+        let boundary = |offset| (0..=offset).rfind(|&at| text.is_char_boundary(at));
+        let (before, after) = text.split_at(boundary(span.start).unwrap_or(0));
         let head = before.rsplit('\n').next().unwrap_or_default();
         let tail = after.lines().next().unwrap_or_default();
-        let len = (boundary(span.end) - before.len()).min(tail.len());
-        Self {
-            line: before.matches('\n').count() as u32 + 1,
-            column: head.chars().count() as u32 + 1,
-            text: [head, tail].concat(),
-            span: head.len()..head.len() + len,
+        let len = (boundary(span.end).unwrap_or(0) - before.len()).min(tail.len());
+        let (line, span) = (
+            before.matches('\n').count() + 1,
+            head.len()..head.len() + len,
+        );
+        ParseError {
+            diagnostic: diagnostic.at(file_name, line, &[head, tail].concat(), span),
+            column: Some(head.chars().count() as u32 + 1),
         }
     }
 }
@@ -91,54 +71,28 @@ impl Place {
 impl ParseError {
     /// What is wrong.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.diagnostic.message
     }
 
     /// The line, counted from 1; 0 if the error is about the whole file.
     pub fn line(&self) -> u32 {
-        self.0.place.as_ref().map_or(0, |place| place.line)
+        self.diagnostic.line().unwrap_or(0) as u32
     }
 
     /// The column in characters, counted from 1; 0 if the error is about the whole file.
     pub fn column(&self) -> u32 {
-        self.0.place.as_ref().map_or(0, |place| place.column)
+        self.column.unwrap_or(0)
     }
 
     /// The whole diagnostic, from `error:` on, with the source line and what to do next.
     pub fn render(&self, colored: bool) -> String {
-        let Details {
-            file_name,
-            message,
-            help,
-            place,
-        } = &*self.0;
-        let group = Group::with_title(Level::ERROR.primary_title(message));
-        let group = match place {
-            Some(place) => group.element(
-                Snippet::source(&place.text)
-                    .path(file_name)
-                    .line_start(place.line as usize)
-                    .annotation(AnnotationKind::Primary.span(place.span.clone())),
-            ),
-            None => group.element(Origin::path(file_name)),
-        };
-        let renderer = if colored {
-            Renderer::styled()
-        } else {
-            Renderer::plain()
-        };
-        renderer.render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
+        self.diagnostic.render(colored)
     }
 }
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.file_name)?;
-        if let Some(Place { line, column, .. }) = &self.0.place {
-            write!(f, ":{line}:{column}")?;
-        }
-        write!(f, ": {}", self.0.message)?;
-        self.0.help.map_or(Ok(()), |help| write!(f, "; {help}"))
+        self.diagnostic.write(f, self.column)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use crate::{
-    Attachment, Attributes, DebugRecord, FunctionType, Linkage, Metadata, Name, Op, Operand, Type,
-    UnnamedAddr, Value,
+    Attachment, Attributes, Call, DebugRecord, FunctionType, Linkage, Metadata, Name, Op, Operand,
+    Type, UnnamedAddr, Value,
 };
 
 /// A position in [`Function::blocks`].
@@ -212,6 +212,29 @@ impl Function {
     /// All its instructions, in the order of the text.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// What its instructions do, in the order of the text.
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.instructions().map(|instruction| &instruction.op)
+    }
+
+    /// The operands of its instructions.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.ops().flat_map(Op::operands)
+    }
+
+    /// The calls that it makes.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.ops().filter_map(Op::as_call)
+    }
+
+    /// The results of its allocas.
+    pub fn allocas(&self) -> impl Iterator<Item = LocalId> {
+        let is_alloca = |it: &&Instruction| matches!(it.op, Op::Alloca { .. });
+        self.instructions()
+            .filter(is_alloca)
+            .filter_map(|it| it.result)
     }
 
     /// Like [`Function::instructions`], for editing.

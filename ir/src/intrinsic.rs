@@ -1,6 +1,6 @@
 //! The intrinsics that have a meaning here, and the attributes that LLVM gives them.
 
-use crate::{Access, Attribute, Attributes, Call, Captures, FunctionType, MemoryAttribute};
+use crate::{Access, Attribute, Attributes, Call, Captures, FunctionType, MemoryAttribute, Op};
 
 /// An intrinsic that the semantics models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,6 +124,71 @@ pub enum Coro {
     AwaitSuspend {
         transfers: bool,
     },
+}
+
+/// An intrinsic that the semantics does not model, as far as anything has to tell them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unmodelled {
+    /// A part of a returned-continuation coroutine.
+    ReturnedContinuation,
+    /// A part of an async coroutine.
+    Async,
+    /// `coro.align`
+    CoroAlign,
+    /// Any other intrinsic of coroutines.
+    OtherCoro,
+    /// Any other.
+    Other,
+}
+
+impl Unmodelled {
+    /// What `name` is, if LLVM reserves it and it is no [`Intrinsic`].
+    pub fn named(name: &str) -> Option<Unmodelled> {
+        let mut words = name.strip_prefix("llvm.")?.split('.');
+        let unmodelled = match (words.next(), words.next(), words.next()) {
+            (Some("coro"), _, Some("retcon")) => Unmodelled::ReturnedContinuation,
+            (Some("coro"), Some("async"), _) | (Some("coro"), _, Some("async")) => {
+                Unmodelled::Async
+            }
+            (Some("coro"), Some("align"), _) => Unmodelled::CoroAlign,
+            (Some("coro"), Some(_), _) => Unmodelled::OtherCoro,
+            _ => Unmodelled::Other,
+        };
+        Intrinsic::named(name).is_none().then_some(unmodelled)
+    }
+}
+
+impl Op {
+    /// The modelled intrinsic that this calls.
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        Intrinsic::called_by(self.as_call()?)
+    }
+
+    /// The intrinsic that this calls, or calls a [variation](Intrinsic::family_of) of.
+    pub fn intrinsic_family(&self) -> Option<Intrinsic> {
+        Intrinsic::family_of(self.as_call()?.callee_name()?)
+    }
+
+    /// The intrinsic without a model that this calls.
+    pub fn unmodelled(&self) -> Option<Unmodelled> {
+        Unmodelled::named(self.as_call()?.callee_name()?)
+    }
+
+    /// Whether this calls just that intrinsic of coroutines.
+    pub fn is_coro(&self, coro: Coro) -> bool {
+        self.intrinsic() == Some(Intrinsic::Coro(coro))
+    }
+
+    /// Whether this calls any intrinsic of any kind of coroutine.
+    pub fn is_any_coro(&self) -> bool {
+        matches!(self.intrinsic(), Some(Intrinsic::Coro(_)))
+            || self.unmodelled().is_some_and(|it| it != Unmodelled::Other)
+    }
+
+    /// Whether this calls a `lifetime.start` or a `lifetime.end`.
+    pub fn is_marker(&self) -> bool {
+        self.intrinsic_family().is_some_and(Intrinsic::is_marker)
+    }
 }
 
 /// Each name after `llvm.`, with the number of types that may follow it.
@@ -253,6 +318,38 @@ impl Intrinsic {
                 && words.all(is_mangled_type);
             fits.then_some(intrinsic)
         })
+    }
+
+    /// The intrinsic whose name `name` is or extends, as `coro.id.retcon` extends `coro.id` and
+    /// `memcpy.element.unordered.atomic` extends `memcpy`. Only an analysis that errs on the safe
+    /// side may take the one for the other.
+    pub fn family_of(name: &str) -> Option<Intrinsic> {
+        let name = name.strip_prefix("llvm.")?;
+        let extends = |rest: &str| rest.is_empty() || rest.starts_with('.');
+        let mut names = NAMES.iter();
+        let found = names.find(|(stem, ..)| name.strip_prefix(stem).is_some_and(extends));
+        found.map(|&(.., intrinsic)| intrinsic)
+    }
+
+    /// Whether `name` is that of `memcpy.inline` or `memset.inline`, which must not become a call.
+    pub fn is_inline(name: &str) -> bool {
+        Intrinsic::named(name).is_some() && name.split('.').nth(2) == Some("inline")
+    }
+
+    /// Its name, without types.
+    pub fn name(self) -> String {
+        let found = Intrinsic::all().find(|&(_, it)| it == self);
+        format!("llvm.{}", found.expect("each intrinsic has a name").0)
+    }
+
+    /// Whether this is `lifetime.start` or `lifetime.end`.
+    pub fn is_marker(self) -> bool {
+        matches!(self, Self::LifetimeStart | Self::LifetimeEnd)
+    }
+
+    /// Whether this is `memcpy`, `memmove` or `memset`.
+    pub fn is_transfer(self) -> bool {
+        matches!(self, Self::MemCpy | Self::MemMove | Self::MemSet)
     }
 
     /// The intrinsic that `call` calls.

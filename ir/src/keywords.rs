@@ -244,6 +244,13 @@ keywords! {
     }
 }
 
+impl Linkage {
+    /// Whether no other module can name the symbol.
+    pub fn is_local(self) -> bool {
+        matches!(self, Linkage::Internal | Linkage::Private)
+    }
+}
+
 keywords! {
     /// Where the address of a global is insignificant.
     UnnamedAddr {

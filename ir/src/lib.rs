@@ -21,6 +21,7 @@
 mod attribute;
 mod cfg;
 mod data_layout;
+mod diagnostic;
 mod dominators;
 mod error;
 mod escape;
@@ -37,12 +38,13 @@ mod module;
 mod name;
 mod number;
 mod op;
+mod operands;
+mod pointer;
 mod print;
 mod read;
 mod symbols;
 mod triple;
 mod types;
-mod uses;
 mod value;
 mod verify;
 pub mod world;
@@ -50,12 +52,14 @@ pub mod world;
 pub use attribute::{Attribute, Attributes, CaptureSet, Captures, MemoryAttribute, MemoryEffects};
 pub use cfg::Cfg;
 pub use data_layout::{DataLayout, DataLayoutError};
+pub use diagnostic::Diagnostic;
 pub use dominators::Dominators;
 pub use error::ParseError;
 pub use fragment::align_fragments;
 pub use function::{Block, BlockId, Function, Instruction, Local, LocalId, Param, Placement};
 pub use intrinsic::{
     Arithmetic, Coro, FloatFunction, ImpliedAttributes, IntFunction, Intrinsic, Signedness,
+    Unmodelled,
 };
 pub use keywords::{
     Access, BinaryOp, CastOp, ClauseKind, FastMath, Flags, FloatKind, FloatOp, FloatPredicate,
@@ -66,6 +70,7 @@ pub use metadata::{Attachment, DebugRecord, Metadata, MetadataId, MetadataNode};
 pub use module::{Alias, Assumption, Global, Module};
 pub use name::Name;
 pub use op::{Argument, Atomic, Bundle, Call, CmpXchg, InRange, Op};
+pub use pointer::{Definitions, Derivation, MemoryAccess, Use};
 pub use print::Fingerprint;
 pub use read::{Diff, decode, is_bitcode, parse, parse_diff, without_wrapping};
 pub use types::{FunctionType, PointerType, Type};

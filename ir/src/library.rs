@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Attribute, Attributes, Call, Function, FunctionType, Linkage, Module, Name, Type};
+use crate::{Attribute, Attributes, Call, Function, FunctionType, Module, Name, Type};
 
 /// The prototype of a library function: a letter for its result and for each parameter, as `letter`
 /// gives them, then `.` if it is variadic. It is `?` where it differs between targets.
@@ -133,13 +133,17 @@ impl Module {
 
     /// What `call` does to the heap if its callee is the standard one of that name, `nobuiltin` or not.
     pub fn heap_operation_by_name(&self, call: &Call) -> Option<HeapOperation> {
-        let callee = self.callee(call)?;
+        let operation = self.standard_allocator(self.callee(call)?);
+        operation.filter(|_| call.calling_convention.is_none())
+    }
+
+    /// What `function` does to the heap, if it has the name and the prototype of a standard allocator.
+    pub fn standard_allocator(&self, function: &Function) -> Option<HeapOperation> {
         let size = Type::Int(self.data_layout.index_bits(0));
-        let (operation, prototype) = standard(&callee.name, size)?;
-        let is_standard = !matches!(callee.linkage, Linkage::Internal | Linkage::Private)
-            && callee.calling_convention.is_none()
-            && call.calling_convention.is_none()
-            && callee.function_type() == prototype;
+        let (operation, prototype) = standard(&function.name, size)?;
+        let is_standard = !function.linkage.is_local()
+            && function.calling_convention.is_none()
+            && function.function_type() == prototype;
         is_standard.then_some(operation)
     }
 
@@ -164,7 +168,7 @@ impl Module {
 
     /// The function that `call` names, if the two agree on the signature.
     fn callee(&self, call: &Call) -> Option<&Function> {
-        let callee = self.function(call.callee_name()?)?;
+        let callee = self.named_by(call)?;
         (callee.function_type() == call.function_type()).then_some(callee)
     }
 }

@@ -325,6 +325,11 @@ impl Call {
         self.callee.as_global()
     }
 
+    /// The argument at `index`.
+    pub fn arg(&self, index: usize) -> Option<&Operand> {
+        Some(&self.args.get(index)?.operand)
+    }
+
     /// The signature that the call expects of its callee.
     pub fn function_type(&self) -> FunctionType {
         match &self.signature {
@@ -339,6 +344,29 @@ impl Call {
 }
 
 impl Op {
+    /// A `bitcast` of `value`.
+    pub fn bitcast(value: Operand, to: Type) -> Op {
+        Op::Cast {
+            op: CastOp::Bitcast,
+            flags: Flags::default(),
+            fast_math: FastMath::default(),
+            value,
+            to,
+        }
+    }
+
+    /// An `alloca` of one `ty`.
+    pub fn alloca(ty: Type, align: Option<u64>, address_space: u32) -> Op {
+        Op::Alloca {
+            ty,
+            count: None,
+            align,
+            address_space,
+            inalloca: false,
+            swifterror: false,
+        }
+    }
+
     /// The keyword of the instruction.
     pub fn opcode(&self) -> &'static str {
         match self {

@@ -65,6 +65,11 @@ impl Operand {
         Self::new(Type::Int(bits), Value::Int(value & mask))
     }
 
+    /// The address of the symbol `name`.
+    pub fn global(name: impl Into<Name>) -> Self {
+        Self::new(Type::PTR, Value::Global(name.into()))
+    }
+
     /// The local, if this is one.
     pub fn as_local(&self) -> Option<LocalId> {
         match self.value {

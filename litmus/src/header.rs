@@ -3,10 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use relive_ir::Diagnostic;
 use relive_spec::Rule;
 use relive_spec::model::Model;
-
-use crate::HeaderError;
 
 /// The version of the format, which a file may state as `; LITMUS: 1`.
 pub(crate) const VERSION: &str = "1";
@@ -115,7 +114,7 @@ impl<'a> Header<'a> {
     }
 
     /// The `EXPECT` lines, with their models loaded.
-    pub fn expectations(&self) -> Result<Vec<Expectation>, HeaderError> {
+    pub fn expectations(&self) -> Result<Vec<Expectation>, Diagnostic> {
         for stated in self.all("LITMUS") {
             if stated.value != Some(VERSION) {
                 let message = format!("this relive reads version {VERSION} of the litmus format");
@@ -137,7 +136,7 @@ impl<'a> Header<'a> {
     }
 
     /// The rules of the semantics that `ILLUSTRATES` lines name.
-    pub fn rules(&self) -> Result<Vec<Rule>, HeaderError> {
+    pub fn rules(&self) -> Result<Vec<Rule>, Diagnostic> {
         let rule = |directive: &Directive<'_>| {
             let name = directive.value.unwrap_or(directive.text);
             let unknown = || self.error(directive, name, format!("there is no rule `{name}`"));
@@ -154,7 +153,7 @@ impl<'a> Header<'a> {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    fn expectation(&self, directive: &Directive<'_>) -> Result<Expectation, HeaderError> {
+    fn expectation(&self, directive: &Directive<'_>) -> Result<Expectation, Diagnostic> {
         let words = (directive.value).and_then(|value| value.rsplit_once(char::is_whitespace));
         let Some((model, verdict)) = words else {
             let message = "expected `; EXPECT: <model> <proved|refuted>`";
@@ -178,15 +177,10 @@ impl<'a> Header<'a> {
         })
     }
 
-    fn error(&self, directive: &Directive<'_>, culprit: &str, message: String) -> HeaderError {
+    fn error(&self, directive: &Directive<'_>, culprit: &str, message: String) -> Diagnostic {
         let start = directive.text.rfind(culprit).unwrap_or(0);
-        HeaderError {
-            file: self.path.display().to_string(),
-            line: directive.line,
-            message,
-            text: directive.text.to_owned(),
-            span: start..start + culprit.len(),
-        }
+        let span = start..start + culprit.len();
+        Diagnostic::new(message).at(self.path.display(), directive.line, directive.text, span)
     }
 }
 

@@ -22,7 +22,6 @@
 
 mod catalogue;
 mod distinguish;
-mod error;
 mod generate;
 mod header;
 mod reduce;
@@ -31,7 +30,6 @@ mod write;
 
 pub use catalogue::{Entry, catalogue};
 pub use distinguish::{Coverage, Distinction, Search, Witness, distinguish};
-pub use error::HeaderError;
 pub use generate::Edit;
 pub use header::{Expectation, Expected, Header};
 pub use reduce::{Reduction, reduce};

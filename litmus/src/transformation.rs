@@ -6,7 +6,6 @@ use relive_checker::Subject;
 use relive_ir::{Module, Name, ParseError};
 
 use crate::header::KEYWORDS;
-use crate::write::reachable;
 
 /// The IR before and after a transformation: one module with `@src` and `@tgt`, or two modules.
 #[derive(Clone, Debug)]
@@ -153,8 +152,8 @@ fn helpers(module: &Module) -> HashSet<Name> {
     };
     let names = || module.definitions().map(|function| &function.name);
     let roots = names().filter(|name| is_root(name));
-    let reached = roots.filter_map(|name| Subject::new(module, name));
-    let reached = reached.flat_map(reachable).filter(|name| !is_root(name));
+    let reached = roots.flat_map(|name| module.reachable(name));
+    let reached = reached.filter(|name| !is_root(name));
     // A coroutine that never suspends does not name its clones.
     let is_clone = |name: &&Name| {
         let parts = name.rsplit_once('.');

@@ -265,14 +265,14 @@ fn gaps(transformation: &Transformation) -> Vec<Skipped> {
 }
 
 fn takes_address(function: &Function, name: &str) -> bool {
-    function.instructions().any(|instruction| {
+    function.ops().any(|op| {
         let mut mentions = 0;
-        for operand in instruction.op.operands() {
+        for operand in op.operands() {
             operand.walk(&mut |part| {
                 mentions += usize::from(part.as_global().is_some_and(|it| **it == *name));
             });
         }
-        let callee = instruction.op.as_call().and_then(Call::callee_name);
+        let callee = op.as_call().and_then(Call::callee_name);
         mentions > usize::from(callee.is_some_and(|it| **it == *name))
     })
 }

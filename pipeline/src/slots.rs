@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use relive_checker::{Options, Outcome, Subject, slots};
-use relive_ir::{Function, Linkage, Module, Op};
+use relive_ir::{Function, Linkage, Module};
 
 use crate::case::Skipped;
 use crate::llvm::clang::{self, Stage};
@@ -74,13 +74,13 @@ impl Compiled {
                 None => {
                     // It may have been compiled under another, with slots that nothing checks.
                     if function.linkage != Linkage::AvailableExternally
-                        && allocas(function).next().is_some()
+                        && function.allocas().next().is_some()
                     {
                         best = Status::Inconclusive;
                     }
                     "llc does not compile it under this name"
                 }
-                Some(_) if allocas(function).next().is_none() => "it has no alloca",
+                Some(_) if function.allocas().next().is_none() => "it has no alloca",
                 Some((coloring, source)) => {
                     sharings.push(Sharing {
                         source,
@@ -121,16 +121,9 @@ impl Sharing<'_> {
     }
 }
 
-fn allocas(function: &Function) -> impl Iterator<Item = relive_ir::LocalId> {
-    let allocas = function
-        .instructions()
-        .filter(|i| matches!(i.op, Op::Alloca { .. }));
-    allocas.filter_map(|alloca| alloca.result)
-}
-
 /// Machine IR knows an alloca only by its name, so `%3` becomes `%alloca.3`.
 fn name_allocas(function: &mut Function) {
-    for id in allocas(function).collect_vec() {
+    for id in function.allocas().collect_vec() {
         if function[id].name.is_number() {
             let mut name = format!("alloca.{}", function[id].name);
             while function.local_named(&name).is_some() {

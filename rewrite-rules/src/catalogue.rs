@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use relive_ir::Diagnostic;
 use walkdir::WalkDir;
 
-use crate::rule::{self, Rule, RuleError};
+use crate::rule::{self, Rule};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -40,16 +41,18 @@ impl Catalogue {
     }
 
     /// Adds the rules in `text`. `path` names it in reports, and model files are found beside it.
-    pub fn add_text(&mut self, path: &Path, text: &str) -> Result<(), RuleError> {
+    pub fn add_text(&mut self, path: &Path, text: &str) -> Result<(), Diagnostic> {
         let rules = rule::parse(path, text, &self.rules)?;
         self.rules.extend(rules);
         Ok(())
     }
 
     /// Adds the rules of a file, or of each `.rules` file under a directory.
-    pub fn add_path(&mut self, path: &Path) -> Result<(), RuleError> {
-        for file in files(path).map_err(|error| RuleError::in_file(path, error))? {
-            let text = read(&file).map_err(|error| RuleError::in_file(&file, error))?;
+    pub fn add_path(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        let in_file =
+            |path: &Path, error| Diagnostic::new(format!("`{}`: {error}", path.display()));
+        for file in files(path).map_err(|error| in_file(path, error))? {
+            let text = read(&file).map_err(|error| in_file(&file, error))?;
             self.add_text(&file, &text)?;
         }
         Ok(())

@@ -3,6 +3,8 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
+use relive_ir::Access;
+
 /// A stack object: a variable of a rule, or an alloca of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Object(pub(crate) usize);
@@ -100,6 +102,25 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
+    /// Its bit in [`Effects::general`]. An effect on one object has none.
+    fn bit(self) -> u8 {
+        match self {
+            Effect::On(..) => 0,
+            Effect::Marker => 1,
+            Effect::Call => 2,
+            Effect::Suspend => 4,
+            Effect::Exit => 8,
+        }
+    }
+
+    /// This effect if it `happens`, and else none.
+    pub(crate) fn only_if(self, happens: bool) -> Effects {
+        if happens {
+            self.into()
+        } else {
+            Effects::default()
+        }
+    }
     /// The object that this effect may reach through an escaped address.
     pub(crate) fn indirect_object(self) -> Option<Object> {
         match self {
@@ -117,16 +138,39 @@ pub(crate) struct Effects {
     pub(crate) reads: Objects,
     pub(crate) writes: Objects,
     pub(crate) escapes: Objects,
-    pub(crate) marker: bool,
-    pub(crate) call: bool,
-    pub(crate) suspend: bool,
-    pub(crate) exit: bool,
+    /// The effects that are on no object in particular.
+    general: u8,
 }
 
 impl Effects {
+    /// An `access` to each of `objects`.
+    pub(crate) fn accessing(objects: Objects, access: Access) -> Effects {
+        let only_if = |happens| if happens { objects } else { Objects::NONE };
+        Effects {
+            reads: only_if(access.reads()),
+            writes: only_if(access.writes()),
+            ..Effects::default()
+        }
+    }
+
+    pub(crate) fn escaping(escapes: Objects) -> Effects {
+        Effects {
+            escapes,
+            ..Effects::default()
+        }
+    }
+
+    /// Whether they begin or end the life of any object.
+    pub(crate) fn marks(&self) -> bool {
+        self.has(Effect::Marker)
+    }
+
+    pub(crate) fn suspends(&self) -> bool {
+        self.has(Effect::Suspend)
+    }
     /// Whether they leave `objects` alone, and the life of every other object too.
     pub(crate) fn spare(&self, objects: Objects) -> bool {
-        !self.marker && ((self.reads | self.writes | self.escapes) & objects).is_empty()
+        !self.marks() && ((self.reads | self.writes | self.escapes) & objects).is_empty()
     }
 
     pub(crate) fn has(&self, effect: Effect) -> bool {
@@ -140,16 +184,13 @@ impl Effects {
                 Touch::Escape => self.escapes,
             }
             .contains(object),
-            Effect::Marker => self.marker,
-            Effect::Call => self.call,
-            Effect::Suspend => self.suspend,
-            Effect::Exit => self.exit,
+            _ => self.general & effect.bit() != 0,
         }
     }
 
     /// These effects, with what their calls may do once `escaped` have escaped.
     pub(crate) fn reaching(mut self, escaped: Objects) -> Effects {
-        if self.call {
+        if self.has(Effect::Call) {
             self.reads |= escaped | self.escapes;
             self.writes |= escaped | self.escapes;
         }
@@ -180,18 +221,17 @@ impl From<Effect> for Effects {
             Effect::On(touch, object) => {
                 let object = Objects::of(object);
                 match touch {
-                    Touch::Start => (effects.starts, effects.marker) = (object, true),
-                    Touch::End => (effects.ends, effects.marker) = (object, true),
+                    Touch::Start => {
+                        (effects.starts, effects.general) = (object, Effect::Marker.bit())
+                    }
+                    Touch::End => (effects.ends, effects.general) = (object, Effect::Marker.bit()),
                     Touch::Read => effects.reads = object,
                     Touch::Write => effects.writes = object,
                     Touch::Access => (effects.reads, effects.writes) = (object, object),
                     Touch::Escape => effects.escapes = object,
                 }
             }
-            Effect::Marker => effects.marker = true,
-            Effect::Call => effects.call = true,
-            Effect::Suspend => effects.suspend = true,
-            Effect::Exit => effects.exit = true,
+            _ => effects.general = effect.bit(),
         }
         effects
     }
@@ -219,10 +259,7 @@ impl BitOr for Effects {
             reads: self.reads | other.reads,
             writes: self.writes | other.writes,
             escapes: self.escapes | other.escapes,
-            marker: self.marker || other.marker,
-            call: self.call || other.call,
-            suspend: self.suspend || other.suspend,
-            exit: self.exit || other.exit,
+            general: self.general | other.general,
         }
     }
 }

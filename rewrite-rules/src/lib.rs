@@ -28,4 +28,4 @@ pub mod search;
 
 pub use catalogue::Catalogue;
 pub use program::Inexpressible;
-pub use rule::{Claim, Direction, Rule, RuleError};
+pub use rule::{Claim, Direction, Rule};

@@ -68,7 +68,7 @@ fn check(text: &str) -> bool {
     if let Err(error) = &result {
         assert!(error.render(false).starts_with("error: "));
         let lines = 1..=text.replace("\r\n", "\n").split(['\n', '\r']).count();
-        assert!(error.location().is_none_or(|(_, at)| lines.contains(&at)));
+        assert!(error.line().is_none_or(|at| lines.contains(&at)));
     }
     result.is_ok()
 }

@@ -1,9 +1,10 @@
 //! Files of rules: what is accepted, and where mistakes are shown.
 
-use relive_rules::{Catalogue, Claim, RuleError};
+use relive_ir::Diagnostic;
+use relive_rules::{Catalogue, Claim};
 use relive_spec::model::Model;
 
-fn read(text: &str) -> Result<Catalogue, RuleError> {
+fn read(text: &str) -> Result<Catalogue, Diagnostic> {
     let mut catalogue = Catalogue::default();
     catalogue.add_text("test.rules".as_ref(), text)?;
     Ok(catalogue)
@@ -154,7 +155,7 @@ fn each_mistake_names_its_line_and_its_cause() {
     for (text, line, cause) in mistakes {
         let error = read(text).unwrap_err();
 
-        assert_eq!(error.location().unwrap().1, line, "{error}");
+        assert_eq!(error.line().unwrap(), line, "{error}");
         assert!(error.render(false).contains(cause), "{error}");
     }
 }

@@ -11,7 +11,7 @@
 //!
 //! let differences = model.differences(&Model::langref());
 //! assert_eq!(differences[0].name(), "lifetime.address");
-//! # Ok::<(), relive_spec::model::ModelError>(())
+//! # Ok::<(), relive_ir::Diagnostic>(())
 //! ```
 
 mod error;
@@ -19,9 +19,10 @@ mod file;
 mod key;
 
 use std::path::Path;
+
+use relive_ir::Diagnostic;
 use std::sync::LazyLock;
 
-pub use error::ModelError;
 pub use key::Key;
 
 /// One reading of lifetime markers, coroutines and `readnone`.
@@ -193,12 +194,12 @@ impl Model {
     }
 
     /// The built-in model of this name or, failing that, the model in this file.
-    pub fn load(name_or_file: &str) -> Result<Model, ModelError> {
+    pub fn load(name_or_file: &str) -> Result<Model, Diagnostic> {
         Model::load_relative_to(name_or_file, Path::new(""))
     }
 
     /// Like [`Model::load`], with a relative path starting at `directory`.
-    pub fn load_relative_to(name_or_file: &str, directory: &Path) -> Result<Model, ModelError> {
+    pub fn load_relative_to(name_or_file: &str, directory: &Path) -> Result<Model, Diagnostic> {
         file::Loader::new(Model::built_in()).load(name_or_file, directory)
     }
 
@@ -208,7 +209,7 @@ impl Model {
     }
 
     /// Gives `key` one of its [`Key::values`]. The name of the model stays as it is.
-    pub fn set(&mut self, key: Key, value: &str) -> Result<(), ModelError> {
+    pub fn set(&mut self, key: Key, value: &str) -> Result<(), Diagnostic> {
         key.set(self, value)
     }
 

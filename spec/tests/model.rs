@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use relive_spec::model::{DeadLoad, Fill, Key, Model, ModelError};
+use relive_ir::Diagnostic;
+use relive_spec::model::{DeadLoad, Fill, Key, Model};
 
 /// Writes `files` into a fresh directory and loads the first.
-fn load(files: &[(&str, &str)]) -> Result<Model, ModelError> {
+fn load(files: &[(&str, &str)]) -> Result<Model, Diagnostic> {
     let directory = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = directory.path().join(name);
@@ -141,7 +142,7 @@ fn a_mistake_is_reported_at_its_line_with_the_valid_choices() {
     for (text, line, hint) in cases {
         let error = load(&[("m.toml", text)]).unwrap_err();
 
-        assert_eq!(error.location().unwrap().1, line, "{text}");
+        assert_eq!(error.line().unwrap(), line, "{text}");
         assert!(error.to_string().contains(hint), "{error}");
         assert!(error.render(false).contains(hint), "{error}");
     }

@@ -3,8 +3,8 @@
 
 use relive_ir::world::Opaque;
 use relive_ir::{
-    CaptureSet, CastOp, Function, Global, InRange, Linkage, Module, Name, Op, Operand, Type,
-    UnnamedAddr, Value,
+    Captures, CastOp, Function, Global, InRange, Linkage, Module, Name, Op, Operand, Type,
+    UnnamedAddr, Use, Value,
 };
 
 use super::infer::{Body, Callee, Object, direct_access};
@@ -50,7 +50,7 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     }
     for name in source.mentioned() {
         let is_hidden = |global: &Global| {
-            !global.constant && is_local(global.linkage) && !escapes(source.module, name)
+            !global.constant && global.linkage.is_local() && !escapes(source.module, name)
         };
         if source.module.global(name).is_some_and(is_hidden) {
             return Err(format!(
@@ -96,10 +96,6 @@ fn looks_at_addresses(side: Side<'_>) -> bool {
         Op::Load { ty, .. } => may_be_in_memory && !ty.is_ptr(),
         _ => as_integer(op).is_some(),
     })
-}
-
-fn is_local(linkage: Linkage) -> bool {
-    matches!(linkage, Linkage::Internal | Linkage::Private)
 }
 
 /// Whether an instruction or a constant expression passes `test`.
@@ -156,7 +152,7 @@ fn gains_unnamed_addr(pair: Pair<'_>, name: &Name) -> bool {
         Some(_) => module.address_is_taken(name),
         None => escapes(module, name) || is_compared(module, name),
     };
-    is_seen || (new == UnnamedAddr::Global && !is_local(linkage))
+    is_seen || (new == UnnamedAddr::Global && !linkage.is_local())
 }
 
 /// Two symbols whose addresses the code takes, and which may have been merged into one.
@@ -233,19 +229,15 @@ fn mentions(operand: &Operand, name: &Name) -> bool {
 }
 
 /// Whether any instruction of the module uses a pointer into the variable `name` in a way that passes `test`.
-fn any_use(module: &Module, name: &Name, test: impl Fn(&Op, &Operand) -> bool) -> bool {
+fn any_use(module: &Module, name: &Name, test: impl Fn(&Op, Use<'_>) -> bool) -> bool {
     module.definitions().any(|function| {
-        let ops = || function.instructions().map(|instruction| &instruction.op);
-        if !ops()
-            .flat_map(Op::operands)
-            .any(|operand| mentions(operand, name))
-        {
+        if !function.operands().any(|operand| mentions(operand, name)) {
             return false;
         }
         let body = Body::new(module, function);
-        ops().any(|op| {
-            op.operands().any(|operand| {
-                body.bases(operand).iter().any(|base| mentions(base, name)) && test(op, operand)
+        function.ops().any(|op| {
+            op.uses().any(|(operand, how)| {
+                body.bases(operand).iter().any(|base| mentions(base, name)) && test(op, how)
             })
         })
     })
@@ -268,19 +260,13 @@ fn escapes(module: &Module, name: &Name) -> bool {
         .filter_map(|it| it.initializer.as_ref());
     let mut held = held.chain(module.aliases.values().map(|alias| &alias.target));
     held.any(|constant| mentions(constant, name))
-        || any_use(module, name, |op, operand| match op.as_call() {
-            _ if Body::copies_pointers(op) || matches!(op, Op::ICmp { .. }) => false,
-            Some(call) => {
-                let index = call
-                    .args
-                    .iter()
-                    .position(|it| std::ptr::eq(&it.operand, operand));
-                index.is_none_or(|index| {
-                    let captures = Callee::of(module, call).captures(index);
-                    [captures.other, captures.ret] != [CaptureSet::NONE; 2]
-                })
+        || any_use(module, name, |op, how| match how {
+            _ if Body::copies_pointers(op) => false,
+            Use::Derive(_) | Use::Compare(_) | Use::Access(_) => false,
+            Use::Argument(call, index) => {
+                Callee::of(module, call).captures(index) != Captures::NONE
             }
-            None => !direct_access(op).is_some_and(|(pointer, _)| std::ptr::eq(pointer, operand)),
+            Use::Store(_) | Use::Return | Use::Other => true,
         })
 }
 

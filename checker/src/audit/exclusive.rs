@@ -6,8 +6,8 @@
 
 use relive_ir::world::Promise as Kind;
 use relive_ir::{
-    Access, Attribute, BlockId, Call, Function, Instruction, Metadata, Module, Name, Op, Operand,
-    Value,
+    Access, Attribute, BlockId, Call, Function, Instruction, Intrinsic, Metadata, Module, Name, Op,
+    Operand, Value,
 };
 
 use super::infer::{Body, Callee, Object, direct_access};
@@ -37,10 +37,7 @@ enum Root<'a> {
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     let (source, target) = (pair.source, pair.target);
     let subject = target.subject;
-    let is_used = |id| {
-        let mut operands = subject.instructions().flat_map(|i| i.op.operands());
-        operands.any(|operand| operand.as_local() == Some(id))
-    };
+    let is_used = |id| subject.operands().any(|it| it.as_local() == Some(id));
     let mut params = source.subject.params.iter().zip(&subject.params);
     let Some(index) =
         params.position(|(old, new)| old.attrs.has(&Attribute::NoAlias) && is_used(new.id))
@@ -126,11 +123,11 @@ fn is_private<'a>(body: &Body<'a>, touch: &Touch<'a>) -> bool {
 /// Whether nothing that the caller can reach is written, or only one parameter leads to any of it.
 fn cannot_clash(side: Side<'_>, index: usize) -> bool {
     let (subject, body) = (side.subject, side.body(side.subject));
-    let all = subject
-        .instructions()
-        .flat_map(|i| touches(side.module, &i.op));
+    let all = subject.ops().flat_map(|op| touches(side.module, op));
     let shared: Vec<_> = all.filter(|touch| !is_private(&body, touch)).collect();
-    let is_own = |callee: Callee<'_>| callee.is_transfer() || is_marker(callee.call);
+    let is_own = |callee: Callee<'_>| {
+        callee.is_transfer() || Intrinsic::called_by(callee.call).is_some_and(Intrinsic::is_marker)
+    };
     let by_calls = (body.callees().filter(|&callee| !is_own(callee)))
         .fold(Access::None, |all, callee| {
             all.union(callee.effects().anywhere())
@@ -140,14 +137,6 @@ fn cannot_clash(side: Side<'_>, index: usize) -> bool {
             Access::None if shared.iter().all(|it| is_through(side, &body, it, index)) => true,
             _ => !by_calls.writes() && shared.iter().all(|touch| !touch.writes),
         }
-}
-
-fn is_marker(call: &Call) -> bool {
-    use relive_ir::Intrinsic::{self, LifetimeEnd, LifetimeStart};
-    matches!(
-        Intrinsic::called_by(call),
-        Some(LifetimeStart | LifetimeEnd)
-    )
 }
 
 fn is_through<'a>(side: Side<'a>, body: &Body<'a>, touch: &Touch<'a>, index: usize) -> bool {
@@ -187,10 +176,7 @@ pub(super) fn poisons_no_more(pair: Pair<'_>, place: Place) -> bool {
 }
 
 fn writes(side: Side<'_>) -> Vec<Touch<'_>> {
-    let all = side
-        .subject
-        .instructions()
-        .flat_map(|i| touches(side.module, &i.op));
+    let all = side.subject.ops().flat_map(|op| touches(side.module, op));
     all.filter(|touch| touch.writes).collect()
 }
 
@@ -201,9 +187,9 @@ pub(super) fn dies_on_unwinding<'a>(
     call: &Call,
     argument: &'a Operand,
 ) -> bool {
-    let is_caught = caller.instructions().any(|instruction| {
-        matches!(&instruction.op, Op::Invoke { call: it, .. } if std::ptr::eq(&**it, call))
-    });
+    let is_caught = caller
+        .ops()
+        .any(|op| matches!(op, Op::Invoke { call: it, .. } if std::ptr::eq(&**it, call)));
     let body = side.body(caller);
     let is_dead = |base: &'a Operand| match body.object(base) {
         Object::Alloca => !caller.attrs.is_presplit_coroutine(),
@@ -272,10 +258,8 @@ fn certain_spans(side: Side<'_>) -> Vec<Span<'_>> {
         }
     });
     let goes_on = |instruction: &&Instruction| {
-        let callee = instruction
-            .op
-            .as_call()
-            .map(|call| Callee::of(side.module, call));
+        let call = instruction.op.as_call();
+        let callee = call.map(|call| Callee::of(side.module, call));
         callee.is_none_or(|callee| callee.promises(Kind::WillReturn) && !callee.may_unwind())
     };
     let straight = blocks

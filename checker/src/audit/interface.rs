@@ -1,7 +1,7 @@
 //! How values pass between callers and callees, which the machine does not look at inside a run.
 
 use relive_ir::world::{Opaque, Scope};
-use relive_ir::{Attribute, Call, Function, Linkage, Module, Name, Op, Type};
+use relive_ir::{Attribute, Call, Function, Module, Name, Op, Type};
 use rustc_hash::FxHashSet;
 
 use super::promise::{Place, Promise, Signature};
@@ -14,10 +14,7 @@ pub(super) fn agrees(pair: Pair<'_>) -> Clear {
     let modules = [pair.source.module, pair.target.module];
     // A pass changes the convention of an internal function along with its calls, which are checked
     // in their turn.
-    let is_private = || {
-        matches!(old.linkage, Linkage::Internal | Linkage::Private)
-            && !modules[1].address_is_taken(&new.name)
-    };
+    let is_private = || old.linkage.is_local() && !modules[1].address_is_taken(&new.name);
     if old.calling_convention != new.calling_convention && !is_private() {
         return Err("the two functions have different calling conventions".to_owned());
     }
@@ -123,8 +120,9 @@ fn same_types(
 /// The machine reads every landing pad in one way, which is right only if one routine reads them all.
 pub(super) fn one_personality(pair: Pair<'_>) -> Clear {
     let has_pad = |function: &&&Function| {
-        let mut ops = function.instructions().map(|instruction| &instruction.op);
-        ops.any(|op| matches!(op, Op::LandingPad { .. } | Op::Resume { .. }))
+        function
+            .ops()
+            .any(|op| matches!(op, Op::LandingPad { .. } | Op::Resume { .. }))
     };
     let with_pads = pair
         .source

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use relive_ir::{Coro, Function, HeapOperation, Intrinsic, Op, Operand, Type, Value};
 
-use super::side::{Performer, calls};
+use super::side::Performer;
 use super::{Clear, Pair, Side};
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
@@ -73,7 +73,7 @@ fn no_mixed_widths<'a>(side: Side<'a>) -> Clear {
 /// How often an unsplit coroutine uses its frame's memory beside the handle, or frees the handle itself.
 fn uses_of_frame_offset<'a>(side: Side<'a>, function: &'a Function) -> usize {
     let is = |call, coro| Intrinsic::called_by(call) == Some(Intrinsic::Coro(coro));
-    let is_unsplit = calls(function).any(|call| {
+    let is_unsplit = function.calls().any(|call| {
         is(call, Coro::Id)
             && call
                 .args

@@ -95,10 +95,7 @@ pub(super) fn declaration_keeps(side: Side<'_>, function: &Function, promise: Pr
         .params
         .iter()
         .map(|param| function.operand(param.id));
-    let callee = relive_ir::Operand::new(
-        relive_ir::Type::PTR,
-        relive_ir::Value::Global(function.name.clone()),
-    );
+    let callee = relive_ir::Operand::global(function.name.clone());
     let call = Call::new(function.return_type.clone(), callee, arguments);
     let operation = side.module.heap_operation_by_name(&call);
     is_implied(function, promise) || operation.is_some_and(|operation| keeps(&operation, promise))

@@ -1,7 +1,7 @@
 //! What changes the meaning of other code: dialects, floating-point modes and convergence.
 
 use relive_ir::world::{Opaque, Property};
-use relive_ir::{Attribute, Function, Intrinsic, Type};
+use relive_ir::{Attribute, Function, Type};
 
 use super::infer::Callee;
 use super::promise::Signature;
@@ -58,11 +58,9 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     }
     for new in pair.target.run {
         let is_marked = |function: &Function| function.opaque(Opaque::Unsplit).next().is_some();
-        let suspends =
-            |call| Intrinsic::called_by(call) == Some(Intrinsic::Coro(relive_ir::Coro::Suspend));
         if pair.counterpart(new).is_some_and(is_marked)
             && !is_marked(new)
-            && super::side::calls(new).any(suspends)
+            && new.ops().any(|op| op.is_coro(relive_ir::Coro::Suspend))
         {
             return Err(format!(
                 "the target's @{} still suspends, but is no longer marked as a coroutine",
@@ -85,11 +83,12 @@ fn float_modes(side: Side<'_>) -> Vec<(usize, &Attribute)> {
     let is_float = |ty: &Type| matches!(ty.scalar(), Type::Float(_));
     let mut modes = Vec::new();
     for (at, &function) in side.run.iter().enumerate() {
-        let mut operands = function.instructions().flat_map(|i| i.op.operands());
+        let mut operands = function.operands();
         if function.locals.iter().any(|it| is_float(&it.ty)) || operands.any(|it| is_float(&it.ty))
         {
-            let on_calls =
-                super::side::calls(function).flat_map(|call| call.opaque(Opaque::FloatMode));
+            let on_calls = function
+                .calls()
+                .flat_map(|call| call.opaque(Opaque::FloatMode));
             let all = function.opaque(Opaque::FloatMode).chain(on_calls);
             modes.extend(all.map(|mode| (at, mode.attribute)));
         }

@@ -9,7 +9,7 @@ use relive_ir::{Attribute, BlockId, Call, Cfg, Function, Instruction, Name};
 use rustc_hash::FxHashSet;
 
 use super::infer::{Callee, synchronises};
-use super::side::{Performer, calls};
+use super::side::Performer;
 use super::{Clear, Pair, Side};
 
 /// The functions of the environment that may be called; `None` stands for all.
@@ -93,7 +93,7 @@ fn may_recurse<'a>(side: Side<'a>, function: &'a Function) -> bool {
         side.callee(call).is_none()
             && matches!(side.performer(function, call), Performer::Body(bodies) if bodies.iter().any(|it| it.name == function.name))
     };
-    side.body(function).is_on_a_call_cycle() || calls(function).any(may_call_itself)
+    side.body(function).is_on_a_call_cycle() || function.calls().any(may_call_itself)
 }
 
 /// Each block's place in reverse postorder, if it can be reached.

@@ -3,9 +3,7 @@
 use std::fmt;
 
 use relive_ir::world::{self, Entry, Opaque, Scope};
-use relive_ir::{
-    Access, Attribute, Attributes, Call, CaptureSet, Captures, Function, MemoryEffects,
-};
+use relive_ir::{Access, Attribute, Attributes, Call, Captures, Function, MemoryEffects};
 
 /// Where an attribute stands in a signature or a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,16 +137,7 @@ pub(super) fn effects_within(effects: MemoryEffects, limit: MemoryEffects) -> bo
 }
 
 pub(super) fn captures_within(captures: Captures, limit: Captures) -> bool {
-    let parts = |set: CaptureSet| {
-        [
-            set.address,
-            set.address_is_null,
-            set.provenance,
-            set.read_provenance,
-        ]
-    };
-    let within = |set, limit| parts(set).iter().zip(parts(limit)).all(|(&a, b)| !a || b);
-    within(captures.other, limit.other) && within(captures.ret, limit.ret)
+    limit.other.contains(captures.other) && limit.ret.contains(captures.ret)
 }
 
 /// A function or a call: something with attributes in places.

@@ -70,7 +70,7 @@ impl<'a> Side<'a> {
 
     /// The function that `call` names.
     pub(super) fn callee(self, call: &Call) -> Option<&'a Function> {
-        self.module.function(call.callee_name()?)
+        self.module.named_by(call)
     }
 
     pub(super) fn performer(self, caller: &Function, call: &Call) -> Performer<'a> {
@@ -105,7 +105,7 @@ impl<'a> Side<'a> {
         let mut next = 0;
         while let Some(function) = found.get(next) {
             next += 1;
-            let callees = calls(function).filter_map(|call| self.callee(call));
+            let callees = function.calls().filter_map(|call| self.callee(call));
             found.extend(callees.filter(|f| !f.is_declaration() && seen.insert(&f.name)));
         }
         found
@@ -113,11 +113,7 @@ impl<'a> Side<'a> {
 
     /// The symbols that `functions` name, and those that initializers and aliases lead to from there.
     pub(super) fn mentioned_by(self, functions: &[&'a Function]) -> Vec<&'a Name> {
-        let ops = functions.iter().flat_map(|f| f.instructions());
-        close_over(
-            self.module,
-            ops.flat_map(|instruction| instruction.op.operands()),
-        )
+        close_over(self.module, functions.iter().flat_map(|it| it.operands()))
     }
 
     pub(super) fn mentioned(self) -> Vec<&'a Name> {
@@ -127,17 +123,16 @@ impl<'a> Side<'a> {
 
 /// The symbols whose addresses the code has: not those that it only calls, or only names to `coro.id`.
 pub(super) fn addressed<'a>(module: &'a Module, run: &[&'a Function]) -> Vec<&'a Name> {
-    let instructions = run.iter().flat_map(|function| function.instructions());
-    let operands = instructions.flat_map(|instruction| {
-        let skipped = match instruction.op.as_call() {
-            Some(call) if is_coro_id(call) => usize::MAX,
+    let operands = run.iter().flat_map(|it| it.ops()).flat_map(|op| {
+        let skipped = match op.as_call() {
+            _ if op.is_coro(relive_ir::Coro::Id) => usize::MAX,
             Some(call) => usize::from(
                 call.callee_name()
                     .is_some_and(|name| module.alias(name).is_none()),
             ),
             None => 0,
         };
-        instruction.op.operands().skip(skipped)
+        op.operands().skip(skipped)
     });
     close_over(module, operands)
 }
@@ -151,18 +146,11 @@ fn close_over<'a>(
     let mut next = 0;
     while let Some(name) = names.get_index(next) {
         next += 1;
-        let held = module
-            .global(name)
-            .and_then(|global| global.initializer.as_ref());
-        if let Some(constant) = held.or(module.alias(name).map(|alias| &alias.target)) {
-            constant.walk_globals(&mut |name| _ = names.insert(name));
+        if module.function(name).is_none() {
+            names.extend(module.mentions(name));
         }
     }
     names.into_iter().collect()
-}
-
-fn is_coro_id(call: &Call) -> bool {
-    Intrinsic::called_by(call) == Some(Intrinsic::Coro(relive_ir::Coro::Id))
 }
 
 #[derive(Clone, Copy)]
@@ -227,12 +215,9 @@ impl<'a> Pair<'a> {
     /// The call of the source that stands where `call` does, if the code is unchanged.
     pub(super) fn same_call(self, caller: &Function, call: &Call) -> Option<&'a Call> {
         let old = self.counterpart(caller).filter(|_| self.is_unchanged)?;
-        calls(old).nth(calls(caller).position(|other| std::ptr::eq(other, call))?)
+        old.calls()
+            .nth(caller.calls().position(|other| std::ptr::eq(other, call))?)
     }
-}
-
-pub(super) fn calls(function: &Function) -> impl Iterator<Item = &Call> {
-    function.instructions().filter_map(|i| i.op.as_call())
 }
 
 /// Whether two functions differ at most in their attributes, metadata, alignments and tail markers.

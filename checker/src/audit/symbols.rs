@@ -126,11 +126,7 @@ fn is_alignment_raised(old: &Module, new: &Module, name: &str) -> bool {
             .iter()
             .all(|it| it.entry.name != "section")
         && new.global(name).is_some_and(|it| {
-            it.initializer.is_some()
-                && matches!(
-                    it.linkage,
-                    Linkage::External | Linkage::Internal | Linkage::Private
-                )
+            it.initializer.is_some() && (it.linkage == Linkage::External || it.linkage.is_local())
         })
 }
 
@@ -140,7 +136,7 @@ fn same_attributes(pair: Pair<'_>, old: &Function, new: &Function) -> Clear {
         return Ok(());
     }
     // A pass may change the signature of an internal function along with its calls.
-    let is_internal = matches!(new.linkage, Linkage::Internal | Linkage::Private);
+    let is_internal = new.linkage.is_local();
     let lost = interface::unmatched(modules, old, new);
     let mut changed = lost.chain(interface::unmatched([modules[1], modules[0]], new, old));
     if let Some(promise) = changed.find(|it| !is_internal || it.place == Place::Function) {

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use relive_ir::{Access, Call, Coro, Function, Intrinsic, Op, TailKind, Value};
 
 use super::infer::{Callee, Object};
-use super::side::calls;
 use super::{Clear, Pair, Side, may_excuse, unverified};
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
@@ -54,18 +53,14 @@ fn is_marked(call: &Call) -> bool {
 /// The machine takes the promise of an unsplit coroutine for a part of its frame, but it is an alloca.
 fn may_touch_the_promise<'a>(side: Side<'a>, caller: &'a Function, call: &'a Call) -> bool {
     let has_promise = |id: &Call| {
-        let is_null = |index: usize| {
-            id.args
-                .get(index)
-                .is_none_or(|it| it.operand.value == Value::Null)
-        };
+        let is_null = |index| id.arg(index).is_none_or(|it| it.value == Value::Null);
         Intrinsic::called_by(id) == Some(Intrinsic::Coro(Coro::Id)) && !is_null(1) && is_null(3)
     };
     let callee = Callee::of(side.module, call);
     is_marked(call)
         && (!callee.is_intrinsic() || callee.is_transfer())
         && callee.effects().argmem.union(callee.effects().other) != Access::None
-        && calls(caller).any(has_promise)
+        && caller.calls().any(has_promise)
         && side.module.heap_operation_by_name(call).is_none()
 }
 
@@ -78,10 +73,7 @@ fn may_touch_the_stack<'a>(side: Side<'a>, caller: &'a Function, call: &'a Call)
         return false;
     };
     let body = side.body(caller);
-    let allocas = caller
-        .instructions()
-        .filter(|i| matches!(i.op, Op::Alloca { .. }));
-    let mut allocas = allocas.filter_map(|alloca| alloca.result);
+    let mut allocas = caller.allocas();
     match intrinsic {
         Intrinsic::StackRestore => allocas.next().is_some(),
         Intrinsic::Coro(Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { .. }) => {
@@ -110,7 +102,9 @@ fn loses_musttail(pair: Pair<'_>, new: &Function) -> bool {
         (None, Some(old)) if new.name.ends_with(".resume") => (old, true),
         (None, _) => return false,
     };
-    let mut bound = calls(old).filter(|call| is_bound(call) && (is_clone || call.tail.is_some()));
+    let mut bound = old
+        .calls()
+        .filter(|call| is_bound(call) && (is_clone || call.tail.is_some()));
     bound.any(|bound| {
         let is_transfer = Intrinsic::called_by(bound).is_some();
         let is_plain = |side: Side<'_>, call: &Call| {
@@ -138,7 +132,7 @@ fn loses_musttail(pair: Pair<'_>, new: &Function) -> bool {
                     .is_some_and(|call| is_plain(pair.target, call)),
                 _ => false,
             });
-        calls(new)
+        new.calls()
             .filter(|call| is_plain(pair.target, call))
             .count()
             > before.count()

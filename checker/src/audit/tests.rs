@@ -1,6 +1,5 @@
 use relive_ir::{Function, Module};
 
-use super::side::calls;
 use super::{Review, review};
 use crate::Subject;
 
@@ -10,7 +9,10 @@ fn run<'a>(module: &'a Module, name: &str) -> Vec<&'a Function> {
     let mut next = 0;
     while let Some(function) = run.get(next).copied() {
         next += 1;
-        for callee in calls(function).filter_map(|call| module.function(call.callee_name()?)) {
+        for callee in function
+            .calls()
+            .filter_map(|call| module.function(call.callee_name()?))
+        {
             if !callee.is_declaration() && !run.iter().any(|f| f.name == callee.name) {
                 run.push(callee);
             }

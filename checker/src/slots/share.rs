@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use relive_ir::{
-    BlockId, Call, CastOp, FastMath, Flags, Function, Instruction, LocalId, Module, Op, Operand,
-    PointerType, Type, Value,
+    BlockId, Definitions, Derivation, Function, Instruction, Intrinsic, LocalId, Module, Op,
+    Operand, PointerType, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -18,8 +18,6 @@ pub(super) enum Starts {
     /// Each writes undef over the alloca.
     Wipe,
 }
-
-const MEMSET: &str = "llvm.memset.p0.i64";
 
 /// An alloca of fixed size in the entry block.
 #[derive(Clone, Copy)]
@@ -46,7 +44,14 @@ pub(super) fn share(
     let slots = shared.iter().map(|names| names.iter().map(find).collect());
     let slots: Vec<Vec<LocalId>> = slots.collect::<Result<_, _>>()?;
 
-    remove_markers(&mut function, &statics, &slots.concat(), starts);
+    let mut module = source.module.clone();
+    remove_markers(
+        &mut module,
+        &mut function,
+        &statics,
+        &slots.concat(),
+        starts,
+    );
     for (tenants, names) in slots.iter().zip(shared) {
         merge(&mut function, tenants, &names.join("+"), &statics);
     }
@@ -58,14 +63,6 @@ pub(super) fn share(
                 "tbaa" | "tbaa.struct" | "alias.scope" | "noalias"
             )
         });
-    }
-    let mut module = source.module.clone();
-    if starts == Starts::Wipe && module.function(MEMSET).is_none() {
-        let mut memset = Function::new(MEMSET, Type::Void);
-        for ty in [Type::PTR, Type::Int(8), Type::Int(64), Type::BOOL] {
-            memset.add_param("", ty);
-        }
-        module.insert_function(memset);
     }
     module.insert_function(function);
     Ok(module)
@@ -104,79 +101,62 @@ fn statics(source: Subject<'_>) -> FxHashMap<LocalId, Static> {
         .collect()
 }
 
-/// A marker's pointer, and whether it is a start.
-fn marker(op: &Op) -> Option<(&Operand, bool)> {
-    let call = op.as_call()?;
-    let which = call.callee_name()?.strip_prefix("llvm.lifetime.")?;
-    Some((&call.args.last()?.operand, which.starts_with("start")))
+/// The pointer that `op` marks, if it is a marker.
+fn marked(op: &Op) -> Option<&Operand> {
+    Some(
+        &op.as_call()
+            .filter(|_| op.is_marker())?
+            .args
+            .last()?
+            .operand,
+    )
 }
 
 fn remove_markers(
+    module: &mut Module,
     function: &mut Function,
     statics: &FxHashMap<LocalId, Static>,
     tenants: &[LocalId],
     starts: Starts,
 ) {
-    let copies: FxHashMap<_, _> = function
-        .instructions()
-        .filter_map(|i| Some((i.result?, copied(&i.op)?)))
-        .collect();
-    let alloca = |pointer: &Operand| {
-        let chain = std::iter::successors(pointer.as_local(), |id| copies.get(id).copied());
-        // Bounded, because a cast in an unreachable block may be its own operand.
-        chain
-            .take(copies.len() + 1)
-            .find(|id| statics.contains_key(id))
+    let definitions = Definitions::new(function);
+    let alloca = |pointer| {
+        let bases = definitions.bases([pointer], |op| op.derived_from(&[Derivation::Same]));
+        bases
+            .first()?
+            .as_local()
+            .filter(|id| statics.contains_key(id))
     };
+    let pointers = function.ops().filter_map(marked);
+    let allocas: FxHashMap<_, _> = pointers
+        .filter_map(|it| Some((it.as_local()?, alloca(it))))
+        .collect();
     // A marker on a `select`, say, may be on a tenant or on another alloca. The other cannot do
     // with only some of its markers, so then all go.
-    let markers = function.instructions().filter_map(|i| marker(&i.op));
-    let all_go = markers
-        .into_iter()
-        .any(|(pointer, _)| pointer.as_local().is_some() && alloca(pointer).is_none());
+    let all_go = allocas.values().any(Option::is_none);
+
     for block in &mut function.blocks {
-        block.instructions.retain_mut(|instruction| {
-            let Some((pointer, is_start)) = marker(&instruction.op) else {
+        block.instructions.retain_mut(|Instruction { op, .. }| {
+            let Some(pointer) = marked(op) else {
                 return true;
             };
-            let alloca = alloca(pointer);
+            let alloca = pointer.as_local().and_then(|id| allocas[&id]);
             if !all_go && !alloca.is_some_and(|id| tenants.contains(&id)) {
                 return true;
             }
+            let is_start = op.intrinsic_family() == Some(Intrinsic::LifetimeStart);
             let wiped = alloca.filter(|_| is_start && starts == Starts::Wipe);
-            let wipe = wiped.map(|id| wipe(pointer.clone(), statics[&id].size));
-            wipe.map(|wipe| instruction.op = wipe).is_some()
+            let wipe = wiped.map(|id| wipe(module, pointer.clone(), statics[&id].size));
+            wipe.map(|wipe| *op = wipe).is_some()
         });
     }
 }
 
-/// The local of which an operation's result is the same address.
-fn copied(op: &Op) -> Option<LocalId> {
-    match op {
-        Op::Cast {
-            op: CastOp::Bitcast,
-            value,
-            ..
-        } => value.as_local(),
-        Op::GetElementPtr { base, indices, .. }
-            if indices.iter().all(|i| i.as_int() == Some(0)) =>
-        {
-            base.as_local()
-        }
-        _ => None,
-    }
-}
-
-fn wipe(pointer: Operand, size: u64) -> Op {
+fn wipe(module: &mut Module, pointer: Operand, size: u64) -> Op {
     let undef = Operand::new(Type::Int(8), Value::Undef);
-    let args = [
-        pointer,
-        undef,
-        Operand::int(64, size.into()),
-        Operand::int(1, 0),
-    ];
-    let memset = Operand::new(Type::PTR, Value::Global(MEMSET.into()));
-    Op::Call(Box::new(Call::new(Type::Void, memset, args)))
+    let (size, volatile) = (Operand::int(64, size.into()), Operand::int(1, 0));
+    let args = vec![pointer, undef, size, volatile];
+    module.declare_and_call("llvm.memset.p0.i64", Type::Void, args)
 }
 
 /// Puts one alloca ahead of the tenants, each of which becomes a name for it.
@@ -205,15 +185,7 @@ fn merge(
             pointee,
         }),
     );
-    let align = Some(most(|it| it.align));
-    let alloca = Op::Alloca {
-        ty,
-        count: None,
-        align,
-        address_space,
-        inalloca: false,
-        swifterror: false,
-    };
+    let alloca = Op::alloca(ty, Some(most(|it| it.align)), address_space);
 
     let is_tenant =
         |instruction: &Instruction| instruction.result.is_some_and(|id| tenants.contains(&id));
@@ -222,15 +194,8 @@ fn merge(
         .iter_mut()
         .filter(|instruction| is_tenant(instruction))
     {
-        instruction.op = Op::Cast {
-            op: CastOp::Bitcast,
-            flags: Flags::default(),
-            fast_math: FastMath::default(),
-            value: function.operand(slot),
-            to: function[instruction.result.expect("a tenant has a name")]
-                .ty
-                .clone(),
-        };
+        let tenant = &function[instruction.result.expect("a tenant has a name")];
+        instruction.op = Op::bitcast(function.operand(slot), tenant.ty.clone());
         instruction.metadata.clear();
     }
     let position = entry

@@ -6,7 +6,7 @@ use relive_spec::model::Model;
 
 use crate::crossing::Passage;
 use crate::graph::{Node, NodeMap, flood};
-use crate::intrinsic::Intrinsic;
+use crate::part::Part;
 use crate::paths::{Interruption, Interruptions, Paths};
 use crate::program::Program;
 use crate::trail::{self, Outcome};
@@ -34,7 +34,7 @@ impl Phases {
             .filter(|&suspend| program.save_of(suspend).is_some())
             .flat_map(|suspend| graph.neighbors_directed(suspend, Incoming));
         let saved = flood(graph, Incoming, before_suspends, |node| {
-            program.is_suspend(node) || program.intrinsic(node) == Some(Intrinsic::Save)
+            program.is_suspend(node) || program.part(node) == Some(Part::Save)
         });
 
         let trails: Vec<_> = suspends()
@@ -83,14 +83,14 @@ impl Phases {
 
 /// Whether the environment gets to act at `node`.
 fn is_event(module: &Module, program: &Program, node: Node) -> bool {
-    match (program.op(node), program.intrinsic(node)) {
-        (_, Some(intrinsic)) => intrinsic == Intrinsic::RunsCode,
+    match (program.op(node), program.part(node)) {
+        (_, Some(part)) => part == Part::RunsCode,
         (Some(Op::Load { atomic, .. } | Op::Store { atomic, .. }), _) => atomic.is_some(),
         (Some(Op::AtomicRmw { .. } | Op::CmpXchg(_)), _) => true,
         (op, _) => op.and_then(Op::as_call).is_some_and(|call| {
             let callee = call.callee_name().and_then(|name| module.function(name));
             let has = |a| call.attrs.has(a) || callee.is_some_and(|callee| callee.attrs.has(a));
-            let effects = super::memory_effects(module, call);
+            let effects = module.stated_effects(call);
             let total = has(&Attribute::NoUnwind) && has(&Attribute::WillReturn);
             effects.other.writes()
                 || effects.inaccessiblemem.writes()

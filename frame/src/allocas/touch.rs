@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use relive_ir::{
-    Attribute, Attributes, Call, CaptureSet, CastOp, LocalId, Module, Op, Operand, Type, Value,
+    Access, Attributes, Call, CaptureSet, Derivation, LocalId, Module, Op, Operand, Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Node;
-use crate::intrinsic::Intrinsic;
+use crate::part::Part;
 use crate::program::{Program, Use};
 
 /// How many allocas are followed through one value. Any further one counts as escaping there, which
@@ -99,13 +99,7 @@ impl<'a, 'f> Tracker<'a, 'f> {
         for &site in program.uses.iter().filter(|site| is_reachable(site.node)) {
             uses[site.local.index()].push(site);
         }
-        let is_marker = |site: &Use| {
-            let intrinsic = program.intrinsic(site.node);
-            matches!(
-                intrinsic,
-                Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-            )
-        };
+        let is_marker = |site: &Use| site.user.op.is_marker();
         let is_plain = |site: &Use| match (&site.user.op, site.user.result) {
             (Op::Load { .. }, _) => true,
             (Op::Store { .. }, _) => site.position == 1,
@@ -164,28 +158,28 @@ impl<'a, 'f> Tracker<'a, 'f> {
     }
 
     fn visit(&mut self, trace: &mut Trace, site: Use, pointer: Pointer) {
-        let touches: &[Touch] = match (&site.user.op, site.position) {
-            (Op::Load { .. }, _) => &[Touch::Read],
-            (Op::Store { value, .. }, 1) => {
+        use relive_ir::Use as How;
+        let op = &site.user.op;
+        let touches: &[Touch] = match (op.use_at(site.position), op) {
+            (How::Access(_), Op::Load { .. }) => &[Touch::Read],
+            (How::Access(_), Op::Store { value, .. }) => {
                 let length = self.module.store_size(&value.ty).map(u128::from);
                 &[trace.write(pointer, length)]
             }
-            (Op::Store { ptr, .. }, _) => return self.store_address(trace, site, ptr),
-            (Op::AtomicRmw { .. } | Op::CmpXchg(_) | Op::VaArg { .. }, 0) => {
-                &[Touch::Read, Touch::Write]
-            }
-            (Op::ICmp { lhs, rhs, .. }, position) => {
-                let other = if position == 0 { rhs } else { lhs };
+            (How::Access(_), _) | (_, Op::VaArg { .. }) => &[Touch::Read, Touch::Write],
+            (How::Store(destination), _) => return self.store_address(trace, site, destination),
+            (How::Compare(other), _) => {
                 if other.value != Value::Null {
                     trace.comparisons.push((site.node, other.as_local()));
                 }
                 &[]
             }
-            (Op::ExtractValue { .. }, _) if !self.may_hold_pointer(site) => &[],
-            (op, _) => match (derivation(op, site.position, pointer), op.as_call()) {
-                (Some(pointer), _) => return self.derive(trace, site, pointer),
-                (_, Some(call)) => return self.pass_to(trace, site, pointer, call),
-                _ => &[Touch::Escape],
+            (How::Derive(how), _) => return self.derive(trace, site, pointer.after(how)),
+            (_, Op::ExtractValue { .. }) if !self.may_hold_pointer(site) => &[],
+            _ if moves_elements(op) => return self.derive(trace, site, Pointer::Maybe),
+            _ => match op.as_call() {
+                Some(call) => return self.pass_to(trace, site, pointer, call),
+                None => &[Touch::Escape],
             },
         };
         trace.touch(site, touches);
@@ -251,17 +245,17 @@ impl<'a, 'f> Tracker<'a, 'f> {
             .position
             .checked_sub(1)
             .filter(|&i| i < call.args.len());
-        let touches: &[Touch] = match (self.program.intrinsic(site.node), index, pointer) {
-            (Some(Intrinsic::Id), Some(1), _) => &[Touch::NamePromise],
-            (Some(Intrinsic::LifetimeStart), _, Pointer::FirstByte) => &[Touch::Start],
-            (Some(Intrinsic::LifetimeStart), ..) => &[Touch::MayStart],
-            (Some(Intrinsic::LifetimeEnd), _, Pointer::FirstByte) => &[Touch::End],
-            (Some(Intrinsic::LifetimeEnd | Intrinsic::Assume), ..) => &[],
-            (Some(Intrinsic::Fill), Some(0), _) => {
-                let length = call.args.get(2).and_then(|arg| arg.operand.as_int());
+        let touches: &[Touch] = match (self.program.part(site.node), index, pointer) {
+            (Some(Part::Id), Some(1), _) => &[Touch::NamePromise],
+            (Some(Part::LifetimeStart), _, Pointer::FirstByte) => &[Touch::Start],
+            (Some(Part::LifetimeStart), ..) => &[Touch::MayStart],
+            (Some(Part::LifetimeEnd), _, Pointer::FirstByte) => &[Touch::End],
+            (Some(Part::LifetimeEnd | Part::Assume), ..) => &[],
+            (Some(Part::Fill), Some(0), _) => {
+                let length = call.arg(2).and_then(Operand::as_int);
                 &[trace.write(pointer, length)]
             }
-            (Some(Intrinsic::Fill), Some(1), _) => &[Touch::Read],
+            (Some(Part::Fill), Some(1), _) => &[Touch::Read],
             (_, Some(index), _) => return self.pass_as_argument(trace, site, call, index),
             _ => &[Touch::Read, Touch::Write, Touch::Escape],
         };
@@ -270,45 +264,30 @@ impl<'a, 'f> Tracker<'a, 'f> {
 
     /// A callee does whatever the attributes of both the call and the declaration allow.
     fn pass_as_argument(&mut self, trace: &mut Trace, site: Use, call: &Call, index: usize) {
-        let none = Attributes::default();
-        let callee = call
-            .callee_name()
-            .and_then(|name| self.module.function(name));
-        let parameter = callee.and_then(|callee| callee.params.get(index));
-        let both = [
-            &call.args[index].attrs,
-            parameter.map_or(&none, |p| &p.attrs),
-        ];
-        if both
-            .iter()
-            .any(|attrs| attrs.iter().any(|a| matches!(a, Attribute::ByVal(_))))
-        {
+        let mut lists = self.module.stated_attributes(call, index);
+        let captures = lists.clone().map(Attributes::captures);
+        let (kept, returned) = captures.fold((CaptureSet::ALL, CaptureSet::ALL), |all, it| {
+            (all.0 & it.other, all.1 & it.ret)
+        });
+        if lists.any(Attributes::is_by_value) {
             return trace.touch(site, &[Touch::Read]);
         }
-        let access = both.iter().fold(
-            super::memory_effects(self.module, call).argmem,
-            |access, attrs| access.intersect(attrs.pointer_access()),
-        );
-        let captures = both.map(Attributes::captures);
-        let grants_access = |set: CaptureSet| set.read_provenance;
-        let returns = captures.iter().all(|c| grants_access(c.ret));
+        let access = self.module.stated_access(call, index);
+        let [escapes, returns] = [kept, returned].map(|it| it.rights() != Access::None);
         let effects = [
             (access.reads(), Touch::Read),
             (access.writes(), Touch::Write),
+            (escapes, Touch::Escape),
+            (kept.contains(CaptureSet::ADDRESS), Touch::Compare),
             (
-                captures.iter().all(|c| grants_access(c.other)),
-                Touch::Escape,
-            ),
-            (captures.iter().all(|c| c.other.address), Touch::Compare),
-            (
-                !returns && captures.iter().all(|c| c.ret.address),
+                !returns && returned.contains(CaptureSet::ADDRESS),
                 Touch::Compare,
             ),
         ];
         for (_, touch) in effects.into_iter().filter(|&(happens, _)| happens) {
             trace.touch(site, &[touch]);
         }
-        if returns && !captures.iter().all(|c| grants_access(c.other)) {
+        if returns && !escapes {
             self.derive(trace, site, Pointer::Maybe);
         }
     }
@@ -330,28 +309,24 @@ impl Trace {
     }
 }
 
-/// What the result of `op` is, if it only passes on the pointer in its operand at `position`.
-fn derivation(op: &Op, position: usize, pointer: Pointer) -> Option<Pointer> {
-    match op {
-        Op::Cast {
-            op: CastOp::Bitcast | CastOp::AddrSpaceCast,
-            ..
+impl Pointer {
+    fn after(self, derivation: Derivation) -> Pointer {
+        match (derivation, self) {
+            (Derivation::Choice, _) => Pointer::Maybe,
+            (Derivation::Offset, Pointer::FirstByte) => Pointer::Inside,
+            (Derivation::Same | Derivation::Recast | Derivation::Offset, _) => self,
         }
-        | Op::Freeze { .. } => Some(pointer),
-        Op::GetElementPtr { indices, .. } if position == 0 => {
-            let stays = indices.iter().all(|index| index.as_int() == Some(0));
-            Some(match pointer {
-                Pointer::FirstByte if !stays => Pointer::Inside,
-                _ => pointer,
-            })
-        }
-        Op::Phi { .. }
-        | Op::Select { .. }
-        | Op::InsertValue { .. }
-        | Op::ExtractValue { .. }
-        | Op::InsertElement { .. }
-        | Op::ExtractElement { .. }
-        | Op::ShuffleVector { .. } => Some(Pointer::Maybe),
-        _ => None,
     }
+}
+
+/// Whether `op` only puts values into an aggregate or a vector, or takes them out.
+fn moves_elements(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::InsertValue { .. }
+            | Op::ExtractValue { .. }
+            | Op::InsertElement { .. }
+            | Op::ExtractElement { .. }
+            | Op::ShuffleVector { .. }
+    )
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::dataflow::Role;
 use crate::graph::{Graph, Node, NodeMap, entry, flood};
-use crate::intrinsic::Intrinsic;
+use crate::part::Part;
 use crate::program::Program;
 
 pub(super) struct Pieces {
@@ -60,10 +60,10 @@ impl Pieces {
         let mut piece = first;
         let mut count = 0;
         for node in (program.head(block).index()..=terminator.index()).map(Node::new) {
-            let special = match program.intrinsic(node) {
-                Some(Intrinsic::Suspend { .. }) => Some((Role::Suspend, "suspend")),
-                Some(Intrinsic::Save) if saves.contains(&node) => Some((Role::Suspend, "save")),
-                Some(Intrinsic::End { .. }) => Some((Role::End, "end")),
+            let special = match program.part(node) {
+                Some(Part::Suspend { .. }) => Some((Role::Suspend, "suspend")),
+                Some(Part::Save) if saves.contains(&node) => Some((Role::Suspend, "save")),
+                Some(Part::End { .. }) => Some((Role::End, "end")),
                 _ => None,
             };
             self.holder[node] = Some(piece);

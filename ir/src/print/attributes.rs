@@ -114,13 +114,17 @@ impl<'a> Printer<'a> {
 
 fn components(set: CaptureSet) -> String {
     let address = set
-        .address
+        .contains(CaptureSet::ADDRESS)
         .then_some("address")
-        .or(set.address_is_null.then_some("address_is_null"));
+        .or(set
+            .contains(CaptureSet::ADDRESS_IS_NULL)
+            .then_some("address_is_null"));
     let provenance = set
-        .provenance
+        .contains(CaptureSet::PROVENANCE)
         .then_some("provenance")
-        .or(set.read_provenance.then_some("read_provenance"));
+        .or(set
+            .contains(CaptureSet::READ_PROVENANCE)
+            .then_some("read_provenance"));
     match (address, provenance) {
         (Some(address), Some(provenance)) => format!("{address}, {provenance}"),
         _ => address.or(provenance).unwrap_or("none").to_owned(),

@@ -250,10 +250,10 @@ impl<'a> Parser<'a> {
             let set = ret.as_mut().unwrap_or(&mut other);
             match parser.token.text {
                 "none" => {}
-                "address" => (set.address, set.address_is_null) = (true, true),
-                "address_is_null" => set.address_is_null = true,
-                "provenance" => (set.provenance, set.read_provenance) = (true, true),
-                "read_provenance" => set.read_provenance = true,
+                "address" => set.insert(CaptureSet::ADDRESS),
+                "address_is_null" => set.insert(CaptureSet::ADDRESS_IS_NULL),
+                "provenance" => set.insert(CaptureSet::PROVENANCE),
+                "read_provenance" => set.insert(CaptureSet::READ_PROVENANCE),
                 _ => {
                     return Err(parser.expected(
                         "`none`, `address`, `address_is_null`, `provenance` or `read_provenance`",

@@ -167,11 +167,7 @@ fn has_result(op: &Op) -> bool {
 }
 
 fn is_debug_call(instruction: &Instruction) -> bool {
-    let Op::Call(call) = &instruction.op else {
-        return false;
-    };
-    instruction.result.is_none()
-        && call
-            .callee_name()
-            .is_some_and(|name| name.starts_with("llvm.dbg."))
+    matches!(instruction.op, Op::Call(_))
+        && instruction.result.is_none()
+        && instruction.op.intrinsic_family() == Some(crate::Intrinsic::Debug)
 }

@@ -81,7 +81,7 @@ impl<'a> List<'a> {
         if let Some(address) = address {
             self.add_flag(address.keyword(), true);
         }
-        let is_local = matches!(linkage, Linkage::Internal | Linkage::Private);
+        let is_local = linkage.is_local();
         let implies_dso_local =
             |word: &Name| matches!(&**word, "dso_local" | "hidden" | "protected");
         self.add_flag(

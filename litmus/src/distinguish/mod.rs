@@ -96,7 +96,7 @@ pub struct Coverage {
 ///     panic!("these two differ");
 /// };
 /// assert_eq!(witness.edit, "inserts a lifetime.end");
-/// # Ok::<(), relive_spec::model::ModelError>(())
+/// # Ok::<(), relive_ir::Diagnostic>(())
 /// ```
 pub fn distinguish(models: [&Model; 2], search: &Search) -> Distinction {
     let foci = match foci(models) {

@@ -35,25 +35,35 @@ ret ptr %hdl";
 /// What both sides have round their statements.
 #[derive(Clone, Copy)]
 struct Setting {
-    has_local: bool,
-    /// The local has two fields. Only markers with a size, as in LLVM 21 and older, can name one.
-    has_fields: bool,
+    local: Option<Local>,
     is_coroutine: bool,
     has_condition: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Local {
+    Whole,
+    /// It has two fields. Only markers with a size, as in LLVM 21 and older, can name one.
+    Fields,
 }
 
 impl Candidate {
     /// A module with `@src` and `@tgt`.
     pub(crate) fn to_ir(&self) -> String {
         let any = |test: fn(Statement) -> bool| self.sides.iter().flatten().copied().any(test);
+        let has_fields = any(|it| it == Statement::InnerEnd);
+        let local = if has_fields {
+            Local::Fields
+        } else {
+            Local::Whole
+        };
         let setting = Setting {
-            has_local: any(Statement::needs_local),
-            has_fields: any(|it| it == Statement::InnerEnd),
+            local: any(Statement::needs_local).then_some(local),
             is_coroutine: any(Statement::needs_frame),
             has_condition: any(|it| it == Statement::SuspendEither),
         };
         let [source, target] = &self.sides;
-        let size = if setting.has_fields { "i64, " } else { "" };
+        let size = if has_fields { "i64, " } else { "" };
         format!(
             "{}{}{DECLARATIONS}\
              declare void @llvm.lifetime.start.p0({size}ptr)\n\
@@ -66,10 +76,10 @@ impl Candidate {
 
 fn function(name: &str, program: &[Statement], setting: Setting) -> String {
     let mut body = Body::default();
-    match (setting.has_local, setting.has_fields) {
-        (true, true) => body.add("%a = alloca [2 x i32]"),
-        (true, false) => body.add("%a = alloca i32"),
-        (false, _) => {}
+    match setting.local {
+        Some(Local::Fields) => body.add("%a = alloca [2 x i32]"),
+        Some(Local::Whole) => body.add("%a = alloca i32"),
+        None => {}
     }
     if setting.is_coroutine {
         body.add(MAKE_FRAME);
@@ -124,7 +134,8 @@ impl Body {
     }
 
     fn statement(&mut self, statement: Statement, setting: Setting) {
-        let size = if setting.has_fields { "i64 8, " } else { "" };
+        let has_fields = setting.local == Some(Local::Fields);
+        let size = if has_fields { "i64 8, " } else { "" };
         match statement {
             Statement::Start => {
                 self.add(format!("call void @llvm.lifetime.start.p0({size}ptr %a)"))

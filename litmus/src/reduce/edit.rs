@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use relive_ir::{Attribute, Attributes, DataLayout, Function, Linkage, Name, Placement};
 
-use super::instruction::{self, Change, calls};
+use super::instruction::{self, Change};
 use super::side::Side;
 use super::tidy;
 
@@ -137,7 +137,7 @@ pub(super) fn attribute_lists(function: &mut Function) -> Vec<&mut Attributes> {
 
 fn drop_attribute(side: &mut Side, name: &Name) -> bool {
     in_each(side.functions_mut(), |function| {
-        let is_coroutine = function.instructions().any(|it| calls(it, "llvm.coro."));
+        let is_coroutine = function.ops().any(relive_ir::Op::is_any_coro);
         let is_unwanted = |attribute: &Attribute| {
             attribute.name() == name.as_str()
                 && !(is_coroutine && Attributes(vec![attribute.clone()]).is_presplit_coroutine())

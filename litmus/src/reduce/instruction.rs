@@ -1,7 +1,8 @@
 //! Changes to one instruction, and to its counterpart.
 
 use relive_ir::{
-    Attribute, BlockId, Function, Instruction, LocalId, Name, Op, Operand, Type, Value,
+    Attribute, BlockId, Coro, Function, Instruction, Intrinsic, LocalId, Name, Op, Operand, Type,
+    Value,
 };
 
 use super::edit::Scope;
@@ -79,10 +80,9 @@ fn find(side: &Side, number: u32) -> Option<Site> {
     })
 }
 
-/// Whether `instruction` calls a function whose name starts with `prefix`.
-pub(super) fn calls(instruction: &Instruction, prefix: &str) -> bool {
-    let callee = instruction.op.as_call().and_then(|call| call.callee_name());
-    callee.is_some_and(|name| name.starts_with(prefix))
+/// Whether `instruction` calls this intrinsic, or a variation of it.
+fn calls(instruction: &Instruction, coro: Coro) -> bool {
+    instruction.op.intrinsic_family() == Some(Intrinsic::Coro(coro))
 }
 
 pub(super) fn users(function: &Function, local: LocalId) -> impl Iterator<Item = &Instruction> {
@@ -96,24 +96,16 @@ fn uses(instruction: &Instruction, local: LocalId) -> bool {
         .any(|it| it.as_local() == Some(local))
 }
 
-fn is_marker(instruction: &Instruction) -> bool {
-    calls(instruction, "llvm.lifetime.")
-}
-
-fn is_suspend(instruction: &Instruction) -> bool {
-    calls(instruction, "llvm.coro.suspend")
-}
-
 /// Whether the coroutine needs this to be one that LLVM could split.
 fn is_skeleton(function: &Function, instruction: &Instruction) -> bool {
-    let skeleton = ["llvm.coro.id", "llvm.coro.begin", "llvm.coro.end"];
-    let mut results = function
+    let skeleton = [Coro::Id, Coro::Begin, Coro::End];
+    let suspends = function
         .instructions()
-        .filter(|it| is_suspend(it))
-        .filter_map(|it| it.result);
+        .filter(|it| calls(it, Coro::Suspend));
+    let mut results = suspends.filter_map(|it| it.result);
     match instruction.op {
         Op::Switch { .. } => results.any(|result| uses(instruction, result)),
-        _ => skeleton.iter().any(|name| calls(instruction, name)) && results.next().is_some(),
+        _ => skeleton.iter().any(|&it| calls(instruction, it)) && results.next().is_some(),
     }
 }
 
@@ -124,7 +116,7 @@ fn work_out(side: &Side, which: usize, site: &Site, change: Change) -> Option<Ac
     match change {
         Change::ForgetIdentity => {
             let mut pointers = op.operands().skip(1).filter(|it| it.ty.is_ptr());
-            (calls(instruction, "llvm.coro.id") && pointers.any(|it| it.value != Value::Null))
+            (calls(instruction, Coro::Id) && pointers.any(|it| it.value != Value::Null))
                 .then_some(Action::ForgetIdentity)
         }
         _ if is_skeleton(function, instruction) => None,
@@ -147,19 +139,20 @@ fn deletion(
 ) -> Option<Action> {
     let op = &instruction.op;
     let is_alloca = matches!(op, Op::Alloca { .. });
-    let real_users = |&id: &LocalId| users(function, id).any(|it| !(is_alloca && is_marker(it)));
+    let real_users =
+        |&id: &LocalId| users(function, id).any(|it| !(is_alloca && it.op.is_marker()));
     let Some(result) = instruction.result.filter(real_users) else {
         return (stand_in == StandIn::Nothing).then_some(Action::Delete(None));
     };
     // LLVM wants the promise to be an alloca.
-    if is_alloca && users(function, result).any(|it| calls(it, "llvm.coro.id")) {
+    if is_alloca && users(function, result).any(|it| calls(it, Coro::Id)) {
         return None;
     }
     let ty = &function[result].ty;
     // Typed pointers are equal as types, but LLVM 14 tells them apart.
     let fits = |it: &&Operand| it.ty.to_string() == ty.to_string() && it.as_local() != Some(result);
     let operand = match (stand_in, ty, op) {
-        (StandIn::Zero, Type::Token, _) if calls(instruction, "llvm.coro.save") => {
+        (StandIn::Zero, Type::Token, _) if calls(instruction, Coro::Save) => {
             Operand::new(Type::Token, Value::TokenNone)
         }
         (StandIn::Nothing, ..) | (_, Type::Token, _) => return None,
@@ -167,7 +160,9 @@ fn deletion(
         (StandIn::Zero, Type::Ptr(_), _) => Operand::new(ty.clone(), Value::Null),
         (StandIn::Zero, ..) => Operand::new(ty.clone(), Value::Zero),
         // A bare thread-local global has a meaning of its own in a coroutine.
-        (StandIn::Operand, ..) if calls(instruction, "llvm.threadlocal.") => return None,
+        (StandIn::Operand, ..) if op.intrinsic() == Some(Intrinsic::ThreadLocalAddress) => {
+            return None;
+        }
         (StandIn::Operand, ..) => {
             let mut operands = op.operands().skip(usize::from(op.as_call().is_some()));
             operands.find(fits)?.clone()
@@ -228,7 +223,7 @@ fn delete(function: &mut Function, site: &Site, stand_in: Option<Operand>) {
     for block in &mut function.blocks {
         block
             .instructions
-            .retain(|it| !(is_marker(it) && uses(it, result)));
+            .retain(|it| !(it.op.is_marker() && uses(it, result)));
     }
     if let Some(stand_in) = stand_in {
         tidy::replace_uses(function, result, &stand_in);

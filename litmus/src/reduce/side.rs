@@ -1,12 +1,9 @@
 //! One side of the pair that is being reduced.
 
-use std::collections::HashSet;
-
 use relive_checker::Subject;
 use relive_ir::{Function, Instruction, Module, Name};
 
 use crate::Pair;
-use crate::write::reachable;
 
 /// A function, in a module of its own that holds only what it reaches.
 #[derive(Clone, Debug)]
@@ -66,10 +63,6 @@ impl Side {
     }
 
     pub(super) fn drop_unreached_symbols(&mut self) {
-        let reached: HashSet<Name> = reachable(self.subject()).into_iter().cloned().collect();
-        let module = &mut self.module;
-        module.functions.retain(|name, _| reached.contains(name));
-        module.globals.retain(|name, _| reached.contains(name));
-        module.aliases.retain(|name, _| reached.contains(name));
+        self.module.retain_reachable(&self.root);
     }
 }

@@ -51,8 +51,7 @@ fn has_no_effect(op: &Op) -> bool {
 }
 
 fn drop_unused_values(function: &mut Function) -> bool {
-    let operands = function.instructions().flat_map(|it| it.op.operands());
-    let used: HashSet<LocalId> = operands.filter_map(Operand::as_local).collect();
+    let used: HashSet<LocalId> = function.operands().filter_map(Operand::as_local).collect();
     let is_unused =
         |it: &Instruction| has_no_effect(&it.op) && it.result.is_some_and(|id| !used.contains(&id));
     let has_any = function.instructions().any(is_unused);

@@ -77,7 +77,8 @@ impl<'a> Importer<'a> {
                 .function(name)
                 .filter(|f| f.is_declaration())
         };
-        let is_shared = self.naming.symbols[other].contains_key(name) && !name.starts_with("llvm.");
+        let is_shared = self.naming.symbols[other].contains_key(name)
+            && !relive_ir::Intrinsic::is_reserved(name);
         declared(self.side)
             .and(declared(other))
             .filter(|_| is_shared)

@@ -9,7 +9,6 @@ use relive_ir::{Attributes, Function, Module};
 
 use self::import::Importer;
 use self::symbols::Naming;
-pub(crate) use self::symbols::reachable;
 use crate::header::VERSION;
 use crate::{Expected, Pair};
 

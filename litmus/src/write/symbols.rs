@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use relive_checker::Subject;
-use relive_ir::{Module, Name, Operand, Type, Value};
+use relive_ir::{Module, Name, Type};
 
 use crate::Pair;
 
@@ -22,7 +22,7 @@ impl Naming {
         let subjects = [pair.source, pair.target];
         let modules = subjects.map(Subject::module);
         let roots = subjects.map(|subject| &subject.function().name);
-        let reached = subjects.map(reachable);
+        let reached = [0, 1].map(|side| modules[side].reachable(roots[side]));
         let disputed_types = disputed_types(modules);
 
         let in_both = || reached[0].intersection(&reached[1]).copied();
@@ -31,7 +31,7 @@ impl Naming {
         // Whatever runs or holds something disputed is disputed. A variable has no fixed contents.
         let is_variable = |name: &Name| modules[0].global(name).is_some_and(|it| !it.constant);
         let holders: Vec<_> = (in_both().filter(|name| !is_variable(name)))
-            .map(|name| (name, mentions(modules[0], name)))
+            .map(|name| (name, modules[0].mentions(name)))
             .collect();
         spread(&mut disputed, &holders);
 
@@ -92,37 +92,6 @@ fn spread<'a>(disputed: &mut HashSet<&'a Name>, holders: &[(&'a Name, Vec<&'a Na
             return;
         }
     }
-}
-
-/// The symbols that a function reaches, itself first.
-pub(crate) fn reachable(subject: Subject<'_>) -> IndexSet<&Name> {
-    let mut reached = IndexSet::from([&subject.function().name]);
-    let mut next = 0;
-    while let Some(&name) = reached.get_index(next) {
-        reached.extend(mentions(subject.module(), name));
-        next += 1;
-    }
-    reached
-}
-
-/// The symbols that the definition of `name` mentions.
-fn mentions<'a>(module: &'a Module, name: &str) -> Vec<&'a Name> {
-    let mut operands: Vec<&Operand> = Vec::new();
-    if let Some(function) = module.function(name) {
-        operands.extend(function.instructions().flat_map(|it| it.op.operands()));
-        operands.extend(&function.personality);
-    }
-    operands.extend(module.global(name).and_then(|it| it.initializer.as_ref()));
-    operands.extend(module.alias(name).map(|alias| &alias.target));
-    let mut names = Vec::new();
-    for operand in operands {
-        operand.walk(&mut |part| {
-            if let Value::Global(name) = &part.value {
-                names.push(name);
-            }
-        });
-    }
-    names
 }
 
 /// Whether one definition of `name` serves both sides, leaving aside the symbols that it mentions.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use relive_ir::{Function, Linkage, MemoryEffects, Module, Name, Op};
+use relive_ir::{Call, Coro, Function, Intrinsic, Linkage, MemoryEffects, Module, Name, Op};
 
 use super::dump::Dump;
 use crate::exports::MODULE;
@@ -62,7 +62,7 @@ fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
                 old.linkage != Linkage::AvailableExternally || promises(old) != promises(new)
             }
             // LLVM gives an intrinsic its attributes, whatever the declaration spells out.
-            (true, _) => !name.starts_with("llvm."),
+            (true, _) => !Intrinsic::is_reserved(name),
         }
 }
 
@@ -89,7 +89,7 @@ fn passing(function: &Function) -> Vec<(usize, String)> {
 
 /// The inliner empties a function that it left dead some time before it deletes it.
 pub(super) fn is_husk(dump: &Dump, name: &str) -> bool {
-    let is_empty = |it: &Function| it.instructions().all(|it| it.op == Op::Unreachable);
+    let is_empty = |it: &Function| it.ops().all(|op| *op == Op::Unreachable);
     dump.symbols()
         .get(name)
         .is_some_and(|it| it.sort == Sort::Code && it.is_discardable())
@@ -184,33 +184,25 @@ fn is_pass(filter: &str, pass: &str) -> bool {
 }
 
 fn is_of_interest(module: &Module, function: &Function) -> bool {
-    function.instructions().any(|instruction| {
-        let mut is_thread_local = false;
-        for operand in instruction.op.operands() {
-            operand.walk_globals(&mut |name| {
-                is_thread_local |= module
-                    .global(name)
-                    .is_some_and(|global| global.thread_local.is_some());
-            });
-        }
-        is_thread_local
-            || instruction
-                .op
-                .as_call()
-                .is_some_and(|call| match call.callee_name() {
-                    Some(name) if name.starts_with("llvm.") => {
-                        name.starts_with("llvm.lifetime.") || name.starts_with("llvm.coro.")
-                    }
-                    name => {
-                        let callee = name.and_then(|name| module.function(name));
-                        let mut lists = callee
-                            .map(|callee| &callee.attrs)
-                            .into_iter()
-                            .chain([&call.attrs]);
-                        lists.any(|list| list.memory_effects() == MemoryEffects::NONE)
-                    }
-                })
-    })
+    let mut is_thread_local = false;
+    for operand in function.operands() {
+        operand.walk_globals(&mut |name| {
+            is_thread_local |= module
+                .global(name)
+                .is_some_and(|it| it.thread_local.is_some());
+        });
+    }
+    let is_readnone = |call: &Call| {
+        let declared = module.named_by(call).map(|callee| &callee.attrs);
+        let mut lists = declared.into_iter().chain([&call.attrs]);
+        !call
+            .callee_name()
+            .is_some_and(|it| Intrinsic::is_reserved(it))
+            && lists.any(|list| list.memory_effects() == MemoryEffects::NONE)
+    };
+    is_thread_local
+        || function.ops().any(|op| op.is_marker() || op.is_any_coro())
+        || function.calls().any(is_readnone)
 }
 
 /// Why `opt`, of this major version, will leave parts of a module alone without saying so.
@@ -224,10 +216,7 @@ pub(super) fn obstacles(module: &Module, major: &str) -> Vec<String> {
         .definitions()
         .filter(|f| f.attrs.named(needed).is_none())
     {
-        let mut callees = function
-            .instructions()
-            .filter_map(|i| i.op.as_call()?.callee_name());
-        if callees.any(|name| *name == "llvm.coro.suspend") {
+        if function.ops().any(|op| op.is_coro(Coro::Suspend)) {
             let name = &function.name;
             obstacles.push(format!(
                 "@{name} suspends but lacks `{spelling}`, so opt will not split it"

@@ -8,7 +8,8 @@ use std::fmt::Write as _;
 use itertools::Itertools;
 use relive_checker::Subject;
 use relive_ir::{
-    Attributes, Function, Linkage, Module, Name, Operand, Param, Placement, Type, Value,
+    Attributes, Function, HeapOperation, Intrinsic, Linkage, Module, Name, Operand, Param,
+    Placement, Type, Value,
 };
 use relive_spec::machine::EventKind;
 use relive_spec::run::Execution;
@@ -30,14 +31,9 @@ declare void @relive_free(ptr)
 ";
 
 pub(super) fn symbol(function: &Function, name: &Name) -> String {
-    function.display_value(&global(name.clone())).to_string()
-}
-
-fn global(name: Name) -> Operand {
-    Operand {
-        ty: Type::PTR,
-        value: Value::Global(name),
-    }
+    function
+        .display_value(&Operand::global(name.clone()))
+        .to_string()
 }
 
 /// The casts from a value of this type to a word, each with the type that it gives.
@@ -61,7 +57,7 @@ pub(super) fn fits_word(ty: &Type) -> bool {
 }
 
 pub(super) fn is_passed(param: &Param) -> bool {
-    fits_word(&param.ty) && param.attrs.named("byval").is_none()
+    fits_word(&param.ty) && !param.attrs.is_by_value()
 }
 
 /// The instructions of a function that is being written.
@@ -128,11 +124,11 @@ fn head(function: &Function) -> String {
 pub(super) fn runnable(subject: Subject<'_>, driver: &Driver<'_>, execution: &Execution) -> String {
     let mut module = upgrade::for_clang(subject);
     let is_environment =
-        |function: &Function| function.is_declaration() && !function.name.starts_with("llvm.");
+        |function: &Function| function.is_declaration() && !Intrinsic::is_reserved(&function.name);
     let declared = module.functions.values().filter(|it| is_environment(it));
     let stubs: String = declared
         .enumerate()
-        .map(|(number, it)| stub(it, number))
+        .map(|(number, it)| stub(it, module.standard_allocator(it), number))
         .collect();
     module
         .functions
@@ -197,7 +193,7 @@ fn internalise(module: &mut Module) {
         function
             .personality
             .iter_mut()
-            .for_each(|it| *it = global(PERSONALITY.into()));
+            .for_each(|it| *it = Operand::global(PERSONALITY));
     }
     for alias in module.aliases.values_mut() {
         (alias.linkage, alias.placement) = (Linkage::Internal, Placement::default());
@@ -235,7 +231,7 @@ fn report_accesses(module: &mut Module, execution: &Execution) {
     }
 }
 
-fn stub(function: &Function, number: usize) -> String {
+fn stub(function: &Function, heap: Option<HeapOperation>, number: usize) -> String {
     if function.name == PERSONALITY {
         return format!("declare i32 @{PERSONALITY}(...)\n\n");
     }
@@ -246,23 +242,19 @@ fn stub(function: &Function, number: usize) -> String {
         .map(|(index, param)| body.pack(&param.ty, format!("%a{index}")))
         .collect();
     let mut name = String::new();
-    let word = match (&*function.name, &words[..]) {
-        (
-            "malloc" | "_Znwm" | "_Znam" | "_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t",
-            [size, ..],
-        ) => {
-            let memory = body.value(format_args!(
-                "call ptr @relive_allocate(i64 {size}, i32 {FILL})"
-            ));
+    // The driver's allocator takes no alignment.
+    let word = match heap {
+        Some(HeapOperation::Allocate(it)) if it.alignment.is_none() => {
+            let mut size = words[it.size].clone();
+            if let Some(count) = it.count {
+                size = body.value(format_args!("mul i64 {size}, {}", words[count]));
+            }
+            let fill = if it.zeroed { 0 } else { FILL };
+            let memory = body.value(format!("call ptr @relive_allocate(i64 {size}, i32 {fill})"));
             body.pack(&Type::PTR, memory)
         }
-        ("calloc", [count, size]) => {
-            let size = body.value(format_args!("mul i64 {count}, {size}"));
-            let memory = body.value(format_args!("call ptr @relive_allocate(i64 {size}, i32 0)"));
-            body.pack(&Type::PTR, memory)
-        }
-        ("free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm", [memory, ..]) => {
-            let memory = body.unpack(&Type::PTR, memory.clone());
+        Some(HeapOperation::Free(it)) if it.alignment.is_none() => {
+            let memory = body.unpack(&Type::PTR, words[it.pointer].clone());
             let _ = writeln!(body.text, "  call void @relive_free(ptr {memory})");
             "0".into()
         }

@@ -1,13 +1,9 @@
 //! Cuts a module down to one function, and respells what clang 22 would not upgrade by itself.
 
-use std::collections::HashSet;
-
 use relive_checker::Subject;
 use relive_ir::{
-    Attribute, Attributes, Function, Instruction, Module, Name, Op, Operand, Type, Value,
+    Attribute, Attributes, Coro, Function, Instruction, Intrinsic, Module, Op, Type, Value,
 };
-
-const CORO_END: &str = "llvm.coro.end";
 
 /// The instructions that are added to a function. They are easier to read than to build.
 const SNIPPETS: &str = "
@@ -35,30 +31,23 @@ impl Snippet {
     }
 }
 
-fn is_call_of(instruction: &Instruction, name: &str) -> bool {
-    let callee = instruction.op.as_call().and_then(|call| call.callee_name());
-    callee.is_some_and(|callee| *callee == name)
-}
-
 fn is_begin(instruction: &Instruction) -> bool {
-    is_call_of(instruction, "llvm.coro.begin")
+    instruction.op.is_coro(Coro::Begin)
 }
 
-fn calls(function: &Function, name: &str) -> bool {
-    function.instructions().any(|it| is_call_of(it, name))
+fn calls(function: &Function, coro: Coro) -> bool {
+    function.ops().any(|op| op.is_coro(coro))
 }
 
 pub(super) fn is_fragment(function: &Function) -> bool {
-    calls(function, "llvm.coro.suspend") && !calls(function, "llvm.coro.begin")
+    calls(function, Coro::Suspend) && !calls(function, Coro::Begin)
 }
 
 pub(super) fn for_clang(subject: Subject<'_>) -> Module {
-    let (mut module, used) = (subject.module().clone(), used_by(subject));
-    module.functions.retain(|name, _| used.contains(name));
-    module.globals.retain(|name, _| used.contains(name));
-    module.aliases.retain(|name, _| used.contains(name));
+    let mut module = subject.module().clone();
+    module.retain_reachable(&subject.function().name);
     for function in module.functions.values_mut() {
-        if function.attrs.is_presplit_coroutine() || calls(function, "llvm.coro.suspend") {
+        if function.attrs.is_presplit_coroutine() || calls(function, Coro::Suspend) {
             function
                 .attrs
                 .retain(|it| !["coroutine.presplit", "presplitcoroutine"].contains(&it.name()));
@@ -111,12 +100,12 @@ pub(super) fn expose_locals(function: &mut Function, names: &[&str]) {
 
 /// Up to LLVM 21, `coro.end` gave whether the activation is a resumed one.
 fn respell_ends(function: &mut Function) {
-    if function.name == CORO_END {
+    if Intrinsic::named(&function.name) == Some(Intrinsic::Coro(Coro::End)) {
         function.return_type = Type::Void;
     }
     for block in 0..function.blocks.len() {
         for mut instruction in std::mem::take(&mut function.blocks[block].instructions) {
-            let is_end = is_call_of(&instruction, CORO_END);
+            let is_end = instruction.op.is_coro(Coro::End);
             let resumed = instruction.result.take_if(|_| is_end);
             if let Some(call) = instruction.op.as_call_mut().filter(|_| is_end) {
                 (call.return_type, call.signature) = (Type::Void, None);
@@ -139,30 +128,4 @@ fn respell_ends(function: &mut Function) {
             }
         }
     }
-}
-
-/// The subject, and the symbols that it names, directly or not.
-fn used_by(subject: Subject<'_>) -> HashSet<Name> {
-    let module = subject.module();
-    let (mut used, mut pending) = (HashSet::new(), vec![subject.function().name.clone()]);
-    while let Some(name) = pending.pop() {
-        if !used.insert(name.clone()) {
-            continue;
-        }
-        let mut operands: Vec<&Operand> = Vec::new();
-        if let Some(function) = module.function(&name) {
-            operands.extend(function.instructions().flat_map(|it| it.op.operands()));
-            operands.extend(&function.personality);
-        }
-        operands.extend(module.global(&name).and_then(|it| it.initializer.as_ref()));
-        operands.extend(module.alias(&name).map(|it| &it.target));
-        for operand in operands {
-            operand.walk(&mut |part| {
-                if let Value::Global(name) = &part.value {
-                    pending.push(name.clone());
-                }
-            });
-        }
-    }
-    used
 }

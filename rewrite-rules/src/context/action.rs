@@ -128,7 +128,7 @@ impl Variant {
             choices = with.chain(without).collect();
         }
         let kinds = [
-            (!rule.effects().suspend).then_some(false),
+            (!rule.effects().suspends()).then_some(false),
             (!rule.requires(Test::Plain)).then_some(true),
         ];
         let variants = |coroutine| {
@@ -189,7 +189,7 @@ pub(crate) fn alphabet(rule: &Rule, variant: Variant, site: Site) -> Vec<Action>
     let has_save = rule
         .statements()
         .any(|pattern| matches!(pattern, Pattern::Save(_)));
-    if (effects.marker && variant.coroutine == effects.suspend) || has_save {
+    if (effects.marks() && variant.coroutine == effects.suspends()) || has_save {
         actions.extend([Action::Appear, Action::End].map(|action| action(bystander(rule))));
     }
     actions.extend([Action::Call, Action::Return]);

@@ -53,7 +53,7 @@ impl Writer<'_> {
             Action::Done => state.phase != Phase::Parked,
             Action::Enter { .. } => {
                 self.monitor.may_enter(state.history)
-                    && (is_running || !self.setting.rule.effects().suspend)
+                    && (is_running || !self.setting.rule.effects().suspends())
             }
             _ => true,
         };

@@ -109,7 +109,7 @@ impl<'a> Setting<'a> {
         writer.write_script(script);
         let kind_fits = match script.coroutine {
             true => !self.rule.requires(Test::Plain),
-            false => !self.rule.effects().suspend,
+            false => !self.rule.effects().suspends(),
         };
         kind_fits && !writer.broke_condition
     }

@@ -12,7 +12,7 @@ impl Writer<'_> {
     /// Runs the pattern, and gives the paths that leave it in any way.
     pub(super) fn enter(&mut self, mut at: Cursor, undef: bool) -> Vec<Cursor> {
         let rule = self.setting.rule;
-        let is_too_late = rule.effects().suspend && at.state.phase != Phase::Running;
+        let is_too_late = rule.effects().suspends() && at.state.phase != Phase::Running;
         if is_too_late || !self.monitor.may_enter(at.state.history) {
             self.abandon(&at);
             return Vec::new();

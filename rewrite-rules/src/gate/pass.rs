@@ -181,7 +181,7 @@ fn examples(setting: Setting<'_>) -> Vec<Script> {
         lifetimes.collect(),
     ];
     let mut scripts = openings.into_iter().map(|before| Script {
-        coroutine: rule.effects().suspend,
+        coroutine: rule.effects().suspends(),
         before,
         holes: vec![Vec::new(); rule.variables.holes.len()],
         ..Script::default()

@@ -26,7 +26,7 @@ pub(super) fn scripts(setting: Setting<'_>) -> impl Iterator<Item = Script> {
     let original = original
         .filter(|_| !lost_noundef)
         .map(|rule| Setting { rule, ..setting });
-    let must_suspend = rule.effects().suspend
+    let must_suspend = rule.effects().suspends()
         || original.is_some_and(|original| {
             original.rule.requires(Test::Plain) && !rule.requires(Test::Plain)
         });
@@ -125,7 +125,7 @@ fn openings(rule: &Rule) -> Vec<Vec<Action>> {
         ]
     };
     let effects = rule.effects();
-    let neighbour = (effects.marker || effects.suspend).then(|| vec![Appear(bystander(rule))]);
+    let neighbour = (effects.marks() || effects.suspends()).then(|| vec![Appear(bystander(rule))]);
     let neighbours = [Vec::new()].into_iter().chain(neighbour).collect();
     let parts = rule
         .objects()
@@ -180,8 +180,8 @@ fn fillings(rule: &Rule) -> Vec<(Option<Hole>, Vec<Action>)> {
 fn closings(rule: &Rule) -> Vec<Vec<Action>> {
     let other = bystander(rule);
     let mut all = vec![vec![], vec![Call]];
-    all.extend(rule.effects().marker.then(|| vec![Appear(other)]));
-    let has_save = rule.effects().suspend;
+    all.extend(rule.effects().marks().then(|| vec![Appear(other)]));
+    let has_save = rule.effects().suspends();
     all.extend(has_save.then(|| vec![Free, Start(other), Store(other)]));
     for a in rule.objects() {
         all.extend([Load(a), Store(a), Escape(a)].map(|action| vec![action]));

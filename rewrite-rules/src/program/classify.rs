@@ -1,20 +1,13 @@
 //! What each instruction may do to the objects, and which statement of a pattern it is.
 
 use relive_ir::{
-    Access, Attribute, Call, Captures, CastOp, Flags, Function, IntPredicate, LocalId,
-    MemoryEffects, Module, Op, Operand, Value,
+    Access, Attribute, Call, Captures, CastOp, Coro, Flags, Function, IntPredicate, Intrinsic,
+    LocalId, Module, Op, Operand, Use, Value,
 };
 
 use super::{Form, Origin, Slot};
-use crate::effects::{Effects, Object, Objects};
+use crate::effects::{Effect, Effects, Object, Objects};
 use crate::rule::pattern::Purity;
-
-/// The name of the function that `op` calls directly; empty if there is none.
-pub(super) fn callee(op: &Op) -> &str {
-    op.as_call()
-        .and_then(Call::callee_name)
-        .map_or("", |name| name)
-}
 
 /// What is known of the values of one function, by the function's own ids.
 pub(super) struct Classifier<'a> {
@@ -70,11 +63,11 @@ impl<'a> Classifier<'a> {
                 ..Pointer::default()
             };
         }
-        if !passes_pointers_on(op) {
+        if op.derivation().is_none() {
             return Pointer {
                 objects: Objects::NONE,
                 unknown: true,
-                frame: callee(op) == "llvm.coro.free",
+                frame: op.is_coro(Coro::Free),
             };
         }
         let pointers = op.operands().filter(|operand| operand.ty.scalar().is_ptr());
@@ -106,130 +99,72 @@ impl<'a> Classifier<'a> {
     }
 
     pub(super) fn effects(&self, op: &Op) -> Effects {
-        let escaping = |operand| Effects {
-            escapes: self.pointer(operand).objects,
-            ..Effects::default()
-        };
-        let event = |is_event| Effects {
-            call: is_event,
-            ..Effects::default()
-        };
-        // A volatile access shows its address to the environment.
-        let shown = |ptr, volatile| match volatile {
-            true => escaping(ptr),
-            false => Effects::default(),
+        let is_plain_access = matches!(op, Op::Load { .. } | Op::Store { .. });
+        let of_use = |(operand, how): (&Operand, Use<'_>)| match how {
+            Use::Derive(_) => Effects::default(),
+            // A volatile access shows its address to the environment.
+            Use::Access(it) if is_plain_access && it.volatile => {
+                self.access(operand, it.access) | self.escape(operand) | Effect::Call.into()
+            }
+            Use::Access(it) if is_plain_access => self.access(operand, it.access),
+            _ => self.escape(operand),
         };
         match op {
-            _ if passes_pointers_on(op) => Effects::default(),
-            Op::Load {
-                ptr,
-                volatile,
-                atomic,
-                ..
-            } => {
-                let shown = shown(ptr, *volatile);
-                self.access(ptr, Access::Read) | event(*volatile || atomic.is_some()) | shown
-            }
-            Op::Store {
-                value,
-                ptr,
-                volatile,
-                atomic,
-                ..
-            } => {
-                let shown = shown(ptr, *volatile);
-                self.access(ptr, Access::Write)
-                    | escaping(value)
-                    | event(*volatile || atomic.is_some())
-                    | shown
-            }
-            Op::Call(call) | Op::Invoke { call, .. } => self.call_effects(callee(op), call),
-            Op::Alloca { .. } => Effects {
-                marker: true,
-                ..Effects::default()
-            },
+            Op::Call(call) | Op::Invoke { call, .. } => self.call_effects(op, call),
+            Op::Alloca { .. } => Effect::Marker.into(),
             _ => {
-                let is_event = matches!(
-                    op,
-                    Op::Fence { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. } | Op::VaArg { .. }
-                );
-                op.operands().map(escaping).collect::<Effects>() | event(is_event)
+                let is_event = op.is_atomic() || matches!(op, Op::VaArg { .. });
+                op.uses().map(of_use).collect::<Effects>() | Effect::Call.only_if(is_event)
             }
         }
+    }
+
+    fn escape(&self, operand: &Operand) -> Effects {
+        Effects::escaping(self.pointer(operand).objects)
     }
 
     fn access(&self, operand: &Operand, access: Access) -> Effects {
-        let Pointer {
-            objects, unknown, ..
-        } = self.pointer(operand);
-        let only_if = |happens| if happens { objects } else { Objects::NONE };
-        Effects {
-            reads: only_if(access.reads()),
-            writes: only_if(access.writes()),
-            call: unknown && access != Access::None,
-            ..Effects::default()
-        }
+        let pointer = self.pointer(operand);
+        Effects::accessing(pointer.objects, access)
+            | Effect::Call.only_if(pointer.unknown && access != Access::None)
     }
 
-    fn call_effects(&self, name: &str, call: &Call) -> Effects {
-        if is_plain_memory_intrinsic(name, call) {
-            let source = call
-                .args
-                .get(1)
-                .filter(|argument| argument.operand.ty.is_ptr());
-            let read = source.map(|source| self.access(&source.operand, Access::Read));
+    fn call_effects(&self, op: &Op, call: &Call) -> Effects {
+        use Coro::{Begin, End, Free, Id, Save, Suspend};
+        if is_plain_transfer(call) {
+            let source = call.arg(1).filter(|it| it.ty.is_ptr());
+            let read = source.map(|source| self.access(source, Access::Read));
             return self.access(&call.args[0].operand, Access::Write) | read.unwrap_or_default();
         }
-        let function = self.module.function(name);
-        let memory = self.memory(call, function);
-        let mut effects = Effects {
-            call: memory.other_or_errno() != Access::None || memory.inaccessiblemem != Access::None,
-            // A callee with a body is run, and may have objects of its own.
-            marker: name.starts_with("llvm.lifetime.")
-                || name == "llvm.coro.free"
-                || function.is_some_and(|f| !f.is_declaration()),
-            suspend: ["id", "begin", "save", "suspend", "free", "end"]
-                .iter()
-                .any(|part| {
-                    name.strip_prefix("llvm.coro.")
-                        .is_some_and(|rest| rest.starts_with(part))
-                }),
-            ..Effects::default()
-        };
-        for (index, argument) in call
-            .args
-            .iter()
-            .enumerate()
-            .filter(|(_, a)| a.operand.ty.scalar().is_ptr())
-        {
-            let declared = function.and_then(|function| function.params.get(index));
-            let attrs = [
-                Some(&argument.attrs),
-                declared.map(|parameter| &parameter.attrs),
-            ];
-            let attrs = || attrs.iter().flatten();
-            let access = attrs()
-                .map(|attrs| attrs.pointer_access())
-                .fold(memory.argmem, Access::intersect);
-            let pointer = self.pointer(&argument.operand);
-            effects |= self.access(&argument.operand, access);
-            effects.suspend |= pointer.frame;
-            // It may free the frame, and end the locals in it.
-            effects.marker |= pointer.frame && !name.starts_with("llvm.");
-            if attrs().all(|attrs| attrs.captures() != Captures::NONE) {
-                effects.escapes |= pointer.objects;
+        let memory = self.module.stated_effects(call);
+        let reaches_out = memory.other_or_errno().union(memory.inaccessiblemem) != Access::None;
+        // A callee with a body is run, and may have objects of its own.
+        let is_run = self
+            .module
+            .named_by(call)
+            .is_some_and(|it| !it.is_declaration());
+        let family = op.intrinsic_family();
+        let suspends = matches!(
+            family,
+            Some(Intrinsic::Coro(Id | Begin | Save | Suspend | Free | End))
+        );
+        let mut effects = Effect::Call.only_if(reaches_out)
+            | Effect::Marker.only_if(op.is_marker() || op.is_coro(Free) || is_run)
+            | Effect::Suspend.only_if(suspends);
+        let arguments = call.args.iter().map(|it| &it.operand).enumerate();
+        for (index, argument) in arguments.filter(|(_, it)| it.ty.scalar().is_ptr()) {
+            effects |= self.access(argument, self.module.stated_access(call, index));
+            if self.pointer(argument).frame {
+                // It may free the frame, and end the locals in it.
+                effects |= Effect::Marker.only_if(!is_reserved(call)) | Effect::Suspend.into();
+            }
+            let mut lists = self.module.stated_attributes(call, index);
+            if lists.all(|attrs| attrs.captures() != Captures::NONE) {
+                effects |= self.escape(argument);
             }
         }
         let bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
-        bundled.for_each(|operand| effects.escapes |= self.pointer(operand).objects);
-        effects
-    }
-
-    fn memory(&self, call: &Call, function: Option<&Function>) -> MemoryEffects {
-        let here = call.attrs.memory_effects();
-        function.map_or(here, |function| {
-            here.intersect(function.attrs.memory_effects())
-        })
+        effects | bundled.map(|it| self.escape(it)).collect()
     }
 
     pub(super) fn form(&self, op: &Op) -> Form {
@@ -263,7 +198,7 @@ impl<'a> Classifier<'a> {
                 rhs,
                 ..
             } if self.object(lhs).is_some() && self.object(rhs).is_some() => Form::Equal,
-            Op::Call(call) if is_plain_memory_intrinsic(callee(op), call) => {
+            Op::Call(call) if is_plain_transfer(call) => {
                 let [to, from, length] = [0, 1, 2].map(|index| &call.args[index].operand);
                 let length = length
                     .as_int()
@@ -274,34 +209,27 @@ impl<'a> Classifier<'a> {
                     _ => Form::Other,
                 }
             }
-            Op::Call(_) if callee(op).starts_with("llvm.threadlocal.address") => Form::ThreadLocal,
-            Op::Call(call) => self
-                .purity(callee(op), call)
-                .map_or(Form::Other, Form::Call),
+            Op::Call(_) if op.intrinsic_family() == Some(Intrinsic::ThreadLocalAddress) => {
+                Form::ThreadLocal
+            }
+            Op::Call(call) => self.purity(call).map_or(Form::Other, Form::Call),
             _ => Form::Other,
         }
     }
 
-    fn purity(&self, name: &str, call: &Call) -> Option<Purity> {
+    fn purity(&self, call: &Call) -> Option<Purity> {
         let function = self
             .module
-            .function(name)
-            .filter(|function| function.is_declaration())?;
+            .named_by(call)
+            .filter(|it| it.is_declaration())?;
         let has = |attribute| call.attrs.has(&attribute) || function.attrs.has(&attribute);
-        let memory = self.memory(call, Some(function));
-        let is_pure = [
-            memory.argmem,
-            memory.inaccessiblemem,
-            memory.other_or_errno(),
-        ] == [Access::None; 3]
+        let mut arguments = call.args.iter();
+        let is_pure = self.module.stated_effects(call).anywhere() == Access::None
             && has(Attribute::NoUnwind)
             && has(Attribute::WillReturn)
-            && !name.starts_with("llvm.")
+            && !is_reserved(call)
             && call.bundles.is_empty()
-            && call
-                .args
-                .iter()
-                .all(|argument| !self.may_point_into_object(&argument.operand));
+            && !arguments.any(|it| self.may_point_into_object(&it.operand));
         is_pure.then(|| {
             if has(Attribute::CoroReadNone) {
                 Purity::CoroReadNone
@@ -321,42 +249,26 @@ impl<'a> Classifier<'a> {
             Op::Freeze { .. } => true,
             Op::ICmp { flags, .. } => *flags == Flags::default() && op.operands().all(defined),
             Op::Call(call) | Op::Invoke { call, .. } => {
-                let declared = self
-                    .module
-                    .function(callee(op))
-                    .map(|function| &function.return_attrs);
-                declared
-                    .into_iter()
-                    .chain([&call.return_attrs])
-                    .any(|attrs| attrs.has(&Attribute::NoUndef))
+                let declared = self.module.named_by(call).map(|it| &it.return_attrs);
+                let mut lists = declared.into_iter().chain([&call.return_attrs]);
+                lists.any(|attrs| attrs.has(&Attribute::NoUndef))
             }
             _ => false,
         }
     }
 }
 
-fn passes_pointers_on(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::GetElementPtr { .. }
-            | Op::Select { .. }
-            | Op::Phi { .. }
-            | Op::Freeze { .. }
-            | Op::Cast {
-                op: CastOp::Bitcast | CastOp::AddrSpaceCast,
-                ..
-            }
-    )
+fn is_reserved(call: &Call) -> bool {
+    call.callee_name()
+        .is_some_and(|it| Intrinsic::is_reserved(it))
 }
 
-/// A `memset`, `memcpy` or `memmove` that is not volatile.
-fn is_plain_memory_intrinsic(name: &str, call: &Call) -> bool {
-    ["llvm.memset.p", "llvm.memcpy.p", "llvm.memmove.p"]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+/// A `memset`, `memcpy` or `memmove` that is neither volatile nor `inline`.
+fn is_plain_transfer(call: &Call) -> bool {
+    Intrinsic::called_by(call).is_some_and(Intrinsic::is_transfer)
+        && !call
+            .callee_name()
+            .is_some_and(|it| Intrinsic::is_inline(it))
         && call.args.len() >= 4
-        && call
-            .args
-            .last()
-            .is_some_and(|volatile| volatile.operand.as_int() == Some(0))
+        && call.args[call.args.len() - 1].operand.as_int() == Some(0)
 }

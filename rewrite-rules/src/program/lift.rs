@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use relive_ir::{Attribute, BlockId, CastOp, Cfg, Function, LocalId, Op, Operand, Value};
+use relive_ir::{
+    Attribute, BlockId, Cfg, Coro, Derivation, Function, Intrinsic, LocalId, Op, Operand, Value,
+};
 
-use super::classify::{Classifier, callee};
+use super::classify::Classifier;
 use super::{
     Head, Inexpressible, Instruction, Names, Node, Origin, Program, Slot, pointer_to, structure,
 };
@@ -81,29 +83,23 @@ fn lift(origin: Origin<'_>) -> Result<Program, String> {
 /// The allocas that rules may speak of, and the object that each local is the address of.
 fn find_objects(origin: Origin<'_>, names: &mut Names) -> (Vec<Slot>, Vec<Option<Object>>) {
     let function = origin.function;
+    // The local that `op` casts. Typed pointers also reach the first byte of an array by indices.
     let cast_of = |op: &Op| match op {
-        Op::Cast {
-            op: CastOp::Bitcast,
-            value,
-            ..
-        } => value.as_local(),
-        _ => None,
+        Op::GetElementPtr { base, .. } if base.ty.to_string() == "ptr" => None,
+        _ => op.derived_from(&[Derivation::Same])?[0].as_local(),
     };
     // A promise is a field of the frame, whatever its markers say.
-    let ids = function
-        .instructions()
-        .filter(|instruction| callee(&instruction.op) == "llvm.coro.id");
-    let mut promises: Vec<_> = ids
-        .flat_map(|id| id.op.operands().filter_map(Operand::as_local))
+    let ids = function.ops().filter(|op| op.is_coro(Coro::Id));
+    let named: Vec<_> = ids
+        .flat_map(Op::operands)
+        .filter_map(Operand::as_local)
         .collect();
-    let casts = function
-        .instructions()
-        .filter(|cast| cast.result.is_some_and(|id| promises.contains(&id)));
-    promises.extend(
-        casts
-            .filter_map(|cast| cast_of(&cast.op))
-            .collect::<Vec<_>>(),
-    );
+    let is_named = |it: &&relive_ir::Instruction| it.result.is_some_and(|id| named.contains(&id));
+    let casts = function.instructions().filter(is_named).map(|it| &it.op);
+    let casts = casts
+        .filter(|op| matches!(op, Op::Cast { .. }))
+        .filter_map(cast_of);
+    let promises: Vec<_> = casts.chain(named.iter().copied()).collect();
 
     let (mut slots, mut exact) = (Vec::new(), vec![None; function.locals.len()]);
     for instruction in &function[BlockId::ENTRY].instructions {
@@ -130,16 +126,7 @@ fn find_objects(origin: Origin<'_>, names: &mut Names) -> (Vec<Slot>, Vec<Option
         }
     }
     for instruction in function.instructions() {
-        let first_byte = match &instruction.op {
-            // Typed pointers reach the first byte of an array like this.
-            Op::GetElementPtr { base, indices, .. }
-                if indices.iter().all(|index| index.as_int() == Some(0)) =>
-            {
-                base.as_local().filter(|_| base.ty.to_string() != "ptr")
-            }
-            op => cast_of(op),
-        };
-        if let (Some(result), Some(base)) = (instruction.result, first_byte) {
+        if let (Some(result), Some(base)) = (instruction.result, cast_of(&instruction.op)) {
             exact[result.index()] = exact[base.index()];
         }
     }
@@ -219,13 +206,9 @@ impl Lifter<'_> {
         let [token, last] = &call.args[..] else {
             return None;
         };
-        let operands = self
-            .function
-            .instructions()
-            .flat_map(|instruction| instruction.op.operands());
-        if callee(&suspend.op) != "llvm.coro.suspend"
+        if !suspend.op.is_coro(Coro::Suspend)
             || value.as_local() != suspend.result
-            || operands.filter(|operand| *operand == value).count() != 1
+            || self.function.operands().filter(|it| *it == value).count() != 1
         {
             return None;
         }
@@ -261,12 +244,12 @@ impl Lifter<'_> {
             | Op::CatchSwitch { .. }
             | Op::CatchPad { .. }
             | Op::CleanupPad { .. } => return Err(format!("`{}` has no term", op.opcode())),
-            Op::Call(_) if callee(op).starts_with("llvm.coro.suspend") => {
+            Op::Call(_) if op.intrinsic_family() == Some(Intrinsic::Coro(Coro::Suspend)) => {
                 return Err(
                     "this suspend is not followed by a switch that is its only use".to_owned(),
                 );
             }
-            Op::Call(_) if callee(op) == "llvm.coro.save" && result.is_some() => {
+            Op::Call(_) if op.is_coro(Coro::Save) && result.is_some() => {
                 Head::Save(self.ids[result.map_or(0, LocalId::index)])
             }
             _ => match self.marker(op)? {
@@ -284,18 +267,16 @@ impl Lifter<'_> {
     }
 
     fn marker(&self, op: &Op) -> Result<Option<Head>, String> {
-        let Some(which) = callee(op).strip_prefix("llvm.lifetime.") else {
-            return Ok(None);
+        let marker = match op.intrinsic_family() {
+            Some(Intrinsic::LifetimeStart) => Head::Start,
+            Some(Intrinsic::LifetimeEnd) => Head::End,
+            _ => return Ok(None),
         };
         let Some(pointer) = op.as_call().and_then(|call| call.args.last()) else {
             return Ok(None);
         };
         match self.classifier.object(&pointer.operand) {
-            Some(object) if matches!(op, Op::Call(_)) => Ok(Some(if which.starts_with("start") {
-                Head::Start(object)
-            } else {
-                Head::End(object)
-            })),
+            Some(object) if matches!(op, Op::Call(_)) => Ok(Some(marker(object))),
             _ if self.classifier.may_point_into_object(&pointer.operand) => {
                 Err("this marker does not name its alloca directly".to_owned())
             }

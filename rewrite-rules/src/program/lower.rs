@@ -5,11 +5,10 @@ mod intrinsics;
 use std::sync::Arc;
 
 use relive_ir::{
-    BlockId, CastOp, FastMath, Flags, Function, Instruction, Local, LocalId, Module, Name, Op,
+    BlockId, Coro, FastMath, Function, Instruction, Intrinsic, Local, LocalId, Module, Name, Op,
     Operand, PointerType, Type, Value,
 };
 
-use super::classify::callee;
 use super::{Head, Node, Origin, Program, as_object};
 
 /// The label of the arm to which an invoke unwinds.
@@ -37,15 +36,9 @@ impl Program {
                 ty: parameter.ty.clone(),
             };
         }
-        let typed_pointers = origin.function.locals.iter().any(|local| {
-            matches!(
-                &local.ty,
-                Type::Ptr(PointerType {
-                    pointee: Some(_),
-                    ..
-                })
-            )
-        });
+        let is_typed =
+            |it: &Local| matches!(&it.ty, Type::Ptr(pointer) if pointer.pointee.is_some());
+        let typed_pointers = origin.function.locals.iter().any(is_typed);
         let mut lowering = Lowering {
             program: self,
             module: origin.module.clone(),
@@ -112,18 +105,7 @@ impl Lowering<'_> {
                 .function
                 .add_local(unnumbered(name), self.pointer_type(slot.ty.clone()));
             self.allocas.push(id);
-            let (ty, align) = (slot.ty.clone(), slot.align);
-            self.push(
-                Some(id),
-                Op::Alloca {
-                    ty,
-                    count: None,
-                    align,
-                    address_space: 0,
-                    inalloca: false,
-                    swifterror: false,
-                },
-            );
+            self.push(Some(id), Op::alloca(slot.ty.clone(), slot.align, 0));
         }
     }
 
@@ -192,21 +174,8 @@ impl Lowering<'_> {
         if !self.typed_pointers || value.ty.to_string() == operand.ty.to_string() {
             return value;
         }
-        let (cast, to) = (
-            self.function.add_local("", operand.ty.clone()),
-            operand.ty.clone(),
-        );
-        let (flags, fast_math) = (Flags::default(), FastMath::default());
-        self.push(
-            Some(cast),
-            Op::Cast {
-                op: CastOp::Bitcast,
-                flags,
-                fast_math,
-                value,
-                to,
-            },
-        );
+        let cast = self.function.add_local("", operand.ty.clone());
+        self.push(Some(cast), Op::bitcast(value, operand.ty.clone()));
         self.function.operand(cast)
     }
 
@@ -217,26 +186,18 @@ impl Lowering<'_> {
     fn statement(&mut self, node: &Node) {
         let unset = BlockId::ENTRY;
         match &*node.head {
-            Head::Start(object) => self.marker("llvm.lifetime.start", *object),
-            Head::End(object) => self.marker("llvm.lifetime.end", *object),
+            Head::Start(object) => self.marker(Intrinsic::LifetimeStart, *object),
+            Head::End(object) => self.marker(Intrinsic::LifetimeEnd, *object),
             Head::Save(token) => {
                 let handle = Operand::new(self.pointer_type(Type::Int(8)), self.handle.clone());
-                self.call(
-                    Some(*token),
-                    Type::Token,
-                    "llvm.coro.save".into(),
-                    vec![handle],
-                );
+                let name = Intrinsic::Coro(Coro::Save).name();
+                self.call(Some(*token), Type::Token, &name, vec![handle]);
             }
             Head::Suspend { token, last } => {
                 let result = self.function.add_local("how", Type::Int(8));
                 let arguments = vec![token.clone(), Operand::int(1, u128::from(*last))];
-                self.call(
-                    Some(result),
-                    Type::Int(8),
-                    "llvm.coro.suspend".into(),
-                    arguments,
-                );
+                let name = Intrinsic::Coro(Coro::Suspend).name();
+                self.call(Some(result), Type::Int(8), &name, arguments);
                 let cases = [0, 1].map(|case| (Operand::int(8, case), unset)).into();
                 let switch = Op::Switch {
                     value: self.function.operand(result),
@@ -293,7 +254,7 @@ impl Lowering<'_> {
         let mut op = instruction.op.clone();
         op.operands_mut()
             .for_each(|operand| *operand = self.operand(operand));
-        if let Some(handle) = result.filter(|_| callee(&op) == "llvm.coro.begin") {
+        if let Some(handle) = result.filter(|_| op.is_coro(Coro::Begin)) {
             self.handle = Value::Local(handle);
         }
         if arms.is_empty() {

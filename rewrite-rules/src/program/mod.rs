@@ -15,7 +15,9 @@ mod tests;
 use std::sync::Arc;
 
 use relive_checker::Subject;
-use relive_ir::{Attachment, Function, LocalId, Module, Name, Op, Operand, Type, Value};
+use relive_ir::{
+    Attachment, Coro, Function, Intrinsic, LocalId, Module, Name, Op, Operand, Type, Value,
+};
 
 use crate::effects::{Effect, Effects, Object, Objects, Touch};
 use crate::rule::pattern::Purity;
@@ -133,10 +135,8 @@ pub(crate) struct Origin<'a> {
 impl<'a> From<Subject<'a>> for Origin<'a> {
     fn from(subject: Subject<'a>) -> Self {
         let function = subject.function();
-        let suspends = function.instructions().any(|instruction| {
-            let callee = classify::callee(&instruction.op);
-            callee.starts_with("llvm.coro.suspend") || callee == "llvm.coro.save"
-        });
+        let mut called = function.ops().filter_map(Op::intrinsic_family);
+        let suspends = called.any(|it| matches!(it, Intrinsic::Coro(Coro::Suspend | Coro::Save)));
         let coroutine = suspends || function.attrs.is_presplit_coroutine();
         Origin {
             module: subject.module(),

@@ -177,10 +177,7 @@ impl Builder<'_> {
             }
             None => Objects::NONE,
         };
-        let effects = Effects {
-            escapes,
-            ..Effect::On(Touch::Write, object).into()
-        };
+        let effects = Effects::escaping(escapes) | Effect::On(Touch::Write, object).into();
         let align = slot.align.or(module.preferred_align(&slot.ty));
         // A store that the source writes without an alignment must come out the same.
         let matched = self

@@ -16,7 +16,7 @@ impl Rewriter<'_> {
     /// What can be ruled out before looking for a match.
     pub(super) fn may_apply(&self, rule: &Rule, direction: Direction) -> bool {
         let is_plain = !self.origin.coroutine;
-        let spelled = |side: &[Pattern]| flatten(side).iter().any(|p| p.effects().suspend);
+        let spelled = |side: &[Pattern]| flatten(side).iter().any(|p| p.effects().suspends());
         if is_plain {
             !rule.sides(direction).into_iter().any(spelled)
         } else {
@@ -158,7 +158,7 @@ impl Rewriter<'_> {
         let mut suspending = found
             .fillings
             .iter()
-            .filter(|filling| filling.effects.suspend);
+            .filter(|filling| filling.effects.suspends());
         suspending
             .all(|filling| !is_pending(filling.points.start) && !is_pending(filling.points.end))
             && !is_pending(found.span.start)

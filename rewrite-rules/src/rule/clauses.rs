@@ -5,8 +5,7 @@ use std::path::Path;
 use relive_spec::model::Model;
 
 use super::condition::{Condition, Scope, Test};
-use super::error::Mistake;
-use super::lex::Token;
+use super::lex::{Mistake, Token};
 use super::parse::Parser;
 use super::pattern::Hole;
 use super::{Body, Claim, Models};

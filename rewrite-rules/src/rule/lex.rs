@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use logos::Logos;
 
-use super::error::Mistake;
+/// What is wrong, and where in a file that is not yet known.
+pub(super) struct Mistake(pub(super) String, pub(super) Range<usize>);
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 // A comment ends at whatever an editor may show as the end of a line.

@@ -2,7 +2,6 @@
 
 mod clauses;
 pub(crate) mod condition;
-mod error;
 mod lex;
 mod parse;
 pub(crate) mod pattern;
@@ -13,10 +12,9 @@ use std::path::{Path, PathBuf};
 use relive_spec::model::Model;
 
 use self::condition::{Condition, Scope, Test};
-pub use self::error::RuleError;
 pub(crate) use self::parse::parse;
 use self::pattern::{Edit, Expression, Pattern, Sort, Var, flatten};
-use crate::effects::{Effects, Object};
+use crate::effects::{Effect, Effects, Object};
 
 /// A rewrite rule, with what its author claims for it.
 #[derive(Clone, Debug)]
@@ -181,9 +179,8 @@ impl Rule {
 
     /// What the statements that it spells out do, on either side.
     pub(crate) fn effects(&self) -> Effects {
-        let mut effects: Effects = self.statements().map(Pattern::effects).collect();
-        effects.marker |= !self.edits().is_empty();
-        effects
+        let effects: Effects = self.statements().map(Pattern::effects).collect();
+        effects | Effect::Marker.only_if(!self.edits().is_empty())
     }
 
     pub(crate) fn tests(&self) -> impl Iterator<Item = Test> {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::error::{Mistake, RuleError};
-use super::lex::{Token, Tokens};
+use relive_ir::Diagnostic;
+
+use super::lex::{Mistake, Token, Tokens};
 use super::pattern::{Argument, Edit, Expression, Hole, Pattern, Purity, Sort, Symbol, Var};
 use super::{Body, Rule, Variables, validate};
 use crate::effects::Object;
@@ -18,9 +19,11 @@ const EXPRESSION: &str =
     "load, address, equal, readnone, coro_readnone, threadlocal, save or a value";
 
 /// Reads the rules of one file. Their names must differ from those of `known`.
-pub(crate) fn parse(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, RuleError> {
+pub(crate) fn parse(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, Diagnostic> {
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
-    file(path, text, known).map_err(|mistake| RuleError::at(path, text, mistake))
+    let locate =
+        |Mistake(message, span)| Diagnostic::new(message).at(path.display(), 1, text, span);
+    file(path, text, known).map_err(locate)
 }
 
 fn file(path: &Path, text: &str, known: &[Rule]) -> Result<Vec<Rule>, Mistake> {

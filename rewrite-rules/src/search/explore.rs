@@ -147,6 +147,6 @@ pub(super) fn only_places(rule: &Rule) -> bool {
         });
         statements
     });
-    let places = |pattern: &Pattern| pattern.effects().marker || pattern.effects().suspend;
+    let places = |pattern: &Pattern| pattern.effects().marks() || pattern.effects().suspends();
     left == right && (!rule.edits().is_empty() || rule.statements().any(places))
 }

@@ -95,15 +95,12 @@ impl Contract {
             attrs.named("signext").is_some(),
         );
         let terms = [
-            (Contract::KEEPS_ADDRESS, other.address),
-            (Contract::KEEPS_PROVENANCE, other.provenance),
-            (
-                Contract::KEEPS_READ_PROVENANCE,
-                other.provenance || other.read_provenance,
-            ),
+            (Contract::KEEPS_ADDRESS, other.contains(CaptureSet::ADDRESS)),
+            (Contract::KEEPS_PROVENANCE, other.rights().writes()),
+            (Contract::KEEPS_READ_PROVENANCE, other.rights().reads()),
             (
                 Contract::RETURNS_POINTER,
-                other.provenance || ret != CaptureSet::NONE,
+                other.rights().writes() || ret != CaptureSet::NONE,
             ),
             (
                 Contract::RETURNS_SOMETHING_ELSE,

@@ -5,11 +5,13 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use relive_ir::Diagnostic;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::error::{bad_value, unknown_key, unknown_model};
 use super::key::blank_model;
-use super::{Key, Model, ModelError};
+use super::{Key, Model};
 
 /// The version of the file format. A file may state it, so that an older relive can refuse a newer file.
 const FORMAT_VERSION: i64 = 1;
@@ -59,14 +61,14 @@ impl<'a> Loader<'a> {
         }
     }
 
-    pub(super) fn load(&mut self, name: &str, directory: &Path) -> Result<Model, ModelError> {
+    pub(super) fn load(&mut self, name: &str, directory: &Path) -> Result<Model, Diagnostic> {
         if let Some(model) = self.built_in.iter().find(|model| model.name == name) {
             return Ok(model.clone());
         }
         let path = directory.join(name);
         let text = fs::read_to_string(&path).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => ModelError::unknown_model(name, self.built_in),
-            _ => ModelError::new(format!("cannot read `{}`: {error}", path.display())),
+            ErrorKind::NotFound => unknown_model(name, self.built_in),
+            _ => Diagnostic::new(format!("cannot read `{}`: {error}", path.display())),
         })?;
         self.enter(&path)?;
         let mut model = self.read(&File {
@@ -81,7 +83,7 @@ impl<'a> Loader<'a> {
         Ok(model)
     }
 
-    fn enter(&mut self, path: &Path) -> Result<(), ModelError> {
+    fn enter(&mut self, path: &Path) -> Result<(), Diagnostic> {
         // A pipe has no canonical path.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if let Some(first) = self.chain.iter().position(|earlier| *earlier == path) {
@@ -90,17 +92,17 @@ impl<'a> Loader<'a> {
                 .map(|path| path.file_name().unwrap_or_default().to_string_lossy())
                 .collect();
             let message = format!("a model extends itself: {}", names.join(" -> "));
-            return Err(ModelError::new(message));
+            return Err(Diagnostic::new(message));
         }
         if self.chain.len() == MAX_CHAIN {
             let message = format!("more than {MAX_CHAIN} model files extend one another");
-            return Err(ModelError::new(message));
+            return Err(Diagnostic::new(message));
         }
         self.chain.push(path);
         Ok(())
     }
 
-    fn read(&mut self, file: &File) -> Result<Model, ModelError> {
+    fn read(&mut self, file: &File) -> Result<Model, Diagnostic> {
         let document = file.parse()?;
         file.check_version(&document)?;
         let mut model = match document.get("extends") {
@@ -132,26 +134,26 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    fn locate(&self, error: ModelError, span: Range<usize>) -> ModelError {
-        error.at(self.path, self.text, span)
+    fn locate(&self, error: Diagnostic, span: Range<usize>) -> Diagnostic {
+        error.at(self.path.display(), 1, self.text, span)
     }
 
-    fn parse(&self) -> Result<DeTable<'_>, ModelError> {
+    fn parse(&self) -> Result<DeTable<'_>, Diagnostic> {
         let document = DeTable::parse(self.text).map_err(|error| {
             let message = format!("this is not TOML: {}", error.message());
-            self.locate(ModelError::new(message), error.span().unwrap_or(0..0))
+            self.locate(Diagnostic::new(message), error.span().unwrap_or(0..0))
         })?;
         if document.get_ref().is_empty() {
-            let error = ModelError::new(format!("`{}` is empty", self.path.display()));
+            let error = Diagnostic::new(format!("`{}` is empty", self.path.display()));
             return Err(error.with_help("for the default model, write `extends = \"langref\"`"));
         }
         Ok(document.into_inner())
     }
 
-    fn check_version(&self, document: &DeTable) -> Result<(), ModelError> {
+    fn check_version(&self, document: &DeTable) -> Result<(), Diagnostic> {
         match document.get("version") {
             Some(version) if self.text[version.span()] != FORMAT_VERSION.to_string() => {
-                let error = ModelError::new("unknown version of the model format")
+                let error = Diagnostic::new("unknown version of the model format")
                     .with_help(format!("this relive reads `version = {FORMAT_VERSION}`"));
                 Err(self.locate(error, version.span()))
             }
@@ -159,9 +161,9 @@ impl File<'_> {
         }
     }
 
-    fn string<'v>(&self, key: &str, value: &'v Spanned<DeValue>) -> Result<&'v str, ModelError> {
+    fn string<'v>(&self, key: &str, value: &'v Spanned<DeValue>) -> Result<&'v str, Diagnostic> {
         value.get_ref().as_str().ok_or_else(|| {
-            let error = ModelError::new(format!("`{key}` must be a string"));
+            let error = Diagnostic::new(format!("`{key}` must be a string"));
             self.locate(error, value.span())
         })
     }
@@ -172,11 +174,11 @@ impl File<'_> {
         table: &str,
         span: Range<usize>,
         fields: &Spanned<DeValue>,
-    ) -> Result<(), ModelError> {
+    ) -> Result<(), Diagnostic> {
         let unknown = |name: &str, span| {
             let header = ["version", "name", "description", "extends"];
             let valid = header.into_iter().chain(Key::all().map(Key::name));
-            let error = ModelError::unknown_key(name, valid);
+            let error = unknown_key(name, valid);
             let field = name.rsplit('.').next().unwrap_or(name);
             let error = if header.contains(&field) {
                 error.with_help(format!("`{field}` belongs above the first table"))
@@ -189,7 +191,7 @@ impl File<'_> {
             return Err(unknown(table, span));
         }
         let Some(fields) = fields.get_ref().as_table() else {
-            let error = ModelError::new(format!("`{table}` must be a table, `[{table}]`"));
+            let error = Diagnostic::new(format!("`{table}` must be a table, `[{table}]`"));
             return Err(self.locate(error, span));
         };
         for (field, value) in fields {
@@ -205,12 +207,12 @@ impl File<'_> {
         model: &mut Model,
         key: Key,
         value: &Spanned<DeValue>,
-    ) -> Result<(), ModelError> {
+    ) -> Result<(), Diagnostic> {
         let written = &self.text[value.span()];
         let outcome = match value.get_ref() {
             DeValue::Boolean(_) if key.is_boolean() => model.set(key, written),
             DeValue::String(text) if !key.is_boolean() => model.set(key, text),
-            _ => Err(ModelError::bad_value(key, written)),
+            _ => Err(bad_value(key, written)),
         };
         outcome.map_err(|error| self.locate(error, value.span()))
     }

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use relive_ir::Diagnostic;
+
+use super::error::{bad_value, unknown_key};
 use super::{
     Address, Coroutine, DeadLoad, DoubleStart, Fill, FreedFrame, Identity, Lifetime, Model,
-    ModelError, NonStack, SharedSave, Threads, UnmatchedEnd,
+    NonStack, SharedSave, Threads, UnmatchedEnd,
 };
 
 /// One question that a model answers, such as `lifetime.fill`.
@@ -133,9 +136,9 @@ impl Key {
         (self.definition().get)(model)
     }
 
-    pub(super) fn set(self, model: &mut Model, value: &str) -> Result<(), ModelError> {
+    pub(super) fn set(self, model: &mut Model, value: &str) -> Result<(), Diagnostic> {
         let index = self.values().iter().position(|&known| known == value);
-        let index = index.ok_or_else(|| ModelError::bad_value(self, value))?;
+        let index = index.ok_or_else(|| bad_value(self, value))?;
         (self.definition().set)(model, index);
         Ok(())
     }
@@ -146,12 +149,12 @@ impl Key {
 }
 
 impl FromStr for Key {
-    type Err = ModelError;
+    type Err = Diagnostic;
 
-    fn from_str(name: &str) -> Result<Key, ModelError> {
+    fn from_str(name: &str) -> Result<Key, Diagnostic> {
         Key::all()
             .find(|key| key.name() == name)
-            .ok_or_else(|| ModelError::unknown_key(name, Key::all().map(Key::name)))
+            .ok_or_else(|| unknown_key(name, Key::all().map(Key::name)))
     }
 }
 

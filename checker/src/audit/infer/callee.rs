@@ -6,7 +6,6 @@ use relive_ir::{
     Module,
 };
 
-use super::pointer::ADDRESS;
 use crate::audit::promise::{Place, Promise, Signature};
 
 #[derive(Clone, Copy)]
@@ -21,7 +20,7 @@ impl<'a> Callee<'a> {
     pub(in crate::audit) fn of(module: &'a Module, call: &'a Call) -> Self {
         Callee {
             call,
-            function: call.callee_name().and_then(|name| module.function(name)),
+            function: module.named_by(call),
             intrinsic: Intrinsic::called_by(call),
             module,
         }
@@ -82,8 +81,7 @@ impl<'a> Callee<'a> {
 
     /// Whether this is `memcpy`, `memmove` or `memset`.
     pub(in crate::audit) fn is_transfer(self) -> bool {
-        use Intrinsic::{MemCpy, MemMove, MemSet};
-        matches!(self.intrinsic, Some(MemCpy | MemMove | MemSet))
+        self.intrinsic.is_some_and(Intrinsic::is_transfer)
     }
 
     pub(super) fn is_volatile(self) -> bool {
@@ -91,10 +89,7 @@ impl<'a> Callee<'a> {
     }
 
     fn is_by_value(self, index: usize) -> bool {
-        let attributes = self.at(Place::Param(index));
-        attributes
-            .iter()
-            .any(|it| matches!(it, Attribute::ByVal(_)))
+        self.at(Place::Param(index)).is_by_value()
     }
 
     /// The destination of a `memcpy`, `memmove` or `memset` is argument 0, and this is its length.
@@ -152,28 +147,23 @@ impl<'a> Callee<'a> {
         let mut captures = Captures::ALL;
         for attribute in self.at(Place::Param(index)).0 {
             let limit = Attributes(vec![attribute]).captures();
-            captures.other = common(captures.other, limit.other);
-            captures.ret = common(captures.ret, limit.ret);
+            captures.other &= limit.other;
+            captures.ret &= limit.ret;
         }
         // What cannot write, unwind or hang has only its result to keep a pointer in. But the address
         // may decide which pointer that is, and the result is followed only as a copy.
         let is_void = self.call.return_type == relive_ir::Type::Void;
         if self.only_reads() && !self.may_unwind() && self.promises(Kind::WillReturn) {
-            let kept = if is_void { CaptureSet::NONE } else { ADDRESS };
-            captures.other = common(captures.other, kept);
+            let kept = if is_void {
+                CaptureSet::NONE
+            } else {
+                CaptureSet::ADDRESS
+            };
+            captures.other &= kept;
         }
         if is_void {
             captures.ret = CaptureSet::NONE;
         }
         captures
-    }
-}
-
-fn common(a: CaptureSet, b: CaptureSet) -> CaptureSet {
-    CaptureSet {
-        address: a.address && b.address,
-        address_is_null: a.address_is_null && b.address_is_null,
-        provenance: a.provenance && b.provenance,
-        read_provenance: a.read_provenance && b.read_provenance,
     }
 }

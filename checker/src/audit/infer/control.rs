@@ -2,12 +2,11 @@
 
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::world::{Opaque, Promise as Kind};
-use relive_ir::{Attribute, BinaryOp, Cfg, Function, Linkage, MemoryEffects, Op, Ordering};
+use relive_ir::{Attribute, BinaryOp, Cfg, Function, MemoryEffects, Op, Ordering};
 use rustc_hash::FxHashSet;
 
 use super::{Body, Callee};
 use crate::audit::promise::Signature;
-use crate::audit::side::calls;
 
 impl Body<'_> {
     /// Whether the body keeps this promise, made of the whole function.
@@ -18,7 +17,7 @@ impl Body<'_> {
                 let is_idle = |c: Callee<'_>| {
                     c.effects() == MemoryEffects::NONE && !c.is(Opaque::Convergence)
                 };
-                !self.ops().any(synchronises)
+                !self.function.ops().any(synchronises)
                     && self.callees().all(|c| c.promises(kind) || is_idle(c))
             }
             Kind::WillReturn => self.terminates() || self.must_end(),
@@ -33,9 +32,11 @@ impl Body<'_> {
                             | Attribute::DereferenceableOrNull(_)
                     )
                 };
-                self.ops().all(|op| self.is_speculatable(op))
+                self.function.ops().all(|op| self.is_speculatable(op))
                     && self.function.attributes().all(|it| is_safe(it.attribute))
-                    && calls(self.function)
+                    && self
+                        .function
+                        .calls()
                         .all(|call| call.attributes().all(|it| is_safe(it.attribute)))
             }
             // The LangRef gives it no effect on a definition.
@@ -47,19 +48,17 @@ impl Body<'_> {
     pub(super) fn may_unwind(&self) -> bool {
         !self.function.attrs.has(&Attribute::NoUnwind)
             && (self.callees().any(Callee::may_unwind)
-                || self.ops().any(|op| matches!(op, Op::Resume { .. })))
-    }
-
-    fn ops(&self) -> impl Iterator<Item = &Op> {
-        self.function
-            .instructions()
-            .map(|instruction| &instruction.op)
+                || self
+                    .function
+                    .ops()
+                    .any(|op| matches!(op, Op::Resume { .. })))
     }
 
     fn terminates(&self) -> bool {
         !is_cyclic_directed(Cfg::new(self.function).graph())
             && self.callees().all(|c| c.promises(Kind::WillReturn))
             && !self
+                .function
                 .ops()
                 .any(|op| matches!(op, Op::Store { volatile: true, .. }))
             && !self.is_on_a_call_cycle()
@@ -73,7 +72,7 @@ impl Body<'_> {
             if function.is_declaration() || !function.attrs.has(&Attribute::MustProgress) {
                 return false;
             }
-            for callee in calls(function).map(|call| Callee::of(self.module, call)) {
+            for callee in function.calls().map(|call| Callee::of(self.module, call)) {
                 match callee.function {
                     _ if callee.promises(Kind::WillReturn) => {}
                     Some(it) => pending.extend(seen.insert(&it.name).then_some(it)),
@@ -81,7 +80,7 @@ impl Body<'_> {
                 }
             }
         }
-        self.callees().all(Callee::only_reads) && !self.ops().any(synchronises)
+        self.callees().all(Callee::only_reads) && !self.function.ops().any(synchronises)
     }
 
     /// Functions that call each other cannot vouch for each other's termination.
@@ -89,7 +88,7 @@ impl Body<'_> {
         let mut seen = FxHashSet::default();
         let mut pending = vec![self.function];
         while let Some(function) = pending.pop() {
-            for name in calls(function).filter_map(|call| call.callee_name()) {
+            for name in function.calls().filter_map(|call| call.callee_name()) {
                 if *name == self.function.name {
                     return true;
                 }
@@ -113,7 +112,7 @@ impl Body<'_> {
     fn has_no_recursive_caller(&self) -> bool {
         let name = &self.function.name;
         let mut callers = self.module.callers(name);
-        matches!(self.function.linkage, Linkage::Internal | Linkage::Private)
+        self.function.linkage.is_local()
             && callers.all(|caller| {
                 caller
                     .opaque(Opaque::Promise(Kind::NoRecurse))
@@ -144,19 +143,8 @@ impl Body<'_> {
 
 /// Whether this is a volatile access, or an atomic one with an ordering.
 pub(in crate::audit) fn synchronises(op: &Op) -> bool {
-    match op {
-        Op::Load {
-            volatile, atomic, ..
-        }
-        | Op::Store {
-            volatile, atomic, ..
-        } => {
-            *volatile
-                || atomic
-                    .as_ref()
-                    .is_some_and(|a| a.ordering != Ordering::Unordered)
-        }
-        Op::Fence { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. } => true,
-        _ => false,
-    }
+    let orders = |ordering| ordering != Ordering::Unordered;
+    let access = op.memory_access();
+    matches!(op, Op::Fence { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. })
+        || access.is_some_and(|it| it.volatile || it.ordering.is_some_and(orders))
 }

@@ -107,7 +107,7 @@ impl<'a> Body<'a> {
                 let shift =
                     |(from, to)| Touch::Writes(start + i128::from(from)..start + i128::from(to));
                 let mut touches: Vec<_> = callee.initialized(index).map(shift).collect();
-                if callee.access(index).reads() || callee.captures(index).other.read_provenance {
+                if callee.access(index).reads() || callee.captures(index).other.rights().reads() {
                     touches.push(Touch::MayRead(transferred.unwrap_or(EVERYWHERE)));
                 }
                 touches
@@ -123,8 +123,8 @@ impl<'a> Body<'a> {
     ) -> (&'a Operand, i128) {
         let mut offset = 0;
         // Bounded, because an instruction in an unreachable block may be its own operand.
-        for _ in 0..self.definitions.len() + 2 {
-            pointer = match self.definition(pointer) {
+        for _ in 0..self.function.locals.len() + 2 {
+            pointer = match self.definitions.of(pointer) {
                 Some(Op::Cast {
                     op: CastOp::Bitcast,
                     value,

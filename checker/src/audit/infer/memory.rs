@@ -1,8 +1,8 @@
 //! Which objects a pointer may point into, and so which kinds of memory a body touches.
 
 use relive_ir::{
-    Access, Attribute, Attributes, Call, CastOp, Cfg, Coro, Instruction, Intrinsic, MemoryEffects,
-    Op, Operand, Ordering, Value,
+    Access, Attribute, Attributes, Call, Cfg, Coro, Derivation, Instruction, Intrinsic,
+    MemoryEffects, Op, Operand, Ordering, Value,
 };
 
 use super::{Body, Callee, Evidence};
@@ -10,36 +10,20 @@ use crate::audit::promise::{Place, effects_within};
 
 /// An operation's own access to memory.
 pub(in crate::audit) fn direct_access(op: &Op) -> Option<(&Operand, Access)> {
-    let or_both = |access| match super::control::synchronises(op) {
-        true => Access::ReadWrite,
-        false => access,
-    };
-    match op {
-        Op::Load { ptr, .. } => Some((ptr, or_both(Access::Read))),
-        Op::Store { ptr, .. } => Some((ptr, or_both(Access::Write))),
-        Op::AtomicRmw { ptr, .. } => Some((ptr, Access::ReadWrite)),
-        Op::CmpXchg(exchange) => Some((&exchange.ptr, Access::ReadWrite)),
-        _ => None,
+    let own = op.memory_access()?;
+    match super::control::synchronises(op) {
+        true => Some((own.pointer, Access::ReadWrite)),
+        false => Some((own.pointer, own.access)),
     }
 }
 
 /// The pointers of which an operation's result is a copy, perhaps at an offset.
 pub(super) fn copied_pointers(op: &Op) -> Option<Vec<&Operand>> {
     match op {
-        Op::GetElementPtr { base: value, .. } | Op::Freeze { value } => Some(vec![value]),
-        Op::Cast {
-            op: CastOp::Bitcast | CastOp::AddrSpaceCast,
-            value,
-            ..
-        } => Some(vec![value]),
-        Op::Select {
-            if_true, if_false, ..
-        } => Some(vec![if_true, if_false]),
-        Op::Phi { incoming, .. } => Some(incoming.iter().map(|(value, _)| value).collect()),
-        Op::Call(call) if Intrinsic::called_by(call)? == Intrinsic::ThreadLocalAddress => {
-            Some(vec![&call.args.first()?.operand])
+        Op::Call(call) if op.intrinsic()? == Intrinsic::ThreadLocalAddress => {
+            Some(vec![call.arg(0)?])
         }
-        _ => None,
+        _ => op.derived_from(Derivation::ALL),
     }
 }
 
@@ -51,36 +35,23 @@ fn frame_pointer(op: &Op) -> Option<Vec<&Operand>> {
         Intrinsic::Coro(Coro::Promise) => 0,
         _ => return None,
     };
-    Some(vec![&call.args.get(index)?.operand])
+    Some(vec![call.arg(index)?])
 }
 
 /// What an access does to memory beside its own bytes.
 fn side_effects(op: &Op) -> MemoryEffects {
-    let (volatile, ordering) = match op {
-        Op::Load {
-            volatile, atomic, ..
-        }
-        | Op::Store {
-            volatile, atomic, ..
-        } => (*volatile, atomic.as_ref().map(|atomic| atomic.ordering)),
-        Op::AtomicRmw {
-            volatile, atomic, ..
-        } => (*volatile, Some(atomic.ordering)),
-        Op::CmpXchg(it) if it.failure == Ordering::Monotonic => {
-            (it.volatile, Some(it.atomic.ordering))
-        }
-        Op::CmpXchg(_) | Op::Fence { .. } | Op::VaArg { .. } => return MemoryEffects::ANY,
-        _ => return MemoryEffects::NONE,
+    let own = match (op, op.memory_access()) {
+        (Op::CmpXchg(it), _) if it.failure != Ordering::Monotonic => return MemoryEffects::ANY,
+        (Op::Fence { .. } | Op::VaArg { .. }, _) => return MemoryEffects::ANY,
+        (_, None) => return MemoryEffects::NONE,
+        (_, Some(own)) => own,
     };
-    match ordering {
-        None | Some(Ordering::Unordered | Ordering::Monotonic) => MemoryEffects {
-            inaccessiblemem: if volatile {
-                Access::ReadWrite
-            } else {
-                Access::None
-            },
+    match own.ordering {
+        None | Some(Ordering::Unordered | Ordering::Monotonic) if own.volatile => MemoryEffects {
+            inaccessiblemem: Access::ReadWrite,
             ..MemoryEffects::NONE
         },
+        None | Some(Ordering::Unordered | Ordering::Monotonic) => MemoryEffects::NONE,
         // It orders the accesses of all other memory.
         Some(_) => MemoryEffects::ANY,
     }
@@ -105,31 +76,18 @@ pub(in crate::audit) enum Object {
 impl<'a> Body<'a> {
     /// What `pointer` is based on: parameters, allocas, constants, and results of loads and calls.
     pub(in crate::audit) fn bases(&self, pointer: &'a Operand) -> Vec<&'a Operand> {
-        let (mut pending, mut seen, mut bases) = (vec![pointer], Vec::new(), Vec::new());
-        while let Some(pointer) = pending.pop() {
-            if seen.contains(&&pointer.value) {
-                continue;
-            }
-            seen.push(&pointer.value);
-            match self.definition(pointer).and_then(|op| {
-                copied_pointers(op).or_else(|| frame_pointer(op).filter(|_| !self.allocates(op)))
-            }) {
-                Some(copied) => pending.extend(copied),
-                None => bases.push(pointer),
-            }
-        }
-        bases
+        self.definitions.bases([pointer], |op| {
+            copied_pointers(op).or_else(|| frame_pointer(op).filter(|_| !self.allocates(op)))
+        })
     }
 
     pub(in crate::audit) fn object(&self, base: &'a Operand) -> Object {
-        match (&base.value, self.definition(base)) {
+        match (&base.value, self.definitions.of(base)) {
             (Value::Null | Value::Undef | Value::Poison, _) => Object::Nothing,
             (_, Some(Op::Alloca { .. })) => Object::Alloca,
             (Value::Local(id), None) => {
                 let mut params = self.function.params.iter();
-                match params.any(|p| {
-                    p.id == *id && p.attrs.iter().any(|it| matches!(it, Attribute::ByVal(_)))
-                }) {
+                match params.any(|p| p.id == *id && p.attrs.is_by_value()) {
                     true => Object::Copy,
                     false => Object::Argument,
                 }
@@ -198,7 +156,7 @@ impl<'a> Body<'a> {
                 false => Evidence::Against,
             }
         };
-        let all = self.function.instructions().map(|i| of_op(&i.op));
+        let all = self.function.ops().map(of_op);
         all.fold(Evidence::Holds, Evidence::max)
     }
 
@@ -217,11 +175,11 @@ impl<'a> Body<'a> {
 
     /// Whether each result is null or a new allocation to which no other pointer is kept.
     pub(super) fn returns_fresh(&self) -> bool {
-        let results = self.function.instructions().filter_map(|i| match &i.op {
+        let results = self.function.ops().filter_map(|op| match op {
             Op::Ret { value } => value.as_ref(),
             _ => None,
         });
-        let is_fresh = |base: &'a Operand| match (base.as_local(), self.definition(base)) {
+        let is_fresh = |base: &'a Operand| match (base.as_local(), self.definitions.of(base)) {
             (Some(id), Some(op)) if self.allocates(op) || matches!(op, Op::Alloca { .. }) => {
                 !self.uses(id).escapes()
             }

@@ -9,7 +9,7 @@ mod memory;
 mod pointer;
 
 use relive_ir::world::Promise as Kind;
-use relive_ir::{Attribute, Function, Instruction, Module, Op, Operand};
+use relive_ir::{Attribute, Definitions, Function, Module};
 
 use super::promise::{Place, Promise, captures_within};
 
@@ -38,18 +38,12 @@ impl Evidence {
 pub(super) struct Body<'a> {
     module: &'a Module,
     function: &'a Function,
-    /// The operation that defines each local; `None` for a parameter.
-    definitions: Vec<Option<&'a Op>>,
+    definitions: Definitions<'a>,
 }
 
 impl<'a> Body<'a> {
     pub(super) fn new(module: &'a Module, function: &'a Function) -> Self {
-        let mut definitions = vec![None; function.locals.len()];
-        for Instruction { result, op, .. } in function.instructions() {
-            if let Some(result) = result {
-                definitions[result.index()] = Some(op);
-            }
-        }
+        let definitions = Definitions::new(function);
         Body {
             module,
             function,
@@ -107,16 +101,9 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// The instruction or constant expression that computes `operand`.
-    fn definition(&self, operand: &'a Operand) -> Option<&'a Op> {
-        match &operand.value {
-            relive_ir::Value::Local(id) => self.definitions[id.index()],
-            relive_ir::Value::Expr(op) => Some(op),
-            _ => None,
-        }
-    }
-
     pub(super) fn callees(&self) -> impl Iterator<Item = Callee<'a>> {
-        super::side::calls(self.function).map(|call| Callee::of(self.module, call))
+        self.function
+            .calls()
+            .map(|call| Callee::of(self.module, call))
     }
 }

@@ -1,8 +1,8 @@
 //! What a body does with one pointer and with those derived from it.
 
 use relive_ir::{
-    Access, Attribute, Call, CaptureSet, Captures, Coro, Instruction, IntPredicate, Intrinsic,
-    LocalId, Op, Operand, Value,
+    Access, Attribute, Call, CaptureSet, Captures, Coro, Instruction, IntPredicate, LocalId, Op,
+    Operand, Use, Value,
 };
 
 use super::memory::{copied_pointers, direct_access};
@@ -17,33 +17,6 @@ pub(in crate::audit) struct Uses {
     pub(super) captured_by_calls: Captures,
 }
 
-pub(super) const ADDRESS: CaptureSet = CaptureSet {
-    address: true,
-    address_is_null: true,
-    ..CaptureSet::NONE
-};
-
-const NULLNESS: CaptureSet = CaptureSet {
-    address_is_null: true,
-    ..CaptureSet::NONE
-};
-
-fn add(set: &mut CaptureSet, more: CaptureSet) {
-    set.address |= more.address;
-    set.address_is_null |= more.address_is_null;
-    set.provenance |= more.provenance;
-    set.read_provenance |= more.read_provenance;
-}
-
-/// What a captured copy may be used for.
-fn rights(set: CaptureSet) -> Access {
-    match (set.provenance, set.read_provenance) {
-        (true, _) => Access::ReadWrite,
-        (false, true) => Access::Read,
-        (false, false) => Access::None,
-    }
-}
-
 impl Uses {
     pub(in crate::audit) fn includes(&self, operand: &Operand) -> bool {
         operand
@@ -53,7 +26,7 @@ impl Uses {
 
     /// Whether a copy that gives access may be left in memory.
     pub(in crate::audit) fn escapes(&self) -> bool {
-        rights(self.captured.other).union(rights(self.captured_by_calls.other)) != Access::None
+        (self.captured.other | self.captured_by_calls.other).rights() != Access::None
     }
 
     pub(in crate::audit) fn within(&self, limit: Access) -> Evidence {
@@ -62,9 +35,9 @@ impl Uses {
         };
         let by_calls = self
             .access_by_calls
-            .union(rights(self.captured_by_calls.other));
+            .union(self.captured_by_calls.other.rights());
         unless(self.access, Evidence::Against)
-            .max(unless(rights(self.captured.other), Evidence::Against))
+            .max(unless(self.captured.other.rights(), Evidence::Against))
             .max(unless(by_calls, Evidence::UpToCallees))
     }
 }
@@ -74,17 +47,12 @@ impl<'a> Body<'a> {
         let instructions = Vec::from_iter(self.function.instructions());
         let mut uses = self.uses_among(&instructions, pointer);
         // A coroutine keeps its arguments in its frame, and may use them once the call is over.
-        let suspends = self
-            .callees()
-            .any(|it| Intrinsic::called_by(it.call) == Some(Intrinsic::Coro(Coro::Suspend)));
-        let is_used = || {
-            instructions
-                .iter()
-                .flat_map(|it| it.op.operands())
-                .any(|it| uses.includes(it))
-        };
-        if suspends && self.function.params.iter().any(|it| it.id == pointer) && is_used() {
-            add(&mut uses.captured.other, CaptureSet::ALL);
+        let function = self.function;
+        if function.params.iter().any(|it| it.id == pointer)
+            && function.ops().any(|op| op.is_coro(Coro::Suspend))
+            && function.operands().any(|it| uses.includes(it))
+        {
+            uses.captured.other = CaptureSet::ALL;
         }
         uses
     }
@@ -121,48 +89,41 @@ impl<'a> Body<'a> {
         if let Some(call) = op.as_call() {
             return self.note_call(call, uses);
         }
-        let mut unexplained = op
-            .operands()
-            .filter(|operand| uses.includes(operand))
-            .count();
-        if let Some((_, access)) = direct_access(op).filter(|(pointer, _)| uses.includes(pointer)) {
-            uses.access = uses.access.union(access);
-            unexplained -= 1;
-        }
-        match op {
-            Op::Ret { .. } => add(&mut uses.captured.ret, CaptureSet::ALL),
-            Op::ICmp {
-                predicate,
-                lhs,
-                rhs,
-                ..
-            } => {
-                let is_null_test = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
-                    && rhs.value == Value::Null
-                    && self.strip_casts(lhs).as_local() == Some(root);
-                if !is_null_test {
-                    add(&mut uses.captured.other, ADDRESS);
-                } else if !self.is_known_not_null(root) {
-                    add(&mut uses.captured.other, NULLNESS);
+        for (operand, how) in op.uses() {
+            match how {
+                _ if !uses.includes(operand) => {}
+                Use::Access(own) => {
+                    let access = direct_access(op).map_or(own.access, |(_, access)| access);
+                    uses.access = uses.access.union(access);
+                    if own.volatile {
+                        uses.captured.other |= CaptureSet::ADDRESS;
+                    }
+                }
+                Use::Return => uses.captured.ret = CaptureSet::ALL,
+                Use::Compare(_) if !self.is_null_test(op, root) => {
+                    uses.captured.other |= CaptureSet::ADDRESS
+                }
+                Use::Compare(_) if self.is_known_not_null(root) => {}
+                Use::Compare(_) => uses.captured.other |= CaptureSet::ADDRESS_IS_NULL,
+                Use::Derive(_) | Use::Store(_) | Use::Argument(..) | Use::Other => {
+                    uses.captured.other = CaptureSet::ALL
                 }
             }
-            _ if unexplained > 0 => add(&mut uses.captured.other, CaptureSet::ALL),
-            Op::Load { volatile: true, .. }
-            | Op::Store { volatile: true, .. }
-            | Op::AtomicRmw { volatile: true, .. } => {
-                add(&mut uses.captured.other, ADDRESS);
-            }
-            Op::CmpXchg(exchange) if exchange.volatile => add(&mut uses.captured.other, ADDRESS),
-            _ => {}
         }
         false
+    }
+
+    /// Whether `op` only asks whether `root` itself is null.
+    fn is_null_test(&self, op: &'a Op, root: LocalId) -> bool {
+        matches!(op, Op::ICmp { predicate: IntPredicate::Eq | IntPredicate::Ne, lhs, rhs, .. }
+            if rhs.value == Value::Null && self.strip_casts(lhs).as_local() == Some(root))
     }
 
     fn note_call(&self, call: &'a Call, uses: &mut Uses) -> bool {
         let callee = Callee::of(self.module, call);
         let mut bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
         if bundled.any(|operand| uses.includes(operand)) && !callee.is_intrinsic() {
-            add(&mut uses.captured.other, CaptureSet::ALL);
+            uses.captured.other = CaptureSet::ALL;
         }
         let mut is_returned = false;
         for (index, argument) in call.args.iter().enumerate() {
@@ -176,14 +137,14 @@ impl<'a> Body<'a> {
             *access = access.union(callee.access(index));
             let captures = callee.captures(index);
             if callee.is_transfer() && callee.is_volatile() {
-                add(&mut uses.captured.other, ADDRESS);
+                uses.captured.other |= CaptureSet::ADDRESS;
             }
-            add(&mut uses.captured_by_calls.other, captures.other);
+            uses.captured_by_calls.other |= captures.other;
             if call.return_type.is_ptr() {
                 is_returned |= captures.ret != CaptureSet::NONE;
             } else {
                 // An integer or an aggregate carries the pointer where it cannot be followed.
-                add(&mut uses.captured_by_calls.other, captures.ret);
+                uses.captured_by_calls.other |= captures.ret;
             }
         }
         is_returned
@@ -192,7 +153,7 @@ impl<'a> Body<'a> {
     fn strip_casts(&self, mut pointer: &'a Operand) -> &'a Operand {
         // Bounded, because a cast in an unreachable block may be its own operand.
         for _ in 0..8 {
-            match self.definition(pointer) {
+            match self.definitions.of(pointer) {
                 Some(Op::Cast { value, .. }) => pointer = value,
                 _ => break,
             }
@@ -201,17 +162,9 @@ impl<'a> Body<'a> {
     }
 
     fn is_known_not_null(&self, local: LocalId) -> bool {
-        let mut attributes = self
-            .function
-            .params
-            .iter()
-            .filter(|p| p.id == local)
-            .flat_map(|p| p.attrs.iter());
-        attributes.any(|attribute| {
-            matches!(
-                attribute,
-                Attribute::NonNull | Attribute::Dereferenceable(_)
-            )
-        })
+        let says_so =
+            |it: &Attribute| matches!(it, Attribute::NonNull | Attribute::Dereferenceable(_));
+        let mut params = self.function.params.iter();
+        params.any(|it| it.id == local && it.attrs.iter().any(says_so))
     }
 }
