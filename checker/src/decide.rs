@@ -1,8 +1,8 @@
 //! The order of attempts: cheap ones first, and proofs and searches in turn.
 
 use relive_ir::Name;
-use relive_spec::machine::Fidelity;
-use relive_term::{Op, Term};
+use relive_spec::machine::Concrete;
+use relive_term::{Op, Term, Unknown};
 use rustc_hash::FxHashSet;
 
 use crate::Warning;
@@ -11,6 +11,7 @@ use crate::kernel::{Bound, Cause, Finding, Gap, Goal, Kernel, Question, Refusal,
 use crate::lockstep::{Failure, Fault, Lockstep, Mismatch};
 use crate::prove::{Effort, drive, unopened_callees};
 use crate::refute::{self, Manners, Reach, Searching};
+use crate::setting::Fidelity;
 
 /// One attempt at a verdict, and the steps that it may take.
 #[derive(Clone, Copy, Debug)]
@@ -74,8 +75,8 @@ fn doubt(mut mismatch: Mismatch<'_>) -> String {
     Term::walk(mismatch.formula.iter().copied(), |part| {
         needs_undef |= matches!(part.op(), Op::Use(_))
             && mismatch.values.of(part) != mismatch.values.of(part.arg(0));
-        needs_class |= part.symbol().is_some_and(|it| it.label == "is-of-class")
-            && mismatch.values.of(part).is_true();
+        needs_class |=
+            part.kind() == Some(Unknown::IsOfClass) && mismatch.values.of(part).is_true();
         true
     });
     match mismatch.fault {
@@ -288,16 +289,18 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         if is_pointless || self.futile.contains(&Futile::Searches) {
             return Ok(None);
         }
-        let mut stage =
-            kernel
-                .claim()
-                .stage(kernel.model(), Fidelity::Realistic, &FxHashSet::default());
+        let fidelity = Fidelity::Realistic(Concrete::WithoutUndef);
+        let mut stage = kernel
+            .claim()
+            .stage(kernel.model(), fidelity, &FxHashSet::default());
         let mut manners = Manners::writes_nothing();
         match environment {
             Environment::WritesNothing => {}
             Environment::Writes => manners = Manners::Overwrites,
             Environment::Elides => stage.elide(&self.elidable),
-            Environment::GivesUndef => stage.world.gives_undef = true,
+            Environment::GivesUndef => {
+                stage.setting.fidelity = Fidelity::Realistic(Concrete::WithUndef)
+            }
         }
         kernel.budget().grant(steps * self.scale);
         let mode = Searching(&manners);

@@ -28,6 +28,7 @@ mod lockstep;
 mod options;
 mod prove;
 mod refute;
+mod setting;
 pub mod slots;
 mod solver;
 mod verdict;

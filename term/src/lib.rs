@@ -11,7 +11,7 @@
 //! use relive_term::{Role, Sort, Symbol, scope};
 //!
 //! scope(|| {
-//!     let x = Symbol::fresh("x", Role::Any).of_width(8);
+//!     let x = Symbol::fresh(relive_term::Unknown::Variable, Role::Any).of_width(8);
 //!     assert_eq!(x + x, x.scale(2));
 //!     assert_eq!(x.is_zero().sort(), Sort::BOOLEAN);
 //! });
@@ -35,6 +35,7 @@ mod sort;
 mod symbol;
 #[cfg(test)]
 mod tests;
+mod unknown;
 mod uses;
 mod values;
 
@@ -51,10 +52,13 @@ pub use memory::{Lane, Scalar, origin};
 pub use rewrite::{Rewriter, Substitution, unknowns};
 pub use sort::Sort;
 pub use symbol::{Owner, Role, Symbol, Taint};
+pub use unknown::{Part, Unknown};
 pub use values::Values;
 
 /// The widest bit vector.
 pub const MAX_WIDTH: u32 = 128;
+/// The width of an address in a memory.
+pub const WORD_BITS: u32 = 64;
 
 /// A bit vector or a memory. Two terms are the same expression exactly if they are equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -256,7 +260,7 @@ impl Term {
 
     /// A constant of the width of an address.
     pub fn word(value: u64) -> Term {
-        Term::constant(64, value.into())
+        Term::constant(WORD_BITS, value.into())
     }
 
     /// A constant as wide as this term.
@@ -341,11 +345,17 @@ impl Term {
     }
 }
 
+impl From<bool> for Term {
+    fn from(value: bool) -> Term {
+        Term::boolean(value)
+    }
+}
+
 impl fmt::Debug for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.op() {
             Op::Const(value) => return write!(f, "{value:#x}"),
-            Op::Symbol(symbol) => write!(f, "{}.{}", symbol.label, symbol.index)?,
+            Op::Symbol(symbol) => write!(f, "{}.{}", symbol.kind, symbol.index)?,
             op => write!(f, "{op:?}")?,
         }
         match self.args() {

@@ -188,11 +188,10 @@ impl Encoder {
             .functions
             .entry((ops, widths.clone()))
             .or_insert_with(|| {
-                let label = symbol.label;
                 let sorts: Vec<_> = widths.iter().map(|&it| z3::Sort::bitvector(it)).collect();
                 let (range, domain) = sorts.split_last().expect("the result has a sort");
                 FuncDecl::new(
-                    format!("{label}.{number}"),
+                    format!("{}.{number}", symbol.kind),
                     &domain.iter().collect::<Vec<_>>(),
                     range,
                 )

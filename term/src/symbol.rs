@@ -1,11 +1,11 @@
 //! Unknowns, and who gets to choose them.
 
-use super::{Lane, Op, Sort, TABLE, Term, origin};
+use super::{Lane, Op, Sort, TABLE, Term, Unknown, origin};
 
 /// The name and the role of an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
-    pub label: &'static str,
+    pub kind: Unknown,
     pub index: u64,
     pub role: Role,
 }
@@ -109,17 +109,17 @@ impl Taint {
 }
 
 impl Symbol {
-    pub fn new(label: &'static str, index: u64, role: Role) -> Symbol {
-        Symbol { label, index, role }
+    pub fn new(kind: Unknown, index: u64, role: Role) -> Symbol {
+        Symbol { kind, index, role }
     }
 
     /// A symbol that differs from all others of this scope.
-    pub fn fresh(label: &'static str, role: Role) -> Symbol {
+    pub fn fresh(kind: Unknown, role: Role) -> Symbol {
         let index = TABLE.with_borrow_mut(|table| {
             table.fresh_symbols += 1;
             table.fresh_symbols
         });
-        Symbol { label, index, role }
+        Symbol { kind, index, role }
     }
 
     /// The unknown value of this name.
@@ -136,7 +136,7 @@ impl Symbol {
 impl Term {
     /// A new use of undef.
     pub fn undef(width: u32) -> Term {
-        Symbol::fresh("undef", Role::Undef).of_width(width)
+        Symbol::fresh(Unknown::Undef, Role::Undef).of_width(width)
     }
 
     /// The symbol at the root, if there is one.
@@ -145,6 +145,10 @@ impl Term {
             Op::Symbol(symbol) => Some(symbol),
             _ => None,
         }
+    }
+
+    pub fn kind(self) -> Option<Unknown> {
+        self.symbol().map(|symbol| symbol.kind)
     }
 
     pub fn role(self) -> Option<Role> {

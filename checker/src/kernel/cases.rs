@@ -4,13 +4,14 @@
 
 use itertools::Itertools;
 use relive_ir::{Attribute, Name};
-use relive_spec::machine::Fidelity;
+
 use relive_spec::model::{Address, DeadLoad, Model};
 use rustc_hash::FxHashSet;
 
 use super::{Kernel, Refusal, ensure};
 use crate::lockstep::bodies::{is_closed, is_inexact, named_globals, reachable, with_callees};
 use crate::lockstep::{Claim, Stage, loads_volatile};
+use crate::setting::{Fidelity, Objects, Side};
 
 /// Each set of the coroutines that ask `coro.alloc` is a case, for up to this many of them.
 const MAX_ELIDABLE: usize = 4;
@@ -102,25 +103,27 @@ impl Case {
     }
 
     pub(super) fn stage<'a>(&self, claim: Claim<'a>, model: &Model) -> Stage<'a> {
-        let mut stage = claim.stage(model, Fidelity::General, &self.shortcuts.unopened);
-        stage.world.delegates_objects = self.shortcuts.delegates_objects;
+        let objects = match self.shortcuts.delegates_objects {
+            true => Objects::Delegated,
+            false => Objects::Own,
+        };
+        let mut stage = claim.stage(model, Fidelity::General(objects), &self.shortcuts.unopened);
         stage.elide(&self.elided);
-        stage.target.opaque.extend(self.kept.iter().cloned());
-        stage.source.opaque_where_kept = self.kept.clone();
+        let setting = &mut stage.setting;
+        setting.unopened[Side::Target as usize].extend(self.kept.iter().cloned());
+        setting.unopened_where_kept = self.kept.clone();
         let mut params = claim.source.function.params.iter();
-        let needs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
+        setting.logs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
             || loads_volatile(&with_callees(claim.source.module, claim.source.function));
-        for program in [&mut stage.source, &mut stage.target] {
-            program.logs_touches = needs_touches;
-            let module = program.module;
+        setting.closed = [claim.source.module, claim.target.module].map(|module| {
             let is_closed = |name: &&Name| {
                 module
                     .function(name)
                     .is_some_and(|it| is_closed(module, it))
             };
             let not_run = self.shortcuts.unopened.iter().chain(&self.kept);
-            program.closed = not_run.filter(is_closed).cloned().collect();
-        }
+            not_run.filter(is_closed).cloned().collect()
+        });
         stage
     }
 

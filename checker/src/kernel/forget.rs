@@ -126,7 +126,7 @@ fn narrow_room(pair: &mut Pair<'_>, stays: ObjectId, gone: ObjectId, image: Imag
         target
             .objects
             .iter()
-            .filter(|(_, host)| host.address_taken)
+            .filter(|(_, host)| host.is_address_taken())
             .map(|(&host, _)| (host, 0..u64::MAX))
             .collect()
     };

@@ -4,7 +4,7 @@
 //! and their roles allow.
 
 use itertools::Itertools;
-use relive_term::{Op, Rewriter, Role, Substitution, Symbol, Taint, Term, origin};
+use relive_term::{Op, Rewriter, Role, Substitution, Symbol, Taint, Term, Unknown, origin};
 use rustc_hash::FxHashSet;
 
 use super::{Refusal, ensure};
@@ -36,11 +36,13 @@ impl Outline {
 
 /// A variable that the machine will never come to use for something else.
 pub(crate) fn merged_variable(role: Role, width: u32) -> Term {
-    Symbol::fresh("merged", role).of_width(width)
+    Symbol::fresh(Unknown::Merged, role).of_width(width)
 }
 
 pub(super) fn is_merged(variable: Term) -> bool {
-    variable.symbol().is_some_and(|it| it.label == "merged")
+    variable
+        .symbol()
+        .is_some_and(|it| it.kind == Unknown::Merged)
 }
 
 /// Whether a variable names a thing, such as an address, so that it can only be renamed.
@@ -85,7 +87,7 @@ impl<'s, 'a> Special<'s, 'a> {
         for (&id, object) in &pair.source.objects {
             match pair.source.window_on(id) {
                 Some(window) if !window.is_frame => public.push(object.base),
-                _ if object.exposed => private.extend(object.base.local_addresses()),
+                _ if object.is_exposed() => private.extend(object.base.local_addresses()),
                 _ => {}
             }
         }

@@ -194,7 +194,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             if !matches!(case.question, Question::Copy(_))
                 && let Some(reason) = review::doubt(&stage)
             {
-                let is_all = closure == Closure::Complete && !stage.world.doubts_a_marker();
+                let is_all = closure == Closure::Complete && !stage.setting.markers.are_raised();
                 return Err(gap(Cause::Doubted { reason, is_all }));
             }
             match closure {

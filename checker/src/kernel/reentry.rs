@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use relive_ir::Access;
-use relive_spec::machine::{ObjectId, Powers, State};
+use relive_spec::machine::{May, ObjectId, Powers, State};
 
 use super::forget::drop_source_objects;
 use crate::budget::Exhausted;
@@ -78,7 +78,7 @@ fn alone<'a>(run: &Lockstep<'_, 'a>, mut pair: Pair<'a>, index: usize) -> Pair<'
     pair.source.events += 1;
     pair.target.events += 1;
     let sights = pair.source.windows.iter().filter(|window| {
-        !pair.source.objects[&window.object].sealed
+        !pair.source.objects[&window.object].withheld
             && pair.source.objects[&window.object].is_alive()
     });
     let sights = sights.map(|window| Sight {
@@ -89,14 +89,6 @@ fn alone<'a>(run: &Lockstep<'_, 'a>, mut pair: Pair<'a>, index: usize) -> Pair<'
         access: Access::ReadWrite,
     });
     let sights: Vec<Sight> = sights.collect();
-    run.act(
-        &mut pair,
-        Powers {
-            has_body: true,
-            ..Powers::ALL
-        },
-        true,
-        &sights,
-    );
+    run.act(&mut pair, Powers::ALL.with(May::ACT_AS_BODY), true, &sights);
     pair
 }

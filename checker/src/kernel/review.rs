@@ -23,7 +23,7 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
             "the target may write what the source only reads with a volatile load",
         ),
         (
-            world.scopes_may_clash(),
+            world.scopes_may_clash([&stage.source, &stage.target]),
             "the target has alias scopes that may not hold",
         ),
         (
@@ -31,7 +31,7 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
             "the target has a !tbaa tag on a local that the source does not",
         ),
         (
-            world.doubts_a_marker(),
+            stage.setting.markers.are_raised(),
             "a lifetime marker's pointer may be poison or undef in the source alone",
         ),
     ];

@@ -4,8 +4,8 @@
 //! for a real path to each. The findings are complete once no suspect is left.
 
 use itertools::Itertools;
-use relive_ir::Name;
-use relive_spec::machine::{Coro, Fidelity, Intrinsic};
+use relive_ir::{Coro, Intrinsic, Name};
+use relive_spec::machine::Concrete;
 use relive_spec::model::{DeadLoad, DoubleStart, Model, SharedSave, UnmatchedEnd};
 use rustc_hash::FxHashSet;
 
@@ -16,6 +16,7 @@ use crate::kernel::{self, Closure, Proving, Refusal, Unchanged};
 use crate::lockstep::{Claim, Failure, Lockstep};
 use crate::prove::{Effort, drive, unopened_callees};
 use crate::refute::{Manners, Reach, Searching, search};
+use crate::setting::{Fidelity, Objects};
 use crate::solver::Solver;
 use crate::{Options, Subject};
 
@@ -57,11 +58,11 @@ pub(super) fn lint(subject: Subject<'_>, checks: &[Check], options: &Options) ->
     let mut intrinsics = subject
         .function
         .instructions()
-        .filter_map(Intrinsic::called_by);
+        .filter_map(|it| it.op.intrinsic());
     if !intrinsics.any(|it| {
         matches!(
             it,
-            Intrinsic::Start | Intrinsic::End | Intrinsic::Coro(Coro::Save)
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Coro(Coro::Save)
         )
     }) {
         return Report::empty(Coverage::Complete);
@@ -139,15 +140,18 @@ impl Linter<'_, '_> {
 
     fn attempt(&mut self, attempt: Attempt) -> Result<(), Exhausted> {
         let (fidelity, opaque) = match attempt {
-            Attempt::Prove(_) => (Fidelity::General, &self.unopened),
-            _ => (Fidelity::Realistic, &FxHashSet::default()),
+            Attempt::Prove(_) => (Fidelity::General(Objects::Own), &self.unopened),
+            _ => (
+                Fidelity::Realistic(Concrete::WithoutUndef),
+                &FxHashSet::default(),
+            ),
         };
         let manners = &match attempt {
             Attempt::Glance(_) => Manners::writes_nothing(),
             _ => Manners::Overwrites,
         };
         let mut stage = self.claim.stage(&self.model, fidelity, opaque);
-        stage.world.tolerated = self.watch.tolerated();
+        stage.setting.tolerated = self.watch.tolerated();
         let watching = Watching {
             watch: &self.watch,
             manners,

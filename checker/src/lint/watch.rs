@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use relive_spec::Rule;
-use relive_spec::machine::{Guard, Side, Value};
+use relive_spec::machine::{Guard, Value};
 use relive_term::{Substitution, Term};
 
 use super::{Check, Finding};
 use crate::budget::Exhausted;
 use crate::lockstep::{Arrival, Lockstep, Pair, Watcher};
 use crate::refute::{Manners, Narrator, Script, is_allowed};
+use crate::setting::Side;
 
 /// A check that fails on a line.
 type Site = (u32, Check);
@@ -91,7 +92,7 @@ impl Watcher for Watching<'_> {
     ) -> Result<(), Exhausted> {
         let watch = self.watch;
         for guard in guards
-            .extract_if(.., |guard| run.world.tolerated.contains(&guard.rule))
+            .extract_if(.., |guard| run.setting.tolerated.contains(&guard.rule))
             .collect::<Vec<_>>()
         {
             let check = watch.checks.iter().find(|it| it.rule() == guard.rule);
@@ -104,7 +105,7 @@ impl Watcher for Watching<'_> {
                     let is_new = !watch.met.borrow().contains(&site) && run.is_reachable(pair)?;
                     watch.met.borrow_mut().extend(is_new.then_some(site));
                 }
-                Side::Source if !run.world.is_replaying() && watch.sought.get().is_none() => {
+                Side::Source if !run.is_replaying() && watch.sought.get().is_none() => {
                     watch.sought.set(Some(site));
                     let replayed = replay_path(run, self.manners, pair);
                     watch.sought.take();

@@ -7,13 +7,14 @@
 use itertools::Itertools;
 use relive_ir::{Attribute, Metadata, Op};
 use relive_spec::Rule;
-use relive_spec::machine::{self, Guard, Side, State, Stop};
+use relive_spec::machine::{Guard, State, Stop};
 use relive_term::{Taint, Term};
 
 use super::Lockstep;
 use super::fault::Failure;
 use super::pair::Pair;
 use crate::budget::Exhausted;
+use crate::setting::Side;
 
 /// How often the two sides pause between events.
 #[derive(Clone, Copy)]
@@ -212,7 +213,9 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
-        let mut stepped = machine::step(self.world, program, state, &pair.facts);
+        let mut stepped = self
+            .setting
+            .step(side, self.world, program, state, &pair.facts);
         if let Err(Stop::Fork(condition)) = stepped.result {
             if !self.mode.choose(self, pair, condition).is_empty() {
                 return Ok(Progress::Stepped);
@@ -238,7 +241,7 @@ impl<'a> Lockstep<'_, 'a> {
         if !defined {
             return Ok(Progress::Halted(Halt::Undefined));
         }
-        if let (Err(Stop::Sealed), Side::Target) = (&stepped.result, side) {
+        if let (Err(Stop::Withheld), Side::Target) = (&stepped.result, side) {
             // That does no harm on a path that the source rules out.
             let guard = Guard {
                 condition: Term::boolean(false),

@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 
-use relive_ir::{Call, CastOp, Function, HeapOperation, Linkage, Module, Name, Op, Operand};
-use relive_spec::machine::{Coro, Intrinsic, heap_operation, is_replaceable, shows_own_addresses};
+use relive_ir::{
+    Call, CastOp, Coro, Function, HeapOperation, Intrinsic, Linkage, Module, Name, Op, Operand,
+};
+use relive_spec::machine::{heap_operation, is_replaceable, shows_own_addresses};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) fn named_globals(function: &Function) -> Vec<&Name> {
@@ -58,8 +60,8 @@ pub(crate) fn is_closed(module: &Module, function: &Function) -> bool {
         };
         match Intrinsic::named(name) {
             Some(Intrinsic::Coro(coro)) => matches!(coro, Coro::Promise | Coro::Done),
-            Some(_) => true,
-            None => module.function(name).is_some_and(has_final_body),
+            _ if Intrinsic::is_reserved(name) => true,
+            _ => module.function(name).is_some_and(has_final_body),
         }
     };
     has_final_body(function)
@@ -125,8 +127,8 @@ fn may_be_foreign<'f>(
 pub(crate) fn marks_foreign_objects(function: &Function) -> bool {
     let markers = function.instructions().filter(|call| {
         matches!(
-            Intrinsic::called_by(call),
-            Some(Intrinsic::Start | Intrinsic::End)
+            call.op.intrinsic(),
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
         )
     });
     let pointers = markers.filter_map(|marker| Some(&marker.op.as_call()?.args.last()?.operand));
@@ -140,8 +142,8 @@ fn writes_foreign_objects(function: &Function) -> bool {
         .filter_map(|instruction| match &instruction.op {
             Op::Store { ptr, .. } | Op::AtomicRmw { ptr, .. } => Some(ptr),
             Op::CmpXchg(exchange) => Some(&exchange.ptr),
-            op => match Intrinsic::called_by(instruction)? {
-                Intrinsic::Copy { .. } | Intrinsic::Set => {
+            op => match instruction.op.intrinsic()? {
+                Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet => {
                     Some(&op.as_call()?.args.first()?.operand)
                 }
                 _ => None,

@@ -1,6 +1,6 @@
 //! What a body that is not run may do beyond what the environment may.
 
-use relive_spec::machine::{Event, ObjectId};
+use relive_spec::machine::{Event, May, ObjectId};
 use relive_spec::model::DeadLoad;
 use relive_spec::trace::Life;
 
@@ -10,7 +10,7 @@ use super::observe::Observer;
 impl Observer<'_, '_, '_> {
     fn abilities(&self, event: &Event) -> Option<Abilities> {
         let module = self.run.source.module;
-        let has_body = event.powers.has_body && self.run.is_general();
+        let has_body = event.powers.may(May::ACT_AS_BODY) && self.run.is_general();
         let callee = module.function(event.callee.as_ref().filter(|_| has_body)?)?;
         Some(self.run.notes.abilities.of(module, callee))
     }
@@ -41,7 +41,7 @@ impl Observer<'_, '_, '_> {
         let hosts: std::collections::BTreeSet<ObjectId> = hosts.map(|(&id, _)| id).collect();
         let mut clashing = None;
         for (&id, object) in &source.objects {
-            if !(object.is_alive() && object.is_stack() && object.address_taken) {
+            if !(object.is_alive() && object.is_stack() && object.is_address_taken()) {
                 continue;
             }
             match self
@@ -68,7 +68,9 @@ impl Observer<'_, '_, '_> {
 
     /// Unlike the environment, a body may load from a dead object, and `host` has to allow that.
     pub(crate) fn mind_dead_load(&mut self, id: ObjectId, host: Option<ObjectId>, event: &Event) {
-        if !event.powers.has_body || self.pair.source.objects[&id].lifetime.life != Life::Dead {
+        if !event.powers.may(May::ACT_AS_BODY)
+            || self.pair.source.objects[&id].lifetime.life != Life::Dead
+        {
             return;
         }
         let host = host.map(|id| self.pair.target.objects[&id].lifetime.life);

@@ -158,7 +158,7 @@ impl<'c, 'a> Choosing<'c, 'a> {
     /// Pairs the frames of fragments, which no value ever points to, and gives the source's.
     pub(super) fn pair_fragments(&mut self) -> Vec<ObjectId> {
         let frames = |state: &State<'a>| {
-            let frames = state.objects.iter().filter(|(_, it)| it.is_fragment);
+            let frames = state.objects.iter().filter(|(_, it)| it.is_fragment());
             frames.map(|(&id, _)| id).collect::<Vec<_>>()
         };
         let (own, others) = (frames(&self.pair.source), frames(&self.pair.target));

@@ -1,7 +1,7 @@
 //! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
 
 use relive_spec::machine::{Cell, Mentions, ObjectId, World};
-use relive_term::{Op, Scalar, Taint, Term};
+use relive_term::{Op, Scalar, Taint, Term, Unknown};
 
 use super::choices::Equation;
 use super::environment::memory_name;
@@ -54,7 +54,7 @@ pub(crate) fn plain_refinement(source: Scalar, target: Scalar) -> Term {
 impl Observer<'_, '_, '_> {
     /// When `target` is a value that `source` may be.
     pub(crate) fn refines(&mut self, source: Scalar, target: Scalar) -> Result<Term, Exhausted> {
-        self.run.world.note_refinement(source, target);
+        self.run.setting.markers.note_refinement(source, target);
         self.run.mode.refines(self.run, self.pair, source, target)
     }
 
@@ -79,7 +79,7 @@ impl Observer<'_, '_, '_> {
         visible: Term,
     ) -> Result<(), Exhausted> {
         if source.poison.is_true() {
-            self.run.world.note_refinement(source, target);
+            self.run.setting.markers.note_refinement(source, target);
             return Ok(());
         }
         let fix = |scalar: Scalar| scalar.map(|term| self.run.world.fix(term));
@@ -114,8 +114,8 @@ impl Observer<'_, '_, '_> {
             .source
             .window_on(object)
             .map_or(0, |window| window.offset);
-        let is_another =
-            base.label == "memory" && base.index as u32 != memory_name(0, Some(object)) as u32;
+        let is_another = base.kind == Unknown::Memory
+            && base.index as u32 != memory_name(0, Some(object)) as u32;
         self.shared.contains(&object)
             && !is_another
             && (from == offset || from.offset(start) == offset)
@@ -332,7 +332,10 @@ impl Observer<'_, '_, '_> {
             {
                 return false;
             }
-            self.run.world.note_refinement(stored(own), stored(other));
+            self.run
+                .setting
+                .markers
+                .note_refinement(stored(own), stored(other));
             self.keep_provenance(stored(own), stored(other), Term::boolean(true));
             (own, other) = (own.arg(0), other.arg(0));
         }
@@ -345,7 +348,7 @@ impl Observer<'_, '_, '_> {
         stretch: Stretch,
         ranges: impl Iterator<Item = (Term, Option<Term>)>,
     ) -> Result<(), Exhausted> {
-        let replaying = self.run.world.is_replaying();
+        let replaying = self.run.is_replaying();
         let bytewise = if replaying {
             REPLAYED_BYTES
         } else {
@@ -383,10 +386,11 @@ impl Observer<'_, '_, '_> {
     }
 
     fn probe(&mut self, stretch: Stretch, start: Term, len: Option<Term>) -> Result<(), Exhausted> {
-        let offset = self
-            .run
-            .world
-            .unknown("probe", u64::from(self.pair.source.events), 64);
+        let offset = self.run.world.unknown(
+            Unknown::Probe,
+            u64::from(self.pair.source.events),
+            self.run.world.layout.index_bits,
+        );
         let replayable =
             Term::boolean(self.run.is_general()) | offset.ult(Term::word(REPLAYED_BYTES));
         self.compare_byte(

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use relive_ir::Access;
-use relive_spec::Rule;
 use relive_spec::machine::{
-    Contents, Entrance, Event, EventKind, ObjectId, Powers, Reply, State, Storage, Suspension,
+    Contents, Event, EventKind, Known, May, ObjectId, Powers, Reply, State, Storage,
 };
-use relive_term::{Symbol, Term};
+use relive_term::{Symbol, Term, Unknown};
 
 use super::Lockstep;
 use super::observe::Sight;
@@ -36,55 +35,11 @@ impl<'a> Lockstep<'_, 'a> {
             && target.callee.as_ref() == Some(&self.target.subject.name)
     }
 
-    /// **[coro.reentry]** Whether the environment may resume or destroy the coroutine in this frame.
-    pub(crate) fn is_resumable(&self, pair: &Pair<'a>, frame: ObjectId) -> bool {
-        match pair.source.suspension(frame) {
-            Some(Suspension::Reached) => true,
-            Some(Suspension::Saved(_)) => {
-                self.world.model.coroutine.reentry && self.world.applies(Rule::Reentry)
-            }
-            None => false,
-        }
-    }
-
     pub(crate) fn has_resumable(&self, pair: &Pair<'a>) -> bool {
         pair.source
             .objects
             .iter()
-            .any(|(&id, object)| object.frame.is_some() && self.is_resumable(pair, id))
-    }
-
-    /// The ways in which the environment may hand control back to the source.
-    pub(crate) fn replies(&self, pair: &Pair<'a>) -> Vec<Reply> {
-        let wait = pair.source.strands.last().and_then(|strand| strand.waiting);
-        let mut replies = Vec::new();
-        replies.extend(wait.filter(|wait| wait.returns).map(|_| Reply::Return));
-        for window in pair
-            .source
-            .windows
-            .iter()
-            .filter(|window| window.is_frame && wait.is_none_or(|wait| wait.resumes))
-        {
-            let frame = window.object;
-            if self.is_resumable(pair, frame) {
-                let done = pair.source.objects[&frame]
-                    .contents
-                    .read(Term::word(0), 8)
-                    .bits
-                    .is_zero()
-                    .is_true();
-                replies.extend((!done).then_some(Reply::Enter {
-                    frame,
-                    entry: Entrance::Resume,
-                }));
-                replies.push(Reply::Enter {
-                    frame,
-                    entry: Entrance::Destroy,
-                });
-            }
-        }
-        replies.extend(wait.filter(|wait| wait.unwinds).map(|_| Reply::Unwind));
-        replies
+            .any(|(&id, object)| object.frame.is_some() && pair.source.is_resumable(self.world, id))
     }
 
     /// The pair, about to take `reply`.
@@ -106,7 +61,7 @@ impl<'a> Lockstep<'_, 'a> {
         if !pair.awaits_reply() {
             return vec![pair];
         }
-        let replies = self.replies(&pair);
+        let replies = pair.source.replies(self.world);
         std::iter::repeat_n(pair, replies.len())
             .zip(replies)
             .map(|(pair, reply)| self.replied(pair, reply))
@@ -150,7 +105,8 @@ impl<'a> Lockstep<'_, 'a> {
                 &synchronised.map(|sight| sight.object).collect::<Vec<_>>(),
             );
         }
-        let may_free_frames = event.powers.frees && matches!(event.kind, EventKind::Call { .. });
+        let may_free_frames =
+            event.powers.may(May::FREE) && matches!(event.kind, EventKind::Call { .. });
         let frames = pair
             .source
             .windows
@@ -210,12 +166,12 @@ impl<'a> Lockstep<'_, 'a> {
         overwrites_outside: bool,
         sights: &[Sight],
     ) {
-        let (events, knows_windows) = (pair.source.events, !pair.source.windows.is_empty());
+        let (events, known) = (pair.source.events, pair.source.known_outside());
         let memory = |object| {
-            let role = self.world.memory_role(knows_windows);
+            let role = self.world.memory_role(known);
             Some(memory_name(events, object))
                 .filter(|&name| self.mode.overwrites(name))
-                .map(|name| Term::unknown_memory(Symbol::new("memory", name, role)))
+                .map(|name| Term::unknown_memory(Symbol::new(Unknown::Memory, name, role)))
         };
         for sight in sights.iter().filter(|sight| sight.access.writes()) {
             let Some(memory) = memory(Some(sight.object)) else {
@@ -224,13 +180,16 @@ impl<'a> Lockstep<'_, 'a> {
             // Only CoroElide's source says that an object is a split frame, so only there is its
             // header known to be out of reach, but for the done flag. An unopened body may write it.
             let object = &pair.source.objects[&sight.object];
-            let keeps_header = object.unallocated && object.frame.is_none() && !powers.has_body;
+            let keeps_header =
+                object.is_unallocated() && object.frame.is_none() && !powers.may(May::ACT_AS_BODY);
             let finishes = keeps_header.then(|| {
                 let may_finish = Term::boolean(self.is_general());
                 may_finish
-                    & self
-                        .world
-                        .unknown("finishes", memory_name(events, Some(sight.object)), 1)
+                    & self.world.unknown(
+                        Unknown::Finishes,
+                        memory_name(events, Some(sight.object)),
+                        1,
+                    )
             });
             for (state, id, start) in [
                 (&mut pair.source, sight.object, 0),
@@ -243,29 +202,29 @@ impl<'a> Lockstep<'_, 'a> {
                 }
             }
             let object = &pair.source.objects[&sight.object];
-            if powers.frees
+            if powers.may(May::FREE)
                 && matches!(
                     object.storage,
                     Storage::Heap
-                        | Storage::Lent {
+                        | Storage::NoAlias {
                             by_caller: true,
                             ..
                         }
                 )
                 && object.frame.is_none()
-                && !object.unallocated
+                && !object.is_unallocated()
                 && (self.is_general()
                     || object.storage == Storage::Heap
                     || !self.has_dereferenceable())
             {
-                let freed = self
-                    .world
-                    .unknown("frees", memory_name(events, Some(sight.object)), 1);
+                let freed =
+                    self.world
+                        .unknown(Unknown::Frees, memory_name(events, Some(sight.object)), 1);
                 for (state, id) in [
                     (&mut pair.source, sight.object),
                     (&mut pair.target, sight.image.object),
                 ] {
-                    state.object_mut(id).freed = state.objects[&id].freed | freed;
+                    state.free_if(id, freed);
                 }
             }
         }
@@ -288,13 +247,10 @@ impl<'a> Lockstep<'_, 'a> {
     }
 
     fn pass_time(&self, state: &mut State<'a>, powers: Powers) {
-        if powers.frees {
-            state.time = self.world.moment(state.events);
-            // A proof does not remember which blocks have gone: any may have.
-            state.freed.retain(|_| !self.is_general());
-        }
-        if powers.memory.inaccessiblemem.writes() {
-            state.secrets = self.world.moment(state.events);
+        state.pass_time(self.world, powers);
+        // A proof does not remember which blocks have gone: any may have.
+        if powers.may(May::FREE) && self.is_general() {
+            state.freed.clear();
         }
     }
 
@@ -308,8 +264,12 @@ impl<'a> Lockstep<'_, 'a> {
         if !self.is_general() {
             return;
         }
-        let unknown =
-            || Term::unknown_memory(Symbol::fresh("unseen", self.world.memory_role(true)));
+        let unknown = || {
+            Term::unknown_memory(Symbol::fresh(
+                Unknown::Unseen,
+                self.world.memory_role(Known::BlocksAndEscapedObjects),
+            ))
+        };
         let writes = event
             .powers
             .memory
@@ -323,7 +283,7 @@ impl<'a> Lockstep<'_, 'a> {
             .source
             .objects
             .values_mut()
-            .filter(|object| writes && object.address_taken)
+            .filter(|object| writes && object.is_address_taken())
         {
             match object.frame {
                 Some(frame) => object.contents.splice(
@@ -343,24 +303,24 @@ impl<'a> Lockstep<'_, 'a> {
             return vec![pair];
         };
         if !object.is_alive()
-            || object.sealed
-            || object.unallocated
+            || object.withheld
+            || object.is_unallocated()
             || object.frame.is_none_or(|layout| !layout.released)
         {
             return vec![pair];
         }
-        let frees = self
-            .world
-            .unknown("frees", memory_name(pair.source.events, Some(frame)), 1);
+        let frees = self.world.unknown(
+            Unknown::Frees,
+            memory_name(pair.source.events, Some(frame)),
+            1,
+        );
         let (mut freed, mut kept) = (pair.clone(), pair);
         freed.facts.assume(frees);
         kept.facts.assume(!frees);
-        freed
-            .source
-            .end_for_good(frame, 0, false, &self.world.model);
+        freed.source.end_for_good(frame, 0, &self.world.model);
         freed
             .target
-            .end_for_good(freed.images[&frame].object, 0, false, &self.world.model);
+            .end_for_good(freed.images[&frame].object, 0, &self.world.model);
         [freed, kept]
             .into_iter()
             .filter(|pair| !pair.facts.is_contradictory())

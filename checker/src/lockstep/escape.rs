@@ -8,7 +8,7 @@ use crate::budget::Exhausted;
 use relive_ir::Access;
 use relive_spec::machine::{Event, Mentions, ObjectId, Shown, Storage, Window};
 use relive_spec::trace::Life;
-use relive_term::{Role, Scalar, Symbol, Term, origin};
+use relive_term::{Role, Scalar, Symbol, Term, Unknown, origin};
 
 impl Observer<'_, '_, '_> {
     /// A pointer that is not captured shows its object's bytes, but not its address.
@@ -40,7 +40,7 @@ impl Observer<'_, '_, '_> {
             let is_freed_alike = !may_free
                 || object.is_stack()
                 || (!host_object.is_stack()
-                    && host_object.family == object.family
+                    && host_object.family() == object.family()
                     && offset == 0
                     && host_object.size == object.size);
             (fits
@@ -52,7 +52,7 @@ impl Observer<'_, '_, '_> {
                     offset,
                 })
         });
-        let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::Lent { .. }));
+        let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::NoAlias { .. }));
         match image {
             Some(image) => self.add_sight(Sight {
                 object: id,
@@ -130,7 +130,7 @@ impl Observer<'_, '_, '_> {
                 .source
                 .objects
                 .get(id)
-                .is_some_and(|it| it.exposed && it.is_alive())
+                .is_some_and(|it| it.is_exposed() && it.is_alive())
         });
         for id in exposed.collect::<Vec<_>>() {
             self.open_window(id, false);
@@ -143,10 +143,10 @@ impl Observer<'_, '_, '_> {
             return;
         }
         // An address alone, as `ptrtoaddr` gives it, leads nowhere. A proof may take it that it does.
-        if !by_pointer && !object.exposed && !self.run.is_general() {
+        if !by_pointer && !object.is_exposed() && !self.run.is_general() {
             return;
         }
-        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.sealed) else {
+        let Some(&image) = self.pair.images.get(&id).filter(|_| !object.withheld) else {
             if by_pointer || self.run.is_general() {
                 self.cannot_tell(format!(
                     "{} escapes, and no object of the target stands for it",
@@ -155,19 +155,11 @@ impl Observer<'_, '_, '_> {
             }
             return;
         };
-        let (offset, len) = object.frame.map_or((0, object.size), |frame| {
-            (frame.promise_offset, Term::word(frame.promise_size))
-        });
+        let (offset, len) = object.visible_part();
         let name = u64::from(self.pair.source.events) << 32 | u64::from(id.number());
-        let window = Window {
-            id: Symbol::new("window", name, Role::Window).of_width(origin::WIDTH),
-            object: id,
-            offset,
-            len,
-            is_frame: object.frame.is_some(),
-        };
+        let name = Symbol::new(Unknown::Window, name, Role::Window).of_width(origin::WIDTH);
         let host = &self.pair.target.objects[&image.object];
-        if self.run.is_general() && !by_pointer && object.exposed && !host.exposed {
+        if self.run.is_general() && !by_pointer && object.is_exposed() && !host.is_exposed() {
             let name = self.run.source.object_name(id);
             self.cannot_tell(format!(
                 "the source exposes {name} as an integer, and the target does not"
@@ -178,7 +170,7 @@ impl Observer<'_, '_, '_> {
             bytes: len.as_word().map(|len| (image.offset + offset, len)),
             user: User::Environment,
         });
-        self.pair.source.windows.push(window);
+        let window = *self.pair.source.escape(id, name);
         self.pair.target.windows.push(Window {
             object: image.object,
             offset: image.offset + offset,
@@ -197,18 +189,21 @@ impl Observer<'_, '_, '_> {
             .pair
             .images
             .get(&id)
-            .filter(|_| !object.sealed && object.is_alive())
+            .filter(|_| !object.withheld && object.is_alive())
         else {
             return;
         };
-        let (is_lent, base) = (matches!(object.storage, Storage::Lent { .. }), object.base);
+        let (is_noalias, base) = (
+            matches!(object.storage, Storage::NoAlias { .. }),
+            object.base,
+        );
         let by_argument = self
             .through_arguments
             .iter()
             .filter(|(other, _)| *other == id)
             .map(|(_, access)| *access);
         // What escapes only as an argument of this call is reached through that argument alone.
-        let is_only_passed = !self.run.world.is_general()
+        let is_only_passed = !self.run.is_general()
             && by_argument.clone().next().is_some()
             && !self
                 .pair
@@ -239,7 +234,7 @@ impl Observer<'_, '_, '_> {
             object: id,
             image,
             offset: window.offset,
-            len: Some(window.len).filter(|_| !is_lent),
+            len: Some(window.len).filter(|_| !is_noalias),
             access,
         });
     }
@@ -255,11 +250,12 @@ impl Observer<'_, '_, '_> {
             &self.pair.source.objects[&sight.object],
             &self.pair.target.objects[&sight.image.object],
         );
-        if object.sealed || host.sealed {
+        if object.withheld || host.withheld {
             self.cannot_tell("an overtaken activation passes on an object that it shares".into());
             return Ok(false);
         }
-        let suspended = object.frame.is_some() && self.run.is_resumable(self.pair, sight.object);
+        let suspended =
+            object.frame.is_some() && self.pair.source.is_resumable(self.run.world, sight.object);
         let has_bytes = object
             .frame
             .is_none_or(|frame| frame.promise_size > 0 && frame.promise.life == Life::Alive);
@@ -280,7 +276,7 @@ impl Observer<'_, '_, '_> {
         let done = |frame: &relive_spec::machine::Object| {
             frame
                 .contents
-                .read(Term::word(0), 8)
+                .read(Term::word(0), self.run.world.layout.pointer_size())
                 .map(|term| self.run.world.fix(term))
         };
         let (freed, entries) = (object.freed, suspended.then(|| (done(object), done(host))));

@@ -134,14 +134,14 @@ pub(crate) enum Failure<'a> {
     Unsupported(String),
     /// In a replay: the source may have undefined behaviour, which excuses anything.
     Excused,
-    /// It uses a sealed object.
-    Sealed,
+    /// It uses an object that has been withheld.
+    Withheld,
 }
 
 impl From<Stop> for Failure<'_> {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Sealed => Failure::Sealed,
+            Stop::Withheld => Failure::Withheld,
             Stop::Unsupported(what) => Failure::Unsupported(what),
             _ => Failure::Excused,
         }
@@ -154,7 +154,7 @@ impl fmt::Debug for Failure<'_> {
             Failure::Mismatch(mismatch) => mismatch,
             Failure::Unsupported(what) => return f.write_str(what),
             Failure::Excused => return f.write_str("the source may be undefined"),
-            Failure::Sealed => return f.write_str("a sealed object is used"),
+            Failure::Withheld => return f.write_str("a withheld object is used"),
         };
         let Mismatch {
             pair,

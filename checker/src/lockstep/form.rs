@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use relive_spec::machine::{ObjectId, Visitor};
-use relive_term::{Role, Symbol, Term};
+use relive_term::{Role, Symbol, Term, Unknown};
 use rustc_hash::FxHashSet;
 
 use super::pair::Pair;
@@ -64,7 +64,7 @@ impl Visitor for Form {
         // Uses of undef are numbered by their place, so that equal shapes have equal terms.
         let renamed = term.undefs().into_iter().enumerate().map(|(index, undef)| {
             let place = (self.terms.len() << 16 | index) as u64;
-            let symbol = Symbol::new("kept-undef", place, Role::Undef);
+            let symbol = Symbol::new(Unknown::KeptUndef, place, Role::Undef);
             (undef, symbol.of_width(undef.width()))
         });
         self.terms.push(term.substitute(&renamed.collect()));

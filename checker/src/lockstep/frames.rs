@@ -1,7 +1,7 @@
 //! What the source takes from the target about coroutine frames.
 
-use relive_ir::{Attribute, Call, Function, Instruction, Module, Name, Op, Value};
-use relive_spec::machine::{Coro, Intrinsic, Program};
+use relive_ir::{Attribute, Call, Coro, Function, Instruction, Intrinsic, Module, Name, Op, Value};
+use relive_spec::machine::Program;
 use rustc_hash::FxHashSet;
 
 use super::bodies::{named_globals, reachable, with_callees};
@@ -11,9 +11,9 @@ pub(crate) fn calls_of(
     function: &Function,
     intrinsic: Coro,
 ) -> impl Iterator<Item = (&Instruction, &Call)> {
-    let calls = function.instructions().filter(move |instruction| {
-        Intrinsic::called_by(instruction) == Some(Intrinsic::Coro(intrinsic))
-    });
+    let calls = function
+        .instructions()
+        .filter(move |instruction| instruction.op.intrinsic() == Some(Intrinsic::Coro(intrinsic)));
     calls.filter_map(|instruction| Some((instruction, instruction.op.as_call()?)))
 }
 

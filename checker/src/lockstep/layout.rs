@@ -1,8 +1,8 @@
 //! Addresses: what the target's layout guarantees, and what the source's choices must respect.
 
 use relive_spec::Rule;
-use relive_spec::machine::{Carving, LOCAL_ADDRESSES, Object, ObjectId, State, Storage};
-use relive_term::{Owner, Term, origin};
+use relive_spec::machine::{FramePlace, LOCAL_ADDRESSES, Object, ObjectId, State, Storage};
+use relive_term::{Owner, Term, Unknown, origin};
 
 use super::Lockstep;
 use super::fault::{Demand, Fault};
@@ -34,7 +34,7 @@ impl<'a> Lockstep<'_, 'a> {
             .iter()
             .filter_map(|&unknown| self.world.extent_of_global(unknown))
             .collect();
-        let own = if self.world.is_replaying() {
+        let own = if self.is_replaying() {
             Owner::Source
         } else {
             Owner::Placed
@@ -60,7 +60,7 @@ impl<'a> Lockstep<'_, 'a> {
                     for start in unknowns.iter().filter(|unknown| {
                         unknown
                             .symbol()
-                            .is_some_and(|symbol| symbol.label == "block-start")
+                            .is_some_and(|symbol| symbol.kind == Unknown::BlockStart)
                     }) {
                         let (block, last) = (start.arg(0), origin::constant(origin::LAST_BLOCK));
                         facts.push(
@@ -73,7 +73,7 @@ impl<'a> Lockstep<'_, 'a> {
                         );
                     }
                 }
-                if owner == Owner::Target && !self.world.is_general() {
+                if owner == Owner::Target && !self.is_general() {
                     let (start, end) = (
                         Term::word(LOCAL_ADDRESSES.start),
                         Term::word(LOCAL_ADDRESSES.end),
@@ -93,7 +93,7 @@ impl<'a> Lockstep<'_, 'a> {
                     .filter(|(other, _)| are_separate(state, id, **other))
                 {
                     let whole = object.base.apart_from(object.size, rival.base, rival.size);
-                    let still = self.world.is_general() && state.were_together(id, other);
+                    let still = self.is_general() && state.were_together(id, other);
                     facts.push(if still {
                         object.freed | rival.freed | whole
                     } else {
@@ -177,7 +177,7 @@ impl<'a> Lockstep<'_, 'a> {
         let name = self.source.object_name(id);
         let holds_frame = pair.images.iter().any(|(other, place)| {
             let other = &pair.source.objects[other];
-            place.object == image.object && (other.frame.is_some() || other.unallocated)
+            place.object == image.object && (other.frame.is_some() || other.is_unallocated())
         });
         let alike = match (object.storage, host.storage) {
             (Storage::Stack { .. }, Storage::Stack { .. }) => true,
@@ -203,8 +203,10 @@ impl<'a> Lockstep<'_, 'a> {
                 .hosts
                 .get(&id)
                 .is_none_or(|it| it.contains(&image.object));
-        let same_family =
-            object.family.is_none() || host.family.is_none() || object.family == host.family;
+        let same_family = object
+            .family()
+            .zip(host.family())
+            .is_none_or(|(own, other)| own == other);
         vec![
             Demand {
                 condition: Term::boolean(same_family),
@@ -266,16 +268,20 @@ impl<'a> Lockstep<'_, 'a> {
                     .rfind(|(_, other)| is_same(other) && other.is_alive())
                     .map(|(&id, _)| id)
             });
-            let is_carved =
-                |id: &ObjectId| matches!(pair.target.objects[id].storage, Storage::Carved { .. });
+            let is_in_block = |id: &ObjectId| {
+                matches!(
+                    pair.target.objects[id].storage,
+                    Storage::FrameInBlock { .. }
+                )
+            };
             let object = match (storage, found) {
-                (Storage::Carved { .. }, Some(found)) if is_carved(&found) => found,
-                (Storage::Carved { block }, _) if pair.source.objects[&id].is_alive() => {
-                    pair.target.carve(
+                (Storage::FrameInBlock { .. }, Some(found)) if is_in_block(&found) => found,
+                (Storage::FrameInBlock { block }, _) if pair.source.objects[&id].is_alive() => {
+                    pair.target.frame_in_block(
                         self.world,
                         self.target,
                         0,
-                        Carving {
+                        FramePlace {
                             block,
                             base,
                             size,
@@ -301,10 +307,7 @@ impl<'a> Lockstep<'_, 'a> {
     /// A store into an array on a split frame seems able to hit any field. Now that the source has
     /// kept it within the array, the header and the other fields can be known again.
     pub(crate) fn recover_frame_fields(&self, pair: &mut Pair<'a>) -> Result<(), Exhausted> {
-        if !pair.source.has_coroutines()
-            || pair.target.has_coroutines()
-            || self.world.is_replaying()
-        {
+        if !pair.source.has_coroutines() || pair.target.has_coroutines() || self.is_replaying() {
             return Ok(());
         }
         let frames: Vec<ObjectId> = pair

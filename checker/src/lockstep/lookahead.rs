@@ -1,12 +1,13 @@
 //! Running the source on alone, past the event at which it waits.
 
-use relive_spec::machine::Side;
+use relive_spec::machine::May;
 use relive_term::Term;
 
 use super::Lockstep;
 use super::advance::{Halt, Pace};
 use super::pair::Pair;
 use crate::budget::Exhausted;
+use crate::setting::Side;
 
 /// How many events the source is run past.
 pub(crate) const HORIZON: u32 = 6;
@@ -25,16 +26,16 @@ impl<'a> Lockstep<'_, 'a> {
             .source
             .event
             .as_ref()
-            .is_some_and(|event| !event.powers.diverges);
+            .is_some_and(|event| !event.powers.may(May::DIVERGE));
         if sure_to_return && events == 0 {
-            return Ok(Term::boolean(!self.world.is_replaying()));
+            return Ok(Term::boolean(!self.is_replaying()));
         }
         if !sure_to_return
             || (pair
                 .source
                 .event
                 .iter()
-                .any(|event| event.powers.wait.resumes)
+                .any(|event| event.powers.may(May::ENTER))
                 && self.has_resumable(&pair))
         {
             return Ok(Term::boolean(true));
@@ -42,13 +43,13 @@ impl<'a> Lockstep<'_, 'a> {
         let known = pair.facts.list().len();
         self.release_source(&mut pair);
         let mut ways = Vec::new();
-        for reply in self.replies(&pair) {
+        for reply in pair.source.replies(self.world) {
             let mut pair = pair.clone();
             pair.source.reply = Some(reply);
             for run in self.run_side(pair, Side::Source, self.pace_alone())? {
                 let Ok((pair, leg)) = run else {
                     // What cannot be followed is taken as defined in a proof, and not in a replay.
-                    return Ok(Term::boolean(!self.world.is_replaying()));
+                    return Ok(Term::boolean(!self.is_replaying()));
                 };
                 let here = Term::all(pair.facts.list().iter().skip(known).copied());
                 match leg.halt {

@@ -44,6 +44,7 @@ pub(crate) use stage::{Claim, Stage};
 pub(crate) use threads::loads_volatile;
 
 use crate::budget::Budget;
+use crate::setting::Setting;
 use crate::solver::Solver;
 
 /// Everything that stays the same while the two sides run.
@@ -52,6 +53,7 @@ pub(crate) struct Lockstep<'e, 'a> {
     pub world: &'e World,
     pub source: &'e Program<'a>,
     pub target: &'e Program<'a>,
+    pub setting: &'e Setting,
     pub notes: &'e notes::Notes,
     pub solver: &'e Solver<'e>,
     pub budget: &'e Budget,
@@ -70,6 +72,7 @@ impl<'e, 'a> Lockstep<'e, 'a> {
             world: &stage.world,
             source: &stage.source,
             target: &stage.target,
+            setting: &stage.setting,
             notes: &stage.notes,
             solver,
             budget,
@@ -81,6 +84,11 @@ impl<'e, 'a> Lockstep<'e, 'a> {
     /// Whether the run has to cover every environment, as a proof must, and so assumes the worst where
     /// it cannot tell. Otherwise it has to keep to real ones, as a counterexample must.
     pub(crate) fn is_general(&self) -> bool {
-        self.world.is_general()
+        self.setting.fidelity.is_general()
+    }
+
+    /// Whether every unknown has been given a value.
+    pub(crate) fn is_replaying(&self) -> bool {
+        self.world.oracle.borrow().is_some()
     }
 }

@@ -1,6 +1,6 @@
 //! What differs between a proof, a search and a replay.
 
-use relive_spec::machine::{Guard, Side, Stop};
+use relive_spec::machine::{Guard, Stop};
 use relive_term::{Scalar, Substitution, Term};
 
 use super::Lockstep;
@@ -10,6 +10,7 @@ use super::fault::{Demand, Failure, Fault};
 use super::pair::Pair;
 use super::queries::{closest, related};
 use crate::budget::Exhausted;
+use crate::setting::Side;
 
 /// What the environment can do to memory at an event without racing with the source.
 #[derive(Clone, Copy)]

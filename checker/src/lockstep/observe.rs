@@ -1,7 +1,7 @@
 //! What the environment sees at an event, on both sides.
 
 use relive_ir::Access;
-use relive_spec::machine::{Contract, Event, EventKind, ObjectId, Shown, Storage, Tag};
+use relive_spec::machine::{Contract, Event, EventKind, May, ObjectId, Shown, Storage, Tag};
 use relive_term::{Substitution, Taint, Term};
 
 use super::Lockstep;
@@ -51,7 +51,7 @@ impl<'a> Lockstep<'_, 'a> {
             .source
             .event
             .as_ref()
-            .is_some_and(|it| it.powers.diverges || it.powers.memory.other.reads());
+            .is_some_and(|it| it.powers.may(May::DIVERGE) || it.powers.memory.other.reads());
         let idle_stores = if is_seen {
             self.forbid_idle_stores(&pair)
         } else {
@@ -90,7 +90,7 @@ impl<'a> Lockstep<'_, 'a> {
         demands.extend(self.aliasing_demands(&mut pair));
         let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
         Ok(match self.mode.discharge(self, &mut pair, demands, true)? {
-            Some(Failure::Mismatch(_)) if fails_alone && !self.world.source_never_allocates => {
+            Some(Failure::Mismatch(_)) if fails_alone && !self.setting.source_never_allocates => {
                 let what = "an allocation that is added, moves past an event or changes size is not modelled";
                 vec![Arrival::Failed(Failure::Unsupported(what.into()))]
             }
@@ -256,7 +256,7 @@ impl<'a> Observer<'_, '_, 'a> {
             let lent = self.pair.source.objects.iter().filter(|(_, object)| {
                 matches!(
                     object.storage,
-                    Storage::Lent {
+                    Storage::NoAlias {
                         by_caller: true,
                         ..
                     }
@@ -273,10 +273,10 @@ impl<'a> Observer<'_, '_, 'a> {
                 self.escape_by_guessing();
             }
         } else {
-            if source.powers.frees && self.run.is_general() {
+            if source.powers.may(May::FREE) && self.run.is_general() {
                 self.compare_freed();
             }
-            if source.powers.diverges {
+            if source.powers.may(May::DIVERGE) {
                 self.demands
                     .extend(self.run.forbid_unseen_stores(self.pair));
             }
@@ -312,9 +312,9 @@ impl<'a> Observer<'_, '_, 'a> {
                 && other.contract.contains(own.contract)
         });
         let weaker = own.memory.intersect(other.memory) == own.memory
-            && (other.frees || !own.frees)
-            && (other.diverges || !own.diverges)
-            && (own.wait.lends || !other.wait.lends);
+            && other
+                .may
+                .contains(own.may & (May::FREE | May::DIVERGE | May::GIVE_ALIAS));
         if !(arguments && weaker) {
             let callee = target
                 .callee
@@ -341,8 +341,8 @@ impl<'a> Observer<'_, '_, 'a> {
             let object = &self.pair.source.objects[&id];
             // A resumed coroutine and the callee could take turns at the object.
             let shared = self.run.is_general()
-                && event.powers.wait.resumes
-                && !object.started_since_save
+                && event.powers.may(May::ENTER)
+                && !object.saves.started_since
                 && self.run.has_resumable(self.pair);
             if !own.captured
                 && !shared
@@ -353,7 +353,7 @@ impl<'a> Observer<'_, '_, 'a> {
                     id,
                     own,
                     other.value,
-                    event.powers.frees && own.access.writes(),
+                    event.powers.may(May::FREE) && own.access.writes(),
                 );
                 return Ok(());
             }

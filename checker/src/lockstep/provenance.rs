@@ -14,7 +14,8 @@ impl Observer<'_, '_, '_> {
         if !self.run.is_general() {
             return;
         }
-        let is_null = Term::boolean(source.bits.width() == 64) & source.bits.is_zero();
+        let is_null =
+            Term::boolean(self.run.world.layout.is_address(source.bits)) & source.bits.is_zero();
         let is_undef = Term::boolean(source.bits.role() == Some(relive_term::Role::Undef));
         let covered = self.covers(source.origin, target.origin);
         let kept = Term::any([covered, source.poison, is_null, is_undef, !visible]);
@@ -56,7 +57,8 @@ impl Observer<'_, '_, '_> {
                     .images
                     .get(&id)
                     .and_then(|it| other.objects.get(&it.object));
-                let is_exposed = host.is_some_and(|host| host.exposed || host.block().is_some());
+                let is_exposed =
+                    host.is_some_and(|host| host.is_exposed() || host.block().is_some());
                 let by_window = own.window_on(id).map(|window| window.id.equals(target));
                 Term::any(by_window) | (is_bare & Term::boolean(is_exposed))
             }

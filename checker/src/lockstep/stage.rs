@@ -2,15 +2,16 @@
 
 use itertools::Itertools;
 use relive_ir::{
-    Attribute, CastOp, Function, HeapOperation, Instruction, Linkage, MemoryEffects, Name, Op,
+    Attribute, CastOp, Coro, Function, HeapOperation, Instruction, Linkage, MemoryEffects, Name, Op,
 };
-use relive_spec::machine::{Coro, Fidelity, Global, Passing, Program, Side, World};
+use relive_spec::machine::{Global, Passing, Program, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
 use super::bodies::{calls_in, heap_operations, marks_foreign_objects, named_globals, reachable};
 use super::frames::{calls_of, clones_table, is_unsplit};
 use super::notes::Notes;
+use crate::setting::{Fidelity, Setting};
 use crate::{Subject, audit};
 
 /// A counterexample's pointers from outside may point to the first this many global variables.
@@ -29,6 +30,7 @@ pub(crate) struct Stage<'a> {
     pub world: World,
     pub source: Program<'a>,
     pub target: Program<'a>,
+    pub setting: Setting,
     pub notes: Notes,
 }
 
@@ -83,15 +85,17 @@ impl<'a> Claim<'a> {
         fidelity: Fidelity,
         opaque: &FxHashSet<Name>,
     ) -> Stage<'a> {
-        let mut world = World::new(model.clone(), fidelity);
-        let mut source = Program::new(self.source.module, self.source.function, Side::Source);
-        let mut target = Program::new(self.target.module, self.target.function, Side::Target);
-        (source.opaque, target.opaque) = (opaque.clone(), opaque.clone());
+        let mut world = fidelity.world(model, self.source.module);
+        let mut source = Program::new(self.source.module, self.source.function);
+        let mut target = Program::new(self.target.module, self.target.function);
+        let mut setting = Setting::new(fidelity);
+        setting.unopened = [opaque.clone(), opaque.clone()];
         let marks = [self.source, self.target].map(|side| marks_foreign_objects(side.function));
-        if fidelity == Fidelity::General && marks == [false; 2] {
+        if fidelity.is_general() && marks == [false; 2] {
             // A recursive call is covered by the induction hypothesis.
-            source.opaque.insert(source.subject.name.clone());
-            target.opaque.insert(target.subject.name.clone());
+            for (unopened, program) in setting.unopened.iter_mut().zip([&source, &target]) {
+                unopened.insert(program.subject.name.clone());
+            }
         }
         source.code(source.subject);
         target.code(target.subject);
@@ -124,7 +128,8 @@ impl<'a> Claim<'a> {
         let mut on_heap = own
             .iter()
             .flat_map(|it| heap_operations(self.source.module, it));
-        world.source_never_allocates = !on_heap.any(|it| matches!(it, HeapOperation::Allocate(_)));
+        setting.source_never_allocates =
+            !on_heap.any(|it| matches!(it, HeapOperation::Allocate(_)));
         drop(on_heap);
         target.noop_frames = self.noop_frames(&own);
         let rules_out_undef = |attribute: &Attribute| {
@@ -151,7 +156,7 @@ impl<'a> Claim<'a> {
             })
             .map(|(index, _)| index)
             .collect();
-        if fidelity == Fidelity::Realistic {
+        if !fidelity.is_general() {
             let variables = own
                 .iter()
                 .flat_map(|function| named_globals(function))
@@ -188,6 +193,7 @@ impl<'a> Claim<'a> {
             world,
             source,
             target,
+            setting,
             notes: Default::default(),
         }
     }

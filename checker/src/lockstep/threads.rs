@@ -4,7 +4,7 @@ use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Op};
 use relive_spec::Rule;
 use relive_spec::machine::{Cell, ObjectId, Route, Touch, Window};
-use relive_term::{Symbol, Term};
+use relive_term::{Symbol, Term, Unknown};
 
 use super::Lockstep;
 use super::bodies::with_callees;
@@ -59,7 +59,7 @@ impl<'a> Lockstep<'_, 'a> {
             .log
             .touches
             .iter()
-            .filter(|_| self.target.logs_touches)
+            .filter(|_| self.setting.logs_touches)
         {
             if !pair.source.log.touches.iter().any(|own| covers(own, other)) {
                 let notes = self.notes;
@@ -86,7 +86,11 @@ impl<'a> Lockstep<'_, 'a> {
         for &(start, len) in added.filter(|_| self.world.applies(Rule::SameStores)) {
             let offsets = match len.as_word() {
                 Some(len) if len <= BYTEWISE_UP_TO => (0..len).map(Term::word).collect(),
-                _ => vec![self.world.unknown("probe", pair.source.events.into(), 64)],
+                _ => vec![self.world.unknown(
+                    Unknown::Probe,
+                    pair.source.events.into(),
+                    self.world.layout.index_bits,
+                )],
             };
             for offset in offsets {
                 let at = start + offset;
@@ -184,8 +188,9 @@ impl<'a> Lockstep<'_, 'a> {
 
 /// Whether `memory` is what the environment left in an escaped object.
 fn is_left_in(object: ObjectId, memory: Term) -> bool {
-    let is_its =
-        |it: Symbol| it.label == "memory" && it.index as u32 == memory_name(0, Some(object)) as u32;
+    let is_its = |it: Symbol| {
+        it.kind == Unknown::Memory && it.index as u32 == memory_name(0, Some(object)) as u32
+    };
     memory.symbol().is_some_and(is_its)
 }
 
@@ -197,7 +202,7 @@ fn is_untouched(object: ObjectId, cell: Cell) -> bool {
 fn written_since_left(object: ObjectId, memory: Term, size: Term) -> Vec<(Term, Term)> {
     // A merge may stand for what the environment left.
     let may_be_left = |base: Term| {
-        is_left_in(object, base) || base.symbol().is_some_and(|it| it.label == "merged")
+        is_left_in(object, base) || base.symbol().is_some_and(|it| it.kind == Unknown::Merged)
     };
     let (mut ranges, base) = memory.writes();
     let mut layers =

@@ -135,7 +135,7 @@ fn counterpart(choosing: &Choosing<'_, '_>, id: ObjectId) -> Option<ObjectId> {
     }
     let sort = |it: &Object| {
         (
-            it.address_taken,
+            it.is_address_taken(),
             it.size,
             it.storage == Storage::Heap,
             it.block(),

@@ -1,7 +1,7 @@
 //! The facts of a merged pair: guesses, of which those are kept that hold in both pairs.
 
 use relive_ir::Op;
-use relive_term::{Role, Substitution, Taint, Term, mask};
+use relive_term::{Role, Substitution, Taint, Term, WORD_BITS, mask};
 
 use super::Advice;
 use super::generalise::{Generalisation, inverse};
@@ -86,7 +86,7 @@ fn guesses_about<'a>(
                 && !term.has(Taint::UNDEF | Taint::CHOICE | Taint::LOCAL_ADDRESS)
         })
         .collect();
-    partners.retain(|term| term.width() == width || (width == 64 && term.width() == 32));
+    partners.retain(|term| term.width() == width || (width == WORD_BITS && term.width() == 32));
     partners.sort_by_key(|&term| (!general.made.contains(&term), term));
     partners.dedup();
     partners.truncate(MAX_PARTNERS);
@@ -103,7 +103,7 @@ fn guesses_about<'a>(
     let zeros =
         [&general.to_known, &general.to_new].map(|back| back[&made].bounds().trailing_zeros);
     let mut guesses: Vec<Term> = (1..=zeros[0].min(zeros[1]).min(4).min(width - 1))
-        .filter(|_| width == 64)
+        .filter(|_| width == WORD_BITS)
         .map(|bits| made.truncate(bits).is_zero())
         .collect();
     guesses.push(!made.varies());

@@ -329,7 +329,7 @@ impl<'e, 'a> Narrator<'e, 'a> {
         let (kind, rule) = match (&own, &other, escaped) {
             (_, Datum::Poison | Datum::Undef, _) if dead_load => (Kind::DeadLoad, Rule::LoadDead),
             (Datum::Undef, Datum::Poison, _) => (Kind::UndefToPoison, rule),
-            (_, Datum::Address { .. }, Some(id)) if source.bits.width() == 64 => {
+            (_, Datum::Address { .. }, Some(id)) if pair.source.layout.is_address(source.bits) => {
                 let name = self.source.object_name(id);
                 explanation = format!(
                     "{name} has one address in the source. The target has shown it at {}, and now shows {other} for {own} as {what}.",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use relive_spec::Rule;
 use relive_spec::machine::{Entrance, Entry, EventKind, ObjectId, Program, Reply, State, Value};
 use relive_spec::trace::Step;
-use relive_term::{Lane, Op, Role, Scalar, Substitution, Symbol, Taint, Term};
+use relive_term::{Lane, Op, Part, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown};
 
 use super::diagnose::{Narrator, describe_event};
 use super::replay::{Replayed, Script, replay};
@@ -28,7 +28,7 @@ pub(super) fn explain<'a>(
         |unknown| {
             unknown
                 .symbol()
-                .is_some_and(|symbol| symbol.label == "thread")
+                .is_some_and(|symbol| symbol.kind == Unknown::Thread)
         },
         &[0],
     )?;
@@ -36,7 +36,7 @@ pub(super) fn explain<'a>(
     for (index, param) in run.source.subject.params.iter().enumerate() {
         let is_own = |unknown: Term| {
             unknown.symbol().is_some_and(|symbol| {
-                symbol.label.starts_with("argument") && symbol.index >> 16 == index as u64
+                matches!(symbol.kind, Unknown::Argument(_)) && symbol.index >> 16 == index as u64
             })
         };
         let mut script = script.clone();
@@ -75,10 +75,10 @@ fn depends_on(
             .filter(|(unknown, _)| is_varied(**unknown))
             .for_each(|(unknown, value)| {
                 *value = unknown.like(
-                    if unknown
-                        .symbol()
-                        .is_some_and(|symbol| symbol.label.starts_with("argument-"))
-                    {
+                    if matches!(
+                        unknown.kind(),
+                        Some(Unknown::Argument(Part::Poison | Part::Undef))
+                    ) {
                         0
                     } else {
                         other
@@ -161,7 +161,7 @@ fn narrate<'a>(
         environment,
         source,
         target,
-        recording: narrator.record(&pair, consulted),
+        recording: narrator.record(&pair, &script.witness, consulted),
     })
 }
 
@@ -193,7 +193,7 @@ fn pick_open_choices<'a>(
         .flat_map(|bits| bits.parts(Taint::CHOICE, Term::is_choice))
         .collect();
     let mentioned = Term::all(open.iter().map(|&choice| {
-        choice.equals(Symbol::fresh("picked", Role::Choice).of_width(choice.width()))
+        choice.equals(Symbol::fresh(Unknown::Picked, Role::Choice).of_width(choice.width()))
     }));
     if let Some((mut values, _)) = run.example(pair, mentioned)? {
         picked.extend(open.into_iter().map(|choice| (choice, values.of(choice))));
@@ -234,14 +234,14 @@ impl<'a> Narrator<'_, 'a> {
             };
             let events = (memory.index >> 32) as u32;
             let owner = pair.source.objects.iter().find(|(id, _)| {
-                memory.label == "memory" && memory.index == memory_name(events, Some(**id))
+                memory.kind == Unknown::Memory && memory.index == memory_name(events, Some(**id))
             });
             let place = match owner {
                 Some((&id, object)) => Some((
                     self.source.object_name(id),
                     at + object.frame.map_or(0, |frame| frame.promise_offset),
                 )),
-                None if memory.label == "memory" => self.world.describe_address(at),
+                None if memory.kind == Unknown::Memory => self.world.describe_address(at),
                 None => None,
             };
             let byte = read
@@ -305,7 +305,7 @@ impl<'a> Narrator<'_, 'a> {
                 .find(|step| step.events_before == events && step.line == 0);
             let freed = |id: &&ObjectId| {
                 self.world
-                    .unknown("frees", memory_name(events, Some(**id)), 1)
+                    .unknown(Unknown::Frees, memory_name(events, Some(**id)), 1)
                     .is_true()
             };
             let thread = script

@@ -1,7 +1,7 @@
 //! What keeps the environment of a counterexample real.
 
 use relive_ir::{Instruction, Op, Ordering};
-use relive_spec::machine::{EventKind, Frame, Intrinsic};
+use relive_spec::machine::{EventKind, Frame, calls_intrinsic};
 use rustc_hash::FxHashSet;
 
 use crate::lockstep::{Demand, Failure, Fault, Lockstep, Pair, RaceFree};
@@ -34,7 +34,7 @@ pub(super) fn mind_allocations<'a>(
     pair: &Pair<'a>,
     demands: &mut Vec<Demand>,
 ) -> Result<(), Failure<'a>> {
-    if pair.fails_alone() && !run.world.source_never_allocates {
+    if pair.fails_alone() && !run.setting.source_never_allocates {
         return Err(Failure::Excused);
     }
     let log = &pair.source.log;
@@ -85,7 +85,7 @@ fn makes_no_access<'i>(
             let callee = call
                 .callee_name()
                 .and_then(|name| run.source.module.function(name));
-            return Intrinsic::called_by(instruction).is_none()
+            return !calls_intrinsic(call)
                 && callee.is_none_or(|it| it.is_declaration() && it.attrs.is_empty());
         }
         let accesses = matches!(

@@ -1,7 +1,7 @@
 //! Keeping enough of a replay for the interpreter to run each side again on its own.
 
 use itertools::Itertools;
-use relive_spec::machine::{Storage, Value};
+use relive_spec::machine::{Storage, Value, Witness};
 use relive_spec::run::{Recording, Write};
 use relive_spec::trace::{Datum, StepKind};
 use relive_term::{Scalar, Term};
@@ -10,12 +10,19 @@ use super::Narrator;
 use crate::lockstep::Pair;
 
 impl<'a> Narrator<'_, 'a> {
-    pub(super) fn record(&self, pair: &Pair<'a>, consulted: &[Term]) -> Recording {
+    pub(super) fn record(
+        &self,
+        pair: &Pair<'a>,
+        witness: &Witness,
+        consulted: &[Term],
+    ) -> Recording {
         let places = pair.images.iter().filter_map(|(&id, image)| {
             let host = pair.target.objects.get(&image.object)?;
             // On its own, a split target makes no object of a frame in the environment's memory.
             let (object, start) = match host.storage {
-                Storage::Carved { .. } => self.world.describe_address(host.base.as_word()?)?,
+                Storage::FrameInBlock { .. } => {
+                    self.world.describe_address(host.base.as_word()?)?
+                }
                 _ => (self.target.object_name(image.object), 0),
             };
             let offset = (start + image.offset) as i64;
@@ -25,7 +32,7 @@ impl<'a> Narrator<'_, 'a> {
             ))
         });
         let mut recording = Recording::capture(
-            self.world,
+            (self.world, witness),
             (self.source, &pair.source),
             self.target,
             consulted,

@@ -4,8 +4,8 @@
 //! So the target is run again on constants, and the source with every choice left open. Each event
 //! narrows those choices, and the counterexample stands only if none is left.
 
-use relive_spec::machine::{Reply, Side, Suspension, Witness};
-use relive_term::{Op, Role, Term, Values, unknowns};
+use relive_spec::machine::{Reply, Suspension, Witness};
+use relive_term::{Op, Role, Term, Unknown, Values, unknowns};
 use rustc_hash::FxHashSet;
 
 use super::open::Replaying;
@@ -13,6 +13,7 @@ use super::real::Manners;
 use super::search::Searching;
 use crate::budget::Exhausted;
 use crate::lockstep::{Arrival, Failure, HORIZON, Halt, Lockstep, Mismatch, Pair};
+use crate::setting::Side;
 
 /// The most ways for the source's choices to go that a replay follows.
 const MAX_SOURCE_PATHS: usize = 256;
@@ -40,13 +41,15 @@ impl Script {
         run: &Lockstep<'_, 'a>,
         work: impl FnOnce(&Lockstep<'_, 'a>) -> T,
     ) -> T {
-        run.world.witness.replace(Some(self.witness.clone()));
+        run.world
+            .oracle
+            .replace(Some(std::rc::Rc::new(self.witness.clone())));
         run.world.consulted.take();
         let mode = &Replaying(&self.manners);
         let result = run
             .budget
             .with_share(self.fuel, || work(&Lockstep { mode, ..*run }));
-        run.world.witness.take();
+        run.world.oracle.take();
         result
     }
 }
@@ -109,7 +112,9 @@ fn trim<'a>(
                 .arg(0)
                 .symbol()
                 .filter(|symbol| matches!(symbol.role, Role::Memory { .. })),
-            _ => unknown.symbol().filter(|symbol| symbol.label == "frees"),
+            _ => unknown
+                .symbol()
+                .filter(|symbol| symbol.kind == Unknown::Frees),
         });
     let mut names: Vec<u64> = written.map(|symbol| symbol.index).collect();
     names.sort_unstable();
@@ -180,7 +185,9 @@ fn follow_script<'a>(
             });
         }
         let onward = || {
-            run.replies(&matching[0])
+            matching[0]
+                .source
+                .replies(run.world)
                 .first()
                 .copied()
                 .filter(|_| spare.next().is_some())
@@ -207,7 +214,7 @@ pub(crate) fn is_allowed<'a>(
     pair: &Pair<'a>,
     reply: Reply,
 ) -> Result<bool, Exhausted> {
-    if !run.replies(pair).contains(&reply) {
+    if !pair.source.replies(run.world).contains(&reply) {
         return Ok(false);
     }
     match reply {
@@ -228,7 +235,7 @@ fn is_real_layout(pair: &Pair<'_>) -> bool {
         .target
         .objects
         .iter()
-        .filter(|(_, object)| object.address_taken && object.block().is_none())
+        .filter(|(_, object)| object.is_address_taken() && object.block().is_none())
         .collect();
     pair.target.together.iter().all(|(first, second)| {
         let (first, second) = (&pair.target.objects[first], &pair.target.objects[second]);
@@ -246,7 +253,7 @@ fn is_real_layout(pair: &Pair<'_>) -> bool {
 ///
 /// The answers from here on are left unknown, so this is asked with no witness in force.
 fn can_reach_suspend<'a>(run: &Lockstep<'_, 'a>, pair: &Pair<'a>) -> Result<bool, Exhausted> {
-    let witness = run.world.witness.take();
+    let witness = run.world.oracle.take();
     let mode = &Searching(&Manners::Overwrites);
     let mut pair = pair.clone();
     pair.source.trace = None;
@@ -258,7 +265,7 @@ fn can_reach_suspend<'a>(run: &Lockstep<'_, 'a>, pair: &Pair<'a>) -> Result<bool
         .filter(|&fact| unknowns(&[fact]).is_empty())
         .collect();
     let reaches = look_for_suspend(&Lockstep { mode, ..*run }, pair, HORIZON);
-    run.world.witness.replace(witness);
+    run.world.oracle.replace(witness);
     reaches
 }
 

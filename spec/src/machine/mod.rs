@@ -1,76 +1,37 @@
 //! The semantics: an abstract machine that takes one instruction at a time.
 //!
-//! `docs/semantics.md` specifies it, and each [`Rule`] there is named here where it applies.
+//! | Folder | Holds |
+//! | --- | --- |
+//! | `rules` | **The specification**: one function for each rule of `docs/semantics.md`, in its order. Start here. |
+//! | `instructions` | How each instruction takes its operands, and which rules it applies. |
+//! | `state` | What a step changes. |
+//! | `program`, `world` | What no step changes: one side's code, and what the two sides share. |
+//! | `parties` | The traits through which the interpreter, the prover, the search and lint differ. |
 //!
 //! The machine follows one path. Where the way on depends on a term that the [`Facts`] do not
 //! settle, it stops with [`Stop::Fork`] and leaves the state as it was; the caller adds the
 //! condition or its negation to the facts and steps again. So every step makes all its decisions
 //! before it changes anything. What must hold for a step to be defined comes back as [`Guard`]s.
 
-mod abi;
-mod access;
-mod address;
-mod alias;
-mod atomic;
-mod attributes;
-mod blocks;
-mod bulk;
-mod call;
-mod code;
-mod collect;
-mod compute;
-mod contents;
-mod control;
-mod coroutine;
-mod delegate;
-mod describe;
-mod entry;
-mod event;
-mod float;
-mod heap;
-mod initial;
-mod intrinsic;
-mod lifetime;
-mod numeric;
+mod instructions;
+mod parties;
 mod program;
-mod quiet;
-mod repetition;
+mod rules;
 mod state;
-mod tagging;
-mod undef;
-mod value;
-mod visit;
-mod watch;
 mod world;
 
 use relive_ir::{Instruction, Op};
-
-pub use abi::Passing;
-pub use alias::{Tag, TaggedAccess};
-pub use call::is_replaceable;
-pub use code::{Code, Pc, shows_own_addresses};
-pub use collect::Mentions;
-pub use contents::{Cell, Contents};
-pub use coroutine::{Carving, Suspension};
-pub use describe::Entry;
-pub use event::{Contract, Entrance, Event, EventKind, Powers, Reply, Shown, Wait};
-pub use heap::heap_operation;
-pub use intrinsic::{Coro, Intrinsic};
-pub(crate) use lifetime::address_index;
-pub use program::{Program, Side};
-pub use state::{
-    Allocation, Frame, Log, Object, ObjectId, Route, State, Storage, Strand, Touch, Window,
-};
-pub use value::Value;
-pub use visit::Visitor;
-pub use world::{
-    BLOCK_BITS, Extent, Fidelity, Global, GlobalKind, LOCAL_ADDRESSES, Witness, World,
-    ordinary_value, without_rule,
-};
-pub(crate) use world::{LAST_GLOBAL, THREAD_BITS};
+use relive_term::{Facts, Scalar, Taint, Term};
 
 use crate::Rule;
-use relive_term::{Facts, Scalar, Taint, Term};
+use crate::model::Model;
+
+pub use instructions::*;
+pub use parties::*;
+pub use program::*;
+pub use rules::*;
+pub use state::*;
+pub use world::*;
 
 /// Adding undef to itself doubles its uses, so a loop could make a value of any size.
 const MAX_UNDEFS: usize = 1024;
@@ -98,13 +59,13 @@ pub enum Stop {
     Unsupported(String),
     /// The environment did something that it may not, so this execution does not count.
     Excluded,
-    /// It uses a sealed object.
-    Sealed,
+    /// It uses an object that is [withheld](Object::withheld) from this state.
+    Withheld,
 }
 
-type Outcome<T = ()> = Result<T, Stop>;
+pub type Outcome<T = ()> = Result<T, Stop>;
 
-fn unsupported<T>(what: impl std::fmt::Display) -> Outcome<T> {
+pub fn unsupported<T>(what: impl std::fmt::Display) -> Outcome<T> {
     Err(Stop::Unsupported(format!("{what} is not modelled")))
 }
 
@@ -122,13 +83,16 @@ pub struct Stepped {
 pub fn step<'a>(
     world: &World,
     program: &Program<'a>,
+    parties: Parties<'_>,
     state: &mut State<'a>,
     facts: &Facts,
 ) -> Stepped {
-    let remarks = describe::Remarks::before(state);
+    let remarks = Remarks::before(state);
     let mut machine = Machine {
+        model: &world.model,
         world,
         program,
+        parties,
         state,
         facts,
         guards: Vec::new(),
@@ -138,8 +102,8 @@ pub fn step<'a>(
         remarks,
     };
     let result = match machine.state.reply {
-        Some(reply) => machine.take_reply(reply),
-        None => machine.execute_watched(machine.instruction()),
+        Some(reply) => parties.boundary.take_reply(&mut machine, reply),
+        None => parties.watcher.watch_instruction(&mut machine),
     };
     if !matches!(result, Err(Stop::Fork(_))) {
         machine.record(result.is_ok());
@@ -148,7 +112,7 @@ pub fn step<'a>(
             .state
             .log
             .steady
-            .extend(conditions.flat_map(undef::steady_in));
+            .extend(conditions.flat_map(steady_in));
         machine.state.reply = None;
         machine.state.steps += 1;
     }
@@ -161,71 +125,23 @@ pub fn step<'a>(
 }
 
 /// One step in the making.
-struct Machine<'m, 'a> {
-    world: &'m World,
-    program: &'m Program<'a>,
-    state: &'m mut State<'a>,
-    facts: &'m Facts,
+pub struct Machine<'m, 'a> {
+    pub state: &'m mut State<'a>,
+    pub model: &'m Model,
+    pub world: &'m World,
+    pub program: &'m Program<'a>,
+    pub parties: Parties<'m>,
+    pub facts: &'m Facts,
     guards: Vec<Guard>,
     /// How many unknowns this step has named.
     unknowns: u64,
     at_loop_head: bool,
     decided: bool,
-    remarks: describe::Remarks<'a>,
+    remarks: Remarks<'a>,
 }
 
 impl<'a> Machine<'_, 'a> {
-    fn execute(&mut self, instruction: &'a Instruction) -> Outcome {
-        match &instruction.op {
-            Op::Alloca {
-                ty,
-                count,
-                align,
-                address_space: 0,
-                inalloca: false,
-                swifterror: false,
-            } => {
-                let slot = self.slot(ty, count.as_ref(), *align)?;
-                self.alloca(slot)
-            }
-            Op::Load {
-                ty,
-                ptr,
-                align,
-                volatile: false,
-                atomic: None,
-            } => {
-                let pointer = self.scalar(ptr)?;
-                let value = self.load(pointer, ty, *align)?;
-                let value = self.apply_load_metadata(value)?;
-                self.finish(value)
-            }
-            Op::Store {
-                value,
-                ptr,
-                align,
-                volatile: false,
-                atomic: None,
-            } => {
-                let (stored, pointer) = (self.operand(value)?, self.scalar(ptr)?);
-                self.store(pointer, &value.ty, &stored, *align)?;
-                self.finish(Value::VOID)
-            }
-            Op::Load { .. }
-            | Op::Store { .. }
-            | Op::Fence { .. }
-            | Op::CmpXchg(_)
-            | Op::AtomicRmw { .. } => self.ordered_access(&instruction.op),
-            Op::Call(call) | Op::Invoke { call, .. } => self.call(call),
-            op if op.is_terminator() => self.terminate(op),
-            op => {
-                let value = self.compute(op)?;
-                self.finish(value)
-            }
-        }
-    }
-
-    fn frame(&self) -> &Frame<'a> {
+    pub fn frame(&self) -> &Frame<'a> {
         self.state
             .frame()
             .expect("the machine steps only while a call is in progress")
@@ -245,46 +161,65 @@ impl<'a> Machine<'_, 'a> {
             .expect("the machine steps only while a strand runs")
     }
 
-    fn instruction(&self) -> &'a Instruction {
+    pub fn instruction(&self) -> &'a Instruction {
         self.frame().code.at(self.frame().pc)
     }
 
-    fn is_source(&self) -> bool {
-        self.program.side == Side::Source
+    /// An object that the step needs to look into.
+    fn object(&self, id: ObjectId) -> Outcome<&Object> {
+        let object = Some(&self.state.objects[&id]).filter(|it| !it.withheld);
+        object.ok_or(Stop::Withheld)
+    }
+
+    /// True, except under a model from [`without_rule`].
+    fn applies(&self, rule: Rule) -> bool {
+        self.world.applies(rule)
     }
 
     /// The value of a condition on this path.
-    fn decide(&self, condition: Term) -> Outcome<bool> {
+    pub fn decide(&self, condition: Term) -> Outcome<bool> {
         let simpler = self.facts.simplify(condition);
         simpler.truth().ok_or(Stop::Fork(simpler))
     }
 
     /// The step is undefined, by `rule`, unless `condition` holds.
-    fn guard(&mut self, condition: Term, rule: Rule) -> Outcome {
-        self.guard_on(None, condition, rule)
+    pub fn require(&mut self, condition: impl Into<Term>, rule: Rule) -> Outcome {
+        self.require_of(None, condition, rule)
     }
 
-    fn guard_on(&mut self, object: Option<ObjectId>, condition: Term, rule: Rule) -> Outcome {
-        if condition.is_true() || !self.world.applies(rule) {
+    /// The same, with the object that is at fault.
+    pub fn require_of(
+        &mut self,
+        object: impl Into<Option<ObjectId>>,
+        condition: impl Into<Term>,
+        rule: Rule,
+    ) -> Outcome {
+        let condition = condition.into();
+        if condition.is_true() || !self.applies(rule) {
             return Ok(());
         }
-        let line = self.remarks.line();
         self.guards.push(Guard {
             condition,
             rule,
-            object,
+            object: object.into(),
             step: self.state.steps,
-            line,
+            line: self.remarks.line(),
         });
-        if condition.is_false() && !self.world.tolerated.contains(&rule) {
-            return Err(Stop::Undefined);
+        if condition.is_false() {
+            return self.parties.watcher.broken(rule);
         }
         Ok(())
     }
 
+    /// States what holds of every execution that counts. The source may rely on it, and the target
+    /// need not show it.
+    pub fn assume(&mut self, condition: Term, rule: Rule) -> Outcome {
+        self.require(self.parties.burden.assumed(&|| condition), rule)
+    }
+
     /// The step is undefined, by `rule`, whatever holds.
     fn undefined<T>(&mut self, rule: Rule) -> Outcome<T> {
-        self.guard(Term::boolean(false), rule)
+        self.require(Term::boolean(false), rule)
             .and(Err(Stop::Undefined))
     }
 
@@ -296,23 +231,18 @@ impl<'a> Machine<'_, 'a> {
             condition = condition & bits.equals(value.used_again().bits);
             bits = bits.map_undefs(|undef| undef.like(0));
         }
-        self.guard(condition & !bits.varies(), rule)?;
-        if self.is_source() && rule == Rule::Branch {
-            // These follow. The target need not show them, and the source's are often of use.
-            let alike = bits.with_uses_alike();
-            self.guard(!value.poison.varies() & !alike.varies(), rule)?;
-        }
+        self.require(condition & !bits.varies(), rule)?;
         Ok(Scalar::pointer(bits.with_uses_alike(), value.origin))
     }
 
     /// A name for an unknown of this step that a replay will come to again.
-    fn next_index(&mut self) -> u64 {
+    pub fn next_index(&mut self) -> u64 {
         self.unknowns += 1;
         self.state.steps << 16 | self.unknowns
     }
 
     /// Gives the current instruction its result, and goes on.
-    fn finish(&mut self, value: Value) -> Outcome {
+    pub fn finish(&mut self, value: Value) -> Outcome {
         if matches!(&value, Value::Scalar(it) if it.bits.undefs().len() > MAX_UNDEFS) {
             return unsupported(format_args!(
                 "a value made of over {MAX_UNDEFS} uses of undef"

@@ -3,10 +3,10 @@
 use super::interpreter::{Interpreter, refused};
 use super::{Action, Ending, Move, Write};
 use crate::machine::{
-    Carving, Cell, Entrance, Event, EventKind, GlobalKind, ObjectId, Powers, Reply, Storage,
-    Suspension, THREAD_BITS, Wait,
+    Cell, Entrance, Event, EventKind, FramePlace, GlobalKind, May, ObjectId, Reply, Storage,
+    Suspension, THREAD_BITS,
 };
-use relive_term::{Scalar, Term};
+use relive_term::{Part, Scalar, Term, Unknown, WORD_BITS};
 
 /// What `in *:` is stored as. It matches any event.
 pub(super) const ANYWHERE: &str = "*";
@@ -18,12 +18,7 @@ impl Interpreter<'_> {
         let Some(event) = self.state.await_reply() else {
             return Err(Ending::Waiting);
         };
-        if event.powers.frees {
-            self.state.time = self.world.moment(self.state.events);
-        }
-        if event.powers.memory.inaccessiblemem.writes() {
-            self.state.secrets = self.world.moment(self.state.events);
-        }
+        self.state.pass_time(&self.world, event.powers);
         let ending = match event.kind {
             EventKind::Return => Ending::Returned,
             EventKind::Unwind => Ending::Unwound,
@@ -39,10 +34,10 @@ impl Interpreter<'_> {
             self.moves_made += 1;
             return self.make(turn).map_err(blame);
         }
-        let wait = self.pending.last().map(|event| event.powers.wait);
+        let wait = self.pending.last().map(|event| event.powers.may);
         let action = match (wait.filter(|_| self.scenario.replays.is_none()), next) {
-            (Some(wait), _) if wait.returns => Action::Return(None),
-            (Some(wait), _) if wait.unwinds => Action::Unwind,
+            (Some(wait), _) if wait.contains(May::RETURN) => Action::Return(None),
+            (Some(wait), _) if wait.contains(May::UNWIND) => Action::Unwind,
             (_, None) if self.pending.is_empty() => return Err(ending),
             (_, None) => return Err(Ending::Waiting),
             (_, Some(turn)) => {
@@ -66,20 +61,17 @@ impl Interpreter<'_> {
 
     fn make(&mut self, turn: &Move) -> Result<(), String> {
         let inside = self.pending.last();
-        let (name, wait) = (inside.map(describe), inside.map(|event| event.powers.wait));
+        let (name, wait) = (inside.map(describe), inside.map(|event| event.powers.may));
         let name = name.unwrap_or_default();
         // In a counterexample the source's attributes count, and the target's may be what is wrong.
         let wait = wait.map(|wait| match self.scenario.replays {
-            Some(_) => Wait {
-                unwinds: true,
-                ..Powers::ALL.wait
-            },
+            Some(_) => May::REPLY,
             None => wait,
         });
         turn.writes.iter().try_for_each(|write| self.write(write))?;
         turn.frees.iter().try_for_each(|name| self.free(name))?;
         let reply = match (&turn.action, wait) {
-            (Action::Return(answer), Some(wait)) if wait.returns => {
+            (Action::Return(answer), Some(wait)) if wait.contains(May::RETURN) => {
                 let call = self
                     .state
                     .frame()
@@ -91,15 +83,17 @@ impl Interpreter<'_> {
                     }
                     None => Vec::new(),
                 };
-                let first = self.world.answer(self.state.events, 0, 1);
-                self.oracle.borrow_mut().give(first, &scalars);
+                let first = self.state.event_index(0);
+                self.oracle
+                    .borrow_mut()
+                    .give(Unknown::Answer(Part::Bits), first, &scalars);
                 Reply::Return
             }
-            (Action::Unwind, Some(wait)) if wait.unwinds => Reply::Unwind,
+            (Action::Unwind, Some(wait)) if wait.contains(May::UNWIND) => Reply::Unwind,
             (Action::Return(_), Some(_)) => return Err(format!("{name} cannot return")),
             (Action::Unwind, Some(_)) => return Err(format!("{name} cannot unwind")),
             (Action::Return(_) | Action::Unwind, None) => return Err("no call is waiting".into()),
-            (_, Some(wait)) if !wait.resumes => {
+            (_, Some(wait)) if !wait.contains(May::ENTER) => {
                 return Err(format!(
                     "{name} may not write enough memory to enter a coroutine"
                 ));
@@ -133,7 +127,7 @@ impl Interpreter<'_> {
             Some(_) => return Err("a frame inside a larger object is not modelled".into()),
             // A split coroutine's frame in the environment's memory is just bytes there.
             None => {
-                let carving = Carving {
+                let place = FramePlace {
                     block: self.world.block_at(handle.bits),
                     base: handle.bits,
                     size: Term::word(0),
@@ -145,18 +139,20 @@ impl Interpreter<'_> {
                     .find(|(_, it)| it.base == handle.bits && it.is_alive());
                 match known {
                     Some((&id, _)) => id,
-                    None => self.state.carve(&self.world, &self.program, 0, carving),
+                    None => self
+                        .state
+                        .frame_in_block(&self.world, &self.program, 0, place),
                 }
             }
         };
         let overtakes = matches!(self.state.suspension(frame), Some(Suspension::Saved(_)));
-        if overtakes && !self.world.model.coroutine.reentry {
+        if overtakes && !self.state.is_resumable(&self.world, frame) {
             return Err("this model allows no re-entry between a save and its suspend".into());
         }
-        let unknown = self.world.resuming_thread(self.state.events);
+        let index = self.state.events.into();
         self.oracle
             .borrow_mut()
-            .give(unknown, &[Some(thread.into())]);
+            .give(Unknown::Thread, index, &[Some(thread.into())]);
         Ok(Reply::Enter { frame, entry })
     }
 
@@ -180,7 +176,7 @@ impl Interpreter<'_> {
             let value = match (write.addresses.iter().find(|(index, _)| *index == at), byte) {
                 (Some((_, address)), _) => {
                     let bits = self.scalars(address)?.into_iter().flatten().next();
-                    Scalar::defined(Term::constant(64, bits.unwrap_or(0)))
+                    Scalar::defined(Term::constant(WORD_BITS, bits.unwrap_or(0)))
                 }
                 (None, Some(byte)) => Scalar::defined(Term::constant(8, (*byte).into())),
                 (None, None) => Scalar::poison(8),
@@ -249,9 +245,9 @@ impl Interpreter<'_> {
             ));
         }
         if object.storage == Storage::Heap && object.frame.is_none() {
-            self.state.object_mut(id).freed = Term::boolean(true);
+            self.state.free_if(id, true.into());
         } else {
-            self.state.end_for_good(id, 0, false, &self.world.model);
+            self.state.end_for_good(id, 0, &self.world.model);
         }
         Ok(())
     }

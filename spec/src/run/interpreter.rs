@@ -9,10 +9,13 @@ use relive_ir::{Function, Module};
 use super::names::blocks_named;
 use super::oracle::Oracle;
 use super::{Ending, Execution, Scenario};
-use crate::machine::{self, Event, Fidelity, Guard, Program, Side, State, Stop, Value, World};
+use crate::machine::{
+    self, Boundary, Concrete, Event, FixedBlocks, Guard, Machine, Outcome, Parties, Plain, Program,
+    Reply, State, Stop, Value, World,
+};
 use crate::model::Model;
 use crate::trace::{Life, StepKind};
-use relive_term::{Facts, Scalar, Term};
+use relive_term::{Facts, Part, Scalar, Term, Unknown};
 
 /// A step that still forks after this many choices depends on undef that it draws anew each time.
 const MAX_FORKS: usize = 16;
@@ -27,6 +30,7 @@ pub(super) struct Interpreter<'a> {
     pub program: Program<'a>,
     pub state: State<'a>,
     pub oracle: Rc<RefCell<Oracle>>,
+    setup: Setup,
     pub execution: Execution,
     /// How many moves of the schedule have been made.
     pub moves_made: usize,
@@ -37,6 +41,48 @@ pub(super) struct Interpreter<'a> {
     collect_at: usize,
 }
 
+/// What the interpreter takes the rest of the program to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Setup {
+    /// It has just started, and its allocators are the library's.
+    Fresh,
+    /// It is a counterexample's, at any point in its life.
+    Running,
+    /// The same, and it has put its own allocators in place of those that are called as `nobuiltin`.
+    RunningWithAllocators,
+}
+
+impl Setup {
+    fn of(scenario: &Scenario) -> Setup {
+        match &scenario.replays {
+            None => Setup::Fresh,
+            Some((recording, _)) if recording.replaces_allocators => Setup::RunningWithAllocators,
+            Some(_) => Setup::Running,
+        }
+    }
+}
+
+impl Boundary for Setup {
+    fn execute(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+        let (program, caller) = (machine.program, machine.frame().code.function);
+        if let Some(call) = machine.instruction().op.as_call()
+            && let Some(operation) = program.replaceable_operation(caller, call)
+            && *self != Setup::RunningWithAllocators
+        {
+            return machine.call_heap(&operation, call);
+        }
+        machine.execute()
+    }
+
+    fn take_reply(&self, machine: &mut Machine<'_, '_>, reply: Reply) -> Outcome {
+        if (reply, *self) == (Reply::Call, Setup::Fresh) {
+            machine.state.layout.check_is_modelled()?;
+            machine.initialise_globals()?;
+        }
+        machine.take_reply(reply)
+    }
+}
+
 pub(super) fn interpret<'a>(
     module: &'a Module,
     function: &'a Function,
@@ -44,18 +90,15 @@ pub(super) fn interpret<'a>(
     scenario: &'a Scenario,
 ) -> Execution {
     let oracle = Rc::new(RefCell::new(Oracle::default()));
-    let mut world = World::new(model.clone(), Fidelity::Realistic);
-    world.witness = RefCell::new(Some(Default::default()));
-    let shared = oracle.clone();
-    world.oracle = Some(Box::new(move |unknown| shared.borrow_mut().value(unknown)));
-    let mut program = Program::new(module, function, Side::Target);
-    program.has_library_allocators = true;
+    let world = World::new(model.clone(), module, FixedBlocks);
+    world.oracle.replace(Some(oracle.clone()));
     let mut interpreter = Interpreter {
         scenario,
         state: State::initial(&world),
         world,
-        program,
+        program: Program::new(module, function),
         oracle,
+        setup: Setup::of(scenario),
         execution: Execution {
             ending: Ending::Returned,
             arguments: Vec::new(),
@@ -95,11 +138,8 @@ impl Interpreter<'_> {
         if let Some((recording, role)) = &scenario.replays {
             let recorded = recording.restore(*role, &mut self.world, &mut self.program)?;
             self.oracle.borrow_mut().recorded = recorded;
-        } else {
-            self.world.starts_program = true;
-            if let blocks @ 1.. = blocks_named(scenario) {
-                self.block(blocks);
-            }
+        } else if let blocks @ 1.. = blocks_named(scenario) {
+            self.block(blocks);
         }
         let (given, wanted) = (scenario.arguments.len(), function.params.len());
         if given > wanted {
@@ -114,8 +154,10 @@ impl Interpreter<'_> {
                 None if param.ty.is_ptr() => vec![self.new_block()],
                 None => Vec::new(),
             };
-            let first = self.world.argument(index, 0, 1).0;
-            self.oracle.borrow_mut().give(first, &scalars);
+            let first = machine::argument_index(index);
+            self.oracle
+                .borrow_mut()
+                .give(Unknown::Argument(Part::Bits), first, &scalars);
         }
         for result in &scenario.results {
             self.check_is_pure(&result.callee)?;
@@ -144,9 +186,17 @@ impl Interpreter<'_> {
             let limit = self.scenario.step_limit;
             return Err(unknown(format!("the limit of {limit} steps was reached")));
         }
-        let mut facts = Facts::default();
+        let (mut facts, setup) = (Facts::default(), self.setup);
+        let parties = Parties {
+            chooser: &Plain,
+            burden: &Plain,
+            outside: &Concrete::WithUndef,
+            boundary: &setup,
+            watcher: &Plain,
+        };
         for _ in 0..MAX_FORKS {
-            let stepped = machine::step(&self.world, &self.program, &mut self.state, &facts);
+            let stepped =
+                machine::step(&self.world, &self.program, parties, &mut self.state, &facts);
             if let Err(Stop::Fork(condition)) = stepped.result {
                 let zeroed = self.world.fix(condition.map_undefs(|undef| undef.like(0)));
                 facts.assume(condition.equals(Term::boolean(zeroed.is_true())));

@@ -1,19 +1,20 @@
 //! The values of the machine's unknowns in a run.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::recording::key;
-use relive_term::{Term, mask, signed};
+use relive_term::{Part, Term, Unknown, WORD_BITS, mask, signed};
 
 /// One scalar that the scenario gives. `None` is poison.
 pub(super) type Given = Option<u128>;
 
 #[derive(Default)]
 pub(super) struct Oracle {
-    /// Arguments, answers and threads, by the label and the index of their unknowns.
-    given: FxHashMap<(&'static str, u64), Given>,
+    /// Arguments, answers and threads, by the kind and the index of their unknowns.
+    given: FxHashMap<(Unknown, u64), Given>,
     /// The results of calls that are no events, by the callee's address and the thread.
     pub results: FxHashMap<(u128, Option<u32>), Vec<Given>>,
     pub recorded: BTreeMap<String, u128>,
@@ -21,16 +22,20 @@ pub(super) struct Oracle {
     pub misfit: Option<String>,
 }
 
+impl crate::machine::Oracle for RefCell<Oracle> {
+    fn value(&self, unknown: Term) -> Option<Term> {
+        self.borrow_mut().value(unknown)
+    }
+}
+
 impl Oracle {
-    /// `first` is the unknown of the first scalar, at any width.
-    pub(super) fn give(&mut self, first: Term, scalars: &[Given]) {
-        if let Some(symbol) = first.symbol() {
-            let keys = (symbol.index..).map(|index| (symbol.label, index));
-            self.given.extend(keys.zip(scalars.iter().copied()));
-        }
+    /// `first` is the index of the first scalar's unknown.
+    pub(super) fn give(&mut self, kind: Unknown, first: u64, scalars: &[Given]) {
+        let keys = (first..).map(|index| (kind, index));
+        self.given.extend(keys.zip(scalars.iter().copied()));
     }
 
-    pub(super) fn value(&mut self, unknown: Term) -> Option<Term> {
+    fn value(&mut self, unknown: Term) -> Option<Term> {
         let Some((given, asks_for_poison)) = self.given_for(unknown) else {
             let recorded = Some(&self.recorded).filter(|it| !it.is_empty())?;
             return Some(unknown.like(*recorded.get(&key(unknown))?));
@@ -47,17 +52,25 @@ impl Oracle {
 
     fn given_for(&self, unknown: Term) -> Option<(Given, bool)> {
         let symbol = unknown.symbol()?;
-        let label = symbol.label.trim_end_matches("-poison");
-        let given = match label {
-            "call-result" | "call" => {
+        let (kind, asks_for_poison) = match symbol.kind {
+            Unknown::Argument(Part::Poison) => (Unknown::Argument(Part::Bits), true),
+            Unknown::Answer(Part::Poison) => (Unknown::Answer(Part::Bits), true),
+            Unknown::CallResult(Part::Poison) => (Unknown::CallResult(Part::Bits), true),
+            kind => (kind, false),
+        };
+        let given = match kind {
+            Unknown::CallResult(Part::Bits) => {
                 let (thread, operands) = (unknown.arg(0).value()? as u32, unknown.args());
-                let callee = operands.iter().find(|it| it.width() == 64)?.value()?;
+                let callee = operands
+                    .iter()
+                    .find(|it| it.width() == WORD_BITS)?
+                    .value()?;
                 let result = |thread| self.results.get(&(callee, thread));
                 let scalars = result(Some(thread)).or_else(|| result(None))?;
                 scalars.get(symbol.index as usize - 1)?
             }
-            _ => self.given.get(&(label, symbol.index))?,
+            _ => self.given.get(&(kind, symbol.index))?,
         };
-        Some((*given, label != symbol.label))
+        Some((*given, asks_for_poison))
     }
 }

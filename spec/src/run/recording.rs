@@ -7,23 +7,13 @@ use relive_ir::Name;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::machine::{Entrance, Extent, Global, GlobalKind, Program, State, World, address_index};
+use crate::machine::{
+    Entrance, Extent, Global, GlobalKind, Layout, Program, State, Witness, World, address_index,
+};
 use crate::trace::{Datum, StepKind};
-use relive_term::{Op, Term};
+use relive_term::{Op, Part, Symbol, Term, Unknown, WORD_BITS};
 
 const VERSION: u32 = 1;
-/// Unknowns that are named by a step of the target's, and so mean nothing in the source.
-const OF_STEPS: [&str; 4] = ["address", "frozen", "out-of-memory", "saved-for"];
-/// Unknowns that a scenario gives in the user's names.
-const OF_SCENARIO: [&str; 7] = [
-    "answer",
-    "answer-poison",
-    "argument",
-    "argument-poison",
-    "frees",
-    "memory",
-    "thread",
-];
 
 /// A side of a transformation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +43,7 @@ pub struct Recording {
     elided_by_caller: Vec<String>,
     /// The environment answers the calls of `nobuiltin` allocators.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    replaces_allocators: bool,
+    pub(super) replaces_allocators: bool,
     /// The target's constants that stand for `coro.noop`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noop_frames: Vec<String>,
@@ -65,13 +55,12 @@ pub struct Recording {
     target: BTreeMap<String, String>,
 }
 
-/// The label of an unknown, or of the memory that it is read from.
-fn label(unknown: Term) -> &'static str {
-    let named = match unknown.op() {
-        Op::Read(_) => unknown.arg(0),
-        _ => unknown,
-    };
-    named.symbol().map_or("", |symbol| symbol.label)
+/// What an unknown stands for, or the memory that it is read from.
+fn kind(unknown: Term) -> Option<Unknown> {
+    match unknown.op() {
+        Op::Read(_) => unknown.arg(0).kind(),
+        _ => unknown.kind(),
+    }
 }
 
 /// The name of an unknown whose operands are constants.
@@ -80,8 +69,8 @@ pub(super) fn key(unknown: Term) -> String {
     match unknown.op() {
         Op::Const(value) => format!("{value:x}"),
         Op::Symbol(symbol) => {
-            let (label, index, width) = (symbol.label, symbol.index, unknown.width());
-            format!("{label}.{index}.i{width}({operands})")
+            let (kind, index, width) = (symbol.kind, symbol.index, unknown.width());
+            format!("{kind}.{index}.i{width}({operands})")
         }
         _ => format!("read.i{}({operands})", unknown.width()),
     }
@@ -101,10 +90,10 @@ impl Recording {
         !self.elided_by_caller.is_empty()
     }
 
-    /// Records a replay that has just ended, while its witness is still in force.
+    /// Records a replay that has just ended.
     #[doc(hidden)]
     pub fn capture(
-        world: &World,
+        (world, witness): (&World, &Witness),
         (program, state): (&Program<'_>, &State<'_>),
         target: &Program<'_>,
         consulted: &[Term],
@@ -133,22 +122,35 @@ impl Recording {
             places,
             ..Recording::default()
         };
-        for (&unknown, value) in world.witness.borrow().iter().flatten() {
-            let (label, value) = (label(unknown), value.value().unwrap_or(0));
-            let is_used = label == "address" || consulted.contains(&unknown);
-            if value != 0 && is_used && !OF_SCENARIO.contains(&label) {
-                let values = match OF_STEPS.contains(&label) {
-                    true => &mut recording.target,
-                    false => &mut recording.shared,
-                };
-                values.insert(key(unknown), format!("{value:x}"));
-            }
+        for (&unknown, value) in witness {
+            let (kind, value) = (kind(unknown), value.value().unwrap_or(0));
+            let is_used = kind == Some(Unknown::Address) || consulted.contains(&unknown);
+            let values = match kind {
+                _ if value == 0 || !is_used => continue,
+                // A scenario gives these in the user's names.
+                Some(
+                    Unknown::Argument(Part::Bits | Part::Poison)
+                    | Unknown::Answer(Part::Bits | Part::Poison)
+                    | Unknown::Frees
+                    | Unknown::Memory
+                    | Unknown::Thread,
+                ) => continue,
+                // These are named by a step of the target's, and so mean nothing in the source.
+                Some(
+                    Unknown::Address | Unknown::Frozen | Unknown::OutOfMemory | Unknown::SavedFor,
+                ) => &mut recording.target,
+                _ => &mut recording.shared,
+            };
+            values.insert(key(unknown), format!("{value:x}"));
         }
         // An allocation of the source's that made no object has failed along with the target's.
         for entry in state.trace.iter().flatten() {
             if entry.step.kind == StepKind::Allocation && entry.step.lives.is_empty() {
-                let name = format!("out-of-memory.{}.i1()", entry.number);
-                recording.source.insert(name, "1".into());
+                let failure =
+                    Symbol::new(Unknown::OutOfMemory, entry.number, relive_term::Role::Any);
+                recording
+                    .source
+                    .insert(key(failure.of_width(1)), "1".into());
             }
         }
         recording
@@ -157,8 +159,13 @@ impl Recording {
     /// Gives an address to the object that this step of the source makes.
     #[doc(hidden)]
     pub fn place_in_source(&mut self, step: u64, address: u64) {
-        let name = format!("address.{}.i64()", address_index(step, 1));
-        self.source.insert(name, format!("{address:x}"));
+        let unknown = Symbol::new(
+            Unknown::Address,
+            address_index(step, 1),
+            relive_term::Role::Any,
+        );
+        self.source
+            .insert(key(unknown.of_width(WORD_BITS)), format!("{address:x}"));
     }
 
     /// Makes the world and the program as they were, and gives the values of the unknowns.
@@ -196,7 +203,7 @@ impl Recording {
         } else {
             program.noop_frames = name_set(&self.noop_frames);
         }
-        program.has_library_allocators = !self.replaces_allocators;
+
         program.elided_by_caller = name_set(&self.elided_by_caller);
         let own = match role {
             Role::Source => &self.source,
@@ -222,11 +229,16 @@ impl Recording {
 
 /// The global that the machine would declare by this name.
 pub(super) fn global(program: &Program<'_>, name: &str) -> Global {
+    let layout = Layout::of(program.module);
     let (kind, size, align) = match (program.module.global(name), name) {
         (Some(variable), _) => return Global::of(program.module, variable),
         (_, "<resume>") => (GlobalKind::Entry(Entrance::Resume), 0, 1),
         (_, "<destroy>") => (GlobalKind::Entry(Entrance::Destroy), 0, 1),
-        (_, "<noop frame>") => (GlobalKind::Constant, 16, 8),
+        (_, "<noop frame>") => (
+            GlobalKind::Constant,
+            layout.frame_header(),
+            layout.pointer_size(),
+        ),
         _ => (GlobalKind::Function, 0, 1),
     };
     Global {

@@ -1,9 +1,9 @@
 //! What the environment sees at an event of a run, and how it comes to know each object.
 
 use super::interpreter::Interpreter;
-use crate::machine::{Event, EventKind, GlobalKind, ObjectId, Window};
+use crate::machine::{Entrance, Event, EventKind, GlobalKind, ObjectId};
 use crate::trace::{Datum, Life};
-use relive_term::{Op, Role, Scalar, Symbol, Term, origin};
+use relive_term::{Op, Role, Scalar, Symbol, Term, Unknown, origin};
 
 /// Larger objects are searched for pointers only up to here.
 const MAX_SEARCHED: u64 = 1 << 16;
@@ -113,7 +113,7 @@ impl Interpreter<'_> {
     fn roots(&self, event: &Event) -> Vec<(Scalar, Option<Route>, bool)> {
         let shown = event.args.iter().enumerate();
         let mut roots: Vec<_> = shown
-            .filter(|(_, it)| it.value.bits.width() == 64 && it.position > 0)
+            .filter(|(_, it)| self.state.layout.is_address(it.value.bits) && it.position > 0)
             .map(|(index, it)| (it.value, Some(Route::Value(index)), it.captured))
             .collect();
         let shown = roots.len();
@@ -121,7 +121,10 @@ impl Interpreter<'_> {
             let (mut memory, mut seen) = (self.state.outside, rustc_hash::FxHashSet::default());
             while matches!(memory.op(), Op::Store | Op::Splice) {
                 let args = memory.args();
-                if memory.op() == Op::Store && seen.insert(args[1]) && args[2].width() == 64 {
+                if memory.op() == Op::Store
+                    && seen.insert(args[1])
+                    && self.state.layout.is_address(args[2])
+                {
                     let place = self.datum(&Scalar::defined(args[1]).into());
                     roots.push((
                         Scalar::pointer(args[2], args[4]),
@@ -138,7 +141,7 @@ impl Interpreter<'_> {
         }
         for (&id, object) in &self.state.objects {
             let is_known = self.state.window_on(id).is_some();
-            if object.is_alive() && (is_known || object.is_fragment) {
+            if object.is_alive() && (is_known || object.is_fragment()) {
                 let route = (!is_known).then_some(Route::Fragment);
                 roots.push((Scalar::pointer(object.base, id.origin()), route, true));
             }
@@ -165,18 +168,21 @@ impl Interpreter<'_> {
 
     /// Whether the environment has the object's address, if only for the call that it is in.
     pub(super) fn was_shown(&self, id: ObjectId) -> bool {
-        let mut lent = self.pending.iter().flat_map(|event| &event.args);
-        self.state.window_on(id).is_some() || lent.any(|it| self.pointee(it.value) == Some(id))
+        let mut passed = self.pending.iter().flat_map(|event| &event.args);
+        self.state.window_on(id).is_some() || passed.any(|it| self.pointee(it.value) == Some(id))
     }
 
     /// Says whether `pointer` is a coroutine's handle. A split frame is known by its destroy entry.
     fn note_handle(&mut self, pointer: Scalar, id: Option<ObjectId>) -> bool {
-        let object = id.map(|id| &self.state.objects[&id]);
-        let destroy = match object {
-            Some(object) => object.contents.read(Term::word(8), 8),
+        let layout = self.state.layout;
+        let destroy = match id {
+            Some(id) => self.state.entry(id, 0, Entrance::Destroy),
             None if pointer.bits.value().is_none() => return false,
             None if self.world.block_at(pointer.bits).value() == Some(0) => return false,
-            None => self.state.outside.load(pointer.bits.offset(8), 8),
+            None => self.state.outside.load(
+                pointer.bits.offset(layout.entry_offset(Entrance::Destroy)),
+                layout.pointer_size(),
+            ),
         };
         let entry = destroy
             .bits
@@ -199,21 +205,17 @@ impl Interpreter<'_> {
     pub(super) fn visible(&self, id: ObjectId, is_frame: bool) -> (u64, Term) {
         let object = &self.state.objects[&id];
         match object.frame {
-            Some(frame) => (frame.promise_offset, Term::word(frame.promise_size)),
             None if is_frame => (0, Term::word(0)),
-            None => (0, object.size),
+            _ => object.visible_part(),
         }
     }
 
     fn open_window(&mut self, id: ObjectId, is_frame: bool) {
-        let (offset, len) = self.visible(id, is_frame);
-        self.state.windows.push(Window {
-            id: Symbol::fresh("window", Role::Window).of_width(origin::WIDTH),
-            object: id,
-            offset,
-            len,
-            is_frame,
-        });
+        let name = Symbol::fresh(Unknown::Window, Role::Window).of_width(origin::WIDTH);
+        let len = self.visible(id, is_frame).1;
+        // A run also knows a split frame when it sees one.
+        let window = self.state.escape(id, name);
+        (window.len, window.is_frame) = (len, is_frame);
     }
 
     fn pointers_in(&self, id: ObjectId, is_frame: bool) -> Vec<(Scalar, Route)> {
@@ -222,7 +224,7 @@ impl Interpreter<'_> {
         let mut pointers = Vec::new();
         for cell in self.state.objects[&id].contents.cells(Term::word(at), len) {
             if let crate::machine::Cell::Value(value, _) = cell
-                && value.bits.width() == 64
+                && self.state.layout.is_address(value.bits)
             {
                 let object = self.program.object_name(id);
                 pointers.push((

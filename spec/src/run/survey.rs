@@ -7,7 +7,7 @@ use super::{Observation, PureCall};
 use crate::machine::{Cell, Event, ObjectId};
 use crate::model::Identity;
 use crate::trace::{Datum, Life};
-use relive_term::{Op, Scalar, Term};
+use relive_term::{Op, Part, Scalar, Term, Unknown};
 
 /// Of a run of bytes that was filled or copied, this many are listed.
 const MAX_LISTED: u64 = 64;
@@ -86,9 +86,10 @@ impl Interpreter<'_> {
     pub(super) fn note_pure_call(&mut self) {
         let consulted = self.world.consulted.take();
         let is_outcome = |unknown: &&Term| {
-            unknown
-                .symbol()
-                .is_some_and(|it| ["call-result", "call-undefined"].contains(&it.label))
+            matches!(
+                unknown.kind(),
+                Some(Unknown::CallResult(Part::Bits) | Unknown::CallUndefined)
+            )
         };
         let outcome = consulted
             .iter()
@@ -97,7 +98,9 @@ impl Interpreter<'_> {
         let Some(operands) = outcome.map(|it| it.args()) else {
             return;
         };
-        let mut rest = operands.iter().skip_while(|it| it.width() != 64);
+        let mut rest = operands
+            .iter()
+            .skip_while(|&&it| !self.state.layout.is_address(it));
         let Some((callee, _)) = rest.next().and_then(|&it| self.world.global_at(it)) else {
             return;
         };

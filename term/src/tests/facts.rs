@@ -17,8 +17,8 @@ pub(super) fn check(case: &mut Case) {
 
 /// Offsets from one address against limits, with some so large that they may wrap round.
 pub(super) fn check_spans(case: &mut Case) {
-    let base = Symbol::fresh("base", Role::Any).of_width(64);
-    let size = Symbol::fresh("size", Role::Any).of_width(case.pick(&[3, 3, 64]));
+    let base = Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(64);
+    let size = Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(case.pick(&[3, 3, 64]));
     let limit = [size.zero_extend(64), Term::word(case.pick(&[9, 9, !9]))];
     let limit = case.pick(&limit);
     let steps = [!2, 0, 1, 4, case.pick(&[2, 1 << 63, i64::MAX as u64])];

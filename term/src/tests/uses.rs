@@ -2,6 +2,7 @@
 //! of it picks one.
 
 use super::*;
+use crate::Unknown;
 
 pub(super) fn check(case: &mut Case) {
     let widths = case.pick(&[[2, 3], [2, 4], [3, 4]]);
@@ -75,11 +76,11 @@ fn spelt_out(term: Term, path: u64) -> Term {
             Some(Term::any(values.iter().map(|it| !it.equals(values[0]))))
         }
         Op::Symbol(symbol) if symbol.role == Role::MaybeUndef => {
-            let named = |label, index| Symbol::new(label, index, Role::Any);
-            let [one, other] =
-                ["one", "other"].map(|it| named(it, symbol.index).of_width(part.width()));
+            let named = |kind, index| Symbol::new(kind, index, Role::Any);
+            let [one, other] = [Unknown::Variable, Unknown::Chosen]
+                .map(|it| named(it, symbol.index).of_width(part.width()));
             Some(
-                named("pick", path << 8 | symbol.index)
+                named(Unknown::Picked, path << 8 | symbol.index)
                     .of_width(1)
                     .select(one, other),
             )
@@ -94,7 +95,7 @@ fn spelt_out(term: Term, path: u64) -> Term {
 
 fn picks(term: Term) -> Vec<Term> {
     let mut picks = unknowns(&[term]);
-    picks.retain(|it| it.symbol().is_some_and(|it| it.label == "pick"));
+    picks.retain(|it| it.kind() == Some(Unknown::Picked));
     picks
 }
 

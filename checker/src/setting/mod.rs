@@ -1,0 +1,153 @@
+//! The parties that the checker brings to a step of the machine.
+//!
+//! | Who | In a proof | In a search or a replay |
+//! | --- | --- | --- |
+//! | chooses | [`source`], [`target`] | the same |
+//! | lies outside | [`general`], with its [`blocks`] and its [`calls`] | the interpreter's `Concrete` |
+//! | draws the boundary | [`unopened`], maybe with [`delegate`] | no one: all is run |
+//! | watches | [`watch`] | the same |
+
+mod blocks;
+mod calls;
+mod delegate;
+mod general;
+mod source;
+mod target;
+mod unopened;
+mod watch;
+
+use std::cell::RefCell;
+
+use relive_ir::{Module, Name};
+use relive_spec::Rule;
+use relive_spec::machine::{
+    Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Plain, Program, State,
+    Stepped, Watcher, World,
+};
+use relive_spec::model::Model;
+use relive_term::{Facts, Term};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::blocks::UnknownBlocks;
+use self::delegate::Delegation;
+use self::general::General;
+use self::source::Source;
+use self::target::Target;
+use self::unopened::{MarkerDoubts, Unopened};
+use self::watch::{Comparison, Lint};
+
+/// The source may choose what is left open. The target must be right whatever is chosen for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Source,
+    Target,
+}
+
+/// Which environments the unknowns range over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fidelity {
+    /// All real environments, and some impossible ones. What holds here is proved.
+    General(Objects),
+    /// Real environments only, but not all. What goes wrong here can be replayed.
+    Realistic(Concrete),
+}
+
+/// Who makes and ends the objects whose address is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Objects {
+    Own,
+    /// The environment, as [`delegate`] says.
+    Delegated,
+}
+
+impl Fidelity {
+    pub(crate) fn is_general(self) -> bool {
+        matches!(self, Fidelity::General(_))
+    }
+
+    pub(crate) fn world(self, model: &Model, module: &Module) -> World {
+        match self {
+            Fidelity::General(_) => World::new(model.clone(), module, UnknownBlocks),
+            Fidelity::Realistic(_) => World::new(model.clone(), module, FixedBlocks),
+        }
+    }
+}
+
+pub(crate) struct Setting {
+    pub fidelity: Fidelity,
+    /// Functions with a body whose calls are treated as calls of the environment.
+    pub unopened: [FxHashSet<Name>; 2],
+    /// Those whose calls the source treats so only while the target waits at a call of the same one.
+    pub unopened_where_kept: FxHashSet<Name>,
+    /// Those among both kinds that make no call which could resume a coroutine.
+    pub closed: [FxHashSet<Name>; 2],
+    /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
+    pub logs_touches: bool,
+    /// In a lint, the rules whose breaking is reported but does not stop the machine.
+    pub tolerated: Vec<Rule>,
+    /// The source calls no allocator, so it cannot share a failure of the target's.
+    pub source_never_allocates: bool,
+    pub markers: MarkerDoubts,
+    /// The number that the target last gave each operation that may vary, on any path.
+    latest_evaluations: RefCell<FxHashMap<Term, u64>>,
+}
+
+impl Setting {
+    pub(crate) fn new(fidelity: Fidelity) -> Setting {
+        Setting {
+            fidelity,
+            unopened: Default::default(),
+            unopened_where_kept: FxHashSet::default(),
+            closed: Default::default(),
+            logs_touches: false,
+            source_never_allocates: false,
+            tolerated: Vec::new(),
+            markers: MarkerDoubts::default(),
+            latest_evaluations: RefCell::default(),
+        }
+    }
+
+    /// Has one side take a step.
+    pub(crate) fn step<'a>(
+        &self,
+        side: Side,
+        world: &World,
+        program: &Program<'a>,
+        state: &mut State<'a>,
+        facts: &Facts,
+    ) -> Stepped {
+        let view = View {
+            setting: self,
+            side,
+        };
+        let (source, target) = (Source(self.fidelity), Target(self.fidelity));
+        let (chooser, burden): (&dyn Chooser, &dyn Burden) = match side {
+            Side::Source => (&source, &source),
+            Side::Target => (&target, &target),
+        };
+        let (outside, boundary): (&dyn Outside, &dyn Boundary) = match &self.fidelity {
+            Fidelity::General(Objects::Own) => (&General(view), &Unopened(view)),
+            Fidelity::General(Objects::Delegated) => (&General(view), &Delegation(Unopened(view))),
+            Fidelity::Realistic(concrete) => (concrete, &Plain),
+        };
+        let watcher: &dyn Watcher = match self.tolerated[..] {
+            [] => &Comparison(view),
+            _ => &Lint(Comparison(view)),
+        };
+        let parties = Parties {
+            chooser,
+            burden,
+            outside,
+            boundary,
+            watcher,
+        };
+        relive_spec::machine::step(world, program, parties, state, facts)
+    }
+}
+
+/// The setting, from one side.
+#[derive(Clone, Copy)]
+struct View<'s> {
+    setting: &'s Setting,
+    side: Side,
+}

@@ -1,0 +1,118 @@
+//! The source may make any choice, and gets the benefit of a doubt.
+//!
+//! A replay leaves its choices open. Elsewhere it chooses as the target did wherever it can, which is
+//! only a matter of finding proofs.
+
+use relive_ir::Op;
+use relive_spec::machine::{
+    Burden, Chooser, Log, Machine, Outcome, Plain, Stop, address_role, unsupported,
+};
+use relive_term::{Owner, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown};
+
+use super::target::stack_pointer;
+use super::{Fidelity, Side};
+
+pub(super) struct Source(pub Fidelity);
+
+fn is_replaying(machine: &Machine<'_, '_>) -> bool {
+    machine.world.oracle.borrow().is_some()
+}
+
+fn open_choice(index: u64, width: u32) -> Term {
+    Symbol::new(Unknown::Chosen, index, Role::Choice).of_width(width)
+}
+
+impl Chooser for Source {
+    fn address(&self, machine: &Machine<'_, '_>, index: u64, size: Term, align: u64) -> Term {
+        let role = address_role(Owner::Source, size, align);
+        Symbol::new(Unknown::SourceAddress, index, role).of_width(machine.state.layout.pointer_bits)
+    }
+
+    fn stack_pointer(&self, machine: &Machine<'_, '_>, place: u64) -> Term {
+        stack_pointer(self.0, Side::Source, machine, place)
+    }
+
+    fn freeze(&self, machine: &mut Machine<'_, '_>, value: Scalar) -> Scalar {
+        let log = &machine.state.log;
+        let alike = |list: &[(Scalar, Scalar)]| -> Vec<Scalar> {
+            let alike = list.iter().filter(|(operand, _)| *operand == value);
+            alike.map(|&(_, frozen)| frozen).collect()
+        };
+        let (expected, done) = (alike(&log.expected_freezes), alike(&log.freezes).len());
+        if let Some(&frozen) = expected.get(done).or(expected.last()) {
+            return frozen;
+        }
+        // A step that branches on its choice is taken again, and must find the choice made.
+        let settles = matches!(machine.instruction().op, Op::CmpXchg(_)) && !is_replaying(machine);
+        let pick = |index, width| match settles {
+            true => Term::constant(width, 0),
+            false => open_choice(index, width),
+        };
+        // An unknown may be undef only in part, so there the source does not get to choose.
+        let some_use = |any: Term| Symbol::fresh(Unknown::SomeUse, Role::Any).of_width(any.width());
+        machine.freeze_with(as_target_froze(log, value), pick, some_use)
+    }
+
+    /// It fails only along with one of the target's.
+    fn allocation_fails(&self, machine: &Machine<'_, '_>, size: Term) -> Outcome<bool> {
+        let log = &machine.state.log;
+        if let Some(index) = log.expected_allocation(size) {
+            return Ok(log.expected_allocations[index].failed);
+        }
+        // It cannot succeed, yet a pass may remove it as if it did.
+        let is_huge = size.is_negative();
+        if is_huge.is_true() || (!self.0.is_general() && machine.decide(is_huge)?) {
+            return unsupported("removing an allocation of half the address space");
+        }
+        Ok(false)
+    }
+
+    fn saves_for(&self, machine: &Machine<'_, '_>, rank: u64) -> Term {
+        match is_replaying(machine) {
+            true => open_choice(machine.state.event_index(rank), 1),
+            false => Plain.saves_for(machine, rank),
+        }
+    }
+
+    fn enters_unlisted_pad(&self, machine: &mut Machine<'_, '_>) -> Term {
+        match is_replaying(machine) {
+            true => open_choice(machine.next_index(), 1),
+            false => Plain.enters_unlisted_pad(machine),
+        }
+    }
+}
+
+/// Passes push a `freeze` towards the operands, so the source uses those as the target froze them.
+fn as_target_froze(log: &Log, value: Scalar) -> Scalar {
+    let frozen: Substitution = (log.expected_freezes.iter())
+        .filter(|(operand, _)| operand.bits.has(Taint::MAYBE_UNDEF))
+        .map(|(operand, frozen)| {
+            let is_poison = operand.poison | operand.poison.varies();
+            (operand.bits, is_poison.select(operand.bits, frozen.bits))
+        })
+        .collect();
+    let mut follow = Rewriter::new(|part: Term| {
+        let is_closed = part.is_doubtful() || !part.has(Taint::MAYBE_UNDEF);
+        frozen.get(&part).copied().or(is_closed.then_some(part))
+    });
+    value.map(|term| follow.rewrite_once(term))
+}
+
+impl Burden for Source {
+    fn assumed(&self, fact: &dyn Fn() -> Term) -> Term {
+        fact()
+    }
+
+    fn exclude(&self) -> Outcome {
+        Err(Stop::Excluded)
+    }
+
+    fn doubt(&self, _: &str) -> Outcome {
+        Ok(())
+    }
+
+    /// Giving the target more values than it has is safe in a proof. Giving the source more is not.
+    fn may_vary(&self, machine: &Machine<'_, '_>, term: Term) -> bool {
+        Plain.may_vary(machine, term) || !term.doubtful_parts(|it| machine.is_steady(it)).is_empty()
+    }
+}

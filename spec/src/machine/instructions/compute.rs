@@ -1,0 +1,337 @@
+//! Instructions that only compute a value.
+
+use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Type};
+use relive_term::{Binary, Role, Scalar, Taint, Term, mask, origin};
+
+use crate::machine::{FloatOperation, Machine, ObjectId, Outcome, Value, unsupported, when};
+
+fn float<'t>(
+    name: &'static str,
+    flags: FastMath,
+    from: &'t Type,
+    to: &'t Type,
+) -> FloatOperation<'t> {
+    FloatOperation {
+        name,
+        flags,
+        from,
+        to,
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(crate) fn compute(&mut self, op: &Op) -> Outcome<Value> {
+        match op {
+            Op::Binary {
+                op,
+                flags,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                machine.binary(*op, *flags, lhs, rhs)
+            }),
+            Op::ICmp {
+                predicate,
+                flags,
+                lhs,
+                rhs,
+            } => self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                let mixed_signs = when(flags.samesign, || {
+                    lhs.bits.is_negative() ^ rhs.bits.is_negative()
+                });
+                let (left, right) = machine.comparable(lhs, rhs, *predicate);
+                Ok(Scalar::new(
+                    compare(*predicate, left, right),
+                    lhs.poison | rhs.poison | mixed_signs,
+                ))
+            }),
+            Op::FloatBinary {
+                op,
+                fast_math,
+                lhs,
+                rhs,
+            } => {
+                let operation = float(op.keyword(), *fast_math, &lhs.ty, &lhs.ty);
+                self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                    machine.float(operation, &[lhs, rhs])
+                })
+            }
+            Op::FCmp {
+                predicate,
+                fast_math,
+                lhs,
+                rhs,
+            } => {
+                let operation = float(predicate.keyword(), *fast_math, &lhs.ty, &Type::BOOL);
+                self.lanewise(lhs, rhs, |machine, lhs, rhs| {
+                    machine.float(operation, &[lhs, rhs])
+                })
+            }
+            Op::FNeg { fast_math, value } => {
+                let operation = float("fneg", *fast_math, &value.ty, &value.ty);
+                self.operand(value)?
+                    .try_map(&mut |value| self.float(operation, &[value]))
+            }
+            Op::Cast {
+                op: CastOp::Bitcast,
+                value,
+                to,
+                ..
+            } => self.bitcast(value, to),
+            Op::Cast {
+                op,
+                flags,
+                fast_math,
+                value,
+                to,
+            } => {
+                let width = self
+                    .leaves(to.scalar())?
+                    .first()
+                    .map_or(0, |leaf| leaf.width);
+                let on_floats = float(op.keyword(), *fast_math, &value.ty, to);
+                self.operand(value)?
+                    .try_map(&mut |value| self.cast(*op, *flags, on_floats, value, width))
+            }
+            Op::Select {
+                fast_math,
+                condition,
+                if_true,
+                if_false,
+            } if *fast_math == FastMath::default() => {
+                let conditions = self.operand(condition)?.scalars();
+                let (yes, no) = (self.operand(if_true)?, self.operand(if_false)?);
+                if let ([condition], [_, _, ..]) = (&conditions[..], &yes.scalars()[..]) {
+                    self.refuse_tied_scalars(&[condition.bits])?;
+                }
+                let mut conditions = conditions.into_iter().cycle();
+                yes.zip(&no, |yes, no| {
+                    self.select(conditions.next().unwrap_or(yes), yes, no)
+                })
+            }
+            Op::Freeze { value } => self
+                .operand(value)?
+                .try_map(&mut |value| Ok(self.freeze(value))),
+            Op::GetElementPtr {
+                flags,
+                ty,
+                base,
+                indices,
+                ..
+            } => Ok(self.element_pointer(*flags, ty, base, indices)?.into()),
+            Op::ExtractValue { aggregate, indices } => {
+                let whole = self.operand(aggregate)?;
+                Ok(indices.iter().fold(whole, |value, &index| {
+                    value.fields().swap_remove(index as usize)
+                }))
+            }
+            Op::InsertValue {
+                aggregate,
+                element,
+                indices,
+            } => Ok(insert(
+                self.operand(aggregate)?,
+                indices,
+                self.operand(element)?,
+            )),
+            Op::ExtractElement { vector, index } => {
+                let lanes = self.operand(vector)?.scalars();
+                Ok(lane(&lanes, self.scalar(index)?)?.into())
+            }
+            Op::InsertElement {
+                vector,
+                element,
+                index,
+            } => {
+                let (whole, element) = (self.operand(vector)?, self.operand(element)?);
+                match index
+                    .as_int()
+                    .filter(|&index| index < whole.scalars().len() as u128)
+                {
+                    Some(index) => Ok(insert(whole, &[index as u32], element)),
+                    None => unsupported("insertelement at a variable index"),
+                }
+            }
+            Op::ShuffleVector { lhs, rhs, mask } => {
+                let lanes = [self.operand(lhs)?.scalars(), self.operand(rhs)?.scalars()].concat();
+                self.operand(mask)?
+                    .try_map(&mut |index| lane(&lanes, index).map(Scalar::used_again))
+            }
+            other => unsupported(format_args!("this `{}`", other.opcode())),
+        }
+    }
+
+    pub(crate) fn lanewise(
+        &mut self,
+        lhs: &Operand,
+        rhs: &Operand,
+        mut combine: impl FnMut(&mut Self, Scalar, Scalar) -> Outcome<Scalar>,
+    ) -> Outcome<Value> {
+        let (lhs, rhs) = (self.operand(lhs)?, self.operand(rhs)?);
+        lhs.zip(&rhs, |lhs, rhs| {
+            let rhs = self.apart_from_use(lhs.bits, rhs);
+            combine(self, lhs, rhs)
+        })
+    }
+
+    pub(crate) fn binary(
+        &mut self,
+        op: BinaryOp,
+        flags: Flags,
+        lhs: Scalar,
+        rhs: Scalar,
+    ) -> Outcome<Scalar> {
+        let (a, b) = (lhs.bits, rhs.bits);
+        let mut divide = |how| self.check_division(op, lhs, rhs).map(|()| a.binary(how, b));
+        let bits = match op {
+            BinaryOp::Add => a + b,
+            BinaryOp::Sub => a - b,
+            BinaryOp::Mul => a * b,
+            BinaryOp::And => a & b,
+            BinaryOp::Or => a | b,
+            BinaryOp::Xor => a ^ b,
+            BinaryOp::Shl => a.binary(Binary::Shl, b),
+            BinaryOp::LShr => a.binary(Binary::LShr, b),
+            BinaryOp::AShr => a.binary(Binary::AShr, b),
+            BinaryOp::UDiv => divide(Binary::UDiv)?,
+            BinaryOp::SDiv => divide(Binary::SDiv)?,
+            BinaryOp::URem => divide(Binary::URem)?,
+            BinaryOp::SRem => divide(Binary::SRem)?,
+            _ => return unsupported(op),
+        };
+        Ok(Scalar::new(
+            bits,
+            lhs.poison | rhs.poison | self.breaks_flags(op, flags, a, b),
+        ))
+    }
+
+    fn cast(
+        &mut self,
+        op: CastOp,
+        flags: Flags,
+        on_floats: FloatOperation<'_>,
+        value: Scalar,
+        width: u32,
+    ) -> Outcome<Scalar> {
+        let bits = value.bits;
+        let negative = when(flags.nneg, || bits.is_negative());
+        if op == CastOp::PtrToInt {
+            self.state.expose(value.origin);
+        }
+        let (result, broken) = match op {
+            CastOp::Trunc => {
+                let narrow = bits.truncate(width);
+                let lost = when(flags.nuw, || bits.like(mask(width)).ult(bits))
+                    | when(flags.nsw, || !narrow.sign_extend(bits.width()).equals(bits));
+                (narrow, lost)
+            }
+            CastOp::SExt => (bits.sign_extend(width), negative),
+            CastOp::ZExt | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr => {
+                (bits.resize(width), negative)
+            }
+            CastOp::AddrSpaceCast => return unsupported("addrspacecast"),
+            _ => {
+                return Ok(self.float(on_floats, &[value])?.poisoned_if(negative));
+            }
+        };
+        Ok(Scalar::new(result, value.poison | broken))
+    }
+
+    fn bitcast(&mut self, operand: &Operand, to: &Type) -> Outcome<Value> {
+        let value = self.operand(operand)?;
+        let (pieces, leaves) = (value.scalars(), self.leaves(to)?);
+        if pieces.len() == leaves.len() {
+            let mut lanes = pieces.iter().copied();
+            return self.build(to, |leaf| {
+                lanes.next().unwrap_or(Scalar::poison(leaf.width))
+            });
+        }
+        if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > relive_term::MAX_WIDTH {
+            return unsupported("a bitcast of over 128 bits");
+        }
+        let whole = self.with_parts_apart(Scalar::join(&pieces));
+        let (piece_width, mut low) = (pieces[0].bits.width(), 0);
+        self.build(to, |leaf| {
+            let covered = &pieces
+                [(low / piece_width) as usize..=((low + leaf.width - 1) / piece_width) as usize];
+            low += leaf.width;
+            Scalar::new(
+                whole.bits.extract(low - leaf.width, leaf.width),
+                Term::any(covered.iter().map(|piece| piece.poison)),
+            )
+        })
+    }
+
+    pub(crate) fn select(&mut self, condition: Scalar, yes: Scalar, no: Scalar) -> Outcome<Scalar> {
+        let (yes, no) = (
+            self.apart_from_use(condition.bits, yes),
+            self.apart_from_use(condition.bits, no),
+        );
+        let mut choice = condition.bits;
+        // Which local object a pointer points into is part of the state's shape.
+        if yes.origin != no.origin
+            && (origin::may_be_local(yes.origin) || origin::may_be_local(no.origin))
+        {
+            if choice.has(Taint::UNDEF) {
+                return unsupported("a select between local objects on undef");
+            }
+            if !self.decide(choice.varies())? {
+                choice = Term::boolean(self.decide(choice.with_uses_alike())?);
+            }
+        }
+        // With the address outside the choice, the offset into the object stays plain to see.
+        let object = ObjectId::of(yes.origin).filter(|_| yes.origin == no.origin);
+        let base = object.map_or_else(|| yes.bits.like(0), |id| self.state.objects[&id].base);
+        let picked = Scalar::select(
+            choice,
+            yes.with_bits(yes.bits - base),
+            no.with_bits(no.bits - base),
+        );
+        Ok(picked
+            .with_bits(picked.bits + base)
+            .poisoned_if(condition.poison))
+    }
+}
+
+pub(crate) fn compare(predicate: IntPredicate, lhs: Term, rhs: Term) -> Term {
+    match predicate {
+        IntPredicate::Eq => lhs.equals(rhs),
+        IntPredicate::Ne => !lhs.equals(rhs),
+        IntPredicate::Ult => lhs.ult(rhs),
+        IntPredicate::Ugt => rhs.ult(lhs),
+        IntPredicate::Ule => !rhs.ult(lhs),
+        IntPredicate::Uge => !lhs.ult(rhs),
+        IntPredicate::Slt => lhs.slt(rhs),
+        IntPredicate::Sgt => rhs.slt(lhs),
+        IntPredicate::Sle => !rhs.slt(lhs),
+        _ => !lhs.slt(rhs),
+    }
+}
+
+fn insert(aggregate: Value, indices: &[u32], element: Value) -> Value {
+    let Some((&first, rest)) = indices.split_first() else {
+        return element;
+    };
+    let mut fields = aggregate.fields();
+    let field = std::mem::replace(&mut fields[first as usize], Value::VOID);
+    fields[first as usize] = insert(field, rest, element);
+    Value::Aggregate(fields)
+}
+
+/// The lane of a vector at a constant index. An undef index, like one past the end, gives poison.
+fn lane(lanes: &[Scalar], index: Scalar) -> Outcome<Scalar> {
+    let poison = Scalar::poison(lanes[0].bits.width());
+    match index.bits.value() {
+        Some(at) => {
+            let lane = usize::try_from(at).ok().and_then(|at| lanes.get(at));
+            Ok(lane.copied().unwrap_or(poison).poisoned_if(index.poison))
+        }
+        // Undef may be out of range, unless its type is too narrow.
+        None if index.bits.role() == Some(Role::Undef)
+            && lanes.len().ilog2() < index.bits.width() =>
+        {
+            Ok(poison)
+        }
+        None => unsupported("a variable index into a vector"),
+    }
+}

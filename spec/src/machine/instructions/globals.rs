@@ -1,0 +1,179 @@
+//! The addresses of globals, and the bytes that they start with.
+
+use std::rc::Rc;
+
+use relive_ir::{Linkage, Module, Name, Operand, Value as Constant};
+use relive_term::{Scalar, Symbol, Term, Unknown};
+
+use crate::machine::{
+    Cell, Contents, Entrance, Extent, Global, GlobalKind, Known, LAST_GLOBAL, Machine, Outcome,
+    THREAD_BITS, is_replaceable, unsupported,
+};
+
+impl Machine<'_, '_> {
+    pub(crate) fn global(&mut self, name: &Name) -> Outcome<Scalar> {
+        let module = self.program.module;
+        if let Some(alias) = module.alias(name) {
+            return match alias.target.as_global() {
+                Some(target)
+                    if !alias.is_ifunc
+                        && !is_replaceable(alias.linkage)
+                        && stays_with(module, alias.linkage, target)
+                        && module.alias(target).is_none() =>
+                {
+                    self.global(target)
+                }
+                _ => unsupported(format_args!("the alias @{name}")),
+            };
+        }
+        let Some(variable) = module.global(name) else {
+            if module
+                .function(name)
+                .is_some_and(|function| function.linkage == Linkage::ExternWeak)
+            {
+                return unsupported(format_args!("the extern_weak function @{name}"));
+            }
+            return self.code_pointer(name, GlobalKind::Function);
+        };
+        if variable.linkage == Linkage::ExternWeak || variable.address_space != 0 {
+            return unsupported(format_args!("the linkage or address space of @{name}"));
+        }
+        if self.program.noop_frames.contains(name) {
+            return self.noop_frame();
+        }
+        let thread = variable.thread_local.map(|_| self.thread(false));
+        let global = Global::of(module, variable);
+        self.world.blocks().admit(name, &global)?;
+        self.declared(name, global, thread)
+    }
+
+    pub(crate) fn code_pointer(&self, name: &Name, kind: GlobalKind) -> Outcome<Scalar> {
+        self.declared(
+            name,
+            Global {
+                kind,
+                size: 0,
+                extent: Extent::Exact,
+                align: 1,
+            },
+            None,
+        )
+    }
+
+    pub(crate) fn entry_pointer(&self, entry: Entrance) -> Outcome<Scalar> {
+        let name = match entry {
+            Entrance::Resume => "<resume>",
+            Entrance::Destroy => "<destroy>",
+        };
+        self.code_pointer(&name.into(), GlobalKind::Entry(entry))
+    }
+
+    pub(crate) fn declared(
+        &self,
+        name: &Name,
+        global: Global,
+        thread: Option<Term>,
+    ) -> Outcome<Scalar> {
+        match self.world.declare(name, || global) {
+            number if number > LAST_GLOBAL => {
+                unsupported(format_args!("using over {LAST_GLOBAL} globals"))
+            }
+            number => Ok(self.world.global_pointer(number, thread)),
+        }
+    }
+
+    /// Gives each variable its initial value, as at the start of a program.
+    pub(crate) fn initialise_globals(&mut self) -> Outcome {
+        for name in self.program.module.globals.keys() {
+            let pointer = self.global(name)?;
+            if let Some((_, global)) = self
+                .world
+                .global_of(pointer.origin)
+                .filter(|(_, global)| global.kind == GlobalKind::Variable)
+                && let Some(contents) = self.initial_contents(name)?
+            {
+                let is_thread_local = self.program.module.globals[name].thread_local.is_some();
+                let number = self.world.declare(name, || global.clone());
+                for thread in 0..if is_thread_local { 16 } else { 1 } {
+                    let copy = self
+                        .world
+                        .global_pointer(number, Some(Term::constant(THREAD_BITS, thread)))
+                        .bits;
+                    self.state.outside = self.state.outside.splice(
+                        copy,
+                        Term::word(global.size),
+                        contents.memory(),
+                        Term::word(0),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The bytes that a global starts with, if this module says.
+    pub(crate) fn initial_contents(&mut self, name: &Name) -> Outcome<Option<Rc<Contents>>> {
+        if let Some(known) = self.program.constants.borrow().get(name) {
+            return Ok(Some(known.clone()));
+        }
+        let mut contents = Contents::new(Term::filled(Scalar::defined(Term::constant(8, 0))));
+        match self.program.module.global(name) {
+            None => self.fill_noop_frame(&mut contents)?,
+            Some(global) => match &global.initializer {
+                Some(value)
+                    if !global.externally_initialized && !is_replaceable(global.linkage) =>
+                {
+                    self.lay_out(value, &mut contents)?;
+                }
+                _ if global.constant => {
+                    let number = self.global(name)?.origin.as_word().unwrap_or(0);
+                    let bytes = Symbol::new(
+                        Unknown::Constant,
+                        number,
+                        self.world.memory_role(Known::Blocks),
+                    );
+                    contents = Contents::new(self.world.blocks().lasting(bytes, 0));
+                }
+                _ => return Ok(None),
+            },
+        }
+        let contents = Rc::new(contents);
+        self.program
+            .constants
+            .borrow_mut()
+            .insert(name.clone(), contents.clone());
+        Ok(Some(contents))
+    }
+
+    pub(crate) fn lay_out(&mut self, constant: &Operand, contents: &mut Contents) -> Outcome {
+        if constant.value == Constant::Zero {
+            return Ok(());
+        }
+        if self.has_packed_lanes(&constant.ty) {
+            return unsupported(format_args!("a constant of type {}", constant.ty));
+        }
+        for (leaf, scalar) in self
+            .leaves(&constant.ty)?
+            .into_iter()
+            .zip(self.operand(constant)?.scalars())
+        {
+            let bytes = scalar.with_bits(self.padded(scalar.bits));
+            contents.write(Term::word(leaf.offset), Cell::Value(bytes, None));
+        }
+        Ok(())
+    }
+}
+
+/// Whether an alias of this linkage is `target` whichever definitions the linker picks. It names this
+/// module's, even where `target` comes to name another.
+fn stays_with(module: &Module, alias: Linkage, target: &Name) -> bool {
+    let has_copies = |it| {
+        matches!(
+            it,
+            Linkage::LinkOnceOdr | Linkage::WeakOdr | Linkage::AvailableExternally
+        )
+    };
+    let linkage = (module.global(target).map(|it| it.linkage))
+        .or(module.function(target).map(|it| it.linkage));
+    linkage.is_some_and(|it| !is_replaceable(it) && (has_copies(it) || !has_copies(alias)))
+}

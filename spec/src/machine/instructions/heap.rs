@@ -1,0 +1,136 @@
+//! Allocators and deallocators, whose calls are not events.
+
+use relive_ir::{Allocate, AllocationFailure, Call, Family, Free, Function, HeapOperation, Module};
+use relive_term::{Overflow, Scalar, Term};
+
+use crate::Rule;
+use crate::machine::{
+    Contents, Machine, Outcome, Program, Release, Stop, Storage, Supplier, Value, unsupported,
+};
+
+/// What `malloc` and `new` promise on 64-bit targets.
+const HEAP_ALIGNMENT: u64 = 16;
+
+/// What a call in `caller` does to the heap. An allocator with a body is run like any function.
+pub fn heap_operation(module: &Module, caller: &Function, call: &Call) -> Option<HeapOperation> {
+    let callee = module.function(call.callee_name()?)?;
+    module
+        .heap_operation(caller, call)
+        .filter(|_| callee.is_declaration())
+}
+
+impl Program<'_> {
+    /// What a `nobuiltin` call does to the heap if its callee is the library's function of that name.
+    pub(crate) fn replaceable_operation(
+        &self,
+        caller: &Function,
+        call: &Call,
+    ) -> Option<HeapOperation> {
+        let callee = self.module.function(call.callee_name()?)?;
+        let operation = self
+            .module
+            .heap_operation_by_name(call)
+            .filter(|_| callee.is_declaration())?;
+        heap_operation(self.module, caller, call)
+            .is_none()
+            .then_some(operation)
+    }
+
+    /// Whether the code that has run calls an allocator that the environment may have replaced.
+    pub(crate) fn calls_replaceable_allocator(&self) -> bool {
+        self.functions_run().iter().any(|code| {
+            let mut calls = code
+                .function
+                .instructions()
+                .filter_map(|it| it.op.as_call());
+            calls.any(|call| self.replaceable_operation(code.function, call).is_some())
+        })
+    }
+}
+
+impl Machine<'_, '_> {
+    pub fn heap_arguments(
+        &mut self,
+        operation: &HeapOperation,
+        call: &Call,
+    ) -> Outcome<Vec<Scalar>> {
+        let args = (0..call.args.len()).map(|index| self.argument(call, index)?.scalar());
+        let args = args.collect::<Outcome<Vec<_>>>()?;
+        self.parties
+            .outside
+            .call_allocator(self, operation, call, &args)?;
+        Ok(args)
+    }
+
+    pub(crate) fn call_heap(&mut self, operation: &HeapOperation, call: &Call) -> Outcome {
+        let args = self.heap_arguments(operation, call)?;
+        match operation {
+            HeapOperation::Allocate(allocate) => self.allocate(allocate, &args),
+            HeapOperation::Free(free) => {
+                // Once the object is gone, the step cannot be taken again.
+                let result = self.check_result(Value::VOID)?;
+                self.deallocate(free, &args)?;
+                self.complete_call(result)
+            }
+        }
+    }
+
+    fn number(&mut self, args: &[Scalar], index: usize) -> Outcome<Term> {
+        self.count(args[index], Rule::ValueAttribute)
+    }
+
+    fn allocate(&mut self, allocate: &Allocate, args: &[Scalar]) -> Outcome {
+        let mut size = self.number(args, allocate.size)?;
+        if let Some(count) = allocate.count {
+            let count = self.number(args, count)?;
+            if self.decide(count.overflows(Overflow::UnsignedMul, size))? {
+                return self.return_from_call(self.null().into());
+            }
+            size = count * size;
+        }
+        let align = match (allocate.alignment, &allocate.family) {
+            (None, Family::Other(_)) => 1,
+            (None, _) => HEAP_ALIGNMENT,
+            (Some(index), _) => match self.number(args, index)?.as_word() {
+                Some(align) if align.is_power_of_two() && align <= 1 << 32 => align,
+                _ => {
+                    return unsupported(
+                        "an allocation whose alignment is no constant power of two",
+                    );
+                }
+            },
+        };
+        let failed = self.parties.chooser.allocation_fails(self, size)?;
+        let outcome = match (failed, allocate.failure) {
+            (true, AllocationFailure::Unwind) => self.throw(self.exception(0)),
+            (true, AllocationFailure::Null) => self.return_from_call(self.null().into()),
+            (false, _) => {
+                let mut object = self.new_object(Storage::Heap, size, align);
+                object.supplier = Supplier::Allocator(allocate.family.clone());
+                if allocate.zeroed {
+                    object.contents =
+                        Contents::new(Term::filled(Scalar::defined(Term::constant(8, 0))));
+                }
+                let id = self.add_object(&self.result_name(), object);
+                self.return_from_call(self.pointer_to(id).into())
+            }
+        };
+        if !matches!(outcome, Err(Stop::Fork(_))) {
+            self.state.log.note_allocation(size, failed);
+        }
+        outcome
+    }
+
+    fn deallocate(&mut self, free: &Free, args: &[Scalar]) -> Outcome {
+        let pointer = self.well_defined(args[free.pointer], Rule::ValueAttribute)?;
+        if self.decide(pointer.bits.is_zero())? {
+            return Ok(());
+        }
+        let release = Release {
+            family: &free.family,
+            size: free.size.map(|at| self.number(args, at)).transpose()?,
+            align: free.alignment.map(|at| self.number(args, at)).transpose()?,
+        };
+        self.free(pointer, &release)
+    }
+}

@@ -1,0 +1,96 @@
+//! How each instruction takes its operands, and which rules it applies.
+
+mod access;
+mod atomic;
+mod attributes;
+mod bulk;
+mod call;
+mod compute;
+mod coroutine;
+mod entry;
+mod external;
+mod globals;
+mod heap;
+mod intrinsic;
+mod numeric;
+mod operands;
+mod pointers;
+mod stack;
+mod tags;
+mod terminators;
+mod undef;
+mod unwind;
+
+use relive_ir::Op;
+
+use crate::machine::{Machine, Outcome, Value};
+
+pub use access::{Home, Place};
+pub(crate) use call::needs_arguments_again;
+pub use call::{Invocation, calls_intrinsic, is_tail};
+pub(crate) use compute::compare;
+pub(crate) use coroutine::{NOOP_ENTRY, flag, values_after};
+pub use entry::{Unknowns, argument_index};
+pub use external::{ExternalCall, Inputs};
+pub use heap::heap_operation;
+pub use numeric::FloatOperation;
+pub(crate) use numeric::refuse_intrinsic;
+pub(crate) use pointers::moved;
+pub use pointers::refuse_address_of_noalias;
+pub use stack::Slot;
+pub(crate) use stack::address_index;
+pub(crate) use undef::steady_in;
+pub use unwind::SELECTOR_BITS;
+
+impl Machine<'_, '_> {
+    /// Executes the current instruction.
+    pub fn execute(&mut self) -> Outcome {
+        match &self.instruction().op {
+            Op::Alloca {
+                ty,
+                count,
+                align,
+                address_space: 0,
+                inalloca: false,
+                swifterror: false,
+            } => {
+                let slot = self.slot(ty, count.as_ref(), *align)?;
+                self.alloca(slot)
+            }
+            Op::Load {
+                ty,
+                ptr,
+                align,
+                volatile: false,
+                atomic: None,
+            } => {
+                let pointer = self.scalar(ptr)?;
+                let value = self.load(pointer, ty, *align)?;
+                let value = self.apply_load_metadata(value)?;
+                self.finish(value)
+            }
+            Op::Store {
+                value,
+                ptr,
+                align,
+                volatile: false,
+                atomic: None,
+            } => {
+                let (stored, pointer) = (self.operand(value)?, self.scalar(ptr)?);
+                self.store(pointer, &value.ty, &stored, *align)?;
+                self.finish(Value::VOID)
+            }
+            op @ (Op::Load { .. }
+            | Op::Store { .. }
+            | Op::Fence { .. }
+            | Op::CmpXchg(_)
+            | Op::AtomicRmw { .. }) => self.ordered_access(op),
+            Op::Call(call) | Op::Invoke { call, .. } => self.call(call),
+            op if op.is_terminator() => self.terminate(op),
+            op => {
+                let value = self.compute(op)?;
+                self.finish(value)
+            }
+        }
+    }
+}

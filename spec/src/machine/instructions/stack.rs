@@ -1,0 +1,267 @@
+//! Making and ending objects; allocas, the operands of markers, `stacksave` and `stackrestore`.
+
+use relive_ir::{Call, Name, Operand, Type};
+use relive_term::{Overflow, Role, Scalar, Taint, Term, origin};
+
+use crate::Rule;
+use crate::machine::{
+    Contents, Lifetime, Local, Machine, Marker, MarkerKind, Object, ObjectId, Outcome, Storage,
+    Value, Visibility, unsupported,
+};
+use crate::trace::Life;
+
+/// The number of the use that a start makes of a pointer that may be undef.
+const MARKER_USE: u32 = 1 << 15;
+
+/// What an alloca asks for.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub size: Term,
+    pub align: u64,
+}
+
+/// The index of the symbol for the `nth` address that a step asks for.
+pub(crate) fn address_index(step: u64, nth: u64) -> u64 {
+    const ADDRESSES_PER_STEP: u64 = 64;
+    step * ADDRESSES_PER_STEP + nth % ADDRESSES_PER_STEP
+}
+
+impl Local {
+    pub(crate) fn object(self) -> ObjectId {
+        let (Local::Alloca(id) | Local::Promise(id)) = self;
+        id
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(crate) fn new_address(&mut self, size: Term, align: u64) -> Term {
+        self.unknowns += 1;
+        let index = address_index(self.state.steps, self.unknowns);
+        self.parties.chooser.address(self, index, size, align)
+    }
+
+    pub(crate) fn new_object(&mut self, storage: Storage, size: Term, align: u64) -> Object {
+        Object::new(storage, self.new_address(size, align), size, align)
+    }
+
+    /// Adds an object made by the instruction or parameter `name` of the running function.
+    pub(crate) fn add_object(&mut self, name: &Name, object: Object) -> ObjectId {
+        let id = self
+            .program
+            .new_object(self.frame().code.id, name, self.state);
+        self.add_object_as(id, object);
+        id
+    }
+
+    pub(crate) fn add_object_as(&mut self, id: ObjectId, object: Object) {
+        self.remarks.life(id, object.lifetime.life);
+        self.state.objects.insert(id, object);
+        self.keep_apart_from_the_living(id);
+    }
+
+    pub(crate) fn result_name(&self) -> Name {
+        let function = self.frame().code.function;
+        self.instruction()
+            .result
+            .map_or_else(|| "unnamed".into(), |result| function[result].name.clone())
+    }
+
+    pub(crate) fn end_for_good(&mut self, id: ObjectId) {
+        for ended in self.state.end_for_good(id, self.remarks.line(), self.model) {
+            self.remarks.life(ended, Life::Gone);
+        }
+    }
+
+    pub fn slot(
+        &mut self,
+        ty: &Type,
+        count: Option<&Operand>,
+        align: Option<u64>,
+    ) -> Outcome<Slot> {
+        let mut size = Term::word(self.size_of(ty)?);
+        if let Some(count) = count {
+            let count = self.scalar(count)?;
+            let count = self.count(count, Rule::Bounds)?;
+            self.require(
+                !count.overflows(Overflow::UnsignedMul, size) & !(count * size).is_negative(),
+                Rule::Bounds,
+            )?;
+            size = count * size;
+        }
+        let align = align
+            .or_else(|| self.program.module.preferred_align(ty))
+            .unwrap_or(1)
+            .max(1);
+        Ok(Slot { size, align })
+    }
+
+    pub(crate) fn alloca(&mut self, Slot { size, align }: Slot) -> Outcome {
+        let instruction = self.instruction();
+        let storage = Storage::Stack {
+            level: self.frame().stack_level,
+            outside_frame: instruction.attachment("coro.outside.frame").is_some(),
+        };
+        let mut object = self.new_object(storage, size, align);
+        if instruction
+            .result
+            .is_none_or(|it| !self.frame().code.address_taken.contains(&it))
+        {
+            object.visibility = Visibility::Hidden;
+        }
+        object.initial_life = instruction
+            .result
+            .map_or(Life::Alive, |it| self.initial_life(it));
+        object.lifetime.life = object.initial_life;
+        let id = self.add_object(&self.result_name(), object);
+        self.own(id);
+        self.finish(self.pointer_to(id).into())
+    }
+
+    /// Makes another object as if the alloca of `old` had just run, and gives the pointer to it.
+    pub(crate) fn allocate_again(&mut self, old: ObjectId) -> Scalar {
+        let mut object = self.state.objects[&old].clone();
+        object.base = self.new_address(object.size, object.align);
+        object.reset(object.initial_life);
+        let new = self.program.another_object(old, self.state);
+        self.add_object_as(new, object);
+        self.own(new);
+        self.pointer_to(new)
+    }
+
+    pub(crate) fn marker(&mut self, kind: MarkerKind, call: &Call) -> Outcome {
+        let size = match &call.args[..] {
+            [_] => None,
+            [size, _] => size
+                .operand
+                .as_int()
+                .map(|it| it as u64)
+                .filter(|&it| it as i64 >= 0),
+            _ => return unsupported("a lifetime marker with these operands"),
+        };
+        let pointer = self.argument(call, call.args.len() - 1)?.scalar()?;
+        self.parties.boundary.marker(
+            self,
+            Marker {
+                kind,
+                pointer,
+                size,
+            },
+        )
+    }
+
+    /// The pointer of a marker, unless it is poison, undef or null.
+    pub(crate) fn marked_pointer(&self, marker: Marker) -> Outcome<Option<Scalar>> {
+        let mut pointer = marker.pointer;
+        if pointer.bits.role() == Some(Role::Undef) {
+            return Ok(None);
+        }
+        if pointer.bits.has(Taint::UNDEF) {
+            return unsupported("a lifetime marker on a pointer that is computed from undef");
+        }
+        // Each kind of marker makes a use of its own, of which no other value learns anything.
+        if origin::may_be_local(pointer.origin) {
+            pointer = pointer.map(|term| term.other_use(MARKER_USE + marker.kind as u32));
+        }
+        Ok((!self.decide(pointer.poison | pointer.bits.is_zero())?).then_some(pointer))
+    }
+
+    /// The local whose first byte is at an address in an object.
+    pub(crate) fn local_at(&self, id: ObjectId, address: Term) -> Outcome<Option<Local>> {
+        let object = self.object(id)?;
+        let offset = address - object.base;
+        if let Some(frame) = object.frame.filter(|it| it.promise_size > 0)
+            && self.decide(offset.equals(Term::word(frame.promise_offset)))?
+        {
+            return Ok(Some(Local::Promise(id)));
+        }
+        Ok((object.is_stack() && self.decide(offset.is_zero())?).then_some(Local::Alloca(id)))
+    }
+
+    pub(crate) fn lifetime(&self, local: Local) -> Lifetime {
+        let object = &self.state.objects[&local.object()];
+        match (local, object.frame) {
+            (Local::Promise(_), Some(frame)) => frame.promise,
+            _ => object.lifetime,
+        }
+    }
+
+    /// Gives a local a new lifetime, and new bytes.
+    pub(crate) fn renew(&mut self, local: Local, lifetime: Lifetime, bytes: Term) {
+        self.remarks.life(local.object(), lifetime.life);
+        self.parties.watcher.erased(self, local.object());
+        let object = self.state.object_mut(local.object());
+        if let (Local::Promise(_), Some(frame)) = (local, &mut object.frame) {
+            frame.promise = lifetime;
+            let (offset, len) = (
+                Term::word(frame.promise_offset),
+                Term::word(frame.promise_size),
+            );
+            return object.contents.splice(offset, len, bytes, Term::word(0));
+        }
+        // No one sees a dead alloca's bytes, so it has those that it began with, and states can merge.
+        let is_seen = lifetime.life == Life::Alive;
+        object.contents = Contents::new(if is_seen {
+            bytes
+        } else {
+            Term::uninitialised()
+        });
+        object.lifetime = lifetime;
+    }
+
+    /// Integers may still hold the address that an object leaves, so one that is gone stays behind there.
+    pub(crate) fn vacate_address(&mut self, id: ObjectId) {
+        let old = &self.state.objects[&id];
+        let gone = Object {
+            lifetime: Lifetime::new(Life::Gone),
+            initial_life: old.initial_life,
+            visibility: old.visibility,
+            ..Object::new(old.storage, old.base, old.size, old.align)
+        };
+        let ghost = self.program.another_object(id, self.state);
+        self.state.objects.insert(ghost, gone);
+        let pairs = std::mem::take(&mut self.state.together).into_iter();
+        self.state.together = pairs
+            .map(|(first, second)| [first, second].map(|it| if it == id { ghost } else { it }))
+            .map(|[first, second]| (first.min(second), first.max(second)))
+            .collect();
+    }
+
+    /// `stacksave` gives the level of the allocas that the matching `stackrestore` ends.
+    pub(crate) fn stack_save(&mut self) -> Value {
+        let levels =
+            self.frame()
+                .locals
+                .iter()
+                .filter_map(|id| match self.state.objects[id].storage {
+                    Storage::Stack { level, .. } => Some(level),
+                    _ => None,
+                });
+        let level = 1 + levels.max().unwrap_or(0);
+        self.frame_mut().stack_level = level;
+        self.null().with_bits(self.stack_pointer(level)).into()
+    }
+
+    /// What `stacksave` gives at a level of the running call.
+    fn stack_pointer(&self, level: u32) -> Term {
+        let place = (self.state.frames().count() as u64) << 32 | u64::from(level);
+        self.parties.chooser.stack_pointer(self, place)
+    }
+
+    pub(crate) fn stack_restore(&mut self, saved: Scalar) -> Outcome {
+        let is_saved =
+            |&level: &u32| saved.poison.is_false() && saved.bits == self.stack_pointer(level);
+        let level = (1..=self.frame().stack_level).rev().find(is_saved);
+        let Some(saved) = level.filter(|_| self.frame().activation.is_none()) else {
+            return unsupported("a stackrestore to an unknown level, or in a coroutine");
+        };
+        let is_newer = |object: &Object| matches!(object.storage, Storage::Stack { level, .. } if level >= saved);
+        let (ended, kept) = self
+            .frame()
+            .locals
+            .iter()
+            .partition::<Vec<_>, _>(|id| is_newer(&self.state.objects[id]));
+        ended.into_iter().for_each(|id| self.end_for_good(id));
+        (self.frame_mut().locals, self.frame_mut().stack_level) = (kept, saved);
+        Ok(())
+    }
+}

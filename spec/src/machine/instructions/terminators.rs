@@ -1,0 +1,206 @@
+//! Branches and returns.
+
+use relive_ir::{BlockId, FastMath, Op, Operand};
+use relive_term::{Scalar, Taint, Term};
+
+use crate::Rule;
+use crate::machine::{
+    Deed, Event, EventKind, Machine, Outcome, Pc, Powers, Shown, Transfer, Value, unsupported,
+};
+
+impl<'a> Machine<'_, 'a> {
+    pub(crate) fn terminate(&mut self, op: &'a Op) -> Outcome {
+        match op {
+            Op::Br { target } => self.jump(*target),
+            Op::CondBr {
+                condition,
+                if_true,
+                if_false,
+            } => {
+                let condition = self.condition(condition)?;
+                self.jump(if self.decide(condition)? {
+                    *if_true
+                } else {
+                    *if_false
+                })
+            }
+            Op::Switch {
+                value,
+                default,
+                cases,
+            } => {
+                let value = self.condition(value)?;
+                for (case, target) in cases {
+                    let case = self.scalar(case)?.bits;
+                    if self.decide(value.equals(case))? {
+                        return self.jump(*target);
+                    }
+                }
+                self.jump(*default)
+            }
+            Op::Ret { value } => {
+                if self.is_resumed_whole() && self.applies(Rule::CoroEnd) {
+                    let what = "a `ret` that a resumed coroutine reaches without llvm.coro.end";
+                    self.parties.burden.doubt(what)?;
+                }
+                let value = value
+                    .as_ref()
+                    .map_or(Ok(Value::VOID), |it| self.operand(it))?;
+                self.return_with(value)
+            }
+            Op::Resume { value } => {
+                let exception = self.operand(value)?;
+                let is_vague = |it: &Scalar| it.poison.is_true() || it.bits.has(Taint::UNDEF);
+                if exception.scalars().get(1).is_some_and(is_vague) {
+                    self.parties
+                        .burden
+                        .doubt("resuming with a selector that is poison or undef")?;
+                }
+                self.unwind(exception, false)
+            }
+            Op::Unreachable => self.unreachable_unless(None),
+            other => unsupported(format_args!("`{}`", other.opcode())),
+        }
+    }
+
+    fn condition(&mut self, operand: &Operand) -> Outcome<Term> {
+        let value = self.scalar(operand)?;
+        let bits = self.branch_on(value)?;
+        self.decided = bits.value().is_none();
+        Ok(bits)
+    }
+
+    pub(crate) fn jump(&mut self, target: BlockId) -> Outcome {
+        let (code, from) = (self.frame().code.clone(), self.frame().pc.block);
+        let mut inputs = Vec::new();
+        for instruction in &code.function[target].instructions {
+            let Op::Phi {
+                fast_math,
+                ty: _,
+                incoming,
+            } = &instruction.op
+            else {
+                break;
+            };
+            if *fast_math != FastMath::default() {
+                return unsupported("a fast-math flag on a `phi`");
+            }
+            let Some((input, _)) = incoming.iter().find(|(_, block)| *block == from) else {
+                return unsupported("a phi without an input for its predecessor");
+            };
+            inputs.push((instruction.result, self.operand(input)?));
+        }
+        self.at_loop_head = code.is_loop_head(target);
+        self.remarks.jumped_to = Some(target);
+        let frame = self.frame_mut();
+        frame.pc = Pc {
+            block: target,
+            index: inputs.len(),
+        };
+        frame.values.extend(
+            inputs
+                .into_iter()
+                .filter_map(|(result, value)| Some((result?, value))),
+        );
+        self.check_way_to_suspend()
+    }
+
+    /// Whether a resumed activation runs, of a coroutine that is no fragment.
+    fn is_resumed_whole(&self) -> bool {
+        let activation = self.frame().activation.filter(|it| it.entrance.is_some());
+        activation.is_some_and(|it| !self.state.objects[&it.frame].is_fragment())
+    }
+
+    /// Returns from the running function.
+    pub(crate) fn return_with(&mut self, mut value: Value) -> Outcome {
+        let function = self.frame().code.function;
+        if self.frame().is_resumed() {
+            value = Value::VOID;
+        } else {
+            self.check_permitted(Deed::Return(&function.attrs))?;
+            if let Some(param) = self.frame().code.returned {
+                let argument = self.operand(&function.operand(param))?;
+                self.check_returned(&argument, &value)?;
+            }
+            value = self.apply_attributes(value, function.return_attrs.iter())?;
+        }
+        self.remarks.value(&value);
+        let frames = &mut self.strand_mut().frames;
+        if frames.len() == 1 {
+            self.leave_frame(false)?;
+            return self.hand_back(EventKind::Return, &value);
+        }
+        // The caller's attributes are checked as the caller, before anything changes for good.
+        let callee = frames.pop();
+        let checked = self.check_own_result(value);
+        self.strand_mut().frames.extend(callee);
+        let value = checked?;
+        self.leave_frame(false)?;
+        self.complete_call(value)
+    }
+
+    /// Ends the call at the current instruction, which had no frame of its own.
+    pub(crate) fn return_from_call(&mut self, value: Value) -> Outcome {
+        let value = self.check_own_result(value)?;
+        self.complete_call(value)
+    }
+
+    /// Checks a result that the checked code has made, and so one that may break `returned` too.
+    fn check_own_result(&mut self, value: Value) -> Outcome<Value> {
+        if let Some(call) = self.instruction().op.as_call()
+            && let Some(index) = self.returned_argument(call)
+        {
+            let argument = self.operand(&call.args[index].operand)?;
+            self.check_returned(&argument, &value)?;
+        }
+        self.check_result(value)
+    }
+
+    pub(crate) fn check_result(&mut self, value: Value) -> Outcome<Value> {
+        let Some(call) = self.instruction().op.as_call() else {
+            return Ok(value);
+        };
+        self.check_call_permits(call, Deed::Return)?;
+        let declared = self
+            .named_callee(call)
+            .map_or(&[][..], |callee| &callee.return_attrs);
+        let value = self.apply_attributes(value, call.return_attrs.iter().chain(declared))?;
+        self.apply_load_metadata(value)
+    }
+
+    pub(crate) fn complete_call(&mut self, value: Value) -> Outcome {
+        let transfers = self.awaits_handle();
+        let frame = self.frame_mut();
+        frame.in_tail_call = false;
+        frame.transfer = if transfers {
+            Transfer::To(value.scalar()?)
+        } else {
+            Transfer::NotBegun
+        };
+        if transfers {
+            Ok(())
+        } else {
+            self.finish(value)
+        }
+    }
+
+    pub(crate) fn leave_frame(&mut self, unwinding: bool) -> Outcome {
+        let Some(frame) = self.strand_mut().frames.pop() else {
+            return Ok(());
+        };
+        frame.locals.iter().for_each(|&id| self.end_for_good(id));
+        frame.activation.map_or(Ok(()), |activation| {
+            self.end_activation(activation, unwinding)
+        })
+    }
+
+    pub(crate) fn hand_back(&mut self, kind: EventKind, value: &Value) -> Outcome {
+        let args = value
+            .scalars()
+            .into_iter()
+            .map(|scalar| Shown::freely(1, scalar))
+            .collect();
+        self.state.event = Some(Event::new(kind, args, Powers::ALL));
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! The two ways in which a source differs from a target. The defaults are a target's.
+
+use relive_term::{Owner, Role, Scalar, Symbol, Taint, Term, Unknown};
+
+use crate::machine::{MAX_SIZE, Machine, Outcome, unsupported};
+
+/// Makes the choices that the rules leave open. A target must be right for every choice, so by
+/// default each is an unknown.
+pub trait Chooser {
+    /// The address of a new object.
+    fn address(&self, machine: &Machine<'_, '_>, index: u64, size: Term, align: u64) -> Term {
+        let role = address_role(Owner::Target, size, align);
+        machine
+            .world
+            .place(Symbol::new(Unknown::Address, index, role))
+    }
+
+    /// What `stacksave` gives at a place in the stack.
+    fn stack_pointer(&self, _: &Machine<'_, '_>, place: u64) -> Term {
+        Term::word(!place)
+    }
+
+    /// What `freeze` gives.
+    fn freeze(&self, machine: &mut Machine<'_, '_>, value: Scalar) -> Scalar {
+        let world = machine.world;
+        machine.freeze_with(
+            value,
+            |index, width| world.unknown(Unknown::Frozen, index, width),
+            |any| any,
+        )
+    }
+
+    fn allocation_fails(&self, machine: &Machine<'_, '_>, _size: Term) -> Outcome<bool> {
+        machine.decide(
+            machine
+                .world
+                .unknown(Unknown::OutOfMemory, machine.state.steps, 1),
+        )
+    }
+
+    /// Whether a save that several suspends use is for the one of this rank.
+    fn saves_for(&self, machine: &Machine<'_, '_>, rank: u64) -> Term {
+        machine
+            .world
+            .unknown(Unknown::SavedFor, machine.state.event_index(rank), 1)
+    }
+
+    /// Whether an exception enters a landing pad that does not list it, if the environment leaves
+    /// that open.
+    fn enters_unlisted_pad(&self, _: &mut Machine<'_, '_>) -> Term {
+        false.into()
+    }
+}
+
+/// What is known of the address of a new object.
+pub fn address_role(owner: Owner, size: Term, align: u64) -> Role {
+    Role::Address {
+        owner,
+        align_log2: align.ilog2() as u8,
+        size: (size.bounds().low as u64).min(MAX_SIZE),
+    }
+}
+
+/// The burden of proof: who gets the benefit of a doubt. A target gets none.
+pub trait Burden {
+    /// How much this side may rely on of a fact that holds of every execution that counts.
+    fn assumed(&self, _fact: &dyn Fn() -> Term) -> Term {
+        true.into()
+    }
+
+    /// The environment has broken a promise. A source stops there, and so ends the target's run too.
+    fn exclude(&self) -> Outcome {
+        Ok(())
+    }
+
+    /// The code does something that may be worse than the rules make it.
+    fn doubt(&self, what: &str) -> Outcome {
+        unsupported(what)
+    }
+
+    /// Whether this side has to allow for two uses of `term` that differ.
+    fn may_vary(&self, _: &Machine<'_, '_>, term: Term) -> bool {
+        term.has(Taint::UNDEF)
+    }
+
+    /// Whether `result` keeps the promise that it is `argument`.
+    fn stands_for(&self, argument: Scalar, result: Scalar) -> Term {
+        argument.bits.equals(result.bits)
+    }
+}

@@ -1,0 +1,455 @@
+//! The outside of the interpreter, of a search and of a replay: one that a real program could have.
+//!
+//! Each block has a fixed place, so a pointer from outside is a bare address.
+
+use relive_ir::{Access, Attribute, Name, Type};
+use relive_term::{Part, Role, Scalar, Symbol, Taint, Term, Unknown, WORD_BITS, origin};
+
+use crate::Rule;
+use crate::machine::{
+    BLOCK_SIZE_BITS, Blocks, Cell, Environment, Event, ExternalCall, FloatOperation, Global,
+    Inputs, Intent, Known, LAST_GLOBAL, Machine, May, Object, ObjectId, Outcome, Place, Platform,
+    Pointers, Referent, SELECTOR_BITS, Shown, Storage, THREAD_BITS, TIME_BITS, Value, World,
+    argument_index, is_global, refuse_address_of_noalias, unsupported,
+};
+
+/// A block starts at its provenance shifted by this many bits.
+pub const BLOCK_BITS: u32 = 24;
+/// The solver puts the target's objects in this range, above all blocks.
+pub const LOCAL_ADDRESSES: std::ops::Range<u64> = 0x7f00_0000_0000..0x7f01_0000_0000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concrete {
+    /// It passes and returns no undef, which keeps the number of paths down.
+    WithoutUndef,
+    WithUndef,
+}
+
+/// The blocks of a [`Concrete`] outside.
+pub struct FixedBlocks;
+
+impl Blocks for FixedBlocks {
+    fn at(&self, address: Term) -> Term {
+        let bits = origin::LAST_BLOCK.count_ones();
+        let is_low = address
+            .extract(BLOCK_BITS + bits, WORD_BITS - BLOCK_BITS - bits)
+            .is_zero();
+        let block = address.extract(BLOCK_BITS, bits).zero_extend(origin::WIDTH);
+        is_low.select(block, origin::constant(0))
+    }
+
+    fn of(&self, pointer: Scalar) -> Term {
+        self.at(pointer.bits)
+    }
+
+    fn may_lead_to(&self, origin: Term, _: Term) -> bool {
+        ObjectId::of(origin).is_none()
+    }
+
+    fn start(&self, _: &World, block: Term) -> Term {
+        Term::concat([
+            block.zero_extend(WORD_BITS - BLOCK_BITS),
+            Term::constant(BLOCK_BITS, 0),
+        ])
+    }
+
+    fn size(&self, world: &World, block: Term) -> Term {
+        if let Some((_, global)) = world.global_of(block) {
+            return Term::word(global.size);
+        }
+        let own = (!world.function(Unknown::BlockSize, 0, 16, &[block])).zero_extend(WORD_BITS);
+        let size = is_global(block).select(Term::word(0), own);
+        (1..=world.common_variables).fold(size, |size, number| {
+            let global = world.global_pointer(number, None).origin;
+            block.equals(global).select(self.size(world, global), size)
+        })
+    }
+
+    fn is_constant(&self, world: &World, block: Term) -> Term {
+        world.function(Unknown::BlockConstant, 0, 1, &[block]) & !is_global(block)
+    }
+
+    fn admit(&self, name: &Name, global: &Global) -> Outcome {
+        match global.size >> BLOCK_BITS {
+            0 => Ok(()),
+            _ => unsupported(format_args!(
+                "a counterexample with a global as large as @{name}"
+            )),
+        }
+    }
+
+    fn starting_at(&self, world: &World, address: Term) -> Option<Term> {
+        Some(self.at(address)).filter(|&block| self.start(world, block) == address)
+    }
+
+    fn memory_role(&self, _: Known) -> Role {
+        Role::Memory {
+            origins: None,
+            maybe_undef: false,
+        }
+    }
+
+    fn lasting(&self, symbol: Symbol, width: u32) -> Term {
+        symbol.of_width(width)
+    }
+
+    fn moment(&self, _: &World, events: u32) -> Term {
+        Term::constant(TIME_BITS, events.into())
+    }
+}
+
+impl Pointers for Concrete {
+    fn referent_at(&self, machine: &Machine<'_, '_>, address: Term) -> Outcome<Referent> {
+        let state = &*machine.state;
+        for (_, object) in state.exposed_noalias_objects() {
+            let is_made_from_it = object.base.value().is_none() && address.contains(object.base);
+            if machine.world.has_inttoptr || is_made_from_it {
+                refuse_address_of_noalias(address)?;
+            }
+        }
+        if let Some(id) = machine.object_among(state.exposed_objects_in(address), address)? {
+            return Ok(Referent::Object(id));
+        }
+        for window in &state.windows {
+            let object = &state.objects[&window.object];
+            let offset = address - object.base.offset(window.offset);
+            if object.is_alive()
+                && object.block().is_none()
+                && machine.decide(offset.ult(window.len))?
+            {
+                return Ok(Referent::Object(window.object));
+            }
+        }
+        Ok(Referent::Block(FixedBlocks.at(address)))
+    }
+
+    fn escaped_as(&self, _: &Machine<'_, '_>, _: Term) -> Outcome<Option<ObjectId>> {
+        Ok(None)
+    }
+
+    fn is_alive(&self, machine: &Machine<'_, '_>, block: Term, time: Term) -> Term {
+        time.ult(machine.world.block_death(block)) | is_global(block)
+    }
+
+    fn place_in(
+        &self,
+        _: &mut Machine<'_, '_>,
+        _: Term,
+        address: Term,
+        _: Term,
+        _: Intent,
+    ) -> Outcome<Place> {
+        Ok(Place::outside(address))
+    }
+
+    fn erasable(
+        &self,
+        machine: &Machine<'_, '_>,
+        block: Term,
+        address: Term,
+        len: Term,
+    ) -> Outcome<Option<Place>> {
+        let writable =
+            machine.block_admits(block, address, len) & !machine.world.block_is_constant(block);
+        Ok(machine.decide(writable)?.then(|| Place::outside(address)))
+    }
+
+    fn is_function_at(&self, _: &Machine<'_, '_>, address: Term) -> Term {
+        !is_global(FixedBlocks.at(address))
+    }
+
+    /// The memory behind a `noalias` pointer has bytes of its own, which a counterexample may not confuse
+    /// with those behind any other pointer from outside.
+    fn use_pointer(&self, machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome {
+        if pointer.origin != origin::none() || pointer.bits.has(Taint::UNDEF) {
+            return Ok(());
+        }
+        let is_apart = || {
+            let (block, is_settled) = (
+                FixedBlocks.of(pointer),
+                machine.world.oracle.borrow().is_some(),
+            );
+            let apart = machine
+                .state
+                .objects
+                .values()
+                .filter_map(|it| match it.storage {
+                    Storage::NoAlias { block: own, .. }
+                        if it.is_alive() && !(it.is_exposed() && is_settled) =>
+                    {
+                        Some(!own.equals(block) | it.base.is_zero())
+                    }
+                    _ => None,
+                });
+            Term::all(apart) | pointer.poison
+        };
+        machine.require(machine.parties.burden.assumed(&is_apart), Rule::Aliasing)
+    }
+
+    /// A pointer from outside has the provenance of its block, which a bare address does not show.
+    fn move_freely(&self, machine: &mut Machine<'_, '_>, from: Term, to: Term) -> Outcome {
+        machine.assume(
+            FixedBlocks.at(to).equals(FixedBlocks.at(from)),
+            Rule::Bounds,
+        )
+    }
+}
+
+impl Concrete {
+    /// Undef, if that is what it gives for the value of this name.
+    fn undef(
+        self,
+        machine: &Machine<'_, '_>,
+        ty: &Type,
+        kind: Unknown,
+        index: u64,
+    ) -> Outcome<Option<Value>> {
+        if self == Concrete::WithoutUndef
+            || !machine.decide(machine.world.unknown(kind, index, 1))?
+        {
+            return Ok(None);
+        }
+        machine
+            .build(ty, |leaf| Scalar::defined(Term::undef(leaf.width)))
+            .map(Some)
+    }
+}
+
+impl Environment for Concrete {
+    fn arguments(&self, machine: &mut Machine<'_, '_>) -> Outcome<Vec<Value>> {
+        let (mut args, mut giver) = (Vec::new(), *self);
+        for (index, param) in machine.program.subject.params.iter().enumerate() {
+            let undef = match machine.world.noundef_parameters.contains(&index) {
+                true => None,
+                false => giver.undef(
+                    machine,
+                    &param.ty,
+                    Unknown::Argument(Part::Undef),
+                    argument_index(index),
+                )?,
+            };
+            // One is enough to show a fault.
+            if undef.is_some() {
+                giver = Concrete::WithoutUndef;
+            }
+            args.push(undef.map_or_else(|| machine.unknown_argument(index, Role::Any), Ok)?);
+        }
+        assume_real_caller(machine, &args)?;
+        Ok(args)
+    }
+
+    fn answer(&self, machine: &Machine<'_, '_>, ty: &Type, may: May) -> Outcome<Value> {
+        let undef = match may.contains(May::GIVE_UNDEF) && *ty != Type::Void {
+            true => self.undef(
+                machine,
+                ty,
+                Unknown::Answer(Part::Undef),
+                machine.state.event_index(0),
+            )?,
+            false => None,
+        };
+        undef.map_or_else(|| machine.unknown_answer(ty, Role::Any), Ok)
+    }
+
+    /// No real function gives a block that is a global, or already in use behind another `noalias` pointer.
+    fn give_noalias(&self, machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome {
+        let block = FixedBlocks.of(pointer);
+        let living = machine.state.objects.values().filter(|it| it.is_alive());
+        let is_new = Term::all(living.filter_map(Object::block).map(|it| !it.equals(block)));
+        machine.assume(
+            (is_new & !is_global(block)) | pointer.bits.is_zero(),
+            Rule::Aliasing,
+        )
+    }
+
+    fn intervening_write(&self, _: &Machine<'_, '_>, _: &Type) -> Outcome<Option<Value>> {
+        Ok(None)
+    }
+
+    fn call<'a>(&self, machine: &mut Machine<'_, 'a>, call: ExternalCall<'a>) -> Outcome {
+        let Some(mut inputs) = machine.begin_pure_call(&call) else {
+            machine.state.event = Some(call.event);
+            return Ok(());
+        };
+        let writes = sample(machine, &call.event, &mut inputs)?;
+        // On poison a function may do anything that it does on some value, which no sample shows.
+        machine.assume(!inputs.poison, Rule::FunctionAttribute)?;
+        machine.make_pure_call(&call, &inputs, Role::Any, |machine| {
+            for (index, place) in (0..).zip(&writes) {
+                let byte = machine
+                    .world
+                    .function(Unknown::CallWrites, index, 8, &inputs.terms);
+                machine.write_at(
+                    place,
+                    0,
+                    Cell::Value(Scalar::new(byte, inputs.poison), None),
+                );
+            }
+        })
+    }
+}
+
+fn assume_real_caller(machine: &mut Machine<'_, '_>, args: &[Value]) -> Outcome {
+    // Passes take a `dereferenceable` parameter to stay so throughout the call.
+    for (param, argument) in machine.program.subject.params.iter().zip(args) {
+        if param.attrs.iter().any(Attribute::implies_dereferenceable) {
+            let address = argument.scalar()?.bits;
+            let stays = (!machine.world.block_death(FixedBlocks.at(address))).is_zero();
+            machine.assume(address.is_zero() | stays, Rule::ValueAttribute)?;
+        }
+    }
+    // No real caller passes a global, or a second pointer into the same bytes, for a `noalias` one.
+    for &index in &machine.world.noalias_parameters {
+        let pointer = args[index].scalar()?;
+        let others = args.iter().enumerate().filter(|(other, _)| *other != index);
+        let others = others.flat_map(|(_, value)| value.scalars());
+        let pointers = others.filter(|it| machine.state.layout.is_address(it.bits));
+        let apart = pointers.map(|other| !FixedBlocks.of(other).equals(FixedBlocks.of(pointer)));
+        let is_own = Term::all(apart) & !is_global(FixedBlocks.of(pointer));
+        machine.assume(is_own | pointer.bits.is_zero(), Rule::Aliasing)?;
+    }
+    Ok(())
+}
+
+/// Takes the inputs of one real function that has a pure call's attributes: it looks at its integer
+/// arguments and at the first byte of whatever it may read. Gives the places where it writes a byte.
+fn sample(
+    machine: &mut Machine<'_, '_>,
+    event: &Event,
+    inputs: &mut Inputs,
+) -> Outcome<Vec<Place>> {
+    let (mut pointers, mut writes) = (Vec::new(), Vec::new());
+    for &Shown {
+        value,
+        access,
+        captured,
+        position,
+        contract: _,
+    } in &event.args
+    {
+        inputs.poison = inputs.poison | value.poison;
+        let is_address = machine.state.layout.is_address(value.bits)
+            && position > 0
+            && (!captured || access != Access::None);
+        if !is_address && ObjectId::of(value.origin).is_none() {
+            inputs.terms.push(value.bits);
+        }
+        if access != Access::None {
+            pointers.push((value, access));
+        }
+    }
+    if event.powers.memory.other.reads() {
+        let globals =
+            (1..=machine.world.common_variables).map(|it| machine.world.global_pointer(it, None));
+        let escaped = machine
+            .state
+            .windows
+            .iter()
+            .filter(|it| !it.is_frame)
+            .map(|window| {
+                let start = machine.pointer_to(window.object);
+                start.with_bits(start.bits.offset(window.offset))
+            });
+        pointers.extend(globals.chain(escaped).map(|it| (it, Access::Read)));
+    }
+    for (pointer, access) in pointers {
+        let (place, valid) = first_byte(machine, pointer)?;
+        if access.reads() {
+            let byte = machine.read_at(&place, 0, 1).used_again();
+            inputs.terms.push(byte.bits);
+            inputs.poison = inputs.poison | byte.poison | !valid;
+        }
+        if access.writes() {
+            machine.require(valid & !pointer.poison, Rule::Bounds)?;
+            writes.push(place);
+        }
+    }
+    Ok(writes)
+}
+
+/// The byte that a pointer points to, and whether it may be read and written.
+fn first_byte(machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome<(Place, Term)> {
+    let (address, one) = (pointer.bits, Term::word(1));
+    match machine.referent(pointer)? {
+        Referent::Object(id) => {
+            let is_alive = Term::boolean(machine.object(id)?.is_alive());
+            let valid = is_alive & machine.is_dereferenceable(pointer, one)?;
+            Ok((machine.place_in_object(id, address), valid))
+        }
+        Referent::Block(block) => {
+            let is_constant = machine.world.block_is_constant(block);
+            if machine.world.global_of(block).is_some() && is_constant.is_true() {
+                return unsupported("a counterexample in which a read-only call reads a constant");
+            }
+            Ok((
+                Place::outside(address),
+                machine.block_admits(block, address, one) & !is_constant,
+            ))
+        }
+    }
+}
+
+impl Platform for Concrete {
+    fn padding(&self, _: &World, width: u32) -> Term {
+        Term::constant(width, 0)
+    }
+
+    /// Different types have different, positive ones.
+    fn type_selector(&self, _: &World, type_info: Term) -> Term {
+        FixedBlocks.at(type_info).resize(SELECTOR_BITS) + Term::constant(SELECTOR_BITS, 1)
+    }
+
+    fn filter_selector(&self, _: &World, _: &[Scalar]) -> Term {
+        Term::constant(SELECTOR_BITS, u128::MAX)
+    }
+
+    fn unlisted(&self, machine: &mut Machine<'_, '_>, _: Term) -> (Term, Term) {
+        (
+            machine.parties.chooser.enters_unlisted_pad(machine),
+            Term::constant(SELECTOR_BITS, 0),
+        )
+    }
+
+    /// It is small enough for the environment's allocator to give.
+    fn spill_size(&self, world: &World, coroutine: Term) -> Term {
+        world.function(Unknown::FrameSize, 0, 15, &[coroutine])
+    }
+
+    /// Which bits are is unknown, so only a proof can allow for it.
+    fn is_of_class(&self, _: &World, _: Term, _: u64) -> Term {
+        false.into()
+    }
+
+    fn float(
+        &self,
+        _: &mut Machine<'_, '_>,
+        operation: FloatOperation<'_>,
+        _: &[Scalar],
+    ) -> Outcome<Scalar> {
+        operation.refuse()
+    }
+}
+
+/// A value for an unknown with which programs tend to be defined: pointers into large, live blocks.
+pub fn ordinary_value(unknown: Term) -> u128 {
+    let first_block = (LAST_GLOBAL as u128 + 1) << THREAD_BITS;
+    let own = u128::from(unknown.id() % 251);
+    match (unknown.kind(), unknown.width()) {
+        (Some(Unknown::Global), _) => (1 + own) << 32,
+        _ if unknown.is_local_address() => u128::from(LOCAL_ADDRESSES.start) + (own << BLOCK_BITS),
+        (Some(Unknown::BlockStart), _) => 1 << 40,
+        (Some(Unknown::BlockSize), BLOCK_SIZE_BITS) => 1 << 45,
+        (_, origin::WIDTH) => first_block,
+        (_, WORD_BITS) => (first_block + own) << BLOCK_BITS,
+        // The one byte of such a pointer that is not zero.
+        (None, 8)
+            if unknown
+                .arg(1)
+                .value()
+                .is_some_and(|address| address % 8 == 5) =>
+        {
+            first_block << BLOCK_BITS >> 40
+        }
+        _ => 0,
+    }
+}

@@ -1,0 +1,97 @@
+//! Who takes part in a step besides the rules.
+//!
+//! The rules are the same in the interpreter, in a proof, in a search and in a lint. Those differ in
+//! who chooses, in what lies outside, and in who watches. This crate has what the interpreter needs,
+//! and the checker has the rest.
+
+mod chooser;
+mod concrete;
+mod outside;
+
+use relive_ir::Function;
+use relive_term::Term;
+
+use crate::Rule;
+use crate::machine::{
+    Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value,
+};
+
+pub use chooser::{Burden, Chooser, address_role};
+pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
+pub use outside::{Environment, Outside, Platform, Pointers};
+
+#[derive(Clone, Copy)]
+pub struct Parties<'p> {
+    pub chooser: &'p dyn Chooser,
+    pub burden: &'p dyn Burden,
+    pub outside: &'p dyn Outside,
+    pub boundary: &'p dyn Boundary,
+    pub watcher: &'p dyn Watcher,
+}
+
+/// Does what each trait does by default.
+pub struct Plain;
+
+impl Chooser for Plain {}
+impl Burden for Plain {}
+impl Boundary for Plain {}
+impl Watcher for Plain {}
+
+/// Where the checked code ends and the environment begins. By default the rules run all that they
+/// can. A proof may leave more to the environment, which asks more of the target.
+pub trait Boundary {
+    fn execute(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+        machine.execute()
+    }
+
+    fn take_reply(&self, machine: &mut Machine<'_, '_>, reply: Reply) -> Outcome {
+        machine.take_reply(reply)
+    }
+
+    fn marker(&self, machine: &mut Machine<'_, '_>, marker: Marker) -> Outcome {
+        machine.mark(marker)?;
+        machine.finish(Value::VOID)
+    }
+
+    fn call_body<'a>(
+        &self,
+        machine: &mut Machine<'_, 'a>,
+        body: &'a Function,
+        call: Invocation<'a>,
+    ) -> Outcome {
+        machine.call_body(body, call)
+    }
+}
+
+/// Sees what a step does, for a later comparison or report. By default nothing is kept.
+pub trait Watcher {
+    /// Has the current instruction executed.
+    fn watch_instruction(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+        machine.parties.boundary.execute(machine)
+    }
+
+    /// The step has plainly broken a rule.
+    fn broken(&self, _: Rule) -> Outcome {
+        Err(Stop::Undefined)
+    }
+
+    /// The step accesses `len` bytes. Gives the aliasing tag to keep with what it stores.
+    fn accessed(
+        &self,
+        machine: &mut Machine<'_, '_>,
+        place: &Place,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome<Option<Tag>> {
+        machine.tagged_accesses(place, len, intent, machine.field_tags())?;
+        Ok(None)
+    }
+
+    /// The step calls a function with these arguments.
+    fn called(&self, machine: &mut Machine<'_, '_>, _arguments: &[Value]) -> Outcome {
+        machine.tag(None).map(drop)
+    }
+
+    /// A marker erases an object.
+    fn erased(&self, _: &mut Machine<'_, '_>, _: ObjectId) {}
+}

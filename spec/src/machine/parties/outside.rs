@@ -1,0 +1,131 @@
+//! What lies outside the checked code.
+//!
+//! [`Concrete`] stands for real environments only, though not for all, so what goes wrong in it can be
+//! replayed. The checker has one that stands for all real environments and for some impossible ones,
+//! so what holds in it is proved.
+
+use relive_ir::{Call, HeapOperation, Type};
+use relive_term::{Scalar, Term};
+
+use crate::machine::{
+    ExternalCall, FloatOperation, Intent, Machine, May, ObjectId, Outcome, Place, Referent, Value,
+    World,
+};
+
+pub trait Outside: Pointers + Environment + Platform {}
+
+impl<T: Pointers + Environment + Platform> Outside for T {}
+
+/// Where the pointers lead that do not plainly point into an object.
+pub trait Pointers {
+    /// What a pointer without an origin points into.
+    fn referent_at(&self, machine: &Machine<'_, '_>, address: Term) -> Outcome<Referent>;
+
+    /// The object that has escaped and that `block` is the environment's name for, if any.
+    fn escaped_as(&self, machine: &Machine<'_, '_>, block: Term) -> Outcome<Option<ObjectId>>;
+
+    /// Whether the environment has yet to free a block at this time.
+    fn is_alive(&self, machine: &Machine<'_, '_>, block: Term, time: Term) -> Term;
+
+    /// The bytes that a valid access of a block reaches.
+    fn place_in(
+        &self,
+        machine: &mut Machine<'_, '_>,
+        block: Term,
+        address: Term,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome<Place>;
+
+    /// The bytes of a block that a marker erases, if any.
+    fn erasable(
+        &self,
+        machine: &Machine<'_, '_>,
+        block: Term,
+        address: Term,
+        len: Term,
+    ) -> Outcome<Option<Place>>;
+
+    /// Whether an address that is not plainly a global's is that of a function.
+    fn is_function_at(&self, machine: &Machine<'_, '_>, address: Term) -> Term;
+
+    /// The step uses a pointer as an operand.
+    fn use_pointer(&self, _: &mut Machine<'_, '_>, _: Scalar) -> Outcome {
+        Ok(())
+    }
+
+    /// The step follows a pointer into a block.
+    fn follow_into(&self, _: &mut Machine<'_, '_>, _block: Term, _address: Term) -> Outcome {
+        Ok(())
+    }
+
+    /// The step moves a pointer without an origin, and makes no promise to stay in bounds.
+    fn move_freely(&self, _: &mut Machine<'_, '_>, _from: Term, _to: Term) -> Outcome {
+        Ok(())
+    }
+
+    /// What is read at an address of a block, whose bytes there are `held`.
+    fn read(&self, _: &Machine<'_, '_>, _address: Term, held: Scalar) -> Scalar {
+        held
+    }
+}
+
+/// What the environment gives, and what its functions do.
+pub trait Environment {
+    /// The arguments of the checked function.
+    fn arguments(&self, machine: &mut Machine<'_, '_>) -> Outcome<Vec<Value>>;
+
+    /// Its answer to the last event.
+    fn answer(&self, machine: &Machine<'_, '_>, ty: &Type, may: May) -> Outcome<Value>;
+
+    /// It answers with a `noalias` pointer.
+    fn give_noalias(&self, _: &mut Machine<'_, '_>, _pointer: Scalar) -> Outcome {
+        Ok(())
+    }
+
+    /// What another thread or a device has written where the access of the coming event reads.
+    fn intervening_write(&self, machine: &Machine<'_, '_>, ty: &Type) -> Outcome<Option<Value>>;
+
+    /// The step calls one of its allocators or deallocators, which may have demands of its own.
+    fn call_allocator(
+        &self,
+        _: &mut Machine<'_, '_>,
+        _: &HeapOperation,
+        _: &Call,
+        _arguments: &[Scalar],
+    ) -> Outcome {
+        Ok(())
+    }
+
+    /// Makes a call of one of its functions: as an event, or with [`Machine::make_pure_call`].
+    fn call<'a>(&self, machine: &mut Machine<'_, 'a>, call: ExternalCall<'a>) -> Outcome;
+}
+
+/// What the LangRef leaves to the compiler and the runtime.
+pub trait Platform {
+    /// The bits that fill up the last byte of an `i1` or the like.
+    fn padding(&self, world: &World, width: u32) -> Term;
+
+    /// The selector for a `catch` of a type.
+    fn type_selector(&self, world: &World, type_info: Term) -> Term;
+
+    /// The selector for a filter, which is negative.
+    fn filter_selector(&self, world: &World, types: &[Scalar]) -> Term;
+
+    /// Whether an exception enters a landing pad that does not list it, and with which selector.
+    fn unlisted(&self, machine: &mut Machine<'_, '_>, exception: Term) -> (Term, Term);
+
+    /// How many bytes the compiler needs in the frame of the coroutine with this provenance.
+    fn spill_size(&self, world: &World, coroutine: Term) -> Term;
+
+    /// Whether a floating-point number is of the classes with this hash.
+    fn is_of_class(&self, world: &World, bits: Term, classes: u64) -> Term;
+
+    /// The result of a floating-point operation.
+    fn float(
+        &self,
+        machine: &mut Machine<'_, '_>,
+        operation: FloatOperation<'_>,
+        operands: &[Scalar],
+    ) -> Outcome<Scalar>;
+}

@@ -1,0 +1,366 @@
+//! What the machine needs to know about a function before it runs it.
+
+use std::cell::OnceCell;
+use std::hash::Hash;
+
+use fixedbitset::FixedBitSet;
+use relive_ir::{
+    Attribute, BlockId, CastOp, Cfg, Coro, Function, Instruction, Intrinsic, LocalId, Op, Operand,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The place of an instruction in its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pc {
+    pub block: BlockId,
+    pub index: usize,
+}
+
+/// A function with a body, analysed.
+#[derive(Debug)]
+pub struct Code<'a> {
+    pub function: &'a Function,
+    /// Tells this function from the others of its program.
+    pub id: u32,
+    /// Each block's place in reverse postorder.
+    rank: Vec<u32>,
+    loop_heads: FixedBitSet,
+    definitions: Vec<Option<Pc>>,
+    /// The allocas that some `lifetime.start` names.
+    pub started: FxHashSet<LocalId>,
+    /// The allocas whose address is used for more than accesses and markers.
+    pub address_taken: FxHashSet<LocalId>,
+    /// For each save, the suspends that use its token.
+    pub(crate) suspends_of: FxHashMap<LocalId, Vec<Pc>>,
+    pub(crate) final_suspend: Option<Pc>,
+    /// It suspends but has no `coro.begin`, as in a snippet pasted into a review.
+    pub(crate) is_fragment: bool,
+    /// It has an atomic access, which counts as progress even where no one else sees it.
+    pub has_atomics: bool,
+    /// The parameter that it promises to return.
+    pub(crate) returned: Option<LocalId>,
+    live_in: OnceCell<Vec<FixedBitSet>>,
+}
+
+/// Whether a function may let the address of one of its own stack objects be seen.
+pub fn shows_own_addresses(function: &Function) -> bool {
+    let code = Code::new(function, 0);
+    let copies = function
+        .params
+        .iter()
+        .filter(|it| it.attrs.named("byval").is_some());
+    let allocas = function
+        .instructions()
+        .filter(|it| matches!(it.op, Op::Alloca { .. }));
+    let mut own = copies
+        .map(|it| it.id)
+        .chain(allocas.filter_map(|it| it.result));
+    own.any(|local| code.address_taken.contains(&local))
+}
+
+impl<'a> Code<'a> {
+    pub(crate) fn new(function: &'a Function, id: u32) -> Code<'a> {
+        let mut code = Code {
+            function,
+            id,
+            rank: vec![u32::MAX; function.blocks.len()],
+            loop_heads: FixedBitSet::with_capacity(function.blocks.len()),
+            definitions: vec![None; function.locals.len()],
+            started: FxHashSet::default(),
+            address_taken: FxHashSet::default(),
+            suspends_of: FxHashMap::default(),
+            final_suspend: None,
+            is_fragment: false,
+            has_atomics: function.instructions().any(|it| it.op.is_atomic()),
+            returned: (function.params.iter())
+                .find(|param| param.attrs.has(&Attribute::Returned))
+                .map(|param| param.id),
+            live_in: OnceCell::new(),
+        };
+        for (rank, block) in Cfg::new(function)
+            .reverse_postorder()
+            .into_iter()
+            .enumerate()
+        {
+            code.rank[block.index()] = rank as u32;
+            for successor in function[block].successors() {
+                if code.rank[successor.index()] != u32::MAX {
+                    code.loop_heads.insert(successor.index());
+                }
+            }
+        }
+        for (pc, instruction) in instructions(function) {
+            if let Some(result) = instruction.result {
+                code.definitions[result.index()] = Some(pc);
+            }
+        }
+        code.scan_uses();
+        code
+    }
+
+    fn scan_uses(&mut self) {
+        let (mut begins, mut suspends) = (false, false);
+        let (mut started, mut observed) = (Vec::new(), Vec::new());
+        for (pc, instruction) in instructions(self.function) {
+            let first_argument = || instruction.op.as_call()?.args.first()?.operand.as_local();
+            match (instruction.op.intrinsic(), &instruction.op) {
+                (Some(Intrinsic::LifetimeStart), op) => {
+                    started.extend(op.operands().filter_map(Operand::as_local))
+                }
+                (Some(Intrinsic::Coro(Coro::Suspend)), _) => {
+                    suspends = true;
+                    if let Some(save) = first_argument() {
+                        self.suspends_of.entry(save).or_default().push(pc);
+                    }
+                    if self.is_final(pc) {
+                        self.final_suspend = Some(pc);
+                    }
+                }
+                (
+                    Some(
+                        Intrinsic::LifetimeEnd
+                        | Intrinsic::MemCpy
+                        | Intrinsic::MemMove
+                        | Intrinsic::MemSet,
+                    ),
+                    _,
+                ) => {}
+                (
+                    _,
+                    Op::Load {
+                        volatile: false, ..
+                    },
+                ) => {}
+                (
+                    _,
+                    Op::Store {
+                        value,
+                        volatile: false,
+                        ..
+                    },
+                ) => observed.extend(value.as_local()),
+                (_, op) if !pointer_sources(op, true).is_empty() => {}
+                (intrinsic, op) => {
+                    begins |= intrinsic == Some(Intrinsic::Coro(Coro::Begin));
+                    observed.extend(op.operands().filter_map(Operand::as_local));
+                }
+            }
+        }
+        self.is_fragment = suspends && !begins;
+        self.started = self.derived_from(started, false);
+        self.address_taken = self.derived_from(observed, true);
+    }
+
+    /// The locals that `pointers` may be copies of, or with `moved` also offsets from.
+    fn derived_from(&self, mut pointers: Vec<LocalId>, moved: bool) -> FxHashSet<LocalId> {
+        let mut found = FxHashSet::default();
+        while let Some(pointer) = pointers.pop() {
+            if found.insert(pointer)
+                && let Some(definition) = self.definition(pointer)
+            {
+                pointers.extend(pointer_sources(&definition.op, moved));
+            }
+        }
+        found
+    }
+
+    /// The alloca whose first byte `pointer` plainly is.
+    pub(crate) fn alloca_of(&self, pointer: &Operand) -> Option<&'a Instruction> {
+        let sources = self.derived_from(pointer.as_local().into_iter().collect(), false);
+        let mut definitions = sources
+            .into_iter()
+            .filter_map(|local| self.definition(local));
+        definitions.find(|definition| matches!(definition.op, Op::Alloca { .. }))
+    }
+
+    pub fn at(&self, pc: Pc) -> &'a Instruction {
+        &self.function[pc.block].instructions[pc.index]
+    }
+
+    pub fn definition(&self, local: LocalId) -> Option<&'a Instruction> {
+        self.definitions[local.index()].map(|pc| self.at(pc))
+    }
+
+    /// A number that grows along every path that takes no back edge.
+    pub fn rank(&self, pc: Pc) -> (u32, usize) {
+        (self.rank[pc.block.index()], pc.index)
+    }
+
+    pub fn is_loop_head(&self, block: BlockId) -> bool {
+        self.loop_heads.contains(block.index())
+    }
+
+    /// Whether a jump goes back to the head of a loop. Every cycle has one that does.
+    pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
+        self.rank[to.index()] <= self.rank[from.index()]
+    }
+
+    pub fn has_loop(&self) -> bool {
+        !self.loop_heads.is_clear()
+    }
+
+    pub(crate) fn is_final(&self, suspend: Pc) -> bool {
+        let flag = self
+            .at(suspend)
+            .op
+            .as_call()
+            .and_then(|call| call.args.get(1));
+        flag.is_some_and(|flag| flag.operand.as_int() == Some(1))
+    }
+
+    /// Whether a call at `from` that returns can go on to `suspend`, past no other save or suspend.
+    pub(crate) fn leads_to(&self, from: Pc, suspend: Pc) -> bool {
+        self.reaches(
+            match self.at(from).op {
+                Op::Invoke { normal, .. } => start(normal),
+                _ => Pc {
+                    index: from.index + 1,
+                    ..from
+                },
+            },
+            suspend,
+        )
+    }
+
+    /// The same, from just before the instruction at `from`.
+    pub(crate) fn reaches(&self, from: Pc, suspend: Pc) -> bool {
+        let mut pending = vec![from];
+        let mut seen = FxHashSet::default();
+        'paths: while let Some(pc) = pending.pop() {
+            let block = &self.function[pc.block];
+            for (index, instruction) in block.instructions.iter().enumerate().skip(pc.index) {
+                match instruction.op.intrinsic() {
+                    _ if (Pc { index, ..pc }) == suspend => return true,
+                    Some(Intrinsic::Coro(Coro::Suspend)) => continue 'paths,
+                    Some(Intrinsic::Coro(Coro::Save)) if !self.users_of(instruction).is_empty() => {
+                        continue 'paths;
+                    }
+                    _ => {}
+                }
+            }
+            pending.extend(
+                block
+                    .successors()
+                    .filter(|&next| seen.insert(next))
+                    .map(start),
+            );
+        }
+        false
+    }
+
+    pub(crate) fn users_of(&self, save: &Instruction) -> &[Pc] {
+        save.result
+            .and_then(|token| self.suspends_of.get(&token))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The locals that may be used at or after `pc`.
+    pub(crate) fn live_before(&self, pc: Pc) -> FixedBitSet {
+        self.live_at(pc, self.live_in.get_or_init(|| self.solve_liveness()))
+    }
+
+    fn solve_liveness(&self) -> Vec<FixedBitSet> {
+        let empty = FixedBitSet::with_capacity(self.function.locals.len());
+        let mut live_in = vec![empty; self.function.blocks.len()];
+        let mut order: Vec<BlockId> = self.function.block_ids().collect();
+        order.sort_by_key(|block| std::cmp::Reverse(self.rank[block.index()]));
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &order {
+                let live = self.live_at(Pc { block, index: 0 }, &live_in);
+                changed |= live != live_in[block.index()];
+                live_in[block.index()] = live;
+            }
+        }
+        live_in
+    }
+
+    fn live_at(&self, pc: Pc, live_in: &[FixedBitSet]) -> FixedBitSet {
+        let mut live = self.live_in_block(pc, live_in);
+        // After an unwinding end, a destroy goes on from the final suspend.
+        let rest = &self.function[pc.block].instructions[pc.index..];
+        let unwinds = |instruction: &Instruction| {
+            let flag = instruction.op.as_call().and_then(|call| call.args.get(1));
+            flag.is_some_and(|flag| flag.operand.as_int() == Some(1))
+                && instruction.op.intrinsic() == Some(Intrinsic::Coro(Coro::End))
+        };
+        if let Some(suspend) = self.final_suspend
+            && rest.iter().any(unwinds)
+        {
+            live.union_with(&self.live_in_block(
+                Pc {
+                    index: suspend.index + 1,
+                    ..suspend
+                },
+                live_in,
+            ));
+        }
+        live
+    }
+
+    fn live_in_block(&self, pc: Pc, live_in: &[FixedBitSet]) -> FixedBitSet {
+        let mut live = FixedBitSet::with_capacity(self.function.locals.len());
+        let block = &self.function[pc.block];
+        for successor in block.successors() {
+            live.union_with(&live_in[successor.index()]);
+            for instruction in &self.function[successor].instructions {
+                let Op::Phi { incoming, .. } = &instruction.op else {
+                    break;
+                };
+                let inputs = incoming.iter().filter(|(_, from)| *from == pc.block);
+                live.extend(
+                    inputs
+                        .filter_map(|(input, _)| input.as_local())
+                        .map(LocalId::index),
+                );
+            }
+        }
+        for instruction in block.instructions[pc.index..].iter().rev() {
+            if let Some(result) = instruction.result {
+                live.remove(result.index());
+            }
+            if !matches!(instruction.op, Op::Phi { .. }) {
+                let used = instruction.op.operands().filter_map(Operand::as_local);
+                live.extend(used.map(LocalId::index));
+            }
+        }
+        live
+    }
+}
+
+fn start(block: BlockId) -> Pc {
+    Pc { block, index: 0 }
+}
+
+fn instructions(function: &Function) -> impl Iterator<Item = (Pc, &Instruction)> {
+    function.block_ids().flat_map(move |block| {
+        let instructions = function[block].instructions.iter().enumerate();
+        instructions.map(move |(index, instruction)| (Pc { block, index }, instruction))
+    })
+}
+
+/// The pointers that `op` passes on unchanged, or with `moved` also at an offset.
+fn pointer_sources(op: &Op, moved: bool) -> Vec<LocalId> {
+    let sources: Vec<&Operand> = match op {
+        Op::Cast {
+            op: CastOp::Bitcast,
+            value,
+            ..
+        } => vec![value],
+        Op::GetElementPtr { base, indices, .. }
+            if moved || indices.iter().all(|index| index.as_int() == Some(0)) =>
+        {
+            vec![base]
+        }
+        Op::Select {
+            if_true, if_false, ..
+        } => vec![if_true, if_false],
+        Op::Phi { incoming, .. } => incoming.iter().map(|(input, _)| input).collect(),
+        _ => Vec::new(),
+    };
+    sources
+        .into_iter()
+        .filter(|source| source.ty.is_ptr())
+        .filter_map(Operand::as_local)
+        .collect()
+}

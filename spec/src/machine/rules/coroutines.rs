@@ -1,0 +1,361 @@
+//! Coroutines.
+//!
+//! An *activation* is one call of a coroutine: the first, a resume or a destroy. It is *overtaken*
+//! if, between its save and its suspend, another activation goes on from that suspend.
+
+use itertools::Itertools;
+use relive_ir::{LocalId, Op, Type};
+use relive_term::{Scalar, Term, Unknown};
+
+use crate::Rule;
+use crate::machine::{
+    Activation, Coroutine, Entrance, Frame, FrameLayout, Lifetime, Machine, ObjectId, Outcome, Pc,
+    Phase, Referent, State, Stop, Supplier, Value, Values, moved, values_after, within,
+};
+use crate::model::{FreedFrame, Model, SharedSave};
+use crate::trace::Life;
+
+/// How a coroutine comes to be suspended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspension {
+    /// An activation has reached a suspend.
+    Reached,
+    /// An activation has saved, and is in a call from which it can go on to this suspend.
+    Saved(Pc),
+}
+
+impl<'a> Machine<'_, 'a> {
+    /// **[coro.frame]** A frame starts with the resume entry, the destroy entry and the promise.
+    ///
+    /// This makes a frame of an object, as `coro.begin` does. The call's allocas become the
+    /// coroutine's locals.
+    pub(crate) fn start_coroutine(
+        &mut self,
+        frame: ObjectId,
+        size: Term,
+        promise: Option<ObjectId>,
+    ) -> Outcome {
+        let mut layout = FrameLayout::new(self.state.layout, size);
+        if let Some(promise) = promise {
+            layout = self.move_promise(promise, frame, layout)?;
+        }
+        self.state.object_mut(frame).frame = Some(layout);
+        for entry in [Entrance::Resume, Entrance::Destroy] {
+            let pointer = self.entry_pointer(entry)?;
+            self.state.set_entry(frame, 0, entry, pointer);
+        }
+        let coroutine = Coroutine::new(self.frame().code.clone());
+        self.state.coroutines.insert(frame, coroutine);
+        self.frame_mut().activation = Some(Activation::new(frame, None));
+        for local in std::mem::take(&mut self.frame_mut().locals) {
+            self.own(local);
+        }
+        Ok(())
+    }
+
+    /// The lifetime of `len` bytes at offset `at` in an object. In a frame, the promise has one of
+    /// its own, and the bytes after it are the compiler's.
+    pub(crate) fn lifetime_of_bytes(
+        &mut self,
+        id: ObjectId,
+        at: Term,
+        len: Term,
+    ) -> Outcome<Lifetime> {
+        let object = self.object(id)?;
+        let (lifetime, Some(frame)) = (object.lifetime, object.frame) else {
+            return Ok(object.lifetime);
+        };
+        self.require_of(
+            id,
+            within(at, len, object.extent()) | frame.size.ule(at),
+            Rule::Frame,
+        )?;
+        let misses = at.apart_from(
+            len,
+            Term::word(frame.promise_offset),
+            Term::word(frame.promise_size),
+        );
+        let meets_dead_promise = frame.promise.life != Life::Alive && !self.decide(misses)?;
+        Ok(if meets_dead_promise {
+            frame.promise
+        } else {
+            lifetime
+        })
+    }
+
+    /// Only a suspended coroutine with a final suspend may be asked `coro.done`.
+    pub(crate) fn check_may_ask_done(&mut self, handle: Scalar) -> Outcome {
+        match self.referent(handle)? {
+            Referent::Object(id) if self.state.objects[&id].frame.is_some() => {
+                let coroutine = self.state.coroutines.get(&id);
+                let has_final = coroutine.is_some_and(|it| it.code.final_suspend.is_some());
+                self.require_of(
+                    id,
+                    has_final && self.state.suspension(id).is_some(),
+                    Rule::Resume,
+                )
+            }
+            Referent::Object(_) => Ok(()),
+            Referent::Block(_) => {
+                let moment = [handle.bits.with_uses_alike(), self.state.time];
+                self.require(
+                    !self.world.function(Unknown::NotSuspended, 0, 1, &moment),
+                    Rule::Resume,
+                )
+            }
+        }
+    }
+
+    /// **[coro.save]** A save makes the coroutine suspended, and done if its suspend is final.
+    pub(crate) fn save_for(&mut self, suspend: Pc) -> Outcome {
+        let activation @ Activation { frame, .. } = self.activation()?;
+        self.check_not_overtaken(activation)?;
+        // Either way it writes to the frame, which must therefore exist.
+        let resume = match self.frame().code.is_final(suspend) && self.applies(Rule::Resume) {
+            true => self.null(),
+            false => self.load_entry(self.pointer_to(frame), Entrance::Resume)?,
+        };
+        self.store_entry(frame, Entrance::Resume, resume)?;
+        let matters = self.model.coroutine.freed_frame == FreedFrame::EndsSavedLocals;
+        for local in self.suspend_at(frame, None)? {
+            let object = self.state.object_mut(local);
+            object.saves.was_alive |= matters && object.is_alive();
+        }
+        self.set_phase(Phase::Saved(suspend));
+        Ok(())
+    }
+
+    /// A suspend gives -1 in the activation that runs it. `users` are the suspends that share its
+    /// save, unless its token is `none`.
+    pub(crate) fn suspend(&mut self, users: Option<&[Pc]>) -> Outcome {
+        let (activation, here) = (self.activation()?, self.frame().pc);
+        match (activation.phase, users) {
+            (Phase::Overtaken(suspend), Some(users)) if users.contains(&suspend) => {}
+            (Phase::Saved(suspend), Some(_)) if suspend == here => self.park(here)?,
+            (Phase::Saved(suspend), Some(users)) if users.contains(&suspend) => {
+                // A shared save that was taken for the final suspend's has marked the coroutine done.
+                if self.frame().code.is_final(suspend) {
+                    self.store_entry(
+                        activation.frame,
+                        Entrance::Resume,
+                        self.entry_pointer(Entrance::Resume)?,
+                    )?;
+                }
+                self.save_for(here)?;
+                self.park(here)?;
+            }
+            // Its save has been used up, or overwritten by another, so nothing leads back here.
+            (_, Some(_)) => self.check_not_overtaken(activation)?,
+            (_, None) => {
+                self.save_for(here)?;
+                self.park(here)?;
+            }
+        }
+        self.set_phase(Phase::Running);
+        self.leave_suspend(u128::MAX)
+    }
+
+    /// **[coro.shared-save]** A save that two suspends use is undefined, or suspends at either, as
+    /// the model says.
+    pub(crate) fn suspend_among(&mut self, others: &[Pc], last: Pc) -> Outcome<Pc> {
+        let may_share = self.model.coroutine.shared_save == SharedSave::AnyUser;
+        self.require(others.is_empty() || may_share, Rule::SharedSave)?;
+        for (rank, &other) in (0..).zip(others) {
+            if self.decide(self.parties.chooser.saves_for(self, rank))? {
+                return Ok(other);
+            }
+        }
+        Ok(last)
+    }
+
+    /// **[coro.resume]** Resuming or destroying a coroutine that is not suspended is undefined, as is
+    /// resuming one that is done. Either starts a new activation.
+    pub(crate) fn enter_coroutine(&mut self, frame: ObjectId, entry: Entrance) -> Outcome {
+        let is_elided = self.object(frame)?.supplier == Supplier::ElidingCaller;
+        let (suspend, mut values) = match self.state.suspension(frame) {
+            Some(Suspension::Reached) => self
+                .coroutine(frame)?
+                .suspended
+                .take()
+                .ok_or(Stop::Undefined)?,
+            Some(Suspension::Saved(suspend)) => (suspend, self.overtake(frame, suspend)?),
+            None => {
+                return self
+                    .require_of(frame, false, Rule::Resume)
+                    .and(Err(Stop::Undefined));
+            }
+        };
+        let (code, destroys) = (
+            self.coroutine(frame)?.code.clone(),
+            entry == Entrance::Destroy,
+        );
+        self.require_of(frame, destroys || !code.is_final(suspend), Rule::Resume)?;
+        let mut call = Frame::new(code, suspend, Values::new());
+        call.activation = Some(Activation::new(frame, Some(entry)));
+        // A frame that its caller has elided ends when it is destroyed.
+        call.locals.extend((destroys && is_elided).then_some(frame));
+        self.strand_mut().frames.push(call);
+        self.renew_private_locals(frame, &mut values)?;
+        self.frame_mut().values = values;
+        self.leave_suspend(destroys.into())
+    }
+
+    /// **[coro.reentry]** The environment may resume or destroy a coroutine between its save and its
+    /// suspend.
+    ///
+    /// Gives the SSA values with which the new activation goes on. Those that the saving one has yet
+    /// to compute are missing, and so poison. A local started since the save stays with that one.
+    fn overtake(&mut self, frame: ObjectId, suspend: Pc) -> Outcome<Values> {
+        let locals = std::mem::take(&mut self.coroutine(frame)?.locals);
+        let stays = |local: &ObjectId| self.state.objects[local].saves.started_since;
+        let (staying, shared): (Vec<_>, _) = locals.into_iter().partition(stays);
+        self.coroutine(frame)?.locals = shared;
+        let has_saved = |own: Activation| own.frame == frame && own.phase == Phase::Saved(suspend);
+        let saving = self
+            .state
+            .frames_mut()
+            .find(|call| call.activation.is_some_and(has_saved));
+        let saving = saving.expect("some activation has saved");
+        saving.set_phase(Phase::Overtaken(suspend));
+        saving.locals.extend(staying);
+        let mut pending = saving.clone();
+        pending.forget_dead_values(true, self.program.module);
+        Ok(values_after(&pending, suspend))
+    }
+
+    pub(crate) fn note_start_since_save(&mut self, local: ObjectId) {
+        let is_saving = self.model.lifetime.liveness && self.state.is_saving_with(local);
+        self.state.object_mut(local).saves.started_since = is_saving;
+    }
+
+    /// The environment overtakes an activation only if that then reaches its suspend with no other
+    /// save. An execution in which it does anything else does not count.
+    fn check_not_overtaken(&self, activation: Activation) -> Outcome {
+        match activation.phase {
+            Phase::Overtaken(_) => self.parties.burden.exclude(),
+            Phase::Running | Phase::Saved(_) => Ok(()),
+        }
+    }
+
+    /// So after each jump, it must still be on its way there.
+    pub(crate) fn check_way_to_suspend(&self) -> Outcome {
+        let Frame {
+            code,
+            pc,
+            activation,
+            ..
+        } = self.frame();
+        let Some(Phase::Overtaken(suspend)) = activation.map(|it| it.phase) else {
+            return Ok(());
+        };
+        let sharing = code
+            .suspends_of
+            .values()
+            .filter(|users| users.contains(&suspend));
+        match sharing.flatten().any(|&user| code.reaches(*pc, user)) {
+            true => Ok(()),
+            false => self.parties.burden.exclude(),
+        }
+    }
+
+    /// **[coro.end]** A normal `coro.end` returns from a resumed activation, and does nothing in the
+    /// first. An unwinding one leaves the coroutine done, and execution continues.
+    pub(crate) fn end_coroutine(&mut self, unwinds: bool, result: &Type) -> Outcome {
+        let is_resumed = self.frame().is_resumed();
+        if let Some(activation) = self.frame().activation {
+            self.check_not_overtaken(activation)?;
+            if unwinds {
+                self.store_entry(activation.frame, Entrance::Resume, self.null())?;
+                self.set_phase(Phase::Running);
+                if let Some(suspend) = self.frame().code.final_suspend {
+                    self.park(suspend)?;
+                }
+            } else if is_resumed && self.applies(Rule::CoroEnd) {
+                return self.return_with(Value::VOID);
+            }
+        }
+        let result = self.build(result, |leaf| {
+            Scalar::defined(Term::constant(leaf.width, is_resumed.into()))
+        })?;
+        self.finish(result)
+    }
+
+    /// Unwinding out of a coroutine that is not suspended ends its locals.
+    pub(crate) fn end_activation(&mut self, activation: Activation, unwinding: bool) -> Outcome {
+        self.check_not_overtaken(activation)?;
+        let coroutine = self.state.coroutines.get(&activation.frame);
+        if let Some(coroutine) =
+            coroutine.filter(|coroutine| unwinding && coroutine.suspended.is_none())
+        {
+            coroutine
+                .locals
+                .clone()
+                .into_iter()
+                .for_each(|local| self.end_for_good(local));
+        }
+        for ended in self
+            .state
+            .reap(activation.frame, self.remarks.line(), &self.world.model)
+        {
+            self.remarks.life(ended, Life::Gone);
+        }
+        Ok(())
+    }
+}
+
+impl State<'_> {
+    /// **[coro.freed-frame]** Locals that die with the frame may not be accessed once it is freed.
+    ///
+    /// Gives those locals. The others end once the last activation has returned too.
+    pub(crate) fn locals_that_die_with(&self, frame: ObjectId, model: &Model) -> Vec<ObjectId> {
+        let dies = |local: &ObjectId| match model.coroutine.freed_frame {
+            FreedFrame::EndsSavedLocals => self.objects[local].saves.was_alive,
+            FreedFrame::EndsAllLocals => true,
+            FreedFrame::KeepsLocals => false,
+        };
+        let locals = self
+            .coroutines
+            .get(&frame)
+            .into_iter()
+            .flat_map(|it| &it.locals);
+        locals.copied().filter(dies).collect()
+    }
+}
+
+impl Machine<'_, '_> {
+    /// **[coro.outside-frame]** A local marked `!coro.outside.frame` belongs to its activation. Any
+    /// other belongs to the coroutine or, in an ordinary function, to the call.
+    pub(crate) fn own(&mut self, id: ObjectId) {
+        let is_shared = !self.state.objects[&id].is_outside_frame();
+        let activation = self.frame().activation.filter(|_| is_shared);
+        match activation.and_then(|it| self.state.coroutines.get_mut(&it.frame)) {
+            Some(coroutine) => coroutine.locals.push(id),
+            None => self.frame_mut().locals.push(id),
+        }
+    }
+
+    /// So a new activation gets its own copy of each local that it does not share. SSA pointers that
+    /// are computed from the alloca point to the copy. One that went through memory or a call dangles.
+    fn renew_private_locals(&mut self, frame: ObjectId, values: &mut Values) -> Outcome {
+        let is_private = |id: &ObjectId| {
+            let object = &self.state.objects[id];
+            (object.is_outside_frame() || object.saves.started_since)
+                && !self.state.coroutines[&frame].locals.contains(id)
+        };
+        let follows = |(&local, value): (&LocalId, &Value)| {
+            let id = ObjectId::of(value.scalar().ok()?.origin).filter(is_private)?;
+            let made = &self.frame().code.definition(local)?.op;
+            (!matches!(made, Op::Load { .. } | Op::Call(_) | Op::Invoke { .. }))
+                .then_some((id, local))
+        };
+        let pointers = values.iter().filter_map(follows).sorted().collect_vec();
+        for to_one_object in pointers.chunk_by(|first, second| first.0 == second.0) {
+            let old = to_one_object[0].0;
+            let (base, copy) = (self.state.objects[&old].base, self.allocate_again(old));
+            for (_, local) in to_one_object {
+                values.insert(*local, moved(values[local].scalar()?, base, copy).into());
+            }
+        }
+        Ok(())
+    }
+}

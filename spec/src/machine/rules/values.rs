@@ -1,0 +1,187 @@
+//! Values.
+
+use std::hash::{BuildHasher, Hash};
+
+use relive_ir::{Attribute, BinaryOp, Flags};
+use relive_term::{Binary, Overflow, Scalar, Taint, Term, mask};
+use rustc_hash::FxBuildHasher;
+
+use crate::Rule;
+use crate::machine::{Machine, ObjectId, Outcome, Value, is_aligned, unsupported};
+
+/// `condition`, if the instruction has the flag.
+pub(crate) fn when(flag: bool, condition: impl FnOnce() -> Term) -> Term {
+    if flag { condition() } else { false.into() }
+}
+
+impl Machine<'_, '_> {
+    /// **[value.poison-flag]** An operation that breaks the promise of one of its flags yields poison.
+    ///
+    /// This says when a binary operation does. Those of casts, `icmp` and `getelementptr` stand with
+    /// their instructions.
+    pub(crate) fn breaks_flags(&self, op: BinaryOp, flags: Flags, a: Term, b: Term) -> Term {
+        let wraps = |signed, unsigned| {
+            when(flags.nsw, || a.overflows(signed, b))
+                | when(flags.nuw, || a.overflows(unsigned, b))
+        };
+        let drops_bits = |shift| !a.binary(shift, b).binary(Binary::Shl, b).equals(a);
+        let leaves = |remainder| !a.binary(remainder, b).is_zero();
+        when(self.applies(Rule::PoisonFlag), || match op {
+            BinaryOp::Add => wraps(Overflow::SignedAdd, Overflow::UnsignedAdd),
+            BinaryOp::Mul => wraps(Overflow::SignedMul, Overflow::UnsignedMul),
+            BinaryOp::Sub => {
+                when(flags.nsw, || a.overflows(Overflow::SignedSub, b))
+                    | when(flags.nuw, || a.ult(b))
+            }
+            BinaryOp::Or => when(flags.disjoint, || !(a & b).is_zero()),
+            BinaryOp::Shl => {
+                is_too_far(b)
+                    | when(flags.nsw, || {
+                        shifts_out(a, b, Overflow::SignedMul, Binary::AShr)
+                    })
+                    | when(flags.nuw, || {
+                        shifts_out(a, b, Overflow::UnsignedMul, Binary::LShr)
+                    })
+            }
+            BinaryOp::LShr => is_too_far(b) | when(flags.exact, || drops_bits(Binary::LShr)),
+            BinaryOp::AShr => is_too_far(b) | when(flags.exact, || drops_bits(Binary::AShr)),
+            BinaryOp::UDiv => when(flags.exact, || leaves(Binary::URem)),
+            BinaryOp::SDiv => when(flags.exact, || leaves(Binary::SRem)),
+            _ => false.into(),
+        })
+    }
+
+    /// **[value.undef]** Each use of an undef value may see different bits.
+    pub(crate) fn use_value(&self, value: &Value) -> Outcome<Value> {
+        if !self.applies(Rule::UndefPerUse) {
+            return Ok(value.clone());
+        }
+        value.try_map(&mut |scalar| Ok(scalar.used_again()))
+    }
+
+    /// `freeze` makes one choice for all uses.
+    pub(crate) fn freeze(&mut self, value: Scalar) -> Scalar {
+        let frozen = self.parties.chooser.freeze(self, value);
+        self.state.log.freezes.push((value, frozen));
+        frozen
+    }
+
+    /// **[value.division]** Dividing by zero or by poison, or overflowing a signed division, is
+    /// undefined.
+    pub(crate) fn check_division(&mut self, op: BinaryOp, lhs: Scalar, rhs: Scalar) -> Outcome {
+        let (a, b) = (lhs.bits, rhs.bits);
+        let may_be_least = lhs.poison | a.equals(a.like(1 << (a.width() - 1)));
+        let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
+        let overflows = when(is_signed, || may_be_least & b.equals(b.like(u128::MAX)));
+        self.require(!(rhs.poison | b.is_zero() | overflows), Rule::Division)
+    }
+
+    /// **[value.attribute]** A value that breaks `nonnull`, `align` or `range` is poison; breaking
+    /// `noundef` or `dereferenceable` is undefined.
+    pub(crate) fn hold_to_attributes<'c>(
+        &mut self,
+        mut value: Scalar,
+        attributes: impl Iterator<Item = &'c Attribute> + Clone,
+    ) -> Outcome<Scalar> {
+        let bits = value.bits;
+        for attribute in attributes.clone() {
+            value = value.poisoned_if(match *attribute {
+                Attribute::NonNull => bits.is_zero(),
+                Attribute::Align(align) if self.state.layout.is_address(bits) => {
+                    !is_aligned(bits, align)
+                }
+                Attribute::Range { low, high, .. } => !in_range(bits, low, high),
+                Attribute::Other { ref name, ref args } if *name == "nofpclass" => {
+                    self.is_of_class(bits, args)?
+                }
+                _ => continue,
+            });
+        }
+        let states_alignment = attributes
+            .clone()
+            .any(|it| matches!(it, Attribute::Align(_)));
+        for attribute in attributes {
+            if let (Attribute::StructRet(ty), false) = (attribute, states_alignment) {
+                let align = self.program.module.abi_align(ty).unwrap_or(1);
+                self.require(is_aligned(value.bits, align), Rule::ValueAttribute)?;
+            }
+            value = match *attribute {
+                Attribute::NoUndef => self.well_defined(value, Rule::ValueAttribute)?,
+                Attribute::Dereferenceable(len) => self.dereferenceable(value, len, false)?,
+                Attribute::DereferenceableOrNull(len) => self.dereferenceable(value, len, true)?,
+                Attribute::StructRet(ref ty) | Attribute::ByRef(ref ty) => {
+                    self.dereferenceable(value, self.size_of(ty)?, false)?
+                }
+                _ => value,
+            };
+        }
+        Ok(value)
+    }
+
+    fn is_of_class(&self, bits: Term, classes: impl Hash) -> Outcome<Term> {
+        // Two formats have each of these widths.
+        if matches!(bits.width(), 16 | 128) {
+            return unsupported("`nofpclass` on a value of 16 or 128 bits");
+        }
+        Ok(self
+            .parties
+            .outside
+            .is_of_class(self.world, bits, FxBuildHasher.hash_one(classes)))
+    }
+
+    fn dereferenceable(&mut self, value: Scalar, len: u64, or_null: bool) -> Outcome<Scalar> {
+        if !self.state.layout.is_address(value.bits) {
+            return unsupported("dereferenceable on an integer");
+        }
+        let pointer = self.well_defined(value, Rule::ValueAttribute)?;
+        let excused = when(or_null, || pointer.bits.is_zero());
+        let readable = self.is_dereferenceable(pointer, Term::word(len))?;
+        self.require_of(
+            ObjectId::of(pointer.origin),
+            excused | readable,
+            Rule::ValueAttribute,
+        )?;
+        Ok(pointer)
+    }
+
+    /// A function that is `returned` an argument gives just that.
+    pub(crate) fn check_returned(&mut self, argument: &Value, result: &Value) -> Outcome {
+        let is_undef =
+            |value: Scalar| value.bits.has(Taint::UNDEF) || value.poison.has(Taint::UNDEF);
+        let pairs = argument.scalars().into_iter().zip(result.scalars());
+        for (argument, result) in pairs.filter(|(argument, result)| argument != result) {
+            if is_undef(argument)
+                || is_undef(result)
+                || argument.bits.width() != result.bits.width()
+            {
+                return unsupported("`returned` on a value that is undef");
+            }
+            // The LangRef does not say whether that breaks the promise or makes the result poison.
+            if self.decide(argument.poison & !result.poison)? {
+                return unsupported("`returned` on poison, with another result,");
+            }
+            let same = self.parties.burden.stands_for(argument, result);
+            self.require(result.poison | same, Rule::FunctionAttribute)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether a shift is by the width or more.
+fn is_too_far(by: Term) -> Term {
+    let width = by.width();
+    !by.ult(by.like(width.into())) & Term::boolean(u128::from(width) <= mask(width))
+}
+
+/// Whether `a << b` loses bits that shifting `back` does not restore.
+fn shifts_out(a: Term, b: Term, product: Overflow, back: Binary) -> Term {
+    // A constant shift has the flags of the product that passes exchange it with.
+    match b.value().filter(|&by| by < (a.width() - 1).into()) {
+        Some(by) => a.overflows(product, a.like(1 << by)),
+        None => !a.binary(Binary::Shl, b).binary(back, b).equals(a),
+    }
+}
+
+pub(crate) fn in_range(bits: Term, low: u128, high: u128) -> Term {
+    (bits - bits.like(low)).ult(bits.like(high.wrapping_sub(low)))
+}

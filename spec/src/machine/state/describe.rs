@@ -1,0 +1,418 @@
+//! Recording an execution in the user's own names.
+
+use std::rc::Rc;
+
+use relive_ir::{BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand};
+use relive_term::{Scalar, Taint, Term};
+
+use crate::Rule;
+use crate::machine::{
+    BLOCK_BITS, Code, Entrance, Event, Guard, LAST_GLOBAL, Lifetime, Machine, ObjectId, Pc,
+    Program, Reply, State, THREAD_BITS, Value, World, calls_intrinsic, heap_operation,
+};
+use crate::trace::{Datum, Life, LifeChange, Step, StepKind};
+
+/// A step of a trace whose value may still depend on the source's choices.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub step: Step,
+    pub value: Option<Value>,
+    /// The number of the machine's step.
+    pub number: u64,
+    /// The dead object that it accessed.
+    pub dead_object: Option<ObjectId>,
+    /// The event that it stopped at.
+    pub event: Option<Event>,
+}
+
+/// What a step has to say for the trace.
+pub(crate) struct Remarks<'a> {
+    place: Option<(Rc<Code<'a>>, Pc)>,
+    /// The activation's number and thread.
+    strand: Option<(u32, Term)>,
+    recording: bool,
+    value: Option<Value>,
+    note: Option<(ObjectId, String)>,
+    lives: Vec<(ObjectId, Life)>,
+    pub jumped_to: Option<BlockId>,
+}
+
+impl<'a> Remarks<'a> {
+    pub(crate) fn before(state: &State<'a>) -> Remarks<'a> {
+        Remarks {
+            place: state.frame().map(|frame| (frame.code.clone(), frame.pc)),
+            strand: state
+                .strands
+                .last()
+                .map(|strand| (strand.number, strand.thread)),
+            recording: state.trace.is_some(),
+            value: None,
+            note: None,
+            lives: Vec::new(),
+            jumped_to: None,
+        }
+    }
+
+    pub(crate) fn line(&self) -> u32 {
+        self.place
+            .as_ref()
+            .map_or(0, |(code, pc)| code.at(*pc).line)
+    }
+
+    pub(crate) fn value(&mut self, value: &Value) {
+        if self.recording && self.value.is_none() && *value != Value::VOID {
+            self.value = Some(value.clone());
+        }
+    }
+
+    pub(crate) fn life(&mut self, object: ObjectId, life: Life) {
+        if self.recording {
+            self.lives.push((object, life));
+        }
+    }
+}
+
+impl Lifetime {
+    /// Says since when an object has not been alive.
+    pub fn obituary(self, name: &str) -> String {
+        match (self.life, self.ended_at) {
+            (Life::Gone, 0) => format!("{name} was freed by the environment"),
+            (Life::Gone, line) if self.with_frame => {
+                format!("{name} died with the frame on line {line}")
+            }
+            (Life::Gone, line) => format!("{name} has been gone since line {line}"),
+            (Life::Dead, 0) => format!("{name} is dead: no lifetime.start of it has run"),
+            (Life::Dead, line) => format!("{name} has been dead since line {line}"),
+            (Life::Alive, _) => format!("{name} is alive"),
+        }
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(crate) fn note_dead(&mut self, id: ObjectId, lifetime: Lifetime) {
+        if self.remarks.recording {
+            self.remarks.note = Some((id, lifetime.obituary(&self.program.object_name(id))));
+        }
+    }
+
+    pub(crate) fn record(&mut self, completed: bool) {
+        if !self.remarks.recording {
+            return;
+        }
+        let name = |id| self.program.object_name(id);
+        let current = self
+            .state
+            .strands
+            .last()
+            .map(|strand| (strand.number, strand.thread));
+        let mut strand = self.remarks.strand;
+        let (kind, text) = match (self.state.reply, &self.remarks.place) {
+            (Some(Reply::Call), _) => (
+                StepKind::Environment,
+                format!("call @{}", self.program.subject.name),
+            ),
+            (Some(Reply::Enter { frame, entry }), _) => {
+                (strand, self.remarks.value) = (current, None);
+                let verb = if entry == Entrance::Resume {
+                    "resume"
+                } else {
+                    "destroy"
+                };
+                let thread = current.and_then(|(_, thread)| thread.value()).unwrap_or(0);
+                (
+                    StepKind::Environment,
+                    format!("{verb} {} on thread {thread}", name(frame)),
+                )
+            }
+            (Some(reply), Some((code, pc))) => {
+                let instruction = code.at(*pc);
+                let callee = instruction
+                    .op
+                    .as_call()
+                    .map(|call| operand(code, &call.callee));
+                let verb = if reply == Reply::Return {
+                    "returns"
+                } else {
+                    "unwinds"
+                };
+                let is_dull = reply == Reply::Return && self.remarks.value.is_none();
+                let kind = if is_dull {
+                    StepKind::Jump
+                } else {
+                    StepKind::Environment
+                };
+                (
+                    kind,
+                    format!(
+                        "{} {verb}",
+                        callee.unwrap_or_else(|| instruction.op.opcode().into())
+                    ),
+                )
+            }
+            (None, Some((code, pc))) => {
+                let seen = completed && self.state.event.is_some();
+                let kind = if seen {
+                    StepKind::Event
+                } else {
+                    kind_of(self.program.module, code, code.at(*pc))
+                };
+                (kind, summary(code, code.at(*pc), self.remarks.jumped_to))
+            }
+            (_, None) => return,
+        };
+        let place = self
+            .remarks
+            .place
+            .as_ref()
+            .filter(|_| self.state.reply.is_none());
+        let (dead_object, note) = self.remarks.note.take().unzip();
+        let step = Step {
+            kind,
+            function: place.map_or_else(String::new, |(code, _)| code.function.name.to_string()),
+            block: place.map_or(0, |(_, pc)| pc.block.index()),
+            line: place.map_or(0, |(code, pc)| code.at(*pc).line),
+            text,
+            value: None,
+            note,
+            events_before: self.state.events,
+            activation: strand.map_or(0, |(number, _)| number),
+            thread: strand.and_then(|(_, thread)| thread.value()).unwrap_or(0) as u32,
+            lives: self
+                .remarks
+                .lives
+                .iter()
+                .map(|&(id, life)| LifeChange {
+                    object: name(id),
+                    life,
+                })
+                .collect(),
+        };
+        let shown = place.is_none_or(|(code, pc)| {
+            let instruction = code.at(*pc);
+            !matches!(instruction.op, Op::Alloca { .. })
+                && instruction.op.intrinsic() != Some(Intrinsic::Coro(Coro::Id))
+        });
+        let entry = Entry {
+            step,
+            value: self.remarks.value.take().filter(|_| shown),
+            number: self.state.steps,
+            dead_object,
+            event: self.state.event.clone(),
+        };
+        self.state
+            .trace
+            .iter_mut()
+            .for_each(|trace| trace.push(entry.clone()));
+    }
+}
+
+fn kind_of(module: &Module, code: &Code<'_>, instruction: &Instruction) -> StepKind {
+    match (instruction.op.intrinsic(), &instruction.op) {
+        (Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), _) => StepKind::Marker,
+        (Some(Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet), _) => StepKind::Access,
+        (Some(Intrinsic::Coro(Coro::Save | Coro::Suspend | Coro::End)), _) => StepKind::Coroutine,
+        (Some(Intrinsic::Coro(Coro::Begin)), _) | (_, Op::Alloca { .. }) => StepKind::Allocation,
+        (
+            Some(
+                Intrinsic::ThreadLocalAddress
+                | Intrinsic::Coro(Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { .. }),
+            ),
+            _,
+        ) => StepKind::Call,
+        (_, op) if op.as_call().is_some_and(calls_intrinsic) => StepKind::Compute,
+        (_, Op::Call(call) | Op::Invoke { call, .. }) => {
+            match heap_operation(module, code.function, call) {
+                Some(_) => StepKind::Allocation,
+                None => StepKind::Call,
+            }
+        }
+        (_, Op::Load { .. } | Op::Store { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. }) => {
+            StepKind::Access
+        }
+        (_, Op::Br { .. }) => StepKind::Jump,
+        (_, Op::CondBr { .. } | Op::Switch { .. } | Op::Unreachable) => StepKind::Branch,
+        (_, Op::Ret { .. } | Op::Resume { .. }) => StepKind::Call,
+        _ => StepKind::Compute,
+    }
+}
+
+fn operand(code: &Code<'_>, operand: &Operand) -> String {
+    code.function.display_value(operand).to_string()
+}
+
+/// An instruction without its types, alignments and attributes.
+fn summary(code: &Code<'_>, instruction: &Instruction, jumped_to: Option<BlockId>) -> String {
+    let show = |value| operand(code, value);
+    // A return or an unwinding jumps too, but in another function.
+    let jumped_to = jumped_to.filter(|_| {
+        matches!(
+            instruction.op,
+            Op::Br { .. } | Op::CondBr { .. } | Op::Switch { .. }
+        )
+    });
+    let target = jumped_to.map_or_else(String::new, |block| {
+        format!(" -> %{}", code.function[block].name)
+    });
+    let text = match &instruction.op {
+        Op::Call(call) | Op::Invoke { call, .. } => call_summary(code, call),
+        Op::Alloca { ty, .. } => format!("alloca {ty}"),
+        Op::Load { ty, ptr, .. } => format!("load {ty}, {}", show(ptr)),
+        Op::Store { value, ptr, .. } => {
+            format!("store {} {}, {}", value.ty, show(value), show(ptr))
+        }
+        Op::Br { .. } => format!("br{target}"),
+        Op::CondBr { condition, .. } => format!("br {}{target}", show(condition)),
+        Op::Switch { value, .. } => format!("switch {}{target}", show(value)),
+        Op::Ret { value: None } => "ret void".into(),
+        Op::Ret { value: Some(value) } => format!("ret {}", show(value)),
+        op => code.function.display_op(op).to_string(),
+    };
+    match instruction.result {
+        Some(result) => format!("%{} = {text}", code.function[result].name),
+        None => text,
+    }
+}
+
+fn call_summary(code: &Code<'_>, call: &Call) -> String {
+    let args: Vec<String> = call
+        .args
+        .iter()
+        .map(|argument| operand(code, &argument.operand))
+        .collect();
+    let Some(name) = call.callee_name().filter(|_| calls_intrinsic(call)) else {
+        return format!("call {}({})", operand(code, &call.callee), args.join(", "));
+    };
+    let is_type = |word: &str| {
+        word.starts_with(['p', 'i']) && word[1..].starts_with(|next: char| next.is_ascii_digit())
+    };
+    let name = name
+        .split('.')
+        .skip(1)
+        .take_while(|word| !is_type(word))
+        .collect::<Vec<_>>()
+        .join(".");
+    let flagged = |word| {
+        if args.get(1).is_some_and(|flag| flag == "true") {
+            format!("{name} {word}")
+        } else {
+            name.clone()
+        }
+    };
+    match Intrinsic::called_by(call) {
+        Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+            format!("{name} {}", args.last().map_or("", String::as_str))
+        }
+        Some(Intrinsic::Coro(Coro::Suspend)) => flagged("final"),
+        Some(Intrinsic::Coro(Coro::End)) => flagged("unwind"),
+        Some(Intrinsic::Coro(Coro::Id | Coro::Save)) => name,
+        _ => format!("{name}({})", args.join(", ")),
+    }
+}
+
+impl State<'_> {
+    /// What is wrong at the step whose guard has failed.
+    pub fn complaint(&self, program: &Program<'_>, guard: Guard) -> String {
+        let object = guard
+            .object
+            .and_then(|id| Some((program.object_name(id), self.objects.get(&id)?)));
+        match (guard.rule, object) {
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object)))
+                if object.is_alive() =>
+            {
+                format!("{name} was freed by the environment")
+            }
+            (Rule::Gone | Rule::FreedFrame | Rule::OutsideFrame, Some((name, object))) => {
+                object.lifetime.obituary(&name)
+            }
+            (Rule::Bounds, Some((name, object))) => format!(
+                "outside {name}, whose size is {}",
+                object.size.value().unwrap_or(0)
+            ),
+            (Rule::UnmatchedEnd, Some((name, _))) => format!("{name} has not been started"),
+            (Rule::DoubleStart, Some((name, _))) => format!("{name} is already alive"),
+            (Rule::Resume, _) => "the coroutine is not suspended, or is done".into(),
+            (Rule::Free, Some((name, object))) if object.is_unallocated() => {
+                format!("{name} was elided, and is not on the heap")
+            }
+            (Rule::SharedSave, _) => "two suspends use this save".into(),
+            _ => "undefined behaviour".into(),
+        }
+    }
+
+    /// A value of a replayed execution, for a reader.
+    pub fn datum(&self, world: &World, program: &Program<'_>, value: &Value) -> Datum {
+        match value {
+            Value::Scalar(scalar) => self.scalar_datum(world, program, *scalar),
+            Value::Aggregate(fields) => Datum::Aggregate(
+                fields
+                    .iter()
+                    .map(|field| self.datum(world, program, field))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn scalar_datum(&self, world: &World, program: &Program<'_>, value: Scalar) -> Datum {
+        if value.poison.is_true() {
+            return Datum::Poison;
+        }
+        if value.bits.has(Taint::UNDEF) {
+            return Datum::Undef;
+        }
+        let width = value.bits.width();
+        if self.layout.is_address(value.bits) {
+            let mut near = self.objects_in(value.bits);
+            near.sort_by_key(|id| !self.objects[id].is_alive());
+            let object = ObjectId::of(value.origin)
+                .filter(|id| self.objects.contains_key(id))
+                .or(near.first().copied());
+            if let Some(id) = object.filter(|id| self.objects[id].base.value() != Some(0))
+                && let Some(offset) = (value.bits - self.objects[&id].base).as_word()
+            {
+                return Datum::Address {
+                    object: program.object_name(id),
+                    offset: offset as i64,
+                };
+            }
+            if let Some((object, offset)) = value
+                .bits
+                .as_word()
+                .and_then(|address| world.describe_address(address))
+            {
+                return Datum::Address {
+                    object,
+                    offset: offset as i64,
+                };
+            }
+            if value.bits.value() == Some(0) && value.origin.value() == Some(0) {
+                return Datum::Null;
+            }
+        }
+        value
+            .bits
+            .value()
+            .map_or(Datum::Undef, |bits| Datum::int(width, bits))
+    }
+}
+
+impl World {
+    /// The name of the global or the block that an address lies in, and its offset there.
+    pub fn describe_address(&self, address: u64) -> Option<(String, u64)> {
+        let block = self.block_at(Term::word(address));
+        let (number, offset) = (block.as_word()?, address & ((1 << BLOCK_BITS) - 1));
+        let name = match (self.global_of(block), number & ((1 << THREAD_BITS) - 1)) {
+            (Some((name, global)), 0) if offset <= global.size => format!("@{name}"),
+            (Some((name, global)), thread) if offset <= global.size => {
+                format!("@{name} of thread {thread}")
+            }
+            (None, _) if number >> THREAD_BITS > LAST_GLOBAL as u64 && offset < 1 << 16 => {
+                format!(
+                    "memory{}",
+                    1 + self.named_blocks.borrow_mut().insert_full(number).0
+                )
+            }
+            _ => return None,
+        };
+        Some((name, offset))
+    }
+}

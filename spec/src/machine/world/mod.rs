@@ -1,0 +1,146 @@
+//! What the two sides of a check share: the model, the globals and the environment's unknowns.
+
+mod blocks;
+mod tags;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use relive_ir::{Module, Name};
+use relive_term::{Op as TermOp, Rewriter, Role, Symbol, Term, Unknown};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Rule;
+use crate::machine::{BLOCK_BITS, LOCAL_ADDRESSES, Layout};
+use crate::model::Model;
+
+pub use blocks::{
+    BLOCK_SIZE_BITS, Blocks, Extent, Global, GlobalKind, Known, THREAD_BITS, TIME_BITS,
+    global_number,
+};
+pub(crate) use blocks::{LAST_GLOBAL, is_global};
+pub use tags::Tag;
+pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
+
+/// Gives values to unknowns. With one, the machine computes on constants.
+pub trait Oracle {
+    /// The value of an unknown whose operands are constants. One that is left out is zero, which is
+    /// always a harmless choice.
+    fn value(&self, unknown: Term) -> Option<Term>;
+}
+
+/// A value for each unknown.
+pub type Witness = FxHashMap<Term, Term>;
+
+impl Oracle for Witness {
+    fn value(&self, unknown: Term) -> Option<Term> {
+        self.get(&unknown).copied()
+    }
+}
+
+pub struct World {
+    pub model: Model,
+    pub layout: Layout,
+    blocks: Box<dyn Blocks>,
+    pub oracle: RefCell<Option<Rc<dyn Oracle>>>,
+    /// The unknowns that the oracle has been asked for.
+    pub consulted: RefCell<IndexSet<Term>>,
+    pub globals: RefCell<IndexMap<Name, Global>>,
+    /// The first this many globals are variables that both sides have.
+    pub common_variables: usize,
+    /// The functions that the source calls as plain `readnone`, and so promises of every call.
+    pub thread_blind: FxHashSet<Name>,
+    /// The places of the parameters on which undef is undefined behaviour in the source.
+    pub noundef_parameters: Vec<usize>,
+    /// The places of the source's `noalias` parameters.
+    pub noalias_parameters: Vec<usize>,
+    /// Some side makes pointers from integers.
+    pub has_inttoptr: bool,
+    /// The blocks that a trace has mentioned, in order.
+    pub named_blocks: RefCell<IndexSet<u64>>,
+    tags: RefCell<Tags>,
+}
+
+/// `model` with one rule switched off, to test that some litmus test depends on that rule.
+pub fn without_rule(model: &Model, rule: Rule) -> Model {
+    Model {
+        disabled_rule: Some(rule),
+        ..model.clone()
+    }
+}
+
+impl World {
+    /// A world with the layout of `module`.
+    pub fn new(model: Model, module: &Module, blocks: impl Blocks + 'static) -> World {
+        World {
+            model,
+            layout: Layout::of(module),
+            blocks: Box::new(blocks),
+            oracle: RefCell::default(),
+            consulted: RefCell::default(),
+            globals: RefCell::default(),
+            common_variables: 0,
+            thread_blind: FxHashSet::default(),
+            noundef_parameters: Vec::new(),
+            noalias_parameters: Vec::new(),
+            has_inttoptr: false,
+            named_blocks: RefCell::default(),
+            tags: RefCell::default(),
+        }
+    }
+
+    /// True, except under a model from [`without_rule`].
+    pub fn applies(&self, rule: Rule) -> bool {
+        self.model.disabled_rule != Some(rule)
+    }
+
+    /// The term with the oracle's values put in. The source's choices and undef stay.
+    pub fn fix(&self, term: Term) -> Term {
+        let Some(oracle) = &*self.oracle.borrow() else {
+            return term;
+        };
+        let lookup = |part: Term| {
+            let known = match part.op() {
+                TermOp::Const(_) => return Some(part),
+                TermOp::Read(_) => part.arg(1).value().is_some(),
+                TermOp::Symbol(symbol) if matches!(symbol.role, Role::Any | Role::AtMost(_)) => {
+                    part.args().iter().all(|arg| arg.value().is_some())
+                }
+                _ => false,
+            };
+            known.then(|| {
+                self.consulted.borrow_mut().insert(part);
+                oracle.value(part).unwrap_or_else(|| part.like(0))
+            })
+        };
+        Rewriter::new(lookup).rewrite(term)
+    }
+
+    /// An unknown that is chosen by the environment or by the target.
+    pub fn unknown(&self, kind: Unknown, index: u64, width: u32) -> Term {
+        self.function(kind, index, width, &[])
+    }
+
+    /// An unknown function, applied to `args`.
+    pub fn function(&self, kind: Unknown, index: u64, width: u32, args: &[Term]) -> Term {
+        self.fix(Symbol::new(kind, index, Role::Any).apply(width, args))
+    }
+
+    /// The address of a new object of the target's.
+    pub(crate) fn place(&self, symbol: Symbol) -> Term {
+        let address = symbol.of_width(self.layout.pointer_bits);
+        let Some(oracle) = &*self.oracle.borrow() else {
+            return address;
+        };
+        let out_of_the_way = LOCAL_ADDRESSES.end + ((symbol.index + 1) << BLOCK_BITS);
+        oracle
+            .value(address)
+            .unwrap_or_else(|| Term::word(out_of_the_way))
+    }
+
+    /// The unknown that is the thread of an activation that begins after `events` events.
+    pub fn resuming_thread(&self, events: u32) -> Term {
+        Symbol::new(Unknown::Thread, events.into(), Role::Any).of_width(THREAD_BITS)
+    }
+}
