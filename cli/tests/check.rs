@@ -77,6 +77,26 @@ fn each_pair_of_a_file_is_checked_and_a_lone_source_is_skipped() {
 }
 
 #[test]
+fn an_internal_function_is_refuted_only_if_a_caller_may_tell() {
+    let module = |result: &str| {
+        format!(
+            "define internal i8 @h(i8 %x) {{\n  ret i8 {result}\n}}
+             define i8 @f() {{\n  %r = call i8 @h(i8 3)\n  ret i8 %r\n}}"
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let before = folder.path().join("before.ll");
+    fs::write(&before, module("%x")).unwrap();
+    let check = |result| {
+        let words = ["check", before.to_str().unwrap(), "-", "--format", "json"];
+        verdicts(&relive_with_input(&words, &module(result)))
+    };
+
+    assert_eq!(check("3"), ["h=unknown", "f=proved"]);
+    assert_eq!(check("4"), ["h=refuted", "f=refuted"]);
+}
+
+#[test]
 fn two_files_pair_by_name_and_one_may_be_standard_input() {
     let folder = tempfile::tempdir().unwrap();
     let before = folder.path().join("before.ll");

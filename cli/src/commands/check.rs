@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
+use relive_checker::{Subject, Verdict};
+use relive_ir::Linkage;
 use relive_litmus::Pair;
 use relive_pipeline::case::Case;
 use relive_pipeline::output::{self, printable};
@@ -134,6 +136,7 @@ fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
             _ => checked.showing(pair.source, pair.target),
         }
     })?;
+    excuse_internal_functions(&case.pairs(), &mut results);
     if matches!(format, Format::Markdown | Format::Html) {
         for (checked, &(_, pair)) in results.iter_mut().zip(&pairs) {
             if pairs.len() == 1 || checked.counterexample().is_some() {
@@ -144,6 +147,46 @@ fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {
         }
     }
     Ok(results)
+}
+
+/// An internal function has to be right only for the calls that the module makes. So its counterexample
+/// does not count if each way to it leads through a caller that is proved.
+fn excuse_internal_functions(pairs: &[Pair<'_>], results: &mut [Checked]) {
+    for (index, pair) in pairs.iter().enumerate() {
+        let is_proved = |name: &str| {
+            (results.iter()).any(|it| it.name == name && it.outcome.verdict == Verdict::Proved)
+        };
+        if results[index].counterexample().is_some()
+            && [pair.source, pair.target]
+                .into_iter()
+                .all(|side| is_called_only_under(side, is_proved))
+        {
+            let reason = "it differs only where its callers, which are proved, cannot tell".into();
+            results[index].outcome.verdict = Verdict::Unknown { reason };
+        }
+    }
+}
+
+/// Whether a function runs, and only inside calls of the functions that `is_covered` accepts.
+fn is_called_only_under(subject: Subject<'_>, is_covered: impl Fn(&str) -> bool) -> bool {
+    let (module, function) = (subject.module(), subject.function());
+    let (mut pending, mut seen, mut runs) = (vec![function], vec![&function.name], false);
+    while let Some(callee) = pending.pop() {
+        if !matches!(callee.linkage, Linkage::Internal | Linkage::Private)
+            || module.address_is_taken(&callee.name)
+        {
+            return false;
+        }
+        for caller in module.callers(&callee.name) {
+            if is_covered(&caller.name) {
+                runs = true;
+            } else if !seen.contains(&&caller.name) {
+                seen.push(&caller.name);
+                pending.push(caller);
+            }
+        }
+    }
+    runs
 }
 
 /// Where several functions are checked, each counterexample gets a folder inside `folder`.
