@@ -108,6 +108,15 @@ fn mutate(block: &mut Vec<Instruction>, at: usize, rng: &mut Rng) -> Option<&'st
             call.attrs.0.push(rng.choice(attributes)?);
             Some("add an attribute")
         }
+        (0 | 1, op) => {
+            let mut targets: Vec<_> = op.successors_mut().collect();
+            rng.shuffle(&mut targets);
+            let [one, other, ..] = &mut targets[..] else {
+                return None;
+            };
+            std::mem::swap(*one, *other);
+            Some("swap successors")
+        }
         (3, op) => {
             let constants = op.operands_mut().filter(|it| it.as_int().is_some());
             let constant = rng.choice(constants.collect::<Vec<_>>())?;
@@ -122,7 +131,7 @@ fn mutate(block: &mut Vec<Instruction>, at: usize, rng: &mut Rng) -> Option<&'st
 }
 
 /// Well-formed IR with one change in one of these blocks of `function`.
-fn mutant(
+pub(crate) fn mutant(
     module: &Module,
     function: &str,
     blocks: &[usize],

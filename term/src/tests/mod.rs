@@ -24,8 +24,10 @@ const LEAST_PROOFS: u32 = 3;
 /// Z3 gives up on a claim after this much work, which is the same on every machine.
 const RESOURCE_LIMIT: u32 = 100_000;
 
+type Check = fn(&mut Case);
+
 /// Kinds of case, and how many of each make a round.
-const KINDS: [(fn(&mut Case), u64); 5] = [
+const KINDS: [(Check, u64); 5] = [
     (operations::check, 6),
     (memory::check, 1),
     (facts::check, 3),

@@ -1,4 +1,4 @@
-//! Random C++ coroutines without undefined behaviour: scopes, escapes, loops and suspends.
+//! Random C++ without undefined behaviour: `run` calls `task`, which may be a coroutine and calls `callee`.
 
 use fastrand::Rng;
 
@@ -8,7 +8,14 @@ extern "C" {
 void emit(int), fill(void *, unsigned long), observe(const void *), post(void *), *take();
 unsigned digest(const void *, unsigned long);
 int input();
+void *malloc(unsigned long), free(void *);
+[[noreturn]] void fail();
 }
+#ifndef __cpp_exceptions
+#define try if (true)
+#define catch(...) else
+#define fail() emit(-2)
+#endif
 struct Task {
   struct promise_type {
     Task get_return_object() { return {}; }
@@ -32,9 +39,14 @@ struct Noisy {
   unsigned value;
   ~Noisy() { observe(&value); }
 };
-static Task task(unsigned);
+struct Heap {
+  unsigned *cells = (unsigned *)malloc(8);
+  Heap(unsigned value) { cells[0] = 1, cells[1] = value; }
+  ~Heap() { free(cells); }
+};
+extern "C" [[gnu::noinline]] Task task(unsigned);
 extern "C" int run(int n) {
-  task(n), task(n + 1);
+  for (int i = 0; i < 2; i++) try { task(n + i); } catch (...) { emit(-1); }
   int turns = 0;
   while (void *frame = take()) {
     auto handle = std::coroutine_handle<>::from_address(frame);
@@ -44,24 +56,39 @@ extern "C" int run(int n) {
 }
 "#;
 
-const MAX_DEPTH: u32 = 3;
-
 struct Generator<'r> {
     random: &'r mut Rng,
     /// The `unsigned` lvalues in scope.
     places: Vec<String>,
     names: u32,
+    is_coroutine: bool,
+    may_call: bool,
 }
 
-pub(super) fn program(random: &mut Rng) -> String {
-    let mut generator = Generator {
-        random,
-        places: vec!["n".into()],
-        names: 0,
+/// A program whose blocks nest `depth` deep.
+pub(super) fn program(random: &mut Rng, is_coroutine: bool, depth: u32) -> String {
+    let mut body = |places: &[&str], is_coroutine, may_call, depth| {
+        let places = places.iter().map(|&it| it.into()).collect();
+        let mut generator = Generator {
+            random,
+            places,
+            names: 0,
+            is_coroutine,
+            may_call,
+        };
+        generator.block(depth, false)
     };
-    let body = generator.block(0, false);
+    let callee = body(&["n", "(*p)"], false, false, 0);
+    let task = body(&["n"], is_coroutine, true, depth);
+    let end = if is_coroutine {
+        "co_await Later{n}; emit(n);"
+    } else {
+        "return {};"
+    };
     format!(
-        "{PRELUDE}static Task task(unsigned n) {{\n{body}\nco_await Later{{n}};\nemit(n);\n}}\n"
+        "{PRELUDE}extern \"C\" {{\n\
+         [[gnu::noinline]] static Task callee(unsigned *p, unsigned n) {{\n{callee}\nreturn {{}};\n}}\n\
+         Task task(unsigned n) {{\n{task}\n{end}\n}}\n}}\n"
     )
 }
 
@@ -87,9 +114,9 @@ impl Generator<'_> {
         let outer = self.places.len();
         let count = self.random.u32(3..7);
         let statements: Vec<_> = (0..count).map(|_| self.statement(depth, in_loop)).collect();
-        let last = self.place();
+        let all = self.places.join(" * 3 + ");
         self.places.truncate(outer);
-        format!("{{\n{}\nemit({last});\n}}", statements.join("\n"))
+        format!("{{\n{}\nemit({all});\n}}", statements.join("\n"))
     }
 
     fn statement(&mut self, depth: u32, in_loop: bool) -> String {
@@ -99,7 +126,7 @@ impl Generator<'_> {
             self.places.push(lvalue);
             text
         };
-        match self.random.u32(..if depth < MAX_DEPTH { 14 } else { 10 }) {
+        match self.random.u32(..if depth > 0 { 20 } else { 14 }) {
             0 => declare(name.clone(), format!("unsigned {name} = {value};")),
             1 => declare(
                 format!("{name}[n % 3]"),
@@ -112,24 +139,51 @@ impl Generator<'_> {
             ),
             4 => format!("{place} = {value};"),
             5 => format!("emit(digest(&{place}, 4));"),
-            6 => declare(
+            6 if self.is_coroutine => declare(
                 name.clone(),
                 format!("unsigned {name} = co_await Later{{{value}}};"),
             ),
-            7 => "co_await AtOnce{};".into(),
+            7 if self.is_coroutine => "co_await AtOnce{};".into(),
             8 if in_loop => format!(
                 "if ({value} & 1) {};",
                 ["break", "continue"][self.random.usize(..2)]
             ),
-            8 => format!("if ({value} % 8 == 7) co_return;"),
-            9 => format!("observe(&{place});"),
-            10 | 11 => format!(
-                "for (int {name} = 0; {name} < 2; {name}++) {}",
-                self.block(depth + 1, true)
+            8 if self.is_coroutine => format!("if ({value} % 8 == 7) co_return;"),
+            8 => format!("if ({value} % 8 == 7) return {{}};"),
+            9 => declare(
+                format!("{name}.cells[n & 1]"),
+                format!("Heap {name}({value});"),
             ),
-            12 => self.block(depth + 1, in_loop),
+            10 => declare(
+                format!("(*{name}[n & 1])"),
+                format!("unsigned *{name}[] = {{&{place}, &n}};"),
+            ),
+            11 | 13 if self.may_call => format!("callee(&{place}, {value});"),
+            12 => format!("if ({value} % 3 == 0) fail();"),
+            6 | 7 | 11 | 13 => format!("observe(&{place});"),
+            14 | 15 => format!(
+                "for (int {name} = 0; {name} < 2; {name}++) {}",
+                self.block(depth - 1, true)
+            ),
+            16 => format!(
+                "try {} catch (...) {{ emit({place}); }}",
+                self.block(depth - 1, in_loop)
+            ),
+            17 | 18 => {
+                let count = [2, 3, 11][self.random.usize(..3)];
+                let case = |label| {
+                    let end = ["break;", "break;", ""][self.random.usize(..3)];
+                    format!(
+                        "case {label}: {} = {}; {end}\n",
+                        self.place(),
+                        self.expression()
+                    )
+                };
+                let cases: String = (0..count).map(case).collect();
+                format!("switch ({value} % {}) {{\n{cases}}}", count + 1)
+            }
             _ => {
-                let arms = [(); 2].map(|()| self.block(depth + 1, in_loop));
+                let arms = [(); 2].map(|()| self.block(depth - 1, in_loop));
                 format!("if ({value} & 1) {}", arms.join(" else "))
             }
         }
