@@ -17,11 +17,15 @@ pub(super) fn check(case: &mut Case) {
 
 /// Offsets from one address against limits, with some so large that they may wrap round.
 pub(super) fn check_spans(case: &mut Case) {
-    let base = Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(64);
-    let size = Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(case.pick(&[3, 3, 64]));
-    let limit = [size.zero_extend(64), Term::word(case.pick(&[9, 9, !9]))];
+    let base = Symbol::fresh(Unknown::Variable, Role::Any).of_width(64);
+    let size = Symbol::fresh(Unknown::Variable, Role::Any).of_width(case.pick(&[3, 3, 64]));
+    let limit = [size.zero_extend(64), Term::word(case.pick(&[9, !1]))];
     let limit = case.pick(&limit);
-    let steps = [!2, 0, 1, 4, case.pick(&[2, 1 << 63, i64::MAX as u64])];
+    let steps = case.pick(&[
+        [!2, 0, 4, 5],
+        [!2, 0, 4, 5],
+        [1 << 63, 0, 1, i64::MAX as u64],
+    ]);
     case.pool = steps.map(|step| base.offset(step)).into();
     case.learn(|_, _| limit);
 }
@@ -51,7 +55,8 @@ impl Case<'_> {
         let (mut facts, mut told) = (Facts::default(), Bool::from_bool(true));
         let mut probes = [&subjects[..], &atoms].concat();
         for _ in 0..atoms.len().min(5) {
-            let [a, b, c] = [(); 3].map(|()| self.pick(&atoms) ^ Term::boolean(self.random.bool()));
+            let [a, b, c] =
+                [(); 3].map(|()| self.pick(&atoms) ^ Term::boolean(self.random.u8(..3) == 0));
             let fact = self.pick(&[a, a, a, a, a & b, !(a & b)]);
             probes.extend([a & b & c, a & c]);
             let all_told = &told & self.holds(fact);

@@ -83,7 +83,7 @@ fn unknown_memory(origins: Option<u32>) -> Term {
         origins,
         maybe_undef: false,
     };
-    Term::unknown_memory(Symbol::fresh(crate::Unknown::Variable, role))
+    Term::unknown_memory(Symbol::fresh(Unknown::Variable, role))
 }
 
 impl Memory {
@@ -148,7 +148,7 @@ impl Case<'_> {
         let no_origin = constant(origin::WIDTH, origin::NONE.into());
         match memory {
             Memory::Unknown(memory) => {
-                let at = Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(64);
+                let at = Symbol::fresh(Unknown::Variable, Role::Any).of_width(64);
                 self.define(at, address);
                 let mut read = |lane: Lane| {
                     self.raw(Term::intern(

@@ -276,8 +276,8 @@ fn z3_agrees_with_every_rewrite_and_inference() {
 #[test]
 fn the_bytes_of_a_value_rejoin_to_that_value() {
     scope(|| {
-        let value = Symbol::new(crate::Unknown::Variable, 0, Role::Any).of_width(32)
-            + Term::constant(32, 5);
+        let value =
+            Symbol::new(Unknown::Variable, 0, Role::Any).of_width(32) + Term::constant(32, 5);
         let bytes = [0, 1, 2, 3].map(|index| Scalar::defined(value).bytes(index, 1));
         assert_eq!(Scalar::join(&bytes).bits, value);
     });
@@ -302,7 +302,7 @@ fn an_ill_sorted_term_cannot_be_built_even_if_it_would_fold() {
         |byte, word, memory| memory.store(word, Scalar::defined(byte.truncate(7))),
     ];
     for (index, attempt) in attempts.into_iter().enumerate() {
-        let unknown = |width| Symbol::fresh(crate::Unknown::Variable, Role::Any).of_width(width);
+        let unknown = |width| Symbol::fresh(Unknown::Variable, Role::Any).of_width(width);
         let build = || scope(|| attempt(unknown(8), unknown(64), Term::uninitialised()).id());
         let panic = std::panic::catch_unwind(build).expect_err(&format!("attempt {index}"));
         assert!(

@@ -41,7 +41,7 @@ pub(super) fn bit(condition: Bool) -> BV {
 
 impl Case<'_> {
     pub(super) fn unknown(&mut self, role: Role, width: u32) -> Term {
-        let term = Symbol::fresh(crate::Unknown::Variable, role).of_width(width);
+        let term = Symbol::fresh(Unknown::Variable, role).of_width(width);
         self.pool.push(term);
         term
     }
