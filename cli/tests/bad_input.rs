@@ -2,7 +2,7 @@
 
 use relive_ir::limits;
 
-use crate::support::{Run, relive, relive_with_input};
+use crate::support::{Run, assert_holds, relive, relive_with_input};
 
 const TEST: &str = "; EXPECT: langref refuted
 ; EXPECT: undef-store proved
@@ -40,8 +40,7 @@ fn test_file(contents: impl AsRef<[u8]>) -> Run {
 
 #[track_caller]
 fn assert_refused(run: &Run, cause: &str) {
-    assert_eq!(run.status, 2, "{}{}", run.stdout, run.stderr);
-    assert!(run.stderr.contains(cause), "{cause} in {}", run.stderr);
+    run.exits(2).complains(cause);
 }
 
 #[test]
@@ -69,7 +68,7 @@ fn what_is_not_a_test_does_not_pass() {
     assert_refused(&test_file(b"BC\xC0\xDE\x35\x14\0\0"), "bitcode");
     assert_refused(&test_file(utf16), "UTF-16");
     assert_refused(&test_file(TEST.replace("langref", "langerf")), "langerf");
-    assert_eq!(test_file("").status, 3);
+    test_file("").exits(3);
     assert_ne!(relive_with_input(&["check"], "").status, 0);
 }
 
@@ -101,7 +100,7 @@ fn a_limit_stops_the_solver_and_spares_the_rest_of_the_batch() {
         let (hard, easy) = (&report["results"][0], &report["results"][1]);
 
         assert_eq!(hard["verdict"], "unknown");
-        assert!(hard["reason"].as_str().unwrap().contains(reason), "{hard}");
+        assert_holds(&hard["reason"], reason);
         assert_eq!(easy["verdict"], "refuted");
     }
 }

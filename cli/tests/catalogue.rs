@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use relive_litmus::Header;
 use walkdir::WalkDir;
 
-use crate::support::relive;
+use crate::support::{relive, root};
 
 /// Long enough that a loaded machine gives the same verdicts.
 const TIMEOUT: &str = "600";
@@ -16,13 +16,13 @@ const TIMEOUT: &str = "600";
 fn every_verdict_is_as_expected() {
     let run = relive(&["test", "litmus/catalogue", "--timeout", TIMEOUT]);
 
-    assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
+    run.exits(0);
     assert!(run.stdout.ends_with("; 0 skipped\n"), "{}", run.stdout);
 }
 
 /// The tests in `folder` that `langref` should refute, as paths from the root of the repository.
 fn refuted_tests(folder: &str) -> Vec<String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = root();
     let entries = WalkDir::new(root.join("litmus/catalogue").join(folder)).sort_by_file_name();
     let is_refuted = |path: &Path| {
         let text = std::fs::read_to_string(path).unwrap();
@@ -39,7 +39,7 @@ fn refuted_tests(folder: &str) -> Vec<String> {
 fn reports(folder: &str) -> String {
     let report = |file: &String| {
         let run = relive(&["check", file, "--timeout", TIMEOUT]);
-        assert_eq!(run.status, 1, "{file}: {}{}", run.stdout, run.stderr);
+        run.exits(1);
         // The closing lines are the same in every report.
         let lines = run
             .stdout

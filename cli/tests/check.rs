@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Run, relive, relive_with_input};
+use crate::support::{Folder, Run, listed, relive, relive_with_input};
 
 const REFUTED: &str = "litmus/catalogue/semantics/store-after-end.ll";
 
@@ -14,35 +14,19 @@ fn returning(name: &str, value: &str) -> String {
 
 /// `name=verdict` for each result.
 fn verdicts(run: &Run) -> Vec<String> {
-    let results = run.json()["results"].as_array().unwrap().clone();
-    let verdict =
-        |it: &serde_json::Value| format!("{}={}", it["name"], it["verdict"]).replace('"', "");
-    results.iter().map(verdict).collect()
+    let results = listed(&run.json(), &["name", "verdict"]);
+    results.iter().map(|it| it.replace(' ', "=")).collect()
 }
 
 #[test]
 fn the_verdict_follows_the_model_and_sets_the_exit_status() {
     let refuted = relive(&["check", REFUTED, "--format", "json"]);
-    let proved = relive(&[
-        "check",
-        REFUTED,
-        "--model",
-        "undef-store",
-        "--format",
-        "json",
-    ]);
+    let proved = relive(&["check", REFUTED, "--model=undef-store", "--format=json"]);
 
     assert_eq!((refuted.status, proved.status), (1, 0));
     let result = &refuted.json()["results"][0];
-    assert_eq!(
-        [
-            &result["name"],
-            &result["model"],
-            &result["verdict"],
-            &result["kind"]
-        ],
-        ["src", "langref", "refuted", "dead-store"]
-    );
+    let summary = listed(&refuted.json(), &["name", "model", "verdict", "kind"]);
+    assert_eq!(summary, ["src langref refuted dead-store"]);
     assert_eq!(result["counterexample"]["rule"], "life.store-dead");
     assert_eq!(verdicts(&proved), ["src=proved"]);
 }
@@ -98,31 +82,20 @@ fn an_internal_function_is_refuted_only_if_a_caller_may_tell() {
 
 #[test]
 fn two_files_pair_by_name_and_one_may_be_standard_input() {
-    let folder = tempfile::tempdir().unwrap();
-    let before = folder.path().join("before.ll");
-    fs::write(
-        &before,
-        returning("f", "1") + &returning("g", "1") + &returning("gone", "1"),
-    )
-    .unwrap();
+    let before = returning("f", "1") + &returning("g", "1") + &returning("gone", "1");
     let after = returning("g", "2") + &returning("f", "1");
-    let check = |more: &[&str]| {
-        relive_with_input(
-            &[&["check", before.to_str().unwrap(), "-"], more].concat(),
-            &after,
-        )
-    };
+    let folder = Folder::with(&[("before.ll", &before), ("after.ll", &after)]);
+    let check = |more: &str| folder.run(&format!("relive check before.ll - {more} < after.ll"));
 
-    let run = check(&["--format", "json"]);
+    let run = check("--format json");
     assert_eq!(verdicts(&run), ["f=proved", "g=refuted"]);
     assert_eq!(run.json()["counts"]["skipped"], 1);
     for (name, complaint) in [
         ("gone", "the target does not define it"),
         ("h", "it has f, g"),
     ] {
-        let run = check(&["--function", name]);
-        assert_eq!(run.status, 2);
-        assert!(run.stderr.contains(complaint), "{}", run.stderr);
+        let run = check(&format!("--function {name}"));
+        run.exits(2).complains(complaint);
     }
 }
 
@@ -132,13 +105,13 @@ fn a_pasted_diff_is_checked_and_its_assumptions_are_printed() {
 
     let run = relive_with_input(&["check"], diff);
 
-    assert_eq!(run.status, 1, "{}", run.stderr);
+    run.exits(1);
     assert!(
         run.stdout.starts_with("assumed: <stdin>:3: "),
         "{}",
         run.stdout
     );
-    assert!(run.stdout.contains("refuted: @f"), "{}", run.stdout);
+    run.says("refuted: @f");
 }
 
 #[test]
@@ -146,7 +119,7 @@ fn checking_nothing_is_not_a_success() {
     let run = relive_with_input(&["check", "--format", "json"], returning("f", "0"));
 
     assert_eq!((run.status, &run.json()["results"]), (3, &json!([])));
-    assert!(run.stderr.contains("@src and @tgt"));
+    run.complains("@src and @tgt");
 }
 
 #[test]
@@ -154,8 +127,8 @@ fn malformed_input_exits_2_with_its_line() {
     let run = relive_with_input(&["check", "--format", "json"], returning("src", "%y"));
 
     assert_eq!((run.status, &run.json()["line"]), (2, &json!(2)));
-    assert_eq!(relive(&["check", "-", "-"]).status, 2);
-    assert_eq!(relive(&["check", "missing.ll"]).status, 2);
+    relive(&["check", "-", "-"]).exits(2);
+    relive(&["check", "missing.ll"]).exits(2);
 }
 
 #[test]
@@ -166,11 +139,7 @@ fn a_source_that_is_always_undefined_fails_only_under_strict() {
     let strict = relive_with_input(&["check", "--strict"], &text);
 
     assert_eq!((lenient.status, strict.status), (0, 1));
-    assert!(
-        lenient
-            .stdout
-            .contains("warning: the source has undefined behaviour on every input")
-    );
+    lenient.says("warning: the source has undefined behaviour on every input");
 }
 
 #[test]
@@ -193,37 +162,25 @@ fn queries_are_written_inside_the_folder_whatever_the_function_is_called() {
 
     let run = relive_with_input(&["check", "--emit-smt", queries.to_str().unwrap()], diff);
 
-    assert_eq!(run.status, 0, "{}", run.stderr);
-    let files: Vec<_> = fs::read_dir(queries)
-        .unwrap()
-        .map(|it| it.unwrap().path())
-        .collect();
+    run.exits(0);
+    let files: Vec<_> = fs::read_dir(queries).unwrap().flatten().collect();
     assert!(!files.is_empty());
     for file in files {
-        assert!(
-            file.file_name()
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .starts_with("1-___f-")
-        );
+        assert!(file.file_name().to_str().unwrap().starts_with("1-___f-"));
+        let file = file.path();
         assert!(fs::read_to_string(file).unwrap().contains("(check-sat"));
     }
 }
 
 #[test]
 fn one_function_does_not_vouch_for_a_changed_function_whose_address_it_takes() {
-    let folder = tempfile::tempdir().unwrap();
-    let before = folder.path().join("before.ll");
     let module = |value| {
         let ramp = "define ptr @f() {\n  call i8 @called(i8 0)\n  ret ptr @f.resume\n}\n";
         ramp.to_owned() + &returning("f.resume", value) + &returning("called", value)
     };
-    fs::write(&before, module("1")).unwrap();
     let skipped = |after| {
-        let before = before.to_str().unwrap();
-        let args = ["check", before, "-", "-f", "f", "--format", "json"];
-        relive_with_input(&args, module(after)).json()["skipped"].clone()
+        let folder = Folder::with(&[("0.ll", &module("1")), ("1.ll", &module(after))]);
+        folder.json("relive check 0.ll 1.ll -f f").1["skipped"].clone()
     };
 
     assert_eq!(skipped("1"), json!([]));
@@ -279,13 +236,9 @@ fn what_hangs_on_something_unspecified_or_on_the_callers_is_not_decided() {
 
 /// The verdicts on `function` with each of two values in the place of `RESULT`.
 fn verdicts_with_results(function: &str, results: [&str; 2]) -> Vec<String> {
-    let folder = tempfile::tempdir().unwrap();
-    let [before, after] = [0, 1].map(|side| {
-        let path = folder.path().join(format!("{side}.ll"));
-        fs::write(&path, function.replace("RESULT", results[side])).unwrap();
-        path.display().to_string()
-    });
-    verdicts(&relive(&["check", &before, &after, "--format", "json"]))
+    let [before, after] = results.map(|it| function.replace("RESULT", it));
+    let folder = Folder::with(&[("0.ll", &before), ("1.ll", &after)]);
+    verdicts(&folder.run("relive check 0.ll 1.ll --format json"))
 }
 
 #[test]

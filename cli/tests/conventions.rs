@@ -7,7 +7,7 @@ fn bad_usage_exits_2_and_is_still_one_json_object() {
     for format in [&["--format", "json"][..], &["--format=json"]] {
         let run = relive(&[&["models", "--bogus"], format].concat());
 
-        assert_eq!(run.status, 2);
+        run.exits(2);
         assert_eq!(run.json()["error"], "unexpected argument '--bogus' found");
     }
 }
@@ -64,5 +64,5 @@ fn a_closed_pipe_is_not_an_error() {
 
 #[test]
 fn completions_know_the_options() {
-    assert!(relive(&["completions", "bash"]).stdout.contains("--keys"));
+    relive(&["completions", "bash"]).says("--keys");
 }

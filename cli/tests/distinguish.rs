@@ -1,38 +1,27 @@
 //! `relive distinguish`, and the claims of the debates that it settles.
 
-use std::fs;
-
 use serde_json::Value;
 
-use crate::support::{Run, command, relive};
+use crate::support::{Folder, assert_holds, relive};
 
 fn search(args: &[&str]) -> Value {
     let run = relive(&[&["distinguish", "--format=json"], args].concat());
     let found = run.json();
-    assert_eq!(run.status, if found["litmus"].is_string() { 0 } else { 3 });
+    run.exits(if found["litmus"].is_string() { 0 } else { 3 });
     found
 }
 
 /// The calls, loads and stores of the source and of the target, but for those of every coroutine.
 fn statements(found: &Value) -> [Vec<String>; 2] {
     let module = relive_ir::parse(found["litmus"].as_str().unwrap(), "found.ll").unwrap();
-    let wanted = [
-        "start",
-        "end.p0",
-        "suspend",
-        "escape",
-        "observe",
-        "thread_id",
-        "load",
-        "store",
-    ];
+    let wanted = "start end.p0 suspend escape observe thread_id load store".split(' ');
     ["src", "tgt"].map(|name| {
         let operations = module.function(name).unwrap().instructions();
         let names = operations.map(|it| match it.op.as_call() {
             Some(call) => call.callee_name().unwrap().as_str(),
             None => it.op.opcode(),
         });
-        let short = names.filter_map(|name| wanted.iter().find(|word| name.contains(**word)));
+        let short = names.filter_map(|name| wanted.clone().find(|word| name.contains(word)));
         short.map(|word| word.replace(".p0", "")).collect()
     })
 }
@@ -53,12 +42,7 @@ fn markers_and_stores_of_undef_each_allow_a_motion_that_the_other_forbids() {
 
         assert_eq!(found["proved_by"], lenient);
         assert_eq!(found["refuted_by"], strict);
-        assert!(
-            found["litmus"]
-                .as_str()
-                .unwrap()
-                .contains("moves a lifetime.")
-        );
+        assert_holds(&found["litmus"], "moves a lifetime.");
     }
 }
 
@@ -90,16 +74,16 @@ fn a_readnone_call_may_cross_a_suspend_only_if_the_thread_cannot_change() {
 
 #[test]
 fn the_test_for_a_users_own_model_passes_and_is_the_same_each_time() {
-    let folder = tempfile::tempdir().unwrap();
     let model = "extends = \"langref\"\n[lifetime]\ndouble_start = \"ub\"\n";
-    fs::write(folder.path().join("my model.toml"), model).unwrap();
-    let in_folder = |args: &[&str]| Run::of(command(args).current_dir(&folder));
-    let distinguish = || in_folder(&["distinguish", "langref", "my model.toml"]).stdout;
+    let folder = Folder::with(&[("my model.toml", model)]);
+    let distinguish = || {
+        folder
+            .run("relive distinguish langref 'my model.toml'")
+            .stdout
+    };
+    folder.write("found.ll", &distinguish());
 
-    fs::write(folder.path().join("found.ll"), distinguish()).unwrap();
-
-    let test = in_folder(&["test", "found.ll"]);
-    assert_eq!(test.status, 0, "{}{}", test.stdout, test.stderr);
+    folder.run("relive test found.ll").exits(0);
     assert!(distinguish().contains("[life.double-start]"));
     assert_eq!(distinguish(), distinguish());
 }
@@ -119,18 +103,12 @@ fn checks_without_a_verdict_are_not_counted_as_agreement() {
     let found = search(&["langref", "tethered", "--max-size=1", "--step-limit=1"]);
 
     assert_eq!(found["searched"]["undecided"], 2);
-    assert!(
-        found["reason"]
-            .as_str()
-            .unwrap()
-            .contains("2 had no verdict")
-    );
+    assert_holds(&found["reason"], "2 had no verdict");
 }
 
 #[test]
 fn a_model_cannot_be_told_from_itself() {
     let run = relive(&["distinguish", "tethered", "tethered"]);
 
-    assert_eq!(run.status, 3);
-    assert!(run.stdout.contains("they give every key the same value"));
+    run.exits(3).says("they give every key the same value");
 }

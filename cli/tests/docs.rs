@@ -13,13 +13,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::support::relive;
+use crate::support::{items, relive_line, root};
 
 const END: &str = "<!-- end -->";
-
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
 
 /// The README and the manual, as paths from the root.
 fn pages() -> Vec<PathBuf> {
@@ -47,8 +43,7 @@ fn assert_current(path: &Path, fresh: &str) {
 }
 
 fn output(command: &str) -> String {
-    let words = shell_words::split(command).unwrap();
-    let run = relive(&words[1..].iter().map(String::as_str).collect_vec());
+    let run = relive_line(command.strip_prefix("relive ").unwrap());
     assert!(
         matches!(run.status, 0 | 1),
         "{command}: {}{}",
@@ -73,26 +68,19 @@ fn verdicts(request: &str, page: &Path) -> String {
         Some(_) => format!("--model=litmus/catalogue/{name}.toml"),
         None => format!("--model={name}"),
     };
-    let args = models
-        .clone()
-        .map(model)
-        .chain(tests.clone().map(file))
-        .collect_vec();
-    let args = ["compare", "--format=json", "--timeout=600"]
-        .into_iter()
-        .chain(args.iter().map(String::as_str));
-    let run = relive(&args.collect_vec());
+    let args = models.map(model).chain(tests.clone().map(file)).join(" ");
+    let run = relive_line(&format!("compare --format=json --timeout=600 {args}"));
     assert_ne!(run.status, 2, "{request}: {}", run.stderr);
 
     let json = run.json();
-    let names = json["models"].as_array().unwrap().iter();
+    let names = items(&json["models"]).iter();
     let names = names
         .map(|name| format!("`{}`", name.as_str().unwrap()))
         .collect_vec();
     let mut table = format!("| Transformation | {} |\n", names.join(" | "));
     table += &format!("|{}\n", " --- |".repeat(names.len() + 1));
     let to_root = "../".repeat(page.components().count() - 1);
-    for (test, row) in tests.zip_eq(json["results"].as_array().unwrap().chunks(names.len())) {
+    for (test, row) in tests.zip_eq(items(&json["results"]).chunks(names.len())) {
         let mut cells = row
             .iter()
             .map(|cell| match cell["verdict"].as_str().unwrap() {
@@ -137,14 +125,9 @@ fn tables_and_outputs_are_the_tools() {
 
 #[test]
 fn the_picture_is_of_a_real_counterexample() {
-    let run = relive(&[
-        "check",
-        "litmus/catalogue/lifetime/conditionalize-start.ll",
-        "--format",
-        "svg",
-    ]);
+    let run = relive_line("check litmus/catalogue/lifetime/conditionalize-start.ll --format svg");
 
-    assert_eq!(run.status, 1);
+    run.exits(1);
     assert_current(Path::new("docs/images/counterexample.svg"), &run.stdout);
 }
 

@@ -20,7 +20,7 @@ define void @f(i32 %\"odd\\0Aname\") {
 fn a_value_comes_with_its_path() {
     let run = relive(&["frame", LOOPS]);
 
-    assert_eq!(run.status, 0);
+    run.exits(0);
     insta::assert_snapshot!(run.stdout);
 }
 
@@ -40,12 +40,9 @@ fn an_alloca_comes_with_its_reason_and_depends_on_the_model() {
 fn an_analysis_that_misses_a_value_exits_1() {
     let run = relive(&["frame", LOOPS, "--analysis", "d154695", "--format", "json"]);
 
-    assert_eq!(run.status, 1);
+    run.exits(1);
     assert_eq!(run.json()["functions"][0]["missed"][0]["name"], "v");
-    assert_eq!(
-        relive(&["frame", LOOPS, "--analysis", "fixed-point"]).status,
-        0
-    );
+    relive(&["frame", LOOPS, "--analysis", "fixed-point"]).exits(0);
 }
 
 #[test]
@@ -54,21 +51,14 @@ fn the_user_chooses_the_order_and_sees_the_sets() {
     let run = relive(&[
         "frame",
         LOOPS,
-        "--analysis",
-        "sweeps",
+        "--analysis=sweeps",
         "--order",
         order,
         "--sets",
     ]);
 
-    assert!(
-        run.stdout
-            .contains("order: wait wait:suspend1 wait:after1 inner")
-    );
-    assert!(
-        run.stdout
-            .contains("  entry\n    Consumes {entry}\n    Kills    {}\n    KillLoop false")
-    );
+    run.says("order: wait wait:suspend1 wait:after1 inner");
+    run.says("  entry\n    Consumes {entry}\n    Kills    {}\n    KillLoop false");
 }
 
 #[test]
@@ -85,8 +75,7 @@ fn options_that_cannot_apply_are_refused() {
     for (options, hint) in cases {
         let run = relive(&[&["frame", LOOPS], options].concat());
 
-        assert_eq!(run.status, 2);
-        assert!(run.stderr.contains(hint), "{}", run.stderr);
+        run.exits(2).complains(hint);
     }
 }
 
@@ -94,7 +83,7 @@ fn options_that_cannot_apply_are_refused() {
 fn a_file_without_a_coroutine_is_no_success() {
     let run = relive_with_input(&["frame", "-"], "define void @f() {\n ret void\n}");
 
-    assert_eq!(run.status, 3);
+    run.exits(3);
 }
 
 #[test]
@@ -102,11 +91,7 @@ fn a_pasted_fragment_is_read_and_its_names_stay_text() {
     let pasted = format!("\u{feff}```llvm\n{FRAGMENT}```\n").replace('\n', "\r\n");
     let run = relive_with_input(&["frame", "-"], pasted);
 
-    assert!(
-        run.stdout.contains(r#"%"odd\nname" is used"#),
-        "{}",
-        run.stdout
-    );
+    run.says(r#"%"odd\nname" is used"#);
 }
 
 #[test]
@@ -116,14 +101,10 @@ fn bad_input_is_shown_at_its_line_and_json_is_still_one_object() {
         FRAGMENT.replace("ret", "rte"),
     );
 
-    assert_eq!(run.status, 2);
+    run.exits(2);
     assert_eq!(run.json()["line"], 4);
-    assert!(run.stderr.contains("4 |   rte void"), "{}", run.stderr);
-    assert!(
-        relive(&["frame", "missing.ll"])
-            .stderr
-            .contains("`missing.ll`")
-    );
+    run.complains("4 |   rte void");
+    relive(&["frame", "missing.ll"]).complains("`missing.ll`");
 }
 
 #[test]

@@ -5,30 +5,25 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{relive, relive_with_input};
+use crate::support::{items, relive, relive_with_input};
 
 /// The line and the check of each finding, once all paths are covered.
 fn findings(file: &str, options: &[&str]) -> Vec<(u64, String)> {
     let run = relive(&[&["lint", file, "--format", "json"], options].concat());
     let json = run.json();
-    for function in json["functions"].as_array().unwrap() {
+    for function in items(&json["functions"]) {
         assert_ne!(function["coverage"], "partial", "{file}: {function}");
     }
     let describe = |finding: &Value| {
-        let last = finding["trace"].as_array().unwrap().last().unwrap();
+        let last = items(&finding["trace"]).last().unwrap();
         assert_eq!(last["line"], finding["line"], "{file}: the path ends there");
         (
             finding["line"].as_u64().unwrap(),
             finding["check"].as_str().unwrap().to_owned(),
         )
     };
-    let findings: Vec<_> = json["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(describe)
-        .collect();
-    assert_eq!(run.status, i32::from(!findings.is_empty()), "{file}");
+    let findings: Vec<_> = items(&json["findings"]).iter().map(describe).collect();
+    run.exits(i32::from(!findings.is_empty()));
     findings
 }
 
@@ -70,7 +65,7 @@ fn models_and_flags_choose_the_checks() {
         found(&["--strict", "--allow", "double-start,dead-load"]),
         []
     );
-    assert_eq!(relive(&["lint", "-", "--check", "dead"]).status, 2);
+    relive(&["lint", "-", "--check", "dead"]).exits(2);
 }
 
 #[test]
@@ -88,10 +83,7 @@ fn well_formed_markers_do_not_make_a_transformation_legal() {
     let test = "lifetime/hoist-end-above-call-captured";
 
     assert_eq!(checks(test, &["--strict"]), [""; 0]);
-    assert_eq!(
-        relive(&["check", &format!("litmus/catalogue/{test}.ll")]).status,
-        1
-    );
+    relive(&["check", &format!("litmus/catalogue/{test}.ll")]).exits(1);
 }
 
 #[test]
@@ -128,12 +120,9 @@ fn paths_that_are_not_covered_are_never_called_clean() {
     }";
     let run = relive_with_input(&["lint", "-"], text);
 
-    assert_eq!(run.status, 3);
+    run.exits(3);
     assert!(run.stdout.contains("inline assembly") && !run.stdout.contains("clean"));
-    assert_eq!(
-        relive_with_input(&["lint", "-"], "declare void @f()").status,
-        3
-    );
+    relive_with_input(&["lint", "-"], "declare void @f()").exits(3);
 }
 
 #[test]

@@ -1,20 +1,14 @@
 //! `relive test`, `compare` and `explain`.
 
-use std::fs;
-
 use relive_spec::Rule;
 use serde_json::json;
 
-use crate::support::{Run, relive};
+use crate::support::{Folder, Run, items, relive, relive_line};
 
 const PAIR: &str = "define i8 @src() {\n  ret i8 1\n}\ndefine i8 @tgt() {\n  ret i8 2\n}\n";
 
 fn test_folder(files: &[(&str, &str)], more: &[&str]) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    relive(&[&["test", folder.path().to_str().unwrap()], more].concat())
+    Folder::with(files).run(&format!("relive test . {}", more.join(" ")))
 }
 
 #[test]
@@ -23,30 +17,30 @@ fn an_unexpected_verdict_fails_at_its_line_and_shows_why() {
 
     let run = test_folder(&[("t.ll", &test), ("other.ll", "not IR")], &[]);
 
-    assert_eq!(run.status, 1);
+    run.exits(1);
     for part in [
         "t.ll:2: expected proved",
         "(model: tethered)",
         "rule: [",
         "2 checked: 1 as expected, 1 unexpected, 0 undecided; 1 skipped",
     ] {
-        assert!(run.stdout.contains(part), "{part} in {}", run.stdout);
+        run.says(part);
     }
 }
 
 #[test]
 fn no_test_and_no_verdict_are_not_passes() {
-    assert_eq!(test_folder(&[], &[]).status, 3);
-    assert_eq!(test_folder(&[("t.ll", PAIR)], &[]).status, 3);
+    test_folder(&[], &[]).exits(3);
+    test_folder(&[("t.ll", PAIR)], &[]).exits(3);
 
     let long = "litmus/catalogue/lifetime/end-in-iteration-1000.ll";
-    assert_eq!(relive(&["test", long, "--step-limit", "1"]).status, 3);
+    relive(&["test", long, "--step-limit", "1"]).exits(3);
     let (good, bare) = (
         "litmus/catalogue/lifetime/drop-end.ll",
         "litmus/corpus/goto_cleanup.22.ll",
     );
-    assert_eq!(relive(&["test", good]).status, 0);
-    assert_eq!(relive(&["test", good, bare]).status, 3);
+    relive(&["test", good]).exits(0);
+    relive(&["test", good, bare]).exits(3);
 }
 
 #[test]
@@ -59,7 +53,7 @@ fn a_broken_test_is_bad_input() {
         "; EXPECT: langref refuted\n{}",
         PAIR.replace("tgt", "target")
     );
-    assert_eq!(test_folder(&[("t.ll", &unpaired)], &[]).status, 2);
+    test_folder(&[("t.ll", &unpaired)], &[]).exits(2);
 }
 
 #[test]
@@ -75,7 +69,7 @@ fn a_test_finds_its_source_and_its_model_beside_it() {
 
     let run = test_folder(&files, &["--format", "json"]);
 
-    assert_eq!(run.status, 0, "{}", run.stderr);
+    run.exits(0);
     assert_eq!(run.json()["results"][0]["model"], "my model");
     assert_eq!(run.json()["skipped"], json!([]));
 }
@@ -87,33 +81,25 @@ fn comparing_two_models_lists_the_verdicts_that_change() {
         "insert-end-before-start",
         "hoist-end-above-load",
     ];
-    let files = files.map(|name| format!("litmus/catalogue/lifetime/{name}.ll"));
-    let compare = |more: &[&str]| {
-        let files = files.each_ref().map(String::as_str);
-        relive(
-            &[
-                &["compare", "-m", "langref", "-m", "tethered"][..],
-                &files,
-                more,
-            ]
-            .concat(),
-        )
-    };
+    let files = files
+        .map(|name| format!("litmus/catalogue/lifetime/{name}.ll"))
+        .join(" ");
+    let compare = |more| relive_line(&format!("compare -m langref -m tethered {files} {more}"));
 
-    let run = compare(&[]);
-    assert_eq!(run.status, 0);
+    let run = compare("");
+    run.exits(0);
     insta::assert_snapshot!(run.stdout, @r"
                              langref  tethered
     insert-end-before-start  proved   refuted
 
     The verdict depends on the model for 1 of 3. 6 checked: 3 proved, 3 refuted; 0 skipped
     ");
-    assert!(compare(&["--all"]).stdout.contains("drop-end"));
+    compare("--all").says("drop-end");
     assert_eq!(
-        compare(&["--format", "json"]).json()["changes"],
+        compare("--format json").json()["changes"],
         json!(["insert-end-before-start"])
     );
-    assert_eq!(compare(&["--step-limit", "1"]).status, 3);
+    compare("--step-limit 1").exits(3);
 }
 
 #[test]
@@ -121,7 +107,7 @@ fn the_example_of_a_rule_with_a_key_changes_its_verdict_with_that_key() {
     for rule in Rule::ALL.iter().filter(|rule| rule.model_key().is_some()) {
         let explained = relive(&["explain", rule.name(), "--format", "json"]).json();
 
-        let results = explained["results"].as_array().unwrap();
+        let results = items(&explained["results"]);
         let has = |verdict| results.iter().any(|result| result["verdict"] == verdict);
         assert!(has("refuted"), "{rule}");
         // An end erases its object in every model.
@@ -134,12 +120,8 @@ fn a_rule_is_found_by_its_ending_and_a_near_miss_gets_suggestions() {
     insta::assert_snapshot!("explain", relive(&["explain", "store-dead"]).stdout);
 
     let run = relive(&["explain", "attribute"]);
-    assert_eq!(run.status, 2);
-    assert!(
-        run.stderr.contains("try value.attribute, call.attribute"),
-        "{}",
-        run.stderr
-    );
+    run.exits(2);
+    run.complains("try value.attribute, call.attribute");
     assert_eq!(relive(&["explain"]).stdout.lines().count(), Rule::ALL.len());
 }
 
@@ -147,14 +129,14 @@ fn a_rule_is_found_by_its_ending_and_a_near_miss_gets_suggestions() {
 fn comparing_two_models_lists_the_rules_whose_verdicts_change() {
     let args = "compare --rules rewrite-rules/rules/threads.rules -m langref -m thread-blind --format json";
 
-    let run = relive(&args.split(' ').collect::<Vec<_>>()).json();
+    let run = relive_line(args).json();
 
-    let changes = run["changes"].as_array().unwrap();
+    let changes = items(&run["changes"]);
     assert!(
         changes.contains(&json!("rule cse-readnone-over-suspend")),
         "{changes:?}"
     );
-    assert!(changes.len() < run["results"].as_array().unwrap().len() / 2);
+    assert!(changes.len() < items(&run["results"]).len() / 2);
 }
 
 #[test]
@@ -165,6 +147,5 @@ fn a_test_with_a_lone_source_does_not_pass() {
 
     let run = test_folder(&[("t.ll", &text)], &[]);
 
-    assert_eq!(run.status, 3);
-    assert!(run.stderr.contains("there is no @tgt_a"), "{}", run.stderr);
+    run.exits(3).complains("there is no @tgt_a");
 }

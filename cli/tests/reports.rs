@@ -6,14 +6,14 @@ use std::{env, fs};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
-use crate::support::{Run, command, relive};
+use crate::support::{Run, command, lacks, relive, relive_line};
 
 const REFUTED: &str = "litmus/catalogue/semantics/store-after-end.ll";
 const HOSTILE: &str = "cli/tests/reports/hostile-names.ll";
 
 fn refutation(file: &str, format: &str) -> String {
     let run = relive(&["check", file, "--format", format]);
-    assert_eq!(run.status, 1, "{}{}", run.stdout, run.stderr);
+    run.exits(1);
     run.stdout
 }
 
@@ -101,8 +101,7 @@ fn a_picture_is_well_formed_and_marks_only_the_path_that_ran() {
 /// Opens `page` in Chromium and gives what the body of the function `script` returns there.
 /// `None` if `./x test` found that this distribution has no Chromium.
 fn in_browser(page: &str, dark: bool, script: &str) -> Option<Value> {
-    let skipped = env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
-    if skipped.split(' ').any(|package| package == "chromium") {
+    if lacks("chromium") {
         return None;
     }
     let folder = tempfile::tempdir().unwrap();
@@ -117,27 +116,12 @@ fn in_browser(page: &str, dark: bool, script: &str) -> Option<Value> {
     fs::write(&file, format!("{page}{probe}")).unwrap();
 
     let mut chromium = Command::new(env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    chromium
-        .args([
-            "--headless",
-            "--dump-dom",
-            "--disable-gpu",
-            "--no-first-run",
-            "--disable-quic",
-        ])
-        .args([
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-        ])
-        .arg(format!(
-            "--blink-settings=preferredColorScheme={}",
-            u8::from(!dark)
-        ))
-        .arg(format!(
-            "--user-data-dir={}",
-            folder.path().join("profile").display()
-        ));
+    let quiet = "--headless --dump-dom --disable-gpu --no-first-run --disable-quic \
+                 --disable-background-networking --disable-component-update --disable-sync";
+    let (scheme, profile) = (u8::from(!dark), folder.path().join("profile"));
+    chromium.args(quiet.split(' '));
+    chromium.arg(format!("--blink-settings=preferredColorScheme={scheme}"));
+    chromium.arg(format!("--user-data-dir={}", profile.display()));
     // Chromium's sandbox refuses to run as root, which CI containers are.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&fs::metadata(&file).unwrap()) == 0 {
@@ -218,15 +202,8 @@ fn a_table_filters_its_rows_and_opens_a_counterexample() {
 
 #[test]
 fn the_gate_has_a_page_with_the_cfgs_of_its_counterexamples() {
-    let run = relive(&[
-        "rules",
-        "verify",
-        "--rule",
-        "cse-readnone-over-suspend",
-        "--format",
-        "html",
-    ]);
+    let run = relive_line("rules verify --rule cse-readnone-over-suspend --format html");
 
-    assert_eq!(run.status, 0, "{}", run.stderr);
+    run.exits(0);
     assert!(run.stdout.contains("thread.identity") && run.stdout.contains("target @tgt"));
 }

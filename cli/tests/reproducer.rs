@@ -1,17 +1,12 @@
 //! `relive check --reproducer`, with real clang.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use rayon::prelude::*;
 
-use crate::support::{Run, relive, relive_with_input};
-
-fn has_clang() -> bool {
-    let skipped = env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
-    !skipped.split_whitespace().any(|name| name == "clang-22")
-}
+use crate::support::{Run, lacks, relive, relive_with_input};
 
 fn script(folder: &Path) -> Run {
     Run::of(Command::new("sh").arg(folder.join("run.sh")))
@@ -22,7 +17,7 @@ fn reproduce(test: &str) -> (Run, Run) {
     let folder = tempfile::tempdir().unwrap();
     let (file, path) = (format!("litmus/catalogue/{test}.ll"), folder.path());
     let check = relive(&["check", &file, "--reproducer", path.to_str().unwrap()]);
-    assert_eq!(check.status, 1, "{test}: {}", check.stderr);
+    check.exits(1);
     (check, script(path))
 }
 
@@ -58,34 +53,28 @@ fn faults_of_each_sort_show_natively() {
     ];
     cases
         .par_iter()
-        .filter(|_| has_clang())
+        .filter(|_| !lacks("clang-22"))
         .for_each(|(test, sign)| {
             let (_, run) = reproduce(test);
-            assert_eq!(run.status, 0, "{test}: {}{}", run.stdout, run.stderr);
-            assert!(run.stdout.contains(sign), "{test}: {}", run.stdout);
+            run.exits(0).says(sign);
         });
 }
 
 #[test]
 fn a_difference_that_cannot_show_is_said_not_to() {
-    if has_clang() {
+    if !lacks("clang-22") {
         let (check, run) = reproduce("claims/drop-store-of-undef");
-        assert!(check.stderr.contains("cannot show"), "{}", check.stderr);
-        assert_eq!(run.status, 1, "{}{}", run.stdout, run.stderr);
+        check.complains("cannot show");
+        run.exits(1);
     }
 }
 
 /// The target is resumed before its save, which natively stores nothing that the resume needs.
 #[test]
 fn re_entry_at_an_atomic_access_is_played() {
-    if has_clang() {
+    if !lacks("clang-22") {
         let (_, run) = reproduce("coroutine/sink-save-below-atomic-handoff");
-        assert!(
-            run.stdout
-                .contains("access\n  resume on thread 0\n  call @work"),
-            "{}",
-            run.stdout
-        );
+        run.says("access\n  resume on thread 0\n  call @work");
     }
 }
 
@@ -125,21 +114,13 @@ fn unwinding_is_played_and_names_stay_text_in_every_file() {
         &["check", "-", "--reproducer", path.to_str().unwrap()],
         HOSTILE,
     );
-    assert_eq!(check.status, 1, "{}", check.stderr);
+    check.exits(1);
 
-    assert_eq!(
-        relive(&["test", path.join("litmus.ll").to_str().unwrap()]).status,
-        0
-    );
+    relive(&["test", path.join("litmus.ll").to_str().unwrap()]).exits(0);
     let skeleton = fs::read_to_string(path.join("regression-test.ll")).unwrap();
     assert!(skeleton.contains("CHECK-LABEL: @src(") && !skeleton.contains("@tgt"));
-    if has_clang() {
+    if !lacks("clang-22") {
         let run = script(path);
-        assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
-        assert!(
-            run.stdout.contains("is 0   <- expected 1"),
-            "{}",
-            run.stdout
-        );
+        run.exits(0).says("is 0   <- expected 1");
     }
 }

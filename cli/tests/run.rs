@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, relive, relive_with_input};
+use crate::support::{Run, items, relive, relive_line, relive_with_input};
 
 const COUNTER: &str = "docs/examples/counter.ll";
 
@@ -22,7 +22,7 @@ fn claim(name: &str, model: &str) -> Value {
 }
 
 fn texts<'t>(trace: &'t Value, kinds: &[&str]) -> Vec<&'t str> {
-    let steps = trace.as_array().unwrap().iter();
+    let steps = items(trace).iter();
     let steps = steps.filter(|step| kinds.iter().any(|kind| step["kind"] == *kind));
     steps.map(|step| step["text"].as_str().unwrap()).collect()
 }
@@ -74,35 +74,19 @@ fn a_coroutine_is_entered_inside_a_call_or_after_it() {
 #[test]
 fn a_readnone_result_follows_the_thread_unless_the_model_is_blind_to_it() {
     for (model, seen) in [("langref", "; 8"), ("thread-blind", "; 7")] {
-        let results = [
-            "--result",
-            "@thread_id = 7",
-            "--result",
-            "@thread_id on 1 = 8",
-        ];
-        let run = relive(
-            &[
-                &["run", COUNTER, "-m", model, "-s", "resume on 1"],
-                &results[..],
-            ]
-            .concat(),
-        );
-        assert!(
-            run.stdout.contains(&format!("@thread_id()  {seen}")),
-            "{}",
-            run.stdout
-        );
+        let results = "--result '@thread_id = 7' --result '@thread_id on 1 = 8'";
+        let run = relive_line(&format!(
+            "run {COUNTER} -m {model} -s 'resume on 1' {results}"
+        ));
+        run.says(&format!("@thread_id()  {seen}"));
     }
 }
 
 #[test]
 fn resuming_a_destroyed_coroutine_is_undefined() {
     let run = relive(&["run", COUNTER, "--schedule", "destroy; resume"]);
-    assert_eq!(run.status, 1);
-    assert!(
-        run.stdout
-            .contains("undefined behaviour in the environment's move")
-    );
+    run.exits(1);
+    run.says("undefined behaviour in the environment's move");
 }
 
 const SUM: &str = "
@@ -178,8 +162,7 @@ fn what_the_environment_cannot_do_is_refused() {
         ("-f", "g", "does not define `g`; it has f"),
     ] {
         let run = run_text(SUM, &[option, value]);
-        assert_eq!(run.status, 2, "{value}");
-        assert!(run.stderr.contains(message), "{value}: {}", run.stderr);
+        run.exits(2).complains(message);
     }
 }
 
@@ -189,8 +172,8 @@ fn a_branch_on_undef_is_undefined_and_an_endless_loop_is_unknown() {
         format!("define void @f() {{\nbr label %l\nl:\nbr i1 {condition}, label %l, label %l\n}}")
     };
 
-    assert_eq!(run_text(&code("undef"), &[]).status, 1);
-    assert_eq!(run_text(&code("true"), &["--step-limit", "1000"]).status, 3);
+    run_text(&code("undef"), &[]).exits(1);
+    run_text(&code("true"), &["--step-limit", "1000"]).exits(3);
 }
 
 #[test]
@@ -219,7 +202,7 @@ fn both_sides_of_a_saved_counterexample_run_as_they_were_saved() {
                 &["--replay", saved.path().to_str().unwrap(), "--side", side],
             );
 
-            let trace = run["trace"].as_array().unwrap();
+            let trace = items(&run["trace"]);
             assert!(trace.len() >= steps.len(), "{name}, {side}");
             for (old, new) in steps.iter().zip(trace) {
                 assert_eq!(old["line"], new["line"], "{name}, {side}");
@@ -235,9 +218,6 @@ fn both_sides_of_a_saved_counterexample_run_as_they_were_saved() {
 #[test]
 fn a_file_without_a_counterexample_cannot_be_replayed() {
     let run = relive(&["run", COUNTER, "--replay", COUNTER]);
-    assert_eq!(run.status, 2);
-    assert!(
-        run.stderr
-            .contains("is not the output of `relive check --format json`")
-    );
+    run.exits(2);
+    run.complains("is not the output of `relive check --format json`");
 }

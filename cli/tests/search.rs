@@ -1,11 +1,10 @@
 //! `relive derive` and `relive explore`.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Run, relive, relive_with_input};
+use crate::support::{Folder, Run, items, lacks, relive, relive_with_input};
 
 fn litmus(name: &str) -> String {
     format!("litmus/catalogue/{name}.ll")
@@ -16,9 +15,7 @@ fn derive(name: &str, more: &[&str]) -> Run {
 }
 
 fn rules(steps: &Value) -> Vec<&str> {
-    steps
-        .as_array()
-        .unwrap()
+    items(steps)
         .iter()
         .map(|step| step["rule"].as_str().unwrap())
         .collect()
@@ -51,7 +48,7 @@ fn chains_cross_loops_suspends_and_forty_branches() {
     for name in names {
         let run = derive(name, &[]);
 
-        assert_eq!(run.status, 0, "{name}: {}", run.stdout);
+        run.exits(0);
         assert!(
             run.json()["steps"][0]["program"]
                 .as_str()
@@ -65,7 +62,7 @@ fn chains_cross_loops_suspends_and_forty_branches() {
 fn the_model_decides_which_rules_a_chain_may_use() {
     let name = "lifetime/conditionalize-start";
 
-    assert_eq!(derive(name, &[]).status, 1);
+    derive(name, &[]).exits(1);
     assert_eq!(
         rules(&derive(name, &["--model", "poison-store"]).json()["steps"]),
         ["guard-start"]
@@ -82,7 +79,7 @@ fn a_rule_that_is_falsely_claimed_sound_is_in_no_chain() {
         &["--rules", file.to_str().unwrap()],
     );
 
-    assert_eq!(run.status, 3);
+    run.exits(3);
     assert_eq!(run.json()["reason"], "the rules lead to no other program");
     assert_eq!(run.json()["results"][0]["verdict"], "proved");
 }
@@ -119,29 +116,11 @@ fn cost(run: &Run) -> [Option<u64>; 2] {
 
 #[test]
 fn explore_lowers_the_chosen_cost() {
-    let explore = |goal| {
-        relive_with_input(
-            &[
-                "explore",
-                "-",
-                "--cost",
-                goal,
-                "--max-programs",
-                "500",
-                "--format",
-                "json",
-            ],
-            TWO_BUFFERS,
-        )
-    };
-    let frame = relive(&[
-        "explore",
-        &litmus("coroutine/sink-start-below-suspend"),
-        "--cost",
-        "frame",
-        "--format",
-        "json",
-    ]);
+    let folder = Folder::with(&[("f.ll", TWO_BUFFERS)]);
+    let line = "relive explore - --max-programs 500 --format json < f.ll";
+    let explore = |goal| folder.run(&format!("{line} --cost {goal}"));
+    let file = litmus("coroutine/sink-start-below-suspend");
+    let frame = relive(&["explore", &file, "--cost=frame", "--format=json"]);
 
     assert_eq!(cost(&explore("stack")), [Some(96), Some(64)]);
     assert_eq!(cost(&explore("markers")), [Some(4), Some(0)]);
@@ -150,22 +129,14 @@ fn explore_lowers_the_chosen_cost() {
 
 #[test]
 fn opt_accepts_what_explore_prints() {
-    if std::env::var("RELIVE_SKIP_PACKAGES").is_ok_and(|skipped| skipped.contains("llvm-22")) {
+    if lacks("llvm-22") {
         return;
     }
     let run = relive_with_input(&["explore", "-", "--max-programs", "500"], TWO_BUFFERS);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, &run.stdout).unwrap();
+    let folder = Folder::with(&[("best.ll", &run.stdout)]);
 
     assert_eq!(run.stdout.matches("alloca").count(), 1, "{}", run.stdout);
-    assert!(
-        Command::new("opt-22")
-            .arg("-disable-output")
-            .arg(file.path())
-            .status()
-            .unwrap()
-            .success()
-    );
+    folder.run("opt-22 -disable-output best.ll").exits(0);
 }
 
 #[test]
@@ -174,7 +145,7 @@ fn unverified_rules_rediscover_pr32251() {
     let run = relive(&["explore", &file, "--unverified", "--format", "json"]);
     let json = run.json();
 
-    assert_eq!(run.status, 1);
+    run.exits(1);
     assert_eq!(
         rules(&json["steps"]),
         ["conditionalize-start", "share-slot"]
@@ -194,14 +165,9 @@ fn control_flow_without_a_term_gets_a_message_and_is_left_alone() {
     let ir = "define void @f(ptr %to) {\n  indirectbr ptr %to, [label %out]\nout:\n  ret void\n}";
     let run = relive_with_input(&["explore", "-"], ir);
 
-    assert_eq!(run.status, 3);
-    assert!(
-        run.stdout
-            .contains("rules cannot be applied to @f: line 2: `indirectbr` has no term"),
-        "{}",
-        run.stdout
-    );
-    assert!(run.stdout.contains("indirectbr ptr %to"));
+    run.exits(3);
+    run.says("rules cannot be applied to @f: line 2: `indirectbr` has no term");
+    run.says("indirectbr ptr %to");
 }
 
 #[test]
@@ -216,17 +182,13 @@ fn derive_always_shows_the_verdict_and_gives_no_chain_without_a_proof() {
     let inexpressible = of_text(without_term(jump("src", 1) + &jump("tgt", 1)));
 
     assert_eq!(found.json()["results"][0]["verdict"], "proved");
-    assert!(
-        relive(&["derive", &litmus(name)])
-            .stdout
-            .contains("\nproved: src")
-    );
+    relive(&["derive", &litmus(name)]).says("\nproved: src");
     assert_eq!(starved.json()["results"][0]["verdict"], "unknown");
     assert_eq!(
         (starved.status, rules(&starved.json()["steps"]).len()),
         (3, 0)
     );
-    assert_eq!(inexpressible.status, 3);
+    inexpressible.exits(3);
     assert!(inexpressible.json()["results"][0]["verdict"].is_string());
 }
 

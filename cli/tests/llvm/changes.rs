@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Folder, listed};
+use crate::support::{Folder, listed};
 
 const F: &str = "define i8 @f() {\n  %v = load i8, ptr @g\n  ret i8 %v\n}\n";
 

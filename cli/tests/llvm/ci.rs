@@ -1,6 +1,7 @@
 //! Baselines, two builds, the cache and shards.
 
-use super::{Folder, SOUND, listed, needs_llvm, zoo};
+use super::{SOUND, needs_llvm, zoo};
+use crate::support::{Folder, listed};
 
 fn with_readnone_bug() -> Folder {
     Folder::with(&[("tests/bug.ll", &zoo("readnone-call-merged-across-suspend"))])
@@ -16,24 +17,15 @@ fn the_gate_fails_on_a_new_violation_and_on_a_stale_entry() {
     folder.write("known.toml", "version = 1\nmodel = \"langref\"\n");
 
     let new = gate("--opt opt-15");
-    assert_eq!(new.status, 1);
-    assert!(
-        new.stdout
-            .contains("new: tests/bug.ll: EarlyCSEPass on @f: refuted"),
-        "{}",
-        new.stdout
-    );
+    new.exits(1);
+    new.says("new: tests/bug.ll: EarlyCSEPass on @f: refuted");
 
-    assert_eq!(gate("--opt opt-15 --update-baseline").status, 0);
-    assert_eq!(gate("--opt opt-15").status, 0);
+    gate("--opt opt-15 --update-baseline").exits(0);
+    gate("--opt opt-15").exits(0);
 
     let stale = gate("--opt opt-16");
-    assert_eq!(stale.status, 1);
-    assert!(
-        stale
-            .stdout
-            .contains("stale: tests/bug.ll: EarlyCSEPass on @f")
-    );
+    stale.exits(1);
+    stale.says("stale: tests/bug.ll: EarlyCSEPass on @f");
 }
 
 #[test]
@@ -54,14 +46,11 @@ fn baseline_keys_survive_edits_and_other_folders_and_keep_their_notes() {
         ),
     );
 
-    assert_eq!(
-        folder
-            .run(&format!(
-                "cd tests && relive passes bug.ll {options} ../known.toml"
-            ))
-            .status,
-        0
-    );
+    folder
+        .run(&format!(
+            "cd tests && relive passes bug.ll {options} ../known.toml"
+        ))
+        .exits(0);
     folder.run(&format!(
         "relive passes ./tests/ {options} known.toml --update-baseline"
     ));
@@ -78,15 +67,10 @@ fn the_gate_fails_on_a_proof_that_has_become_unknown() {
         ))
     };
 
-    assert_eq!(gate("").status, 2);
-    assert_eq!(gate("--update-baseline").status, 0);
+    gate("").exits(2);
+    gate("--update-baseline").exits(0);
     let starved = gate("--step-limit 1");
-    assert_eq!(starved.status, 1);
-    assert!(
-        starved
-            .stdout
-            .contains("new: f.ll: SROAPass on @f: unknown")
-    );
+    starved.exits(1).says("new: f.ll: SROAPass on @f: unknown");
 }
 
 #[test]
@@ -101,16 +85,8 @@ fn two_builds_show_what_a_patch_broke_and_fixed() {
     let (fixed, broke) = (compare("opt-15", "opt-16"), compare("opt-16", "opt-15"));
 
     assert_eq!((fixed.status, broke.status), (0, 1));
-    assert!(
-        fixed
-            .stdout
-            .contains("fixed: tests/bug.ll: EarlyCSEPass on @f")
-    );
-    assert!(
-        broke
-            .stdout
-            .contains("broke: tests/bug.ll: EarlyCSEPass on @f")
-    );
+    fixed.says("fixed: tests/bug.ll: EarlyCSEPass on @f");
+    broke.says("broke: tests/bug.ll: EarlyCSEPass on @f");
 }
 
 #[test]
@@ -197,7 +173,6 @@ fn merge_refuses_a_set_that_is_not_the_whole() {
     ] {
         let run = folder.run(&format!("relive merge {reports}"));
 
-        assert_eq!(run.status, 2);
-        assert!(run.stderr.contains(message), "{}", run.stderr);
+        run.exits(2).complains(message);
     }
 }

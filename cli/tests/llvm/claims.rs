@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Folder, listed, needs_llvm, read, slots, steps, zoo};
+use super::{needs_llvm, slots, steps, zoo};
+use crate::support::{Folder, listed, read};
 
 /// The steps of `opt` with these arguments on `ir`, each with its verdict.
 fn run(ir: &str, arguments: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! The violations that `docs/findings.md` lists.
 
-use super::{Folder, listed, needs_llvm, read};
+use super::needs_llvm;
+use crate::support::{Folder, listed, read};
 
 /// Checks each step of the finding's RUN line, and gives `PASS VERDICT` for each kind of result.
 fn results(name: &str, version: u32, model: &str) -> Vec<String> {

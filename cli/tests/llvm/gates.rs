@@ -3,7 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{Folder, SOUND, needs_llvm, steps};
+use super::{SOUND, needs_llvm, steps};
+use crate::support::{Folder, assert_holds};
 
 const SROA: &str = "--opt opt-22 --passes sroa";
 
@@ -36,12 +37,7 @@ fn a_run_line_runs_no_program_and_writes_no_file() {
             (0, vec!["SROAPass proved".to_owned()]),
             "{flags}"
         );
-        assert!(
-            report["notes"][0]["message"]
-                .as_str()
-                .unwrap()
-                .contains("harmless")
-        );
+        assert_holds(&report["notes"][0]["message"], "harmless");
         assert_eq!(
             folder.run("ls -A").stdout,
             "flags\nhook\nkept\nscript\nt.ll\n"
@@ -115,16 +111,12 @@ fn a_log_passes_only_if_it_shows_the_whole_run() {
     ] {
         let run = folder.run(&format!("{} | relive passes - good.log", log(flags)));
 
-        assert_eq!(run.status, expected, "{flags}\n{}", run.stdout);
-        assert!(run.stdout.contains(why), "{flags}\n{}", run.stdout);
+        run.exits(expected).says(why);
     }
     let crash = log("f.ll -passes=trigger-crash-function -print-changed");
-    assert_eq!(
-        folder
-            .run(&format!("({crash}; {good}) | relive passes -"))
-            .status,
-        1
-    );
+    folder
+        .run(&format!("({crash}; {good}) | relive passes -"))
+        .exits(1);
 }
 
 #[test]
@@ -146,7 +138,7 @@ fn each_filter_has_to_match_a_change_also_across_shards() {
         ] {
             let run = folder.run(&line);
 
-            assert_eq!(run.status, expected, "{line}");
+            run.exits(expected);
             assert_eq!(run.stdout.contains("no change matches"), expected == 3);
         }
     }
@@ -166,7 +158,7 @@ fn what_the_base_build_cannot_run_is_neither_fixed_nor_passed() {
     ] {
         let run = folder.run(&format!("relive passes {arguments}"));
 
-        assert_eq!(run.status, 2, "{arguments}");
+        run.exits(2);
         assert!(!run.stdout.contains("fixed:") && !run.stdout.contains("passed"));
     }
 }

@@ -4,7 +4,8 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{Folder, SOUND, listed, needs_llvm, read, steps, zoo};
+use super::{SOUND, needs_llvm, steps, zoo};
+use crate::support::{Folder, listed, read};
 
 const BOTH: [&str; 2] = ["SROAPass proved", "InstCombinePass proved"];
 const PASSES: &str = "--opt opt-22 --passes sroa,instcombine";
@@ -61,8 +62,7 @@ fn c_goes_through_the_clang_of_the_same_version() {
     }
     let failed = folder.run("relive passes f.c --opt opt-22");
 
-    assert_eq!(failed.status, 2);
-    assert!(failed.stderr.contains("undeclared identifier 'FACTOR'"));
+    failed.exits(2).complains("undeclared identifier 'FACTOR'");
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_refuted_step_is_saved_as_a_litmus_file_that_passes_its_own_test() {
         (1, vec!["EarlyCSEPass refuted".to_owned()])
     );
     assert!(folder.read(saved).contains("; EXPECT: langref refuted"));
-    assert_eq!(folder.run(&format!("relive test {saved}")).status, 0);
+    folder.run(&format!("relive test {saved}")).exits(0);
     let (_, again) = folder.json(&format!("relive check {saved}"));
     assert_eq!(
         again["results"][0]["counterexample"],
@@ -136,18 +136,11 @@ fn a_run_that_checks_nothing_does_not_pass_and_says_why() {
     let unselected = folder.run("relive passes plain.ll --opt opt-22");
 
     assert_eq!((unsplit.status, unselected.status), (3, 3));
-    assert!(
-        unsplit
-            .stdout
-            .contains("@f suspends but lacks `presplitcoroutine`")
-    );
-    assert!(unselected.stdout.contains("--all checks"));
-    assert_eq!(
-        folder
-            .run("relive passes plain.ll --opt opt-22 --all")
-            .status,
-        0
-    );
+    unsplit.says("@f suspends but lacks `presplitcoroutine`");
+    unselected.says("--all checks");
+    folder
+        .run("relive passes plain.ll --opt opt-22 --all")
+        .exits(0);
 }
 
 #[test]
@@ -165,8 +158,7 @@ fn bad_input_shows_the_message_of_opt() {
     ] {
         let run = folder.run(&format!("relive passes {arguments}"));
 
-        assert_eq!(run.status, 2, "{arguments}");
-        assert!(run.stderr.contains(message), "{}", run.stderr);
+        run.exits(2).complains(message);
     }
 }
 
@@ -244,10 +236,5 @@ fn ctrl_c_reports_what_is_finished_and_does_not_pass() {
     assert_eq!(steps(&report)[0], BOTH[0]);
     assert_eq!(report["failures"], serde_json::json!([]));
     folder.write("cut.json", &report.to_string());
-    assert!(
-        folder
-            .run("relive merge cut.json")
-            .stderr
-            .contains("interrupted")
-    );
+    folder.run("relive merge cut.json").complains("interrupted");
 }

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Folder, SOUND, listed, needs_llvm, read, zoo};
+use super::{SOUND, needs_llvm, zoo};
+use crate::support::{Folder, assert_holds, listed, read};
 
 /// Reduces what `arguments` name, and checks the result with `relive test` and `opt`.
 fn reduce(folder: &Folder, arguments: &str, opt: &str) -> Value {
@@ -147,12 +148,7 @@ fn when_time_runs_out_the_pair_so_far_is_printed() {
     let (status, reduced) = folder.json("relive reduce pair.ll --time-limit 0.001");
 
     assert_eq!((status, &reduced["finished"]), (0, &Value::Bool(false)));
-    assert!(
-        reduced["litmus"]
-            .as_str()
-            .unwrap()
-            .contains("EXPECT: langref refuted")
-    );
+    assert_holds(&reduced["litmus"], "EXPECT: langref refuted");
 }
 
 #[test]
@@ -160,5 +156,5 @@ fn what_is_not_refuted_is_not_reduced() {
     let run = Folder::with(&[("f.ll", SOUND)]).run("relive reduce f.ll f.ll");
 
     assert_eq!((run.status, run.stdout.as_str()), (3, ""));
-    assert!(run.stderr.contains("under langref, @f is proved"));
+    run.complains("under langref, @f is proved");
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{Folder, listed, needs_llvm, read};
+use super::needs_llvm;
+use crate::support::{Folder, listed, read};
 
 pub(crate) fn case(name: &str) -> String {
     read(&format!("cli/tests/llvm/slots/{name}.ll"))
@@ -82,8 +83,7 @@ fn a_missing_or_failing_llc_gets_an_error_with_its_message() {
     ] {
         let run = folder.run(&format!("relive slots f.ll {arguments}"));
 
-        assert_eq!(run.status, 2);
-        assert!(run.stderr.contains(message), "{}", run.stderr);
+        run.exits(2).complains(message);
     }
 }
 
