@@ -30,6 +30,27 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The counterexample, if this is `Refuted`.
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        match self {
+            Verdict::Refuted { counterexample } => Some(counterexample),
+            _ => None,
+        }
+    }
+
+    /// Whether this is `Refuted`.
+    pub fn is_refuted(&self) -> bool {
+        self.counterexample().is_some()
+    }
+
+    /// The reason, if this is `Bounded` or `Unknown`.
+    pub fn doubt(&self) -> Option<&str> {
+        match self {
+            Verdict::Bounded { reason } | Verdict::Unknown { reason } => Some(reason),
+            Verdict::Proved | Verdict::Refuted { .. } => None,
+        }
+    }
+
     /// `proved`, `refuted`, `bounded` or `unknown`.
     pub fn name(&self) -> &'static str {
         match self {

@@ -164,7 +164,7 @@ fn the_debates_cite_files_and_tests_that_exist() {
 #[test]
 fn the_overview_lists_every_command() {
     let overview = fs::read_to_string(root().join("docs/commands.md")).unwrap();
-    let help = relive(&["--help"]).stdout;
+    let help = relive_line("--help").stdout;
     let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let commands = lines
         .map_while(|line| line.split_whitespace().next())

@@ -116,13 +116,7 @@ impl Dataflow {
         let values = program.locals().filter_map(|local| {
             let site = found[local.index()]?;
             let node = program.definition(local);
-            let defined = step(
-                &program,
-                Action::Defined,
-                node,
-                program.instruction(node),
-                Route::default(),
-            );
+            let defined = step(&program, Action::Defined, node, Route::default());
             Some(Resident {
                 local,
                 reason: Reason::Killed,

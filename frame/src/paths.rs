@@ -1,6 +1,6 @@
 //! The paths of one coroutine: which of them cross a suspend, and a witness for each that does.
 
-use relive_ir::{Function, Instruction};
+use relive_ir::Function;
 
 use super::crossing::{Crossing, Passage};
 use super::dominators::Dominators;
@@ -149,27 +149,18 @@ impl<'f> Paths<'f> {
     }
 
     pub(super) fn step(&self, action: Action, node: Node, route: Route) -> Step {
-        step(
-            &self.program,
-            action,
-            node,
-            self.program.instruction(node),
-            route,
-        )
+        step(&self.program, action, node, route)
     }
 }
 
 pub(super) fn use_step(program: &Program, site: &Use, route: Route) -> Step {
-    step(program, Action::Used, site.node, Some(site.user), route)
+    let mut step = step(program, Action::Used, site.node, route);
+    step.line = site.user.line;
+    step
 }
 
-pub(super) fn step(
-    program: &Program,
-    action: Action,
-    node: Node,
-    instruction: Option<&Instruction>,
-    route: Route,
-) -> Step {
+pub(super) fn step(program: &Program, action: Action, node: Node, route: Route) -> Step {
+    let instruction = program.instruction(node);
     Step {
         action,
         line: instruction.map_or(program.function.line, |i| i.line),

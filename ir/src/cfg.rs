@@ -1,10 +1,13 @@
 //! Control-flow graphs and dominance.
 
+mod dominators;
+
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use crate::{BlockId, Dominators, Function};
+pub use self::dominators::Dominators;
+use crate::{BlockId, Function};
 
 /// The control-flow graph of a function. Node `i` is block `i`, and parallel edges are kept.
 #[derive(Clone, Debug)]

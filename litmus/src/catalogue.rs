@@ -8,24 +8,18 @@ use relive_spec::Rule;
 use crate::{Header, Transformation};
 
 /// The folders whose tests are one file each.
-static FOLDERS: [(&str, Dir<'_>); 4] = [
-    (
-        "lifetime",
-        include_dir!("$CARGO_MANIFEST_DIR/catalogue/lifetime"),
-    ),
-    (
-        "coroutine",
-        include_dir!("$CARGO_MANIFEST_DIR/catalogue/coroutine"),
-    ),
-    (
-        "threads",
-        include_dir!("$CARGO_MANIFEST_DIR/catalogue/threads"),
-    ),
-    (
-        "semantics",
-        include_dir!("$CARGO_MANIFEST_DIR/catalogue/semantics"),
-    ),
-];
+static FOLDERS: [(&str, Dir<'_>); 4] = {
+    const LIFETIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/catalogue/lifetime");
+    const COROUTINE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/catalogue/coroutine");
+    const THREADS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/catalogue/threads");
+    const SEMANTICS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/catalogue/semantics");
+    [
+        ("lifetime", LIFETIME),
+        ("coroutine", COROUTINE),
+        ("threads", THREADS),
+        ("semantics", SEMANTICS),
+    ]
+};
 
 /// One test of the [`catalogue`].
 #[derive(Clone, Debug)]

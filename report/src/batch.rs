@@ -44,47 +44,57 @@ impl Report {
 /// How many checks gave each verdict. It displays as the last line of a report.
 #[derive(Clone, Copy, Default, Serialize)]
 pub(crate) struct Counts {
-    checked: usize,
-    proved: usize,
-    pub(crate) refuted: usize,
-    bounded: usize,
-    unknown: usize,
+    #[serde(flatten)]
+    pub(crate) verdicts: Tally,
     skipped: usize,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct Tally {
+    pub(crate) checked: usize,
+    pub(crate) proved: usize,
+    pub(crate) refuted: usize,
+    pub(crate) bounded: usize,
+    pub(crate) unknown: usize,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, verdict: &Verdict) {
+        self.checked += 1;
+        *match verdict {
+            Verdict::Proved => &mut self.proved,
+            Verdict::Refuted { .. } => &mut self.refuted,
+            Verdict::Bounded { .. } => &mut self.bounded,
+            Verdict::Unknown { .. } => &mut self.unknown,
+        } += 1;
+    }
 }
 
 impl Counts {
     /// The verdicts that occur, each with its count.
     pub(crate) fn by_verdict(self) -> impl Iterator<Item = (&'static str, usize)> {
+        let it = self.verdicts;
         let all = [
-            ("proved", self.proved),
-            ("refuted", self.refuted),
-            ("bounded", self.bounded),
-            ("unknown", self.unknown),
+            ("proved", it.proved),
+            ("refuted", it.refuted),
+            ("bounded", it.bounded),
+            ("unknown", it.unknown),
         ];
         all.into_iter().filter(|&(_, count)| count > 0)
     }
 
     pub(crate) fn of<'a>(results: impl IntoIterator<Item = &'a Checked>, skipped: usize) -> Counts {
-        let mut counts = Counts {
-            skipped,
-            ..Counts::default()
-        };
-        for verdict in results.into_iter().map(Checked::verdict) {
-            counts.checked += 1;
-            *match verdict {
-                Verdict::Proved => &mut counts.proved,
-                Verdict::Refuted { .. } => &mut counts.refuted,
-                Verdict::Bounded { .. } => &mut counts.bounded,
-                Verdict::Unknown { .. } => &mut counts.unknown,
-            } += 1;
-        }
-        counts
+        let mut verdicts = Tally::default();
+        results
+            .into_iter()
+            .for_each(|it| verdicts.add(it.verdict()));
+        Counts { verdicts, skipped }
     }
 }
 
 impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} checked", self.checked)?;
+        write!(f, "{} checked", self.verdicts.checked)?;
         for (index, (verdict, count)) in self.by_verdict().enumerate() {
             let separator = if index == 0 { ':' } else { ',' };
             write!(f, "{separator} {count} {verdict}")?;

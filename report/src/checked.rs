@@ -12,22 +12,34 @@ use crate::listing::Listing;
 use crate::readings::Readings;
 
 /// The result of one check.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Checked {
     /// What was checked, without `@`.
     pub name: String,
     /// What headlines call it.
+    #[serde(skip)]
     pub title: String,
     /// The model that it was checked under.
+    #[serde(serialize_with = "name_of")]
     pub model: Model,
+    /// More keys of its JSON object.
+    #[serde(flatten)]
+    details: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'static str>,
     /// The verdict, with its warnings and its cost.
+    #[serde(flatten)]
     pub outcome: Outcome,
     /// The verdicts under other models, if they were asked for.
+    #[serde(skip)]
     pub(crate) readings: Option<Readings>,
-    /// More keys of its JSON object.
-    details: Map<String, Value>,
     /// The code of the source and of the target, for diffs and pictures.
+    #[serde(skip)]
     pub(crate) listings: Option<[Listing; 2]>,
+}
+
+fn name_of<S: Serializer>(model: &Model, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&model.name)
 }
 
 impl Checked {
@@ -38,6 +50,7 @@ impl Checked {
             title: name.clone(),
             name,
             model: model.clone(),
+            kind: outcome.verdict.counterexample().map(|it| it.kind.name()),
             outcome,
             readings: None,
             details: Map::new(),
@@ -85,19 +98,13 @@ impl Checked {
 
     /// The counterexample, if it is refuted.
     pub fn counterexample(&self) -> Option<&Counterexample> {
-        match self.verdict() {
-            Verdict::Refuted { counterexample } => Some(counterexample),
-            _ => None,
-        }
+        self.verdict().counterexample()
     }
 
     /// Why the verdict is what it is, unless it is `proved`.
     pub fn reason(&self) -> Option<&str> {
-        match self.verdict() {
-            Verdict::Proved => None,
-            Verdict::Refuted { counterexample } => Some(&counterexample.explanation),
-            Verdict::Bounded { reason } | Verdict::Unknown { reason } => Some(reason),
-        }
+        let explanation = self.counterexample().map(|it| it.explanation.as_str());
+        explanation.or(self.verdict().doubt())
     }
 
     /// What its verdict makes of the exit status.
@@ -112,29 +119,5 @@ impl Checked {
     ) -> Result<()> {
         self.readings = Some(Readings::of(&self.model, self.verdict(), check_all)?);
         Ok(())
-    }
-}
-
-impl Serialize for Checked {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Object<'a> {
-            name: &'a str,
-            model: &'a str,
-            #[serde(flatten)]
-            details: &'a Map<String, Value>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            kind: Option<&'static str>,
-            #[serde(flatten)]
-            outcome: &'a Outcome,
-        }
-        let object = Object {
-            name: &self.name,
-            model: &self.model.name,
-            details: &self.details,
-            kind: self.counterexample().map(|found| found.kind.name()),
-            outcome: &self.outcome,
-        };
-        object.serialize(serializer)
     }
 }

@@ -59,7 +59,7 @@ impl Readings {
 
     /// A sentence on the keys that decide the verdict. `code` marks up a setting.
     pub(super) fn deciding_keys(&self, found: &Verdict, code: fn(&str) -> String) -> String {
-        let settled = |verdict: &Verdict| matches!(verdict.name(), "proved" | "refuted");
+        let settled = |verdict: &Verdict| verdict.doubt().is_none();
         let variations = self.variations.iter();
         let flips: Vec<_> = variations
             .clone()

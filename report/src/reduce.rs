@@ -34,11 +34,9 @@ pub fn print_nothing(
 
 fn describe(pair: Pair<'_>, verdict: &Verdict) -> String {
     let summary = format!("@{} is {}", pair.name(), verdict.name());
-    match verdict {
-        Verdict::Bounded { reason } | Verdict::Unknown { reason } => {
-            format!("{summary} ({reason})")
-        }
-        _ => summary,
+    match verdict.doubt() {
+        Some(reason) => format!("{summary} ({reason})"),
+        None => summary,
     }
 }
 
@@ -69,7 +67,7 @@ pub fn print(
     let pair = written.pairs()[0];
     let verdict = relive_checker::check(pair.source, pair.target, options).verdict;
     ensure!(
-        matches!(&verdict, Verdict::Refuted { counterexample } if counterexample.kind == kind),
+        verdict.counterexample().is_some_and(|it| it.kind == kind),
         "the fault does not survive putting both sides in one file, where {}",
         printable(&describe(pair, &verdict))
     );

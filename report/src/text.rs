@@ -42,7 +42,7 @@ pub(super) fn report(out: &mut dyn Write, report: &Report, detail: Detail) -> io
         writeln!(out, "{FAINT}skipped: {text}{FAINT:#}")?;
     }
     let counts = report.counts();
-    if counts.refuted > 0 {
+    if counts.verdicts.refuted > 0 {
         writeln!(
             out,
             "{FAINT}Add `--format markdown` to paste this into a discussion.{FAINT:#}"
@@ -150,6 +150,25 @@ fn write_row(
     Ok(())
 }
 
+/// Writes the `text` of a step after its line number, which takes `digits` columns.
+pub(crate) fn numbered(
+    out: &mut dyn Write,
+    step: &Step,
+    digits: usize,
+    text: &str,
+) -> io::Result<()> {
+    let style = match step.kind {
+        _ if step.note.is_some() => HEADING,
+        StepKind::Environment => NAME,
+        _ => Style::new(),
+    };
+    let line = story::line_number(step.line);
+    write!(
+        out,
+        "{FAINT}{line:>digits$}{FAINT:#}  {style}{text}{style:#}"
+    )
+}
+
 /// The layout of one trace.
 struct Column {
     digits: usize,
@@ -177,17 +196,8 @@ impl Column {
     /// Gives the number of columns written.
     fn write(&self, out: &mut dyn Write, step: &Step) -> io::Result<usize> {
         let text = shortened(&story::step_text(step), self.limit);
-        let style = match step.kind {
-            _ if step.note.is_some() => HEADING,
-            StepKind::Environment => NAME,
-            _ => Style::new(),
-        };
-        let (line, digits) = (story::line_number(step.line), self.digits);
-        write!(
-            out,
-            "{FAINT}{line:>digits$}{FAINT:#}  {style}{text}{style:#}"
-        )?;
-        Ok(digits + 2 + text.width())
+        numbered(out, step, self.digits, &text)?;
+        Ok(self.digits + 2 + text.width())
     }
 }
 

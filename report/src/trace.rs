@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style;
 use relive_pipeline::output::printable;
 use relive_spec::trace::{Step, StepKind};
 
 use super::align::{self, Row};
 use super::{Detail, story};
-use crate::style::{BAD, FAINT, HEADING, NAME};
+use crate::style::{BAD, FAINT};
 
 /// A trace of up to this many steps is shown whole, but for its jumps.
 const SHORT: usize = 200;
@@ -17,13 +16,13 @@ pub(crate) fn write(out: &mut dyn Write, trace: &[Step], detail: Detail) -> io::
     if detail == Detail::Full || trace.len() > SHORT {
         return write_steps_that_matter(out, trace, detail);
     }
-    let shown = trace
-        .iter()
-        .filter(|it| it.kind != StepKind::Jump || it.note.is_some());
-    let digits = digits(trace);
-    shown
-        .into_iter()
-        .try_for_each(|step| write_step(out, step, digits))
+    let (mut shown, digits) = (
+        trace
+            .iter()
+            .filter(|it| it.kind != StepKind::Jump || it.note.is_some()),
+        digits(trace),
+    );
+    shown.try_for_each(|step| write_step(out, step, digits))
 }
 
 pub(crate) fn write_steps_that_matter(
@@ -47,16 +46,8 @@ fn digits(trace: &[Step]) -> usize {
 }
 
 fn write_step(out: &mut dyn Write, step: &Step, digits: usize) -> io::Result<()> {
-    let style = match step.kind {
-        _ if step.note.is_some() => HEADING,
-        StepKind::Environment => NAME,
-        _ => Style::new(),
-    };
-    let (line, text) = (story::line_number(step.line), story::step_text(step));
-    write!(
-        out,
-        "  {FAINT}{line:>digits$}{FAINT:#}  {style}{text}{style:#}"
-    )?;
+    write!(out, "  ")?;
+    crate::text::numbered(out, step, digits, &story::step_text(step))?;
     match &step.note {
         Some(note) => writeln!(out, "   {BAD}<- {}{BAD:#}", printable(note)),
         None => writeln!(out),

@@ -20,6 +20,7 @@ mod catalogue;
 mod context;
 mod effects;
 pub mod gate;
+mod graph;
 mod litmus;
 mod program;
 mod rewrite;

@@ -1,6 +1,6 @@
 //! Checks of generated programs, and the litmus files that record them.
 
-use relive_checker::{Options, Outcome, Subject, Verdict, Warning};
+use relive_checker::{Options, Outcome, Subject, Warning};
 use relive_ir::Module;
 use relive_litmus::{Expected, Pair};
 use relive_spec::model::Model;
@@ -21,7 +21,7 @@ pub(crate) fn check(modules: [&Module; 2], names: [&str; 2], options: &Options) 
 }
 
 pub(crate) fn is_refuted(outcome: &Outcome) -> bool {
-    matches!(outcome.verdict, Verdict::Refuted { .. })
+    outcome.verdict.is_refuted()
 }
 
 /// Whether a proof holds only because the source is never defined.
@@ -38,15 +38,9 @@ pub(crate) fn under(model: &Model, options: &Options) -> Options {
 
 /// The names under which any reader can load `models`. A user's own model has none.
 fn portable_names(models: &[Model]) -> impl Iterator<Item = &'static str> {
-    let is_listed = |built_in: &&Model| {
-        models
-            .iter()
-            .any(|model| model.differences(built_in).is_empty())
-    };
-    Model::built_in()
-        .iter()
-        .filter(is_listed)
-        .map(|model| model.name.as_str())
+    let is_listed = |it: &&Model| models.iter().any(|own| own.differences(it).is_empty());
+    let listed = Model::built_in().iter().filter(is_listed);
+    listed.map(|model| model.name.as_str())
 }
 
 /// A litmus file that `models` refute, of two functions whose modules have one data layout.
@@ -56,6 +50,19 @@ pub(crate) fn refuted_pair(pair: Pair<'_>, description: &str, models: &[Model]) 
         .collect();
     relive_litmus::write(pair, description, &expectations)
         .expect("no rule or pass changes the data layout")
+}
+
+/// The litmus file of a pair whose `outcome` is refuted, and an outcome that cites the lines of that
+/// file if it is refuted too.
+pub(crate) fn recorded(
+    pair: Pair<'_>,
+    description: &str,
+    outcome: Outcome,
+    options: &Options,
+) -> (String, Outcome) {
+    let text = refuted_pair(pair, description, std::slice::from_ref(&options.model));
+    let again = Some(check_text(&text, options)).filter(is_refuted);
+    (text, again.unwrap_or(outcome))
 }
 
 /// A litmus file that `model` refutes, of code that has `@src` and `@tgt`.

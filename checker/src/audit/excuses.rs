@@ -199,9 +199,7 @@ fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
         return false;
     }
     let with_and_without = |side: Side<'_>| {
-        let alike = side
-            .calls()
-            .filter(|(_, other)| other.callee_name() == call.callee_name());
+        let alike = side.calls_like(call);
         alike.fold((0, 0), |(with, without), (_, other)| {
             match promise.is_among(&Callee::of(side.module, other).at(promise.place)) {
                 true => (with + 1, without),
@@ -218,21 +216,17 @@ fn is_dropped(pair: Pair<'_>, call: &Call, promise: Promise<'_>) -> bool {
 fn no_copy_is_passed_over<'a>(pair: Pair<'a>, caller: &'a Function, call: &'a Call) -> Clear {
     let callee = Callee::of(pair.source.module, call);
     let is_local = |side: Side<'a>, caller, call: &'a Call, index: usize| {
-        let argument = call.args.get(index).map(|argument| &argument.operand);
-        argument.map(|it| {
-            side.body(caller)
-                .objects(it)
-                .all(|object| object == Object::Alloca)
-        })
+        let body = side.body(caller);
+        Some(
+            body.objects(call.arg(index)?)
+                .all(|it| it == Object::Alloca),
+        )
     };
     for (index, argument) in call.args.iter().enumerate() {
         let is_blind = argument.operand.ty.is_ptr()
             && callee.access(index) == Access::Read
             && callee.at(Place::Param(index)).captures().other == CaptureSet::NONE;
-        let mut alike = pair
-            .target
-            .calls()
-            .filter(|(_, new)| new.callee_name() == call.callee_name());
+        let mut alike = pair.target.calls_like(call);
         if is_blind
             && is_local(pair.source, caller, call, index) == Some(true)
             && alike.any(|(caller, new)| is_local(pair.target, caller, new, index) == Some(false))

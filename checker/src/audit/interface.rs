@@ -164,11 +164,7 @@ fn no_new_setting(pair: Pair<'_>) -> Clear {
         }
     }
     for (caller, call) in target.calls() {
-        let is_new = |it: &Promise<'_>| {
-            !source
-                .calls()
-                .any(|(_, old)| old.callee_name() == call.callee_name() && it.is_made_by(old))
-        };
+        let is_new = |it: &Promise<'_>| !source.calls_like(call).any(|(_, old)| it.is_made_by(old));
         if let Some(setting) = call.opaque(Opaque::Setting).find(is_new) {
             return unverified(format_args!("{setting}a call in @{}", caller.name));
         }

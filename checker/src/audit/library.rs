@@ -109,17 +109,13 @@ pub(super) fn has_coroutines(side: Side<'_>) -> bool {
 /// Whether the machine may take `call` for the allocation of a frame, although it is not a builtin.
 pub(super) fn may_make_a_frame(pair: Pair<'_>, call: &Call) -> bool {
     let promised = |side: Side<'_>| {
-        let alike = side
-            .calls()
-            .filter(|(_, it)| it.callee_name() == call.callee_name());
-        let sizes = alike
-            .flat_map(|(_, it)| it.return_attrs.iter())
-            .filter_map(|it| match it {
-                Attribute::Dereferenceable(size) | Attribute::DereferenceableOrNull(size) => {
-                    Some(*size)
-                }
-                _ => None,
-            });
+        let attributes = side.calls_like(call).flat_map(|(_, it)| &*it.return_attrs);
+        let sizes = attributes.filter_map(|it| match it {
+            Attribute::Dereferenceable(size) | Attribute::DereferenceableOrNull(size) => {
+                Some(*size)
+            }
+            _ => None,
+        });
         sizes.max()
     };
     pair.source.module.heap_operation_by_name(call).is_some()

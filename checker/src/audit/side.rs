@@ -116,6 +116,15 @@ impl<'a> Side<'a> {
         close_over(self.module, functions.iter().flat_map(|it| it.operands()))
     }
 
+    /// The calls that name what `call` does, or that are indirect as it is.
+    pub(super) fn calls_like<'c>(
+        self,
+        call: &'c Call,
+    ) -> impl Iterator<Item = (&'a Function, &'a Call)> + use<'a, 'c> {
+        self.calls()
+            .filter(|(_, it)| it.callee_name() == call.callee_name())
+    }
+
     pub(super) fn mentioned(self) -> Vec<&'a Name> {
         self.mentioned_by(self.run)
     }

@@ -13,10 +13,7 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
             return unverified(format_args!("`tail` on an intrinsic in @{}", caller.name));
         }
         let is_marked_alike = || {
-            let alike = pair
-                .source
-                .calls()
-                .filter(|(_, old)| old.callee_name() == call.callee_name());
+            let alike = pair.source.calls_like(call);
             alike.map(|(_, old)| is_marked(old)).all_equal_value() == Ok(true)
         };
         if may_touch_the_promise(pair.target, caller, call) && !was_marked() && !is_marked_alike() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use relive_checker::{Subject, Verdict};
+use relive_checker::Subject;
 use relive_ir::Module;
 use relive_pipeline::Status;
 use relive_pipeline::input::Source;
@@ -132,7 +132,7 @@ fn miscompile(args: &Args, catalogue: &Catalogue, subjects: &[Subject<'_>]) -> R
             .search
             .run(catalogue, |it| it.miscompile(subject, cost))?;
         let found = match attempt {
-            Ok(Ok(found)) if matches!(found.outcome.verdict, Verdict::Refuted { .. }) => found,
+            Ok(Ok(found)) if found.outcome.verdict.is_refuted() => found,
             failed => {
                 attempts.push((subject, failed));
                 continue;

@@ -88,7 +88,7 @@ fn is_event(module: &Module, program: &Program, node: Node) -> bool {
         (Some(Op::Load { atomic, .. } | Op::Store { atomic, .. }), _) => atomic.is_some(),
         (Some(Op::AtomicRmw { .. } | Op::CmpXchg(_)), _) => true,
         (op, _) => op.and_then(Op::as_call).is_some_and(|call| {
-            let callee = call.callee_name().and_then(|name| module.function(name));
+            let callee = module.named_by(call);
             let has = |a| call.attrs.has(a) || callee.is_some_and(|callee| callee.attrs.has(a));
             let effects = module.stated_effects(call);
             let total = has(&Attribute::NoUnwind) && has(&Attribute::WillReturn);

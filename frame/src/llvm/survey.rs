@@ -55,14 +55,14 @@ impl Survey {
     /// Tries all graphs of up to `blocks` blocks, or [`MAX_SURVEY_BLOCKS`] if that is less, giving
     /// [`Algorithm::Sweeps`] the count `sweeps`.
     pub fn run(blocks: usize, sweeps: u32) -> Survey {
-        let findings = Claim::ALL.map(|claim| Finding {
+        let findings = Claim::ALL.iter().map(|&claim| Finding {
             claim,
             counterexample: None,
         });
         let mut survey = Survey {
             blocks: blocks.min(MAX_SURVEY_BLOCKS),
             graphs: 0,
-            findings: findings.into(),
+            findings: findings.collect(),
         };
         for size in 1..=survey.blocks {
             SmallCfg::for_each(size, &mut |cfg| {
@@ -127,7 +127,15 @@ impl<'a> Trial<'a> {
     }
 
     fn refute(&self, claim: Claim) -> Option<Counterexample> {
-        let has = |kind: fn(&SmallBlock) -> bool| self.cfg.blocks.iter().any(kind);
+        let (mut saves, mut unwinds, mut leaves) = (false, false, false);
+        for block in &self.cfg.blocks {
+            match block {
+                SmallBlock::Save(_) => saves = true,
+                SmallBlock::End { unwind, .. } => unwinds |= unwind,
+                SmallBlock::Suspend { leaving, .. } => leaves |= leaving.is_some(),
+                SmallBlock::Plain(_) => {}
+            }
+        }
         let fixed_point_errs = |truth| {
             self.find_pair(&self.rpo, |d, u, crosses| {
                 crosses == truth && self.fixed_point.crosses(d, u) != truth
@@ -138,41 +146,14 @@ impl<'a> Trial<'a> {
             Claim::PathsIsExact => self.refute_paths(),
             Claim::FixedPointIsExactForItsReading => self.refute_reading(),
             // To LLVM these are a suspend and an end, and that graph has its own turn.
-            Claim::FixedPointIgnoresOrder
-                if has(|b| {
-                    matches!(
-                        b,
-                        SmallBlock::Save(_) | SmallBlock::End { unwind: true, .. }
-                    )
-                }) =>
-            {
-                None
-            }
+            Claim::FixedPointIgnoresOrder if saves || unwinds => None,
             Claim::FixedPointIgnoresOrder => self.in_any_order(|order| self.refute_order(order)),
-            Claim::FixedPointIsSafeWithoutUnwinding
-                if has(|b| matches!(b, SmallBlock::End { unwind: true, .. })) =>
-            {
-                None
-            }
+            Claim::FixedPointIsSafeWithoutUnwinding if unwinds => None,
             Claim::FixedPointIsSafeWithoutUnwinding | Claim::FixedPointIsSafe => {
                 fixed_point_errs(true)
             }
-            Claim::FixedPointIsTightWithoutSaves if has(|b| matches!(b, SmallBlock::Save(_))) => {
-                None
-            }
-            Claim::FixedPointIsTightWithoutLeavingEdges
-                if has(|b| {
-                    matches!(
-                        b,
-                        SmallBlock::Suspend {
-                            leaving: Some(_),
-                            ..
-                        }
-                    )
-                }) =>
-            {
-                None
-            }
+            Claim::FixedPointIsTightWithoutSaves if saves => None,
+            Claim::FixedPointIsTightWithoutLeavingEdges if leaves => None,
             Claim::FixedPointIsTightWithoutSaves | Claim::FixedPointIsTightWithoutLeavingEdges => {
                 fixed_point_errs(false)
             }

@@ -42,7 +42,7 @@ impl Focus {
             "threads.identity" => focus(THREADS, |it| {
                 it.contains(&Readnone) && it.contains(&Suspend)
             }),
-            _ => focus(&Statement::ALL, |_| true),
+            _ => focus(Statement::all(), |_| true),
         }
     }
 }

@@ -164,7 +164,7 @@ fn try_out(candidate: &Candidate, models: [&Model; 2], search: &Search) -> Trial
     };
     let is_vacuous = |it: &Outcome| it.verdict == Verdict::Proved && !it.warnings.is_empty();
     let first = check(models[0]);
-    if is_vacuous(&first) || (search.one_way && matches!(first.verdict, Verdict::Refuted { .. })) {
+    if is_vacuous(&first) || (search.one_way && first.verdict.is_refuted()) {
         return Trial::Useless;
     }
     let second = check(models[1]);

@@ -3,6 +3,7 @@
 mod render;
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 
@@ -34,44 +35,33 @@ pub(crate) enum Statement {
     FreeFrame,
 }
 
+/// Every statement, with what reports call it.
+const NAMES: [(Statement, &str); 14] = [
+    (Statement::Start, "lifetime.start"),
+    (Statement::End, "lifetime.end"),
+    (Statement::InnerEnd, "lifetime.end on a field"),
+    (Statement::Store, "store"),
+    (Statement::Load, "load"),
+    (Statement::Address, "ptrtoint"),
+    (Statement::Readnone, "readnone call"),
+    (Statement::Observe, "call with the latest value"),
+    (Statement::Escape, "call with the address"),
+    (Statement::Save, "coro.save"),
+    (Statement::Publish, "call with the handle"),
+    (Statement::Suspend, "coro.suspend"),
+    (Statement::SuspendEither, "branch to two suspends"),
+    (Statement::FreeFrame, "free of the frame"),
+];
+
 impl Statement {
-    pub(crate) const ALL: [Statement; 14] = {
-        use Statement::*;
-        [
-            Start,
-            End,
-            InnerEnd,
-            Store,
-            Load,
-            Address,
-            Readnone,
-            Observe,
-            Escape,
-            Save,
-            Publish,
-            Suspend,
-            SuspendEither,
-            FreeFrame,
-        ]
-    };
+    pub(crate) fn all() -> &'static [Statement] {
+        static ALL: LazyLock<[Statement; NAMES.len()]> = LazyLock::new(|| NAMES.map(|it| it.0));
+        &*ALL
+    }
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Statement::Start => "lifetime.start",
-            Statement::End => "lifetime.end",
-            Statement::InnerEnd => "lifetime.end on a field",
-            Statement::Store => "store",
-            Statement::Load => "load",
-            Statement::Address => "ptrtoint",
-            Statement::Readnone => "readnone call",
-            Statement::Observe => "call with the latest value",
-            Statement::Escape => "call with the address",
-            Statement::Save => "coro.save",
-            Statement::Publish => "call with the handle",
-            Statement::Suspend => "coro.suspend",
-            Statement::SuspendEither => "branch to two suspends",
-            Statement::FreeFrame => "free of the frame",
-        }
+        let named = NAMES.iter().find(|(statement, _)| *statement == self);
+        named.expect("each statement has a name").1
     }
 
     fn yields_value(self) -> bool {
@@ -224,7 +214,7 @@ mod tests {
     #[test]
     fn every_candidate_is_complete_and_well_formed_ir() {
         for size in 1..=5 {
-            for candidate in candidates(&Statement::ALL, size, |_| true).step_by(size) {
+            for candidate in candidates(Statement::all(), size, |_| true).step_by(size) {
                 let text = candidate.to_ir();
                 let module = relive_ir::parse(&text, "generated.ll");
                 let module = module.unwrap_or_else(|error| panic!("{error}\n{text}"));

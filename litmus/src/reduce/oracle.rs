@@ -25,9 +25,7 @@ struct Fault {
 
 impl Fault {
     fn of(verdict: &Verdict) -> Option<Fault> {
-        let Verdict::Refuted { counterexample } = verdict else {
-            return None;
-        };
+        let counterexample = verdict.counterexample()?;
         let mut lines = counterexample.target.iter().map(|step| step.line);
         Some(Fault {
             kind: counterexample.kind,
@@ -104,19 +102,14 @@ impl Oracle {
 
     /// The model under test, with each other value of the key that governs the broken rule.
     fn variants(&self) -> Vec<Model> {
-        let key = self
-            .fault
-            .rule
-            .model_key()
-            .and_then(|name| name.parse::<Key>().ok());
-        let variant = |(key, value): (Key, &str)| {
+        let Some(Ok(key)) = self.fault.rule.model_key().map(str::parse::<Key>) else {
+            return Vec::new();
+        };
+        let variant = |value: &&str| {
             let mut model = self.options.model.clone();
             model.set(key, value).ok().map(|()| model)
         };
-        let settings = key
-            .into_iter()
-            .flat_map(|key| key.values().iter().map(move |&it| (key, it)));
-        settings.filter_map(variant).collect()
+        key.values().iter().filter_map(variant).collect()
     }
 
     /// The first of `models` that proves the pair.
@@ -168,11 +161,8 @@ impl Oracle {
         self.checks += 1;
         let mut options = Options::new(model.clone());
         options.timeout = self.options.timeout;
-        options.step_limit = self
-            .step_limit
-            .into_iter()
-            .chain(self.options.step_limit)
-            .min();
+        let limits = [self.step_limit, self.options.step_limit];
+        options.step_limit = limits.into_iter().flatten().min();
         let outcome = relive_checker::check(source, target, &options);
         log::debug!(
             "{} and {} instructions: {} under {}",

@@ -74,13 +74,12 @@ impl Clang {
         let stop =
             (self.stage == Stage::Unoptimized).then_some(["-Xclang", "-disable-llvm-passes"]);
         let standard = (language == Language::Cxx).then_some("-std=c++20");
+        let own = fixed
+            .split(' ')
+            .chain(standard)
+            .chain(stop.into_iter().flatten());
         let clang = Tool::new(&self.program)
-            .with_flags(
-                fixed
-                    .split(' ')
-                    .chain(standard)
-                    .chain(stop.into_iter().flatten()),
-            )
+            .with_flags(own)
             .with_flags(&self.flags);
         clang.run([OsString::from("--"), path.into()], b"")
     }

@@ -336,18 +336,9 @@ impl<R: BufRead> Log<R> {
         if passes.is_empty() {
             // This is the work of a pass that runs others, as CoroCleanup runs SimplifyCFG. The
             // pass manager itself deletes functions that the inliner left dead.
-            let outer = self
-                .running
-                .iter()
-                .rev()
-                .nth(1)
-                .map(|outer| outer.pass.as_str());
-            passes.push(
-                outer
-                    .filter(|pass| !is_manager(pass))
-                    .unwrap_or("PassManager")
-                    .to_owned(),
-            );
+            let outer = self.running.iter().nth_back(1).map(|it| it.pass.as_str());
+            let outer = outer.filter(|pass| !is_manager(pass));
+            passes.push(outer.unwrap_or("PassManager").to_owned());
         }
         self.steps += 1;
         Some(Step {
@@ -417,11 +408,7 @@ impl<R: BufRead> Log<R> {
     }
 
     fn end(&mut self, pass: &str) {
-        if let Some(position) = self
-            .running
-            .iter()
-            .rposition(|running| running.pass == pass)
-        {
+        if let Some(position) = self.running.iter().rposition(|it| it.pass == pass) {
             self.running.truncate(position);
             self.announce();
         }

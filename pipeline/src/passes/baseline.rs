@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::findings::Findings;
+use super::findings::{FailureKind, Findings};
 use crate::output;
 
 const VERSION: u32 = 1;
@@ -54,6 +54,16 @@ pub enum Standing {
     Error,
     /// Also `bounded`.
     Unknown,
+}
+
+impl From<FailureKind> for Standing {
+    fn from(kind: FailureKind) -> Standing {
+        match kind {
+            FailureKind::Crash => Standing::Crash,
+            FailureKind::Hang => Standing::Hang,
+            FailureKind::Error => Standing::Error,
+        }
+    }
 }
 
 impl Standing {
@@ -109,11 +119,7 @@ impl Baseline {
         })?;
         let baseline: Baseline =
             toml::from_str(&text).with_context(|| format!("`{name}` is not a baseline"))?;
-        let Baseline {
-            version,
-            model: theirs,
-            ..
-        } = &baseline;
+        let (version, theirs) = (&baseline.version, &baseline.model);
         ensure!(
             *version == VERSION,
             "`{name}` is of version {version}, and this relive reads {VERSION}"
@@ -199,14 +205,7 @@ impl Baseline {
 /// The absolute path, through any links in its folder. The file need not exist.
 fn resolved(path: &Path) -> PathBuf {
     let absolute = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let linked = || {
-        Some(
-            absolute
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(absolute.file_name()?),
-        )
-    };
-    linked().unwrap_or(absolute)
+    let folder = absolute.parent().and_then(|it| it.canonicalize().ok());
+    let linked = folder.zip(absolute.file_name());
+    linked.map_or(absolute.clone(), |(folder, name)| folder.join(name))
 }

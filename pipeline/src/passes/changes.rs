@@ -68,20 +68,11 @@ fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
 
 /// The attributes that a call has to repeat, since they say how values are passed.
 fn passing(function: &Function) -> Vec<(usize, String)> {
-    const NAMES: [&str; 8] = [
-        "byval",
-        "sret",
-        "inalloca",
-        "preallocated",
-        "inreg",
-        "nest",
-        "signext",
-        "zeroext",
-    ];
+    const NAMES: &str = "byval sret inalloca preallocated inreg nest signext zeroext";
     let lists = function.params.iter().map(|param| &param.attrs);
     let lists = lists.chain([&function.return_attrs]).enumerate();
     let found = lists.flat_map(|(position, list)| {
-        let attributes = NAMES.iter().filter_map(|name| list.named(name));
+        let attributes = NAMES.split(' ').filter_map(|name| list.named(name));
         attributes.map(move |attribute| (position, attribute.to_string()))
     });
     found.collect()

@@ -140,17 +140,6 @@ pub enum FailureKind {
     Error,
 }
 
-impl FailureKind {
-    /// Its name in reports.
-    pub fn name(self) -> &'static str {
-        match self {
-            FailureKind::Crash => "crash",
-            FailureKind::Hang => "hang",
-            FailureKind::Error => "error",
-        }
-    }
-}
-
 /// Something that a reader should know about a file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Note {

@@ -7,7 +7,7 @@ use relive_checker::Verdict;
 use serde::Serialize;
 
 use super::baseline::{Baseline, Key, Standing, Tally};
-use super::findings::{FailureKind, Findings};
+use super::findings::Findings;
 use crate::status::Status;
 
 /// Compares findings with what is known.
@@ -73,12 +73,9 @@ impl Gate {
             if self.update {
                 baseline.update(findings, &found)?;
             }
-            return Ok(Some(Comparison::of(
-                Against::Baseline,
-                &baseline.expected_of(findings, &found),
-                &found,
-                findings,
-            )));
+            let expected = baseline.expected_of(findings, &found);
+            let comparison = Comparison::of(Against::Baseline, &expected, &found, findings);
+            return Ok(Some(comparison));
         }
         Ok(findings.base.as_ref().map(|base| {
             let [mut was, now] = [base, findings].map(|findings| tally(findings, str::to_owned));
@@ -90,12 +87,8 @@ impl Gate {
 }
 
 impl Comparison {
-    fn is_alike(&self) -> bool {
-        self.new.is_empty() && (self.gone.is_empty() || self.against == Against::BaseOpt)
-    }
-
     pub(super) fn status(&self) -> Status {
-        match self.is_alike() {
+        match is_alike(self.against, &self.new, &self.gone) {
             true => Status::Success,
             false => Status::Refuted,
         }
@@ -114,43 +107,26 @@ impl Comparison {
             })
             .collect()
         };
-        let mut comparison = Comparison {
+        let (new, gone) = (excess(now, was), excess(was, now));
+        let passed = is_alike(against, &new, &gone) && findings.best_status() == Status::Success;
+        Comparison {
             against,
-            new: excess(now, was),
-            gone: excess(was, now),
-            passed: false,
-        };
-        comparison.passed = comparison.is_alike() && findings.best_status() == Status::Success;
-        comparison
+            new,
+            gone,
+            passed,
+        }
     }
 }
 
+/// What another build got wrong may be mended, but a baseline may have no stale entry.
+fn is_alike(against: Against, new: &[Difference], gone: &[Difference]) -> bool {
+    new.is_empty() && (gone.is_empty() || against == Against::BaseOpt)
+}
+
 fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
-    let results = findings.results.iter().filter_map(|record| {
-        let verdict = match record.outcome.verdict {
-            Verdict::Proved => return None,
-            Verdict::Refuted { .. } => Standing::Refuted,
-            Verdict::Bounded { .. } | Verdict::Unknown { .. } => Standing::Unknown,
-        };
-        Some((
-            &record.file,
-            &record.pass,
-            &record.name,
-            verdict,
-            record.kind.clone(),
-        ))
-    });
-    let failures = findings.failures.iter().map(|failure| {
-        let verdict = match failure.kind {
-            FailureKind::Crash => Standing::Crash,
-            FailureKind::Hang => Standing::Hang,
-            FailureKind::Error => Standing::Error,
-        };
-        (&failure.file, &failure.pass, &failure.unit, verdict, None)
-    });
     let mut tally = Tally::new();
-    for (file, pass, function, verdict, kind) in results.chain(failures) {
-        let (file, pass, function) = (name_of(file), pass.clone(), function.clone());
+    let mut count = |file: &str, pass: &str, function: &str, verdict, kind| {
+        let (file, pass, function) = (name_of(file), pass.to_owned(), function.to_owned());
         *tally
             .entry(Key {
                 file,
@@ -160,6 +136,17 @@ fn tally(findings: &Findings, name_of: impl Fn(&str) -> String) -> Tally {
                 kind,
             })
             .or_default() += 1;
+    };
+    for it in &findings.results {
+        let verdict = match it.outcome.verdict {
+            Verdict::Proved => continue,
+            Verdict::Refuted { .. } => Standing::Refuted,
+            Verdict::Bounded { .. } | Verdict::Unknown { .. } => Standing::Unknown,
+        };
+        count(&it.file, &it.pass, &it.name, verdict, it.kind.clone());
+    }
+    for it in &findings.failures {
+        count(&it.file, &it.pass, &it.unit, it.kind.into(), None);
     }
     tally
 }

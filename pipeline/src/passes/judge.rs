@@ -138,10 +138,10 @@ impl Judge {
             file: run.file.clone(),
             pipeline: run.pipeline(),
             step,
-            kind: match &outcome.verdict {
-                Verdict::Refuted { counterexample } => Some(counterexample.kind.name().to_owned()),
-                _ => None,
-            },
+            kind: outcome
+                .verdict
+                .counterexample()
+                .map(|it| it.kind.name().to_owned()),
             outcome,
             through: Vec::new(),
             saved: None,
@@ -245,7 +245,7 @@ impl Judge {
         let outcome = step.check(name).unwrap_or_else(gone);
         let mut judgement = Judgement::new(outcome, start.elapsed().as_secs_f64());
         let verdict = &judgement.outcome.verdict;
-        if matches!(verdict, Verdict::Refuted { .. })
+        if verdict.is_refuted()
             && let Some((litmus, outcome)) = self.in_one_file(change.pair(name), verdict)
         {
             (judgement.litmus, judgement.outcome) = (Some(litmus), outcome);

@@ -185,12 +185,8 @@ impl Planner<'_> {
             Some(script) => {
                 script.notes.into_iter().for_each(note);
                 let gaps = script.gaps.into_iter().map(Kind::Gap);
-                script
-                    .runs
-                    .into_iter()
-                    .map(Kind::Live)
-                    .chain(gaps)
-                    .collect()
+                let runs = script.runs.into_iter().map(Kind::Live);
+                runs.chain(gaps).collect()
             }
             None if self.has_opt_flags => vec![Kind::Live(Vec::new())],
             None => vec![passes(DEFAULT_PIPELINE)],
@@ -226,10 +222,6 @@ fn read_pipe(path: &Path) -> Result<Option<Arc<[u8]>>> {
 }
 
 fn label(path: &Path) -> String {
-    let tidy: PathBuf = path
-        .strip_prefix(".")
-        .unwrap_or(path)
-        .components()
-        .collect();
+    let tidy = PathBuf::from_iter(path.strip_prefix(".").unwrap_or(path).components());
     tidy.to_string_lossy().into_owned()
 }

@@ -28,7 +28,7 @@ impl Save {
     pub(super) fn wants(self, verdict: &Verdict) -> bool {
         match self {
             Save::None => false,
-            Save::Refuted => matches!(verdict, Verdict::Refuted { .. }),
+            Save::Refuted => verdict.is_refuted(),
             Save::Unproved => *verdict != Verdict::Proved,
             Save::All => true,
         }
@@ -59,27 +59,14 @@ impl Saving<'_> {
         (model, verdict): (&Model, &Verdict),
         one_file: Option<&str>,
     ) -> Option<String> {
-        let Change {
-            step,
-            pass,
-            name,
-            dumps,
-            ..
-        } = change;
-        let origin = format!(
-            "; What {pass} did to @{name}, in step {step} of {} {}",
-            self.run.file,
-            self.run.pipeline()
-        );
+        let (step, pass, name, dumps) = (change.step, &change.pass, &change.name, &change.dumps);
+        let (file, pipeline) = (&self.run.file, self.run.pipeline());
+        let origin = format!("; What {pass} did to @{name}, in step {step} of {file} {pipeline}");
         let name = format!("{step:03}-{pass}-{name}");
         let save = || {
-            let expectation = match verdict {
-                Verdict::Proved | Verdict::Refuted { .. } => {
-                    format!("; EXPECT: {} {}", self.model(model)?, verdict.name())
-                }
-                Verdict::Bounded { reason } | Verdict::Unknown { reason } => {
-                    format!("; It was {}: {}", verdict.name(), printable(reason))
-                }
+            let expectation = match verdict.doubt() {
+                None => format!("; EXPECT: {} {}", self.model(model)?, verdict.name()),
+                Some(reason) => format!("; It was {}: {}", verdict.name(), printable(reason)),
             };
             let header = format!("{}\n{expectation}\n", printable(origin.trim_end()));
             let text = match one_file.and_then(|text| text.strip_prefix(BLANK_HEADER)) {

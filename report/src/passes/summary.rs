@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use relive_checker::Verdict;
 use relive_pipeline::output::printable;
 use relive_pipeline::passes::{
-    Against, Comparison, Difference, Failure, Findings, Record, Settings,
+    Against, Comparison, Difference, Failure, Findings, Record, Settings, Standing,
 };
 use serde::Serialize;
 
+use crate::batch::Tally;
 use crate::escape::barred;
 use crate::style::{BAD, DOUBTFUL, FAINT, GOOD, HEADING};
 use crate::{Checked, Detail, text};
@@ -38,11 +38,8 @@ pub(super) struct Summary<'a> {
 struct Row {
     #[serde(skip_serializing_if = "String::is_empty")]
     pass: String,
-    checked: usize,
-    proved: usize,
-    refuted: usize,
-    bounded: usize,
-    unknown: usize,
+    #[serde(flatten)]
+    verdicts: Tally,
     /// Proved or refuted with no query.
     without_solver: usize,
     cached: usize,
@@ -50,14 +47,8 @@ struct Row {
 
 impl Row {
     fn add(&mut self, record: &Record) {
-        self.checked += 1;
-        let (count, is_decided) = match record.outcome.verdict {
-            Verdict::Proved => (&mut self.proved, true),
-            Verdict::Refuted { .. } => (&mut self.refuted, true),
-            Verdict::Bounded { .. } => (&mut self.bounded, false),
-            Verdict::Unknown { .. } => (&mut self.unknown, false),
-        };
-        *count += 1;
+        self.verdicts.add(&record.outcome.verdict);
+        let is_decided = record.outcome.verdict.doubt().is_none();
         self.without_solver += usize::from(is_decided && record.outcome.queries == 0);
         self.cached += usize::from(record.cached);
     }
@@ -84,12 +75,10 @@ impl<'a> Summary<'a> {
                 ..Row::default()
             };
             by_pass.entry(&record.pass).or_insert_with(row).add(record);
-            if let Verdict::Bounded { reason } | Verdict::Unknown { reason } =
-                &record.outcome.verdict
-            {
+            if let Some(reason) = record.outcome.verdict.doubt() {
                 let first = || Reason {
                     count: 0,
-                    reason: reason.clone(),
+                    reason: reason.to_owned(),
                     example: place(record),
                 };
                 reasons.entry(gist(reason)).or_insert_with(first).count += 1;
@@ -99,7 +88,7 @@ impl<'a> Summary<'a> {
             by_pass.into_values().collect(),
             reasons.into_values().collect(),
         );
-        by_pass.sort_by_key(|row| Reverse(row.checked));
+        by_pass.sort_by_key(|row| Reverse(row.verdicts.checked));
         reasons.sort_by_key(|reason| Reverse(reason.count));
         Summary {
             findings,
@@ -126,13 +115,7 @@ fn gist(reason: &str) -> String {
 }
 
 pub(super) fn place(record: &Record) -> String {
-    let Record {
-        file,
-        step,
-        pass,
-        name,
-        ..
-    } = record;
+    let (file, step, pass, name) = (&record.file, record.step, &record.pass, &record.name);
     format!("{file}, step {step}: {pass} on @{name}")
 }
 
@@ -146,12 +129,8 @@ pub(super) fn write(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()
             .comparison
             .is_none_or(|comparison| comparison.new.iter().any(is_about))
     };
-    for record in findings
-        .results
-        .iter()
-        .filter(|record| record.kind.is_some())
-        .filter(is_news)
-    {
+    let refuted = findings.results.iter().filter(|it| it.kind.is_some());
+    for record in refuted.filter(is_news) {
         refutation(out, record, &findings.settings)?;
     }
     closing(out, summary)
@@ -221,10 +200,8 @@ fn refutation(out: &mut dyn Write, record: &Record, settings: &Settings) -> io::
 }
 
 fn failure(out: &mut dyn Write, failure: &Failure, whose: &str) -> io::Result<()> {
-    let (kind, run) = (
-        failure.kind.name(),
-        format!("{} {}", failure.file, failure.pipeline),
-    );
+    let kind = Standing::from(failure.kind).name();
+    let run = format!("{} {}", failure.file, failure.pipeline);
     writeln!(
         out,
         "{BAD}{kind}{whose}{BAD:#}: {HEADING}{}{HEADING:#}",
@@ -252,8 +229,11 @@ fn table(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
         "{HEADING}{:width$}  checked   proved  refuted  bounded  unknown{HEADING:#}",
         "pass"
     )?;
-    let rows = summary.by_pass.iter().map(|row| (row.pass.as_str(), row));
-    for (name, row) in rows.chain([("total", &summary.counts)]) {
+    let rows = summary
+        .by_pass
+        .iter()
+        .map(|it| (it.pass.as_str(), it.verdicts));
+    for (name, row) in rows.chain([("total", summary.counts.verdicts)]) {
         write!(
             out,
             "{:width$}  {:7}  {:7}",
@@ -302,16 +282,11 @@ fn reasons(out: &mut dyn Write, reasons: &[Reason]) -> io::Result<()> {
 }
 
 fn totals(out: &mut dyn Write, summary: &Summary<'_>) -> io::Result<()> {
-    let Row {
-        checked,
-        proved,
-        refuted,
-        without_solver,
-        cached,
-        ..
-    } = summary.counts;
+    let (without_solver, cached) = (summary.counts.without_solver, summary.counts.cached);
+    let all = summary.counts.verdicts;
+    let (checked, decided) = (all.checked, all.proved + all.refuted);
     // Rounded down, so that 100% means all.
-    let permille = (proved + refuted) * 1000 / checked;
+    let permille = decided * 1000 / checked;
     let (model, unselected) = (
         printable(&summary.findings.settings.model),
         summary.findings.unselected,

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Context;
-use super::action::{Action, Site, Variant, alphabet, starts};
+use super::action::{Action, Site, Variant, alphabet};
 use super::history::{History, Monitor};
 use super::writer::{Cursor, Ending, Phase, Role, State, Writer};
 
@@ -24,15 +24,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_general(&mut self, general: &General) {
-        let left = self.setting.rule.sides(self.setting.direction)[0];
-        let mut entry = Cursor {
-            block: 0,
-            state: State::default(),
+        let Some(entry) = self.entry(general.variant.started) else {
+            return;
         };
-        let Some(history) = self.monitor.begin(general.variant.started | starts(left)) else {
-            return self.abandon(&entry);
-        };
-        entry.state.history = history;
         if self.role == Role::Probe && !self.setting.rule.edits().is_empty() {
             return self.line(entry.block, "unreachable");
         }
@@ -67,19 +61,13 @@ impl Writer<'_> {
             && rule.follows_paths()
             && (matches!(action, Action::Enter { .. } | Action::Exit)
                 || !effects.spare(rule.objects().collect()));
+        let is_listed = only.as_ref().is_none_or(|it| it.contains(&(site, action)));
+        let allows = |it: &Monitor, history| it.step(history, Some(site), effects).is_some();
         in_phase
             && !is_spared
-            && (is_control
-                || only
-                    .as_ref()
-                    .is_none_or(|only| only.contains(&(site, action))))
-            && conditions
-                .step(History::default(), Some(site), effects)
-                .is_some()
-            && self
-                .monitor
-                .step(state.history, Some(site), effects)
-                .is_some()
+            && (is_control || is_listed)
+            && allows(&conditions, History::default())
+            && allows(&self.monitor, state.history)
     }
 
     /// Lets the environment choose actions, and gives the paths on which it is done with the site.
@@ -93,13 +81,9 @@ impl Writer<'_> {
         let mut heads: IndexMap<State, usize> = IndexMap::new();
         let mut finished = Vec::new();
         while let Some(from) = pending.pop() {
-            if let Some(&head) = heads.get(&from.state) {
-                self.jump(from.block, head);
+            let Some(head) = self.repeat_from(from, &mut heads, &chooser) else {
                 continue;
-            }
-            let head = self.fork(&from, &chooser);
-            heads.insert(from.state, head.block);
-            self.jump(from.block, head.block);
+            };
             let mut cases = Vec::new();
             for (number, &action) in actions.iter().enumerate() {
                 if !self.offers(site, action, &head.state) {
@@ -117,12 +101,8 @@ impl Writer<'_> {
                         } else {
                             Phase::Parked
                         };
-                        self.suspend(
-                            &at,
-                            "none",
-                            None,
-                            [parked.block, resumed.block, resumed.block],
-                        );
+                        let to = [parked.block, resumed.block, resumed.block];
+                        self.suspend(&at, "none", None, to);
                         pending.extend([parked, resumed]);
                     }
                     Action::Exit => self.exits.push(at),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::action::{Action, Site, may_be_undef, starts};
+use super::action::{Action, Site, may_be_undef};
 use super::writer::{Cursor, Ending, Phase, State, Writer};
 use crate::effects::Effects;
 
@@ -44,31 +44,17 @@ impl Script {
 impl Writer<'_> {
     pub(super) fn write_script(&mut self, script: &Script) {
         let rule = self.setting.rule;
-        let mut entry = Cursor {
-            block: 0,
-            state: State::default(),
+        let Some(mut entry) = self.entry(script.effects(rule.edits().is_empty()).starts) else {
+            return;
         };
-        let left = rule.sides(self.setting.direction)[0];
-        let Some(history) = self
-            .monitor
-            .begin(script.effects(rule.edits().is_empty()).starts | starts(left))
-        else {
-            return self.abandon(&entry);
-        };
-        entry.state.history = history;
-        let undefs = if script.undef {
-            may_be_undef(rule)
-        } else {
-            Vec::new()
-        };
+        let mut undefs = may_be_undef(rule);
+        undefs.retain(|_| script.undef);
         for input in rule.inputs() {
             if !rule.varies(input) && !undefs.contains(&input) && script.between.is_none() {
                 let (ty, noundef) = self.input_type(input);
                 let name = self.fresh(&rule.variables.values[input.0].0);
-                self.parameters.push(format!(
-                    "{ty}{} {name}",
-                    if noundef { " noundef" } else { "" }
-                ));
+                let noundef = if noundef { " noundef" } else { "" };
+                self.parameters.push(format!("{ty}{noundef} {name}"));
                 entry.state.values.insert(input, name);
             }
         }
@@ -101,13 +87,9 @@ impl Writer<'_> {
         let mut heads: IndexMap<State, usize> = IndexMap::new();
         let mut ends = Vec::new();
         while let Some(from) = pending.pop() {
-            if let Some(&head) = heads.get(&from.state) {
-                self.jump(from.block, head);
+            let Some(head) = self.repeat_from(from, &mut heads, "repeat") else {
                 continue;
-            }
-            let head = self.fork(&from, "repeat");
-            self.jump(from.block, head.block);
-            heads.insert(from.state, head.block);
+            };
             for at in self.enter(head, undef) {
                 let [again, end] = self.either(&at, ["again", "finish"]);
                 ends.push(end);

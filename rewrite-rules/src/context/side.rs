@@ -117,15 +117,10 @@ impl Writer<'_> {
                 self.line(at.block, format!("store i32 {value}, ptr {object}"));
             }
             Pattern::Copy { from, to } => {
-                let operands = format!(
-                    "ptr {}, ptr {}, i64 4, i1 false",
-                    self.object(*to),
-                    self.object(*from)
-                );
-                self.line(
-                    at.block,
-                    format!("call void @llvm.memcpy.p0.p0.i64({operands})"),
-                );
+                let (to, from) = (self.object(*to), self.object(*from));
+                let operands = format!("ptr {to}, ptr {from}, i64 4, i1 false");
+                let call = format!("call void @llvm.memcpy.p0.p0.i64({operands})");
+                self.line(at.block, call);
             }
             Pattern::Let(var, expression) => self.evaluate(&mut at, *var, *expression),
             Pattern::Save(var) => {
@@ -150,21 +145,16 @@ impl Writer<'_> {
                 format!("icmp eq ptr {}, {}", self.object(a), self.object(b))
             }
             Expression::Call(purity, callee, argument) => {
-                let prefix = if purity == Purity::ReadNone {
-                    ""
-                } else {
-                    "coro_"
+                let prefix = match purity {
+                    Purity::ReadNone => "",
+                    Purity::CoroReadNone => "coro_",
                 };
-                format!(
-                    "call i32 @{prefix}readnone.{}(i32 {})",
-                    symbols[callee.0], at.state.values[&argument]
-                )
+                let (name, argument) = (&symbols[callee.0], &at.state.values[&argument]);
+                format!("call i32 @{prefix}readnone.{name}(i32 {argument})")
             }
             Expression::ThreadLocal(global) => {
-                format!(
-                    "call ptr @llvm.threadlocal.address.p0(ptr @tls.{})",
-                    symbols[global.0]
-                )
+                let name = &symbols[global.0];
+                format!("call ptr @llvm.threadlocal.address.p0(ptr @tls.{name})")
             }
             Expression::Same(value) => {
                 at.state.values.insert(var, operand(&at.state, value));

@@ -9,7 +9,7 @@ use std::fmt::{Display, Write};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::action::{Action, Site, bystander};
+use super::action::{Action, Site, bystander, starts};
 use super::history::{History, Monitor};
 use super::{Context, Dialect, Setting};
 use crate::effects::{Effects, Objects};
@@ -48,7 +48,7 @@ pub(super) struct State {
 }
 
 /// A block that has no terminator yet, and the state at its end.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cursor {
     pub(super) block: usize,
     pub(super) state: State,
@@ -119,14 +119,8 @@ impl<'a> Writer<'a> {
             endings: IndexMap::new(),
         };
         writer.block("entry");
-        for name in setting
-            .rule
-            .variables
-            .objects
-            .iter()
-            .map(String::as_str)
-            .chain(["other"])
-        {
+        let names = setting.rule.variables.objects.iter().map(String::as_str);
+        for name in names.chain(["other"]) {
             let name = writer.fresh(name);
             writer.objects.push(name);
         }
@@ -193,6 +187,32 @@ impl<'a> Writer<'a> {
             from,
             format!("br i1 {condition}, {}, {}", self.label(yes), self.label(no)),
         );
+    }
+
+    /// The entry of a function that has starts of `marked`, unless the side conditions rule it out.
+    pub(super) fn entry(&mut self, marked: Objects) -> Option<Cursor> {
+        let left = self.setting.rule.sides(self.setting.direction)[0];
+        let mut entry = Cursor::default();
+        let Some(history) = self.monitor.begin(marked | starts(left)) else {
+            self.abandon(&entry);
+            return None;
+        };
+        entry.state.history = history;
+        Some(entry)
+    }
+
+    /// Jumps from `from` to the head of a loop, of which `heads` has one for each state. Gives that
+    /// head if it is new, and so has yet to be written.
+    pub(super) fn repeat_from(
+        &mut self,
+        from: Cursor,
+        heads: &mut IndexMap<State, usize>,
+        label: &str,
+    ) -> Option<Cursor> {
+        let head = (!heads.contains_key(&from.state)).then(|| self.fork(&from, label));
+        heads.extend(head.as_ref().map(|it| (it.state.clone(), it.block)));
+        self.jump(from.block, heads[&from.state]);
+        head
     }
 
     /// Ends a path that the side conditions rule out.
@@ -273,13 +293,8 @@ impl<'a> Writer<'a> {
         match ending {
             Ending::Return => self.leave(block),
             Ending::Cleanup => {
-                self.perform(
-                    &Cursor {
-                        block,
-                        state: State::default(),
-                    },
-                    Action::Free,
-                );
+                let state = State::default();
+                self.perform(&Cursor { block, state }, Action::Free);
                 let next = self.ending(Ending::Return);
                 self.jump(block, next);
             }
@@ -316,11 +331,8 @@ impl<'a> Writer<'a> {
             }
             body += &block.code;
         }
-        let objects = self
-            .setting
-            .rule
-            .objects()
-            .chain([bystander(self.setting.rule)]);
+        let rule = self.setting.rule;
+        let objects = rule.objects().chain([bystander(rule)]);
         let objects = objects.map(|object| &self.objects[object.0]);
         let is_used = |name: &&String| {
             [',', ')', '\n', ' ']
@@ -343,12 +355,7 @@ impl<'a> Writer<'a> {
         let text = format!(
             "define {result} @{name}({parameters}){attribute} {{\nentry:\n{prologue}{body}}}\n"
         );
-        (
-            text,
-            order
-                .iter()
-                .map(|&index| self.blocks[index].choice)
-                .collect(),
-        )
+        let choices = order.iter().map(|&index| self.blocks[index].choice);
+        (text, choices.collect())
     }
 }

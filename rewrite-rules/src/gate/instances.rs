@@ -10,11 +10,11 @@ use relive_checker::{Options, Outcome, Subject, Verdict};
 use relive_ir::{Module, Name};
 use relive_litmus::Pair;
 
-use crate::litmus::{check, check_text, is_refuted, is_vacuous, refuted_pair};
+use crate::graph::Graph;
+use crate::litmus::{check, is_refuted, is_vacuous, recorded};
 use crate::program::{Origin, Program};
 use crate::rewrite::Rewriter;
 use crate::rule::{Direction, Rule};
-use crate::search::graph::Graph;
 
 /// The matches in one program that are compared to choose one.
 const MAX_MATCHES: usize = 32;
@@ -36,11 +36,8 @@ impl Instances {
         let (mut instances, mut seen) = (Vec::new(), HashSet::new());
         for entry in relive_litmus::catalogue() {
             let transformation = entry.transformation();
-            for subject in transformation
-                .pairs()
-                .iter()
-                .flat_map(|pair| [pair.source, pair.target])
-            {
+            let pairs = transformation.pairs();
+            for subject in pairs.iter().flat_map(|pair| [pair.source, pair.target]) {
                 let Ok(program) = Program::lift(subject.into()) else {
                     continue;
                 };
@@ -78,32 +75,16 @@ impl Instances {
             let Some(rewritten) = matches.next().map(|program| program.lower(origin)) else {
                 continue;
             };
-            let outcome = check(
-                [&instance.module, &rewritten],
-                [&instance.function; 2].map(Name::as_str),
-                options,
-            );
+            let names = [instance.function.as_str(); 2];
+            let outcome = check([&instance.module, &rewritten], names, options);
             proved += usize::from(outcome.verdict == Verdict::Proved && !is_vacuous(&outcome));
             if is_refuted(&outcome) {
-                let description = format!(
-                    "The rule {} turns @src, from {}, into @tgt.",
-                    rule.name(),
-                    instance.test
-                );
+                let (name, test) = (rule.name(), &instance.test);
+                let description = format!("The rule {name} turns @src, from {test}, into @tgt.");
                 let target = Subject::new(&rewritten, &instance.function).expect("it was checked");
-                let text = refuted_pair(
-                    Pair {
-                        source: subject,
-                        target,
-                    },
-                    &description,
-                    std::slice::from_ref(&options.model),
-                );
-                // The lines of a counterexample are to be those of the file.
-                let outcome = Some(check_text(&text, options))
-                    .filter(is_refuted)
-                    .unwrap_or(outcome);
-                return (proved, Some((text, outcome)));
+                let source = subject;
+                let found = recorded(Pair { source, target }, &description, outcome, options);
+                return (proved, Some(found));
             }
         }
         (proved, None)

@@ -6,11 +6,12 @@ mod samples;
 mod witness;
 
 use relive_checker::{Options, Outcome, Verdict};
+use relive_spec::model::Model;
 
 pub use self::instances::Instances;
 pub use self::pass::{Compiler, Trial};
 use self::witness::Refutation;
-use crate::context::{Context, Setting, Variant};
+use crate::context::{Context, General, Setting, Variant};
 use crate::litmus::{check_text, is_refuted, is_vacuous, under};
 use crate::rule::{Claim, Direction, Rule};
 
@@ -126,18 +127,14 @@ pub fn why_idle(rule: &Rule, options: &Options) -> Option<&'static str> {
 /// The side conditions without which `rule` is still proved, under the model of `options` and
 /// under each built-in one for which it is claimed. Each may be needed once another is gone.
 pub fn needless_conditions<'r>(rule: &'r Rule, options: &Options) -> Vec<&'r str> {
-    let others = rule
-        .sound_models()
-        .filter(|model| !model.differences(&options.model).is_empty());
-    let models: Vec<_> = [&options.model]
-        .into_iter()
-        .chain(others.map(|model| model as &_))
-        .collect();
-    let holds = |mutant: &Rule| {
-        models
-            .iter()
-            .all(|&model| prove(mutant, &under(model, &briefly(options))) == Verdict::Proved)
-    };
+    let is_other = |model: &&Model| !model.differences(&options.model).is_empty();
+    let mut all = vec![briefly(options)];
+    all.extend(
+        rule.sound_models()
+            .filter(is_other)
+            .map(|it| under(it, &briefly(options))),
+    );
+    let holds = |mutant: &Rule| all.iter().all(|it| prove(mutant, it) == Verdict::Proved);
     rule.mutants()
         .filter(|(_, mutant)| holds(mutant))
         .map(|(condition, _)| condition)
@@ -179,26 +176,12 @@ fn in_all_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
 
 fn briefly(options: &Options) -> Options {
     let mut brief = options.clone();
-    brief.step_limit = Some(
-        options
-            .step_limit
-            .map_or(FIRST_STEPS, |limit| limit.min(FIRST_STEPS)),
-    );
+    brief.step_limit = Some(options.step_limit.unwrap_or(u64::MAX).min(FIRST_STEPS));
     brief
 }
 
 fn in_general_contexts<'r>(rule: &'r Rule, options: &Options) -> Finding<'r> {
-    let settings = rule
-        .directions()
-        .iter()
-        .map(|&direction| Setting::new(rule, direction));
-    let mut contexts: Vec<_> = settings
-        .flat_map(|setting| {
-            setting
-                .general_contexts()
-                .map(move |general| (setting, general))
-        })
-        .collect();
+    let mut contexts: Vec<_> = generals(rule).collect();
     // Plain functions are cheaper, and their counterexamples simpler.
     contexts.sort_by_key(|(_, general)| general.variant.coroutine);
     let mut finding = Finding::Undecided("it has no general context".into());
@@ -243,21 +226,18 @@ fn doubt(setting: Setting<'_>, variant: Variant, outcome: &Outcome) -> Option<St
 
 /// The most general contexts of `rule`, as litmus files. It is proved just if they all are.
 pub fn general_contexts(rule: &Rule) -> Vec<String> {
-    let settings = rule
-        .directions()
-        .iter()
-        .map(|&direction| Setting::new(rule, direction));
-    let pairs = settings.flat_map(|setting| {
-        setting
-            .general_contexts()
-            .filter_map(move |general| setting.pair(&Context::General(general)).ok())
-    });
-    pairs.map(|pair| pair.text).collect()
+    let pairs = generals(rule).map(|(setting, it)| setting.pair(&Context::General(it)));
+    pairs.flatten().map(|pair| pair.text).collect()
+}
+
+/// The most general contexts of `rule`, in each of its directions.
+fn generals(rule: &Rule) -> impl Iterator<Item = (Setting<'_>, General)> {
+    let settings = rule.directions().iter().map(|&it| Setting::new(rule, it));
+    settings.flat_map(|setting| setting.general_contexts().map(move |it| (setting, it)))
 }
 
 #[cfg(test)]
 mod tests {
-    use relive_spec::model::Model;
 
     use super::*;
 

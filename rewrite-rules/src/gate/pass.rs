@@ -6,7 +6,7 @@ use relive_pipeline::llvm::{Opt, Tool, ToolError};
 
 use super::{Finding, in_all_contexts};
 use crate::context::{Action, Context, Dialect, Script, Setting, starts};
-use crate::litmus::{check, check_text, is_refuted, is_vacuous, refuted_pair};
+use crate::litmus::{check, is_refuted, is_vacuous, recorded};
 use crate::rule::{Direction, Rule};
 
 /// A build of `opt`.
@@ -32,11 +32,8 @@ pub struct Trial {
 impl Compiler {
     /// Takes `tool` to be an `opt`, and asks for its version.
     pub fn new(mut tool: Tool) -> Result<Compiler, ToolError> {
-        let major = tool
-            .version()?
-            .split('.')
-            .next()
-            .and_then(|major| major.parse().ok());
+        let version = tool.version()?;
+        let major = version.split('.').next().and_then(|it| it.parse().ok());
         let dialect = major.map_or(Dialect::NEWEST, Dialect);
         if dialect.0 < 15 {
             tool = tool.with_flags(["-opaque-pointers"]);
@@ -112,12 +109,11 @@ fn judge(
     options: &Options,
 ) -> Trial {
     let broken = broken.map(str::to_owned);
-    let (input, output) = match (
-        relive_ir::parse(input, "input"),
-        relive_ir::parse(output, "output"),
-    ) {
-        (Ok(input), Ok(output)) => (input, output),
-        (Err(error), _) | (_, Err(error)) => {
+    let parsed = relive_ir::parse(input, "input")
+        .and_then(|input| Ok((input, relive_ir::parse(output, "output")?)));
+    let (input, output) = match parsed {
+        Ok(both) => both,
+        Err(error) => {
             let outcome = Outcome::unknown(error.to_string());
             return Trial {
                 broken,
@@ -138,30 +134,12 @@ fn judge(
         [&input, &output].map(|module| Subject::new(module, "src"))
     {
         // Reading and printing adds alignments and attributes, but keeps these.
-        let shape = |subject: Subject<'_>| {
-            let blocks = subject.function().blocks.iter();
-            blocks
-                .map(|block| {
-                    block
-                        .instructions
-                        .iter()
-                        .map(|it| it.op.opcode())
-                        .collect::<Vec<_>>()
-                })
-                .collect::<Vec<_>>()
-        };
+        let shape = |it: Subject<'_>| Vec::from_iter(it.function().ops().map(|op| op.opcode()));
         trial.changed = shape(source) != shape(target) || is_refuted(&trial.outcome);
         if is_refuted(&trial.outcome) {
-            let text = refuted_pair(
-                Pair { source, target },
-                description,
-                std::slice::from_ref(&options.model),
-            );
-            // The lines of a counterexample are to be those of the file.
-            trial.outcome = Some(check_text(&text, options))
-                .filter(is_refuted)
-                .unwrap_or(trial.outcome);
-            trial.litmus = Some(text);
+            let (text, outcome) =
+                recorded(Pair { source, target }, description, trial.outcome, options);
+            (trial.litmus, trial.outcome) = (Some(text), outcome);
         }
     }
     trial

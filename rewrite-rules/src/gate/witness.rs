@@ -1,6 +1,6 @@
 //! Turns a refutation of a rule into a small program.
 
-use relive_checker::{Counterexample, Options, Outcome, Verdict};
+use relive_checker::{Options, Outcome};
 use relive_spec::trace::Step;
 
 use crate::context::{Action, Context, General, Pair, Script, Setting, Site, Variant};
@@ -81,13 +81,6 @@ impl<'r> Refutation<'r> {
         }
     }
 
-    fn counterexample(&self) -> &Counterexample {
-        match &self.outcome.verdict {
-            Verdict::Refuted { counterexample } => counterexample,
-            _ => unreachable!("only a refuted check makes a refutation"),
-        }
-    }
-
     /// What the environment asked for, one activation after another.
     fn choices(&self) -> Vec<(Site, Action)> {
         let of_trace = |trace: &[Step], choices: &[Option<(Site, Action)>]| {
@@ -102,13 +95,11 @@ impl<'r> Refutation<'r> {
                 .filter_map(|step| *choices.get(step.block)?)
                 .collect::<Vec<_>>()
         };
-        let source = of_trace(&self.counterexample().source, &self.pair.choices[0]);
-        let target = of_trace(&self.counterexample().target, &self.pair.choices[1]);
-        if target.len() > source.len() {
-            target
-        } else {
-            source
-        }
+        let found = self.outcome.verdict.counterexample();
+        let found = found.expect("only a refuted check makes a refutation");
+        let source = of_trace(&found.source, &self.pair.choices[0]);
+        let target = of_trace(&found.target, &self.pair.choices[1]);
+        std::cmp::max_by_key(target, source, Vec::len)
     }
 
     /// Scripts that may do what the environment asked for, the simplest first.
@@ -202,18 +193,11 @@ fn simplifications(script: &Script) -> Vec<Script> {
             all.push(smaller);
         }
     }
-    all.push(Script {
-        between: None,
-        ..script.clone()
-    });
-    all.push(Script {
-        survives_destroy: false,
-        ..script.clone()
-    });
-    all.push(Script {
-        undef: false,
-        ..script.clone()
-    });
+    let mut simpler = [(); 3].map(|()| script.clone());
+    simpler[0].between = None;
+    simpler[1].survives_destroy = false;
+    simpler[2].undef = false;
+    all.extend(simpler);
     all.retain(|other| other != script);
     all
 }

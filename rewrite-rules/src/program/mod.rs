@@ -165,6 +165,11 @@ pub(crate) fn as_value(operand: &Operand) -> Option<LocalId> {
 }
 
 impl Program {
+    /// The number of its statements, at any depth.
+    pub(crate) fn size(&self) -> usize {
+        self.tree.count(|_| true)
+    }
+
     pub(crate) fn slots(&self) -> &[Slot] {
         match &*self.tree.head {
             Head::Function(slots) => slots,

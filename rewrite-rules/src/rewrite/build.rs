@@ -66,11 +66,7 @@ impl Builder<'_> {
         for pattern in side {
             match *pattern {
                 Pattern::Hole(hole) => {
-                    let filling = self
-                        .found
-                        .fillings
-                        .iter()
-                        .find(|filling| filling.hole == hole)?;
+                    let filling = self.found.fillings.iter().find(|it| it.hole == hole)?;
                     nodes.extend_from_slice(filling.nodes);
                 }
                 Pattern::Let(var, Expression::Same(argument)) => self.substitute(var, argument)?,
@@ -86,17 +82,14 @@ impl Builder<'_> {
             .iter()
             .map(|arm| self.statements(arm))
             .collect::<Option<_>>()?;
+        let same = self.matched(|it| it == pattern).map(|it| it.node.clone());
         let head = match *pattern {
             Pattern::Start(object) => Head::Start(self.found.object(object)),
             Pattern::End(object) => Head::End(self.found.object(object)),
             Pattern::Save(var) => Head::Save(self.define(var, &Type::Token)?),
             Pattern::Suspend { token, last } => {
-                arms.clone_from(
-                    &self
-                        .matched(|other| matches!(other, Pattern::Suspend { .. }))?
-                        .node
-                        .arms,
-                );
+                let old = self.matched(|other| matches!(other, Pattern::Suspend { .. }))?;
+                arms.clone_from(&old.node.arms);
                 let none = Operand::new(Type::Token, Value::TokenNone);
                 Head::Suspend {
                     token: token.map_or(Some(none), |token| self.operand(token))?,
@@ -108,7 +101,8 @@ impl Builder<'_> {
                 Some(Bound::Test(test)) => Head::Loop(test.clone()),
                 _ => Head::Loop(Some((self.operand(condition)?, true))),
             },
-            _ if let_alone(self.found, pattern).is_some() => return let_alone(self.found, pattern),
+            // What both sides spell alike stays as it is.
+            _ if same.is_some() => return same,
             Pattern::Store(value, object) => self.store(value, self.found.object(object))?,
             Pattern::Let(var, expression) => self.evaluate(var, expression)?,
             Pattern::Copy { .. } | Pattern::Hole(_) => return None,
@@ -117,10 +111,7 @@ impl Builder<'_> {
     }
 
     fn matched(&self, wanted: impl Fn(&Pattern) -> bool) -> Option<&Spelled<'_>> {
-        self.found
-            .spelled
-            .iter()
-            .find(|spelled| wanted(spelled.pattern))
+        self.found.spelled.iter().find(|it| wanted(it.pattern))
     }
 
     fn operand(&self, var: Var) -> Option<Operand> {
@@ -241,13 +232,4 @@ impl Builder<'_> {
         head.rename_results(|_| id);
         Some(head)
     }
-}
-
-/// The matched statement that the rule spells just as it spells `pattern`.
-fn let_alone(found: &Match<'_>, pattern: &Pattern) -> Option<Node> {
-    let same = found
-        .spelled
-        .iter()
-        .find(|spelled| spelled.pattern == pattern);
-    same.map(|spelled| spelled.node.clone())
 }

@@ -6,11 +6,11 @@ use relive_ir::{Op, Operand, Type, Value};
 
 use super::Rewriter;
 use crate::effects::{Effects, Object};
+use crate::graph::Summarized;
 use crate::program::flow::{Outline, Point};
 use crate::program::{Form, Head, Instruction, Node, as_object};
 use crate::rule::Rule;
 use crate::rule::pattern::{Argument, Expression, Hole, Pattern, Var, flatten};
-use crate::search::graph::Summarized;
 
 /// A list of statements, with their points and their summaries.
 #[derive(Clone, Copy)]

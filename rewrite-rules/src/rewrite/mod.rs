@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use self::matching::{List, Match};
 use crate::effects::{Effects, Object};
+use crate::graph::{Graph, Summarized};
 use crate::program::flow::{Flow, Past};
 use crate::program::{Form, Head, Node, Origin, Program};
 use crate::rule::pattern::{Edit, Pattern};
 use crate::rule::{Direction, Rule};
-use crate::search::graph::{Graph, Summarized};
 
 /// A program, with all that side conditions ask about it.
 pub(crate) struct Rewriter<'a> {

@@ -63,7 +63,7 @@ pub enum NoChain {
 }
 
 /// A program that waits to be expanded.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
     priority: usize,
     thorough: bool,
@@ -138,33 +138,23 @@ impl<'r> Search<'r> {
 
 /// A difference between the two sides that no rule could make.
 fn outside_difference(source: Subject<'_>, target: Subject<'_>) -> Option<String> {
-    let signature = |function: &relive_ir::Function| {
-        let parameters: Vec<_> = function
-            .params
-            .iter()
-            .map(|parameter| parameter.attrs.clone())
+    let signature = |it: &relive_ir::Function| {
+        let lists = it.params.iter().map(|parameter| &parameter.attrs);
+        let lists: Vec<_> = lists
+            .chain([&it.attrs, &it.return_attrs])
+            .cloned()
             .collect();
-        (
-            function.function_type(),
-            parameters,
-            function.attrs.clone(),
-            function.return_attrs.clone(),
-        )
+        (it.function_type(), lists)
     };
     if signature(source.function()) != signature(target.function()) {
         return Some("its type or attributes differ from the source's".to_owned());
     }
-    let [old, new] = [source.module(), target.module()];
-    let changed = new
-        .functions
-        .values()
-        .filter(|function| function.name != target.function().name)
-        .find(|function| {
-            let before = old.function(&function.name);
-            before.is_some_and(|before| {
-                before.display().to_string() != function.display().to_string()
-            })
-        });
+    let differs = |new: &&relive_ir::Function| {
+        let old = source.module().function(&new.name);
+        new.name != target.function().name
+            && old.is_some_and(|old| old.display().to_string() != new.display().to_string())
+    };
+    let changed = target.module().functions.values().find(differs);
     changed.map(|function| format!("@{} changes too", function.name))
 }
 
@@ -174,21 +164,13 @@ fn meet<'r>(
     ends: &[Program; 2],
 ) -> Result<Vec<Link<'r>>, Stop> {
     let [source, target] = ends.clone().map(|end| space.insert(end));
-    let two_way: Vec<_> = rules
-        .iter()
-        .copied()
-        .filter(|rule| rule.is_two_way())
-        .collect();
+    let mut two_way = rules.to_vec();
+    two_way.retain(|rule| rule.is_two_way());
     let mut fronts = [
         Front::new(source, rules, &ends[1]),
         Front::new(target, &two_way, &ends[0]),
     ];
-    let max_size = SLACK
-        + ends
-            .iter()
-            .map(|end| end.tree.count(|_| true))
-            .max()
-            .unwrap_or(0);
+    let max_size = SLACK + ends[0].size().max(ends[1].size());
     let (mut turn, mut next_look) = (0, 0);
     loop {
         let is_done = fronts.iter().all(|front| front.tasks.is_empty());
@@ -217,11 +199,8 @@ fn meet<'r>(
 impl<'r> Front<'r> {
     fn new(start: Id, rules: &[&'r Rule], goal: &Program) -> Self {
         let task = Task {
-            priority: 0,
-            thorough: false,
             id: start,
-            depth: 0,
-            lead: 0,
+            ..Task::default()
         };
         Front {
             moves: moves(rules),

@@ -110,7 +110,7 @@ fn saturate<'r>(
     cost: Cost,
 ) -> (IndexMap<Id, Score>, Stop) {
     let (moves, program) = (moves(rules), space.program(source));
-    let bounds = (usize::MAX, program.tree.count(|_| true) + SLACK);
+    let bounds = (usize::MAX, program.size() + SLACK);
     let mut scores = IndexMap::from([(source, cost.score(&program))]);
     let mut queue = BinaryHeap::from([Reverse((scores[0], source))]);
     while let Some(Reverse((own, id))) = queue.pop() {

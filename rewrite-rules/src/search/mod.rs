@@ -7,7 +7,6 @@ mod cost;
 mod derive;
 mod distance;
 mod explore;
-pub(crate) mod graph;
 mod space;
 mod unverified;
 
@@ -96,16 +95,14 @@ impl<'r> Search<'r> {
     /// The rules that may be sound under the model, as far as is known.
     fn trusted(&self) -> Vec<&'r Rule> {
         let is_trusted = |rule: &&Rule| {
-            let known = self
-                .proofs
-                .get(&(rule.name(), self.options.model.name.clone()));
-            let claimed = rule
-                .claim(&self.options.model)
-                .map(|claim| claim == Claim::Sound);
+            let model = &self.options.model;
+            let known = self.proofs.get(&(rule.name(), model.name.clone()));
+            let claimed = rule.claim(model).map(|claim| claim == Claim::Sound);
+            let is_sound_somewhere = || rule.sound_models().next().is_some();
             known
                 .copied()
                 .or(claimed)
-                .unwrap_or_else(|| rule.sound_models().next().is_some())
+                .unwrap_or_else(is_sound_somewhere)
         };
         self.catalogue.rules().iter().filter(is_trusted).collect()
     }
@@ -124,13 +121,14 @@ impl<'r> Search<'r> {
     }
 
     fn check(&self, origin: Origin<'_>, target: &Module, model: &Model) -> relive_checker::Outcome {
-        let name = origin.function.name.as_str();
-        check(
-            [origin.module, target],
-            [name; 2],
-            &under(model, &self.options),
-        )
+        let (name, options) = (origin.function.name.as_str(), under(model, &self.options));
+        check([origin.module, target], [name; 2], &options)
     }
+}
+
+/// Whether `rule` is one of `rules`.
+fn is_among(rule: &Rule, rules: &[&Rule]) -> bool {
+    rules.iter().any(|other| other.name() == rule.name())
 }
 
 fn steps<'r>(origin: Origin<'_>, chain: Vec<space::Link<'r>>) -> Vec<Step<'r>> {

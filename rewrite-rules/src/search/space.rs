@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use egg::Id;
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
-use super::{Size, Stop};
+use super::{Size, Stop, is_among};
+use crate::graph::Graph;
 use crate::program::{Head, Node, Origin, Program};
 use crate::rewrite::{Rewrite, Rewriter};
 use crate::rule::condition::Test;
@@ -117,7 +117,7 @@ impl<'a, 'r> Space<'a, 'r> {
                 if self.limit().is_some() {
                     return ControlFlow::Break(());
                 }
-                if rewrite.program.tree.count(|_| true) > max_size {
+                if rewrite.program.size() > max_size {
                     return ControlFlow::Continue(());
                 }
                 let to = self.record(from, &program, (rule, direction), rewrite);
@@ -135,12 +135,7 @@ impl<'a, 'r> Space<'a, 'r> {
         rewrite: Rewrite,
     ) -> Id {
         let to = self.graph.add(&rewrite.program.tree);
-        if rule.is_two_way()
-            && self
-                .verified
-                .iter()
-                .any(|other| other.name() == rule.name())
-        {
+        if rule.is_two_way() && is_among(rule, &self.verified) {
             // What a condition says of the context may hold on one side only.
             let is_symmetric = rule.tests().all(Test::is_symmetric);
             let came_back = self
@@ -173,15 +168,9 @@ impl<'a, 'r> Space<'a, 'r> {
     /// The lightest member of the class of each of `programs`, which no rule need have written out.
     pub(super) fn extract(&mut self, programs: &[Id], weight: fn(&Head) -> u64) -> Vec<Id> {
         let trees = self.graph.lightest(programs, weight);
-        let named = trees
-            .into_iter()
-            .zip(programs)
-            .map(|(tree, id)| self.named(tree, &self.programs[id]));
-        let extracted: Vec<_> = named.collect();
-        extracted
-            .into_iter()
-            .map(|program| self.insert(program))
-            .collect()
+        let name = |(tree, id)| self.named(tree, &self.programs[id]);
+        let named: Vec<_> = trees.into_iter().zip(programs).map(name).collect();
+        named.into_iter().map(|it| self.insert(it)).collect()
     }
 
     /// A program with this tree, with the names of `like` as far as they go.
@@ -258,12 +247,8 @@ impl<'a, 'r> Space<'a, 'r> {
         let leads = |from: &Program, rule: &Rule, to: &Node| {
             let rewriter = Rewriter::new(origin, from, &mut Graph::new());
             let mut directions = rule.directions().iter();
-            directions.find_map(|&direction| {
-                Some((
-                    direction,
-                    rewriter.find(rule, direction, |found| found.tree == *to)?,
-                ))
-            })
+            let find = |direction| rewriter.find(rule, direction, |found| found.tree == *to);
+            directions.find_map(|&direction| Some((direction, find(direction)?)))
         };
         let start = self.program(from);
         let mut chain: Vec<Link<'r>> = Vec::new();

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::cost::Cost;
 use super::explore::{SLACK, only_places};
 use super::space::{Link, Space, moves};
-use super::{Search, Size, Step, Stop, steps};
+use super::{Search, Size, Step, Stop, is_among, steps};
 use crate::Inexpressible;
 use crate::litmus::{check_text, is_refuted, refuted_pair, under};
 use crate::program::{Origin, Program};
@@ -41,15 +41,11 @@ impl<'r> Search<'r> {
     ) -> Result<Result<Miscompilation<'r>, (Stop, Size)>, Inexpressible> {
         let origin = Origin::from(subject);
         let program = Program::lift(origin)?;
-        let mut rules: Vec<_> = self
-            .catalogue
-            .rules()
-            .iter()
-            .filter(|rule| only_places(rule))
-            .collect();
         let trusted = self.trusted();
-        let is_trusted = |rule: &Rule| trusted.iter().any(|other| other.name() == rule.name());
-        rules.retain(|rule| is_trusted(rule) || rule.sound_models().next().is_some());
+        let is_sound =
+            |rule: &&Rule| is_among(rule, &trusted) || rule.sound_models().next().is_some();
+        let mut rules: Vec<_> = self.catalogue.rules().iter().filter(is_sound).collect();
+        rules.retain(|rule| only_places(rule));
         loop {
             // Nothing here is verified yet, so nothing merges classes.
             let mut space = Space::new(origin, &[], self.max_programs, self.options.timeout);
@@ -61,11 +57,8 @@ impl<'r> Search<'r> {
             match homes.iter().position(Option::is_none) {
                 Some(homeless) => rules.retain(|rule| rule.name() != chain[homeless].rule.name()),
                 None => {
-                    return Ok(Ok(self.report(
-                        subject,
-                        chain,
-                        homes.into_iter().flatten().collect(),
-                    )));
+                    let homes = homes.into_iter().flatten().collect();
+                    return Ok(Ok(self.report(subject, chain, homes)));
                 }
             }
         }
@@ -81,14 +74,14 @@ impl<'r> Search<'r> {
         cost: Cost,
     ) -> Result<Vec<Link<'r>>, Stop> {
         let (moves, trusted) = (moves(rules), self.trusted());
-        let bounds = (usize::MAX, program.tree.count(|_| true) + SLACK);
+        let bounds = (usize::MAX, program.size() + SLACK);
         let (source, to_beat) = (space.insert(program.clone()), cost.score(program).cost);
         let mut seen = FxHashSet::from_iter([source]);
         let mut queue = VecDeque::from([(source, false)]);
         while let Some((id, tainted)) = queue.pop_front() {
             let mut wrong = None;
             space.expand(id, &moves, bounds, |next, program, (rule, _)| {
-                let tainted = tainted || trusted.iter().all(|other| other.name() != rule.name());
+                let tainted = tainted || !is_among(rule, &trusted);
                 if !seen.insert(next) {
                     return ControlFlow::Continue(());
                 }
@@ -114,15 +107,9 @@ impl<'r> Search<'r> {
 
     /// A model under which `rule` is proved: the chosen one if possible.
     fn home(&mut self, rule: &'r Rule) -> Option<Model> {
-        let is_trusted = self
-            .trusted()
-            .iter()
-            .any(|other| other.name() == rule.name());
-        let chosen = is_trusted.then(|| self.options.model.clone());
-        chosen
-            .into_iter()
-            .chain(rule.sound_models().cloned())
-            .find(|model| self.is_proved(rule, model))
+        let chosen = is_among(rule, &self.trusted()).then(|| self.options.model.clone());
+        let mut models = chosen.into_iter().chain(rule.sound_models().cloned());
+        models.find(|model| self.is_proved(rule, model))
     }
 
     fn report(
@@ -140,17 +127,11 @@ impl<'r> Search<'r> {
             source,
             target: result.expect("a wrong chain has a step"),
         };
-        let litmus = refuted_pair(
-            pair,
-            &format!("These rules turn @src into @tgt: {}.", rules.join(", ")),
-            Model::built_in(),
-        );
+        let description = format!("These rules turn @src into @tgt: {}.", rules.join(", "));
+        let litmus = refuted_pair(pair, &description, Model::built_in());
         // Under the chosen model the foreign rule alone is at fault, which hides what the two do together.
-        let model = homes
-            .iter()
-            .find(|model| **model != self.options.model)
-            .unwrap_or(&self.options.model)
-            .clone();
+        let foreign = homes.iter().find(|model| **model != self.options.model);
+        let model = foreign.unwrap_or(&self.options.model).clone();
         let options = under(&model, &self.options);
         // The file renames the two functions, which may change the verdict.
         let outcome = Some(check_text(&litmus, &options))

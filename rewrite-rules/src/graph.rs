@@ -80,10 +80,11 @@ impl Graph {
 
     pub(crate) fn add_list(&mut self, list: &[Node]) -> Id {
         let children = list.iter().map(|node| self.add(node)).collect();
-        self.0.add_uncanonical(Term {
-            head: None,
-            children,
-        })
+        self.add_term(None, children)
+    }
+
+    fn add_term(&mut self, head: Option<usize>, children: Vec<Id>) -> Id {
+        self.0.add_uncanonical(Term { head, children })
     }
 
     fn add_statement(&mut self, node: &Node, children: Vec<Id>) -> Id {
@@ -91,10 +92,7 @@ impl Graph {
         let head = heads
             .get_index_of(&node.head)
             .unwrap_or_else(|| heads.insert_full(node.head.clone()).0);
-        self.0.add_uncanonical(Term {
-            head: Some(head),
-            children,
-        })
+        self.add_term(Some(head), children)
     }
 
     /// Adds `list`, and reads what the analysis says of its statements.
@@ -106,13 +104,7 @@ impl Graph {
             children.push(id);
             statements.push((self.0[id].data, summaries));
         }
-        (
-            self.0.add_uncanonical(Term {
-                head: None,
-                children,
-            }),
-            Summarized(statements),
-        )
+        (self.add_term(None, children), Summarized(statements))
     }
 
     pub(crate) fn class(&self, id: Id) -> Id {
@@ -135,22 +127,16 @@ impl Graph {
             let own = term.forward_rule.or(term.backward_rule);
             own.or_else(|| term.children.iter().find_map(rule))
         }
-        fn expression(term: &FlatTerm<Term>) -> RecExpr<Term> {
-            fn add(term: &FlatTerm<Term>, expression: &mut RecExpr<Term>) -> Id {
-                let children = term
-                    .children
-                    .iter()
-                    .map(|child| add(child, expression))
-                    .collect();
-                expression.add(Term {
-                    head: term.node.head,
-                    children,
-                })
-            }
+        fn add(term: &FlatTerm<Term>, to: &mut RecExpr<Term>) -> Id {
+            let children = term.children.iter().map(|it| add(it, to)).collect();
+            let head = term.node.head;
+            to.add(Term { head, children })
+        }
+        let expression = |term| {
             let mut expression = RecExpr::default();
             add(term, &mut expression);
             expression
-        }
+        };
         let mut explanation = self.0.explain_id_equivalence(from, to);
         let steps = explanation.make_flat_explanation().iter();
         steps
