@@ -10,6 +10,8 @@ use super::infer::Callee;
 use super::promise::{Place, Promise};
 use super::{Clear, Pair, Side};
 
+const TERMINATE: &str = "_ZSt9terminatev";
+
 /// Whether every allocator that carries out `operation` keeps this promise.
 pub(super) fn keeps(operation: &HeapOperation, promise: Promise<'_>) -> bool {
     let frees = matches!(operation, HeapOperation::Free(_));
@@ -80,11 +82,11 @@ fn is_implied(function: &Function, promise: Promise<'_>) -> bool {
     promise.place == Place::Function
         && match promise.attribute {
             Attribute::MustProgress => attrs.has(&Attribute::WillReturn),
-            Attribute::NoFree => !effects.anywhere().writes() || is_runtime("_ZSt9terminatev"),
+            Attribute::NoFree => !effects.anywhere().writes() || is_runtime(TERMINATE),
             Attribute::NoSync => {
                 effects.anywhere() == Access::None && attrs.named("convergent").is_none()
             }
-            Attribute::NoReturn => is_runtime("_ZSt9terminatev") || is_runtime("__cxa_throw"),
+            Attribute::NoReturn => is_runtime(TERMINATE) || is_runtime("__cxa_throw"),
             _ => false,
         }
 }
@@ -123,9 +125,11 @@ pub(super) fn may_make_a_frame(pair: Pair<'_>, call: &Call) -> bool {
         && promised(pair.target) <= promised(pair.source)
 }
 
-/// Passes know no more of `__cxa_throw` than that it does not return.
-fn throws(callee: Callee<'_>) -> bool {
-    callee.may_unwind() && callee.at(Place::Function).has(&Attribute::NoReturn)
+/// Passes know no more of `__cxa_throw` and `std::terminate` than that they do not return.
+fn says_all_that_is_known(side: Side<'_>, call: &Call) -> bool {
+    let callee = Callee::of(side.module, call);
+    let terminates = call.callee_name().is_some_and(|it| *it == TERMINATE);
+    (callee.may_unwind() || terminates) && callee.at(Place::Function).has(&Attribute::NoReturn)
 }
 
 /// The library functions that are called as builtins, or that are not. Allocators are executed.
@@ -135,7 +139,7 @@ fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
             .is_some_and(|it| it.is_declaration() && it.has_library_prototype())
             && side.module.heap_operation_by_name(call).is_none()
             && side.module.calls_builtin(caller, call) == as_builtins
-            && !throws(Callee::of(side.module, call))
+            && !says_all_that_is_known(side, call)
     };
     side.calls()
         .filter(is_library)
