@@ -124,6 +124,9 @@ impl<'a> Claim<'a> {
             .chain(&other)
             .flat_map(|function| function.instructions())
             .any(casts);
+        for instruction in other.iter().flat_map(|function| function.instructions()) {
+            world.note_rival_of_char(&target, instruction);
+        }
         let own_calls = calls_in(&own);
         let mut on_heap = own
             .iter()

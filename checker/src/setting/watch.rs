@@ -31,7 +31,7 @@ impl Watcher for Comparison<'_> {
         };
         let mut kept = None;
         for (place, mut access) in machine.tagged_accesses(place, len, intent, fields)? {
-            // A proof takes `char`'s for no tag. Beside a vtable pointer's, it may still excuse a counterexample.
+            // A proof can often do without `char`'s tag, but that may still excuse a counterexample.
             if self.is_general() {
                 let Some(tag) = machine.world.without_char(access.tag) else {
                     continue;
