@@ -149,10 +149,11 @@ fn is_written_first(machine: &Machine<'_, '_>, id: ObjectId, event: &Event) -> b
             }),
             _ => argument.captured || is_reached,
         };
-    !escaped.contains(&id)
-        && !(is_reached && event.powers.memory.other.reads())
-        && !(event.powers.may(May::UNWIND)
-            && (outlives_unwinding || machine.state.frames().any(catches)))
+    let is_seen_in_the_call =
+        escaped.contains(&id) || (is_reached && event.powers.memory.other.reads());
+    let is_seen_after = event.powers.may(May::UNWIND)
+        && (outlives_unwinding || machine.state.frames().any(catches));
+    !(is_seen_in_the_call || is_seen_after)
 }
 
 /// There is none if the call could free memory, or let the address of a local object escape.
