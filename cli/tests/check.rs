@@ -73,7 +73,7 @@ fn an_internal_function_is_refuted_only_if_a_caller_may_tell() {
     fs::write(&before, module("%x")).unwrap();
     let check = |result| {
         let words = ["check", before.to_str().unwrap(), "-", "--format", "json"];
-        verdicts(&relive_with_input(&words, &module(result)))
+        verdicts(&relive_with_input(&words, module(result)))
     };
 
     assert_eq!(check("3"), ["h=unknown", "f=proved"]);

@@ -43,12 +43,8 @@ impl Version {
                 .get(user)
                 .into_iter()
                 .flat_map(|it| &it.mentions);
-            let code = self
-                .module
-                .function(user)
-                .into_iter()
-                .flat_map(|it| it.instructions());
-            let callees = code.filter_map(|it| it.op.as_call()?.callee_name());
+            let code = self.module.function(user).into_iter();
+            let callees = code.flat_map(|it| it.calls().filter_map(|call| call.callee_name()));
             mentions.filter(|it| *it == name).count() == callees.filter(|it| *it == name).count()
         };
         let users: Vec<_> = self.symbols.users(name).collect();

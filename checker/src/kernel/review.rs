@@ -43,9 +43,9 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
 /// The environment's blocks count as exposed, which they need not be once `ptrtoaddr` is all that is left.
 fn drops_an_exposure(source: &[&Function], target: &[&Function]) -> bool {
     let count = |functions: &[&Function], cast| {
-        let instructions = functions.iter().flat_map(|it| it.instructions());
-        let casts = instructions.filter(|it| matches!(it.op, Op::Cast { op, .. } if op == cast));
-        casts.count()
+        let ops = functions.iter().flat_map(|it| it.ops());
+        ops.filter(|it| matches!(it, Op::Cast { op, .. } if *op == cast))
+            .count()
     };
     count(target, CastOp::PtrToAddr) > count(source, CastOp::PtrToAddr)
         && count(target, CastOp::PtrToInt) < count(source, CastOp::PtrToInt)

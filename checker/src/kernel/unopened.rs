@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use relive_ir::{Attributes, Call, Function, Module, Name};
+use relive_ir::{Attributes, Call, Coro, Function, Intrinsic, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lockstep::Claim;
@@ -131,9 +131,11 @@ impl<'a> Unchanged<'a> {
             named.any(|name| has_body(name) && !self.is_same(name))
         });
         let is_indirect = |call: &&Call| {
-            let resumes =
-                |name: &Name| ["llvm.coro.resume", "llvm.coro.destroy"].contains(&name.as_str());
-            call.callee_name().is_none_or(resumes)
+            let resumes = matches!(
+                Intrinsic::called_by(call),
+                Some(Intrinsic::Coro(Coro::Resume | Coro::Destroy))
+            );
+            resumes || call.callee_name().is_none()
         };
         *has_changed_body
             && calls_in(&with_callees(source.module, body))

@@ -55,16 +55,8 @@ struct Linter<'l, 'a> {
 
 /// Must run inside a scope of terms.
 pub(super) fn lint(subject: Subject<'_>, checks: &[Check], options: &Options) -> Report {
-    let mut intrinsics = subject
-        .function
-        .instructions()
-        .filter_map(|it| it.op.intrinsic());
-    if !intrinsics.any(|it| {
-        matches!(
-            it,
-            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Coro(Coro::Save)
-        )
-    }) {
+    let mut intrinsics = subject.function.ops().filter_map(|op| op.intrinsic());
+    if !intrinsics.any(|it| it.is_marker() || it == Intrinsic::Coro(Coro::Save)) {
         return Report::empty(Coverage::Complete);
     }
     let budget = Budget::new(options);

@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 
 use relive_ir::{
-    Call, CastOp, Coro, Function, HeapOperation, Intrinsic, Linkage, Module, Name, Op, Operand,
+    Call, Coro, Definitions, Derivation, Function, HeapOperation, Intrinsic, Linkage, Module, Name,
+    Op, Operand,
 };
 use relive_spec::machine::{heap_operation, is_replaceable, shows_own_addresses};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) fn named_globals(function: &Function) -> Vec<&Name> {
     let mut names = Vec::new();
-    for operand in function.instructions().flat_map(|it| it.op.operands()) {
+    for operand in function.operands() {
         operand.walk_globals(&mut |name| names.push(name));
     }
     names
@@ -44,12 +45,7 @@ pub(crate) fn with_callees<'m>(module: &'m Module, function: &'m Function) -> Ve
 }
 
 pub(crate) fn calls_in<'m>(functions: &[&'m Function]) -> Vec<&'m Call> {
-    let instructions = functions
-        .iter()
-        .flat_map(|function| function.instructions());
-    instructions
-        .filter_map(|instruction| instruction.op.as_call())
-        .collect()
+    functions.iter().flat_map(|it| it.calls()).collect()
 }
 
 /// Whether all that a call of `function` can run is in the module, and none of it resumes a coroutine.
@@ -78,8 +74,9 @@ pub(crate) fn heap_operations<'m>(
     module: &'m Module,
     function: &'m Function,
 ) -> impl Iterator<Item = HeapOperation> {
-    let calls = function.instructions().filter_map(|it| it.op.as_call());
-    calls.filter_map(move |call| heap_operation(module, function, call))
+    function
+        .calls()
+        .filter_map(move |call| heap_operation(module, function, call))
 }
 
 fn frees(module: &Module, function: &Function) -> bool {
@@ -100,59 +97,29 @@ fn may_be_foreign<'f>(
     function: &'f Function,
     mut pointers: impl Iterator<Item = &'f Operand>,
 ) -> bool {
-    let definitions: FxHashMap<_, _> = function
-        .instructions()
-        .filter_map(|instruction| Some((instruction.result?, &instruction.op)))
-        .collect();
-    let defined = |operand: &Operand| definitions.get(&operand.as_local()?).copied();
-    let is_own = |pointer: &Operand| {
-        let bases = std::iter::successors(defined(pointer), |op| match op {
-            Op::GetElementPtr { base, .. } => defined(base),
-            Op::Cast {
-                op: CastOp::Bitcast,
-                value,
-                ..
-            } => defined(value),
-            _ => None,
-        });
-        // Unreachable code may define a pointer by itself.
-        bases
-            .take(definitions.len())
-            .any(|op| matches!(op, Op::Alloca { .. }))
-    };
-    pointers.any(|pointer| !is_own(pointer))
+    let definitions = Definitions::new(function);
+    let sources = |op: &'f Op| op.derived_from(&[Derivation::Same, Derivation::Offset]);
+    let is_alloca = |base| matches!(definitions.of(base), Some(Op::Alloca { .. }));
+    pointers.any(|it| !definitions.bases([it], sources).into_iter().any(is_alloca))
 }
 
 /// Whether a body may start or end an object of its caller's, which the environment cannot.
 pub(crate) fn marks_foreign_objects(function: &Function) -> bool {
-    let markers = function.instructions().filter(|call| {
-        matches!(
-            call.op.intrinsic(),
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-        )
-    });
-    let pointers = markers.filter_map(|marker| Some(&marker.op.as_call()?.args.last()?.operand));
+    let markers = function
+        .ops()
+        .filter(|op| op.intrinsic().is_some_and(Intrinsic::is_marker));
+    let pointers = markers.filter_map(|op| Some(&op.as_call()?.args.last()?.operand));
     may_be_foreign(function, pointers)
 }
 
 /// Whether a body may write through a pointer that it was given.
 fn writes_foreign_objects(function: &Function) -> bool {
-    let written = function
-        .instructions()
-        .filter_map(|instruction| match &instruction.op {
-            Op::Store { ptr, .. } | Op::AtomicRmw { ptr, .. } => Some(ptr),
-            Op::CmpXchg(exchange) => Some(&exchange.ptr),
-            op => match instruction.op.intrinsic()? {
-                Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet => {
-                    Some(&op.as_call()?.args.first()?.operand)
-                }
-                _ => None,
-            },
-        });
-    may_be_foreign(
-        function,
-        written.filter(|pointer| pointer.as_local().is_some()),
-    )
+    let written = function.ops().filter_map(|op| match op.memory_access() {
+        Some(it) => it.access.writes().then_some(it.pointer),
+        None if op.intrinsic()?.is_transfer() => op.as_call()?.arg(0),
+        None => None,
+    });
+    may_be_foreign(function, written.filter(|it| it.as_local().is_some()))
 }
 
 /// What a body that is not run may do that the environment may not.

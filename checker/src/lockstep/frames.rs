@@ -1,6 +1,6 @@
 //! What the source takes from the target about coroutine frames.
 
-use relive_ir::{Attribute, Call, Coro, Function, Instruction, Intrinsic, Module, Name, Op, Value};
+use relive_ir::{Attribute, Call, Coro, Function, Instruction, Module, Name, Op, Value};
 use relive_spec::machine::Program;
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ pub(crate) fn calls_of(
 ) -> impl Iterator<Item = (&Instruction, &Call)> {
     let calls = function
         .instructions()
-        .filter(move |instruction| instruction.op.intrinsic() == Some(Intrinsic::Coro(intrinsic)));
+        .filter(move |it| it.op.is_coro(intrinsic));
     calls.filter_map(|instruction| Some((instruction, instruction.op.as_call()?)))
 }
 
@@ -57,13 +57,7 @@ impl<'a> Claim<'a> {
         other: &'a Function,
         source: &mut Program<'a>,
     ) {
-        let allocas = |function: &Function| {
-            function
-                .instructions()
-                .filter(|instruction| matches!(instruction.op, Op::Alloca { .. }))
-                .count()
-        };
-        let has_new_alloca = allocas(other) > allocas(own);
+        let has_new_alloca = other.allocas().count() > own.allocas().count();
         if is_unsplit(own) && !is_unsplit(other) {
             let declared = named_globals(other).into_iter().find_map(|name| {
                 declared_frame_size(self.target.module, name)
@@ -152,13 +146,7 @@ fn requested_size(own: &Function, other: &Function) -> Option<u64> {
     let sizes: Vec<_> = calls_of(own, Coro::Size)
         .filter_map(|(size, _)| size.result)
         .collect();
-    let calls = |function: &'_ Function| {
-        function
-            .instructions()
-            .filter_map(|instruction| instruction.op.as_call().cloned())
-            .collect::<Vec<_>>()
-    };
-    let (own, other) = (calls(own), calls(other));
+    let [own, other] = [own, other].map(|it| Vec::from_iter(it.calls()));
     own.iter().enumerate().find_map(|(at, call)| {
         let position = call.args.iter().position(|argument| {
             argument

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use relive_ir::{
-    Attribute, CastOp, Coro, Function, HeapOperation, Instruction, Linkage, MemoryEffects, Name, Op,
+    Attribute, CastOp, Coro, Function, HeapOperation, Instruction, MemoryEffects, Name, Op,
 };
 use relive_spec::machine::{Global, Passing, Program, World};
 use relive_spec::model::Model;
@@ -172,7 +172,7 @@ impl<'a> Claim<'a> {
             for variable in variables.filter(|variable| {
                 !variable.constant
                     && variable.thread_local.is_none()
-                    && !matches!(variable.linkage, Linkage::Internal | Linkage::Private)
+                    && !variable.linkage.is_local()
             }) {
                 if world.common_variables < MAX_COMMON_VARIABLES {
                     world.common_variables = world.common_variables.max(

@@ -23,8 +23,8 @@ impl<'a> Lockstep<'_, 'a> {
             let functions = with_callees(program.module, program.subject);
             let atomics = functions
                 .iter()
-                .flat_map(|it| it.instructions())
-                .filter(|it| it.op.is_atomic());
+                .flat_map(|it| it.ops())
+                .filter(|op| op.is_atomic());
             let is_straight = || {
                 functions.iter().filter(|it| !it.is_declaration()).count() == 1
                     && !is_cyclic_directed(Cfg::new(program.subject).graph())
@@ -40,8 +40,7 @@ impl<'a> Lockstep<'_, 'a> {
     /// Whether any code that the target may run has an atomic access or a fence.
     pub(crate) fn target_synchronises(&self) -> bool {
         let functions = with_callees(self.target.module, self.target.subject);
-        let mut instructions = functions.iter().flat_map(|it| it.instructions());
-        instructions.any(|it| it.op.is_atomic())
+        functions.iter().any(|it| it.ops().any(Op::is_atomic))
     }
 
     /// Notes whether the target has touched bytes that the source has not.
@@ -219,6 +218,6 @@ fn written_since_left(object: ObjectId, memory: Term, size: Term) -> Vec<(Term, 
 
 /// A volatile load leaves its answer in memory, where it would pass for a store of the source's.
 pub(crate) fn loads_volatile(functions: &[&Function]) -> bool {
-    let mut instructions = functions.iter().flat_map(|it| it.instructions());
-    instructions.any(|it| matches!(it.op, Op::Load { volatile: true, .. }))
+    let mut ops = functions.iter().flat_map(|it| it.ops());
+    ops.any(|op| matches!(op, Op::Load { volatile: true, .. }))
 }

@@ -138,19 +138,11 @@ fn guesses_about<'a>(
 
 /// The constants that the running code compares with, which is where loops get their bounds.
 fn compared_constants(merger: &Merger<'_, '_, '_>) -> Vec<u128> {
-    let comparisons = merger
-        .induction
-        .functions_run()
-        .into_iter()
-        .flat_map(|it| it.instructions())
-        .filter(|instruction| matches!(instruction.op, Op::ICmp { .. }));
-    let mut constants: Vec<u128> = comparisons
-        .flat_map(|comparison| {
-            comparison
-                .op
-                .operands()
-                .filter_map(|operand| operand.as_int())
-        })
+    let functions = merger.induction.functions_run().into_iter();
+    let mut constants: Vec<u128> = functions
+        .flat_map(|it| it.ops())
+        .filter(|op| matches!(op, Op::ICmp { .. }))
+        .flat_map(|op| op.operands().filter_map(|operand| operand.as_int()))
         .filter(|&constant| constant > 0)
         .collect();
     constants.sort_unstable();

@@ -1,7 +1,7 @@
 //! What a step may drop, although the two sides then no longer run alike.
 
 use itertools::Itertools;
-use relive_ir::{Attribute, Call, Function, Module, Name};
+use relive_ir::{Attribute, Call, Function, Intrinsic, Module, Name};
 use relive_spec::machine::heap_operation;
 
 use crate::lockstep::bodies::calls_in;
@@ -30,7 +30,7 @@ pub(super) fn dropped_promise(source: &[&Function], target: &[&Function]) -> Opt
     other.iter().find_map(|call| {
         let name = call
             .callee_name()
-            .filter(|name| !name.starts_with("llvm."))?;
+            .filter(|name| !Intrinsic::is_reserved(name))?;
         let before: Vec<_> = own
             .iter()
             .filter(|own| own.callee_name() == Some(name))

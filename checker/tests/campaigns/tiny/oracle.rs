@@ -31,11 +31,9 @@ struct Game<'a> {
     source: Code<'a>,
     target: Code<'a>,
     /// The environment leaves alone what neither side looks at.
-    uses_global: bool,
-    uses_pointer: bool,
+    used: Vec<Place>,
     asks_thread: bool,
-    changes_thread: bool,
-    reenters: bool,
+    model: &'a Model,
     /// No move has been left out.
     is_complete: bool,
     seen: FxHashSet<Position>,
@@ -48,11 +46,12 @@ pub(crate) fn refines(source: &Program, target: &Program, model: &Model) -> Opti
     let mut game = Game {
         source: Code::new(source, model),
         target: Code::new(target, model),
-        uses_global: source.accesses(Place::Global) || target.accesses(Place::Global),
-        uses_pointer: source.accesses(Place::Pointee) || target.accesses(Place::Pointee),
+        used: [Place::Global, Place::Pointee]
+            .into_iter()
+            .filter(|&it| source.accesses(it) || target.accesses(it))
+            .collect(),
         asks_thread: source.asks_thread() || target.asks_thread(),
-        changes_thread: model.threads.identity == Identity::MayChange,
-        reenters: model.coroutine.reentry,
+        model,
         is_complete: true,
         seen: FxHashSet::default(),
         open: Vec::new(),
@@ -134,7 +133,7 @@ impl Game<'_> {
         let mut all: Vec<_> = targets.into_iter().flatten().map(position).collect();
         all = vary(&all, &INPUTS, |state, byte| state.registers[0] = byte);
         all = vary(&all, &INPUTS, |state, byte| state.registers[1] = byte);
-        if self.uses_global {
+        if self.used.contains(&Place::Global) {
             all = vary(&all, &INPUTS, |state, byte| state.global = byte);
         }
         self.on_any_thread(self.with_any_pointer(all))
@@ -150,14 +149,14 @@ impl Game<'_> {
 
     /// Any pointer but one to a local.
     fn with_any_pointer(&self, positions: Vec<Position>) -> Vec<Position> {
-        if !self.uses_pointer {
+        if !self.used.contains(&Place::Pointee) {
             return positions;
         }
         let kinds = [Pointer::Outside, Pointer::OutsideConstant];
         let mut all = vary(&positions, &kinds, |state, kind| state.pointer = kind);
         all = vary(&all, &INPUTS, |state, byte| state.outside = byte);
         let others = [Pointer::Dangling, Pointer::Global];
-        let others = &others[..1 + usize::from(self.uses_global)];
+        let others = &others[..1 + usize::from(self.used.contains(&Place::Global))];
         all.extend(vary(&positions, others, |state, to| state.pointer = to));
         all
     }
@@ -246,9 +245,10 @@ impl Game<'_> {
 
     /// One write, or one `free`, after which the environment still has control.
     fn write_memory(&mut self, position: &Position) -> Result<(), Caught> {
-        let owns_pointee = self.uses_pointer && position.target.pointer == Pointer::Outside;
+        let owns_pointee =
+            self.used.contains(&Place::Pointee) && position.target.pointer == Pointer::Outside;
         for byte in INPUTS {
-            if self.uses_global {
+            if self.used.contains(&Place::Global) {
                 self.look(position.with(|state| state.global = byte))?;
             }
             if owns_pointee {
@@ -300,7 +300,7 @@ impl Game<'_> {
                     moves.extend(self.after(position, destroy)?);
                 }
             }
-            Step::Simple(Statement::HandOff(_)) if self.reenters => {
+            Step::Simple(Statement::HandOff(_)) if self.model.coroutine.reentry => {
                 match self.after(position, |code, state| code.overtake(state))? {
                     Some(_) if depth == MAX_OVERTAKEN => self.is_complete = false,
                     Some(entered) => {
@@ -316,7 +316,7 @@ impl Game<'_> {
     }
 
     fn resumed(&self, positions: Vec<Position>) -> Vec<Position> {
-        match self.changes_thread {
+        match self.model.threads.identity == Identity::MayChange {
             true => self.on_any_thread(positions),
             false => positions,
         }

@@ -8,7 +8,7 @@ use crate::machine::{Deed, Machine, Outcome, Value, in_range, unsupported};
 impl<'a> Machine<'_, 'a> {
     /// The function that a call names, with or without a body.
     pub(crate) fn named_callee(&self, call: &Call) -> Option<&'a Function> {
-        self.program.module.function(call.callee_name()?)
+        self.program.module.named_by(call)
     }
 
     /// Checks a deed against the attributes of a call and of the function that it names.

@@ -13,7 +13,7 @@ const HEAP_ALIGNMENT: u64 = 16;
 
 /// What a call in `caller` does to the heap. An allocator with a body is run like any function.
 pub fn heap_operation(module: &Module, caller: &Function, call: &Call) -> Option<HeapOperation> {
-    let callee = module.function(call.callee_name()?)?;
+    let callee = module.named_by(call)?;
     module
         .heap_operation(caller, call)
         .filter(|_| callee.is_declaration())
@@ -26,7 +26,7 @@ impl Program<'_> {
         caller: &Function,
         call: &Call,
     ) -> Option<HeapOperation> {
-        let callee = self.module.function(call.callee_name()?)?;
+        let callee = self.module.named_by(call)?;
         let operation = self
             .module
             .heap_operation_by_name(call)
@@ -39,10 +39,7 @@ impl Program<'_> {
     /// Whether the code that has run calls an allocator that the environment may have replaced.
     pub(crate) fn calls_replaceable_allocator(&self) -> bool {
         self.functions_run().iter().any(|code| {
-            let mut calls = code
-                .function
-                .instructions()
-                .filter_map(|it| it.op.as_call());
+            let mut calls = code.function.calls();
             calls.any(|call| self.replaceable_operation(code.function, call).is_some())
         })
     }

@@ -5,7 +5,8 @@ use std::hash::Hash;
 
 use fixedbitset::FixedBitSet;
 use relive_ir::{
-    Attribute, BlockId, CastOp, Cfg, Coro, Function, Instruction, Intrinsic, LocalId, Op, Operand,
+    Attribute, BlockId, Cfg, Coro, Derivation, Function, Instruction, Intrinsic, LocalId, Op,
+    Operand, Use,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,12 +50,7 @@ pub fn shows_own_addresses(function: &Function) -> bool {
         .params
         .iter()
         .filter(|it| it.attrs.named("byval").is_some());
-    let allocas = function
-        .instructions()
-        .filter(|it| matches!(it.op, Op::Alloca { .. }));
-    let mut own = copies
-        .map(|it| it.id)
-        .chain(allocas.filter_map(|it| it.result));
+    let mut own = copies.map(|it| it.id).chain(function.allocas());
     own.any(|local| code.address_taken.contains(&local))
 }
 
@@ -71,7 +67,7 @@ impl<'a> Code<'a> {
             suspends_of: FxHashMap::default(),
             final_suspend: None,
             is_fragment: false,
-            has_atomics: function.instructions().any(|it| it.op.is_atomic()),
+            has_atomics: function.ops().any(Op::is_atomic),
             returned: (function.params.iter())
                 .find(|param| param.attrs.has(&Attribute::Returned))
                 .map(|param| param.id),
@@ -116,30 +112,14 @@ impl<'a> Code<'a> {
                         self.final_suspend = Some(pc);
                     }
                 }
-                (
-                    Some(
-                        Intrinsic::LifetimeEnd
-                        | Intrinsic::MemCpy
-                        | Intrinsic::MemMove
-                        | Intrinsic::MemSet,
-                    ),
-                    _,
-                ) => {}
-                (
-                    _,
-                    Op::Load {
-                        volatile: false, ..
-                    },
-                ) => {}
-                (
-                    _,
-                    Op::Store {
-                        value,
-                        volatile: false,
-                        ..
-                    },
-                ) => observed.extend(value.as_local()),
-                (_, op) if !pointer_sources(op, true).is_empty() => {}
+                (Some(intrinsic), _) if intrinsic.is_marker() || intrinsic.is_transfer() => {}
+                (_, op @ (Op::Load { .. } | Op::Store { .. }))
+                    if !op.memory_access().is_some_and(|it| it.volatile) =>
+                {
+                    let stored = op.uses().filter(|(_, how)| matches!(how, Use::Store(_)));
+                    observed.extend(stored.filter_map(|(value, _)| value.as_local()));
+                }
+                (_, op) if pointer_sources(op, MOVES).next().is_some() => {}
                 (intrinsic, op) => {
                     begins |= intrinsic == Some(Intrinsic::Coro(Coro::Begin));
                     observed.extend(op.operands().filter_map(Operand::as_local));
@@ -147,18 +127,18 @@ impl<'a> Code<'a> {
             }
         }
         self.is_fragment = suspends && !begins;
-        self.started = self.derived_from(started, false);
-        self.address_taken = self.derived_from(observed, true);
+        self.started = self.derived_from(started, COPIES);
+        self.address_taken = self.derived_from(observed, MOVES);
     }
 
-    /// The locals that `pointers` may be copies of, or with `moved` also offsets from.
-    fn derived_from(&self, mut pointers: Vec<LocalId>, moved: bool) -> FxHashSet<LocalId> {
+    /// The locals that `pointers` may be made from in these `ways`.
+    fn derived_from(&self, mut pointers: Vec<LocalId>, ways: &[Derivation]) -> FxHashSet<LocalId> {
         let mut found = FxHashSet::default();
         while let Some(pointer) = pointers.pop() {
             if found.insert(pointer)
                 && let Some(definition) = self.definition(pointer)
             {
-                pointers.extend(pointer_sources(&definition.op, moved));
+                pointers.extend(pointer_sources(&definition.op, ways));
             }
         }
         found
@@ -166,7 +146,7 @@ impl<'a> Code<'a> {
 
     /// The alloca whose first byte `pointer` plainly is.
     pub(crate) fn alloca_of(&self, pointer: &Operand) -> Option<&'a Instruction> {
-        let sources = self.derived_from(pointer.as_local().into_iter().collect(), false);
+        let sources = self.derived_from(pointer.as_local().into_iter().collect(), COPIES);
         let mut definitions = sources
             .into_iter()
             .filter_map(|local| self.definition(local));
@@ -193,10 +173,6 @@ impl<'a> Code<'a> {
     /// Whether a jump goes back to the head of a loop. Every cycle has one that does.
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.rank[to.index()] <= self.rank[from.index()]
-    }
-
-    pub fn has_loop(&self) -> bool {
-        !self.loop_heads.is_clear()
     }
 
     pub(crate) fn is_final(&self, suspend: Pc) -> bool {
@@ -339,28 +315,15 @@ fn instructions(function: &Function) -> impl Iterator<Item = (Pc, &Instruction)>
     })
 }
 
-/// The pointers that `op` passes on unchanged, or with `moved` also at an offset.
-fn pointer_sources(op: &Op, moved: bool) -> Vec<LocalId> {
-    let sources: Vec<&Operand> = match op {
-        Op::Cast {
-            op: CastOp::Bitcast,
-            value,
-            ..
-        } => vec![value],
-        Op::GetElementPtr { base, indices, .. }
-            if moved || indices.iter().all(|index| index.as_int() == Some(0)) =>
-        {
-            vec![base]
-        }
-        Op::Select {
-            if_true, if_false, ..
-        } => vec![if_true, if_false],
-        Op::Phi { incoming, .. } => incoming.iter().map(|(input, _)| input).collect(),
-        _ => Vec::new(),
-    };
+/// The ways to pass a pointer on unchanged.
+const COPIES: &[Derivation] = &[Derivation::Same, Derivation::Choice];
+/// The ways to pass it on unchanged or at an offset.
+const MOVES: &[Derivation] = &[Derivation::Same, Derivation::Choice, Derivation::Offset];
+
+/// The local pointers that `op` passes on in one of these `ways`.
+fn pointer_sources<'o>(op: &'o Op, ways: &[Derivation]) -> impl Iterator<Item = LocalId> + use<'o> {
+    let sources = op.derived_from(ways).into_iter().flatten();
     sources
-        .into_iter()
-        .filter(|source| source.ty.is_ptr())
+        .filter(|it| it.ty.is_ptr())
         .filter_map(Operand::as_local)
-        .collect()
 }

@@ -64,13 +64,7 @@ impl Frame<'_> {
     pub(crate) fn forget_dead_values(&mut self, called: bool, module: &Module) {
         let instruction = self.code.at(self.pc);
         let live = match &instruction.op {
-            Op::Call(call)
-                if called
-                    && !needs_arguments_again(
-                        call,
-                        call.callee_name().and_then(|name| module.function(name)),
-                    ) =>
-            {
+            Op::Call(call) if called && !needs_arguments_again(call, module.named_by(call)) => {
                 let mut live = self.code.live_before(Pc {
                     index: self.pc.index + 1,
                     ..self.pc

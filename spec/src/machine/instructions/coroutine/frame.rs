@@ -1,6 +1,6 @@
 //! Making a frame, and giving it up.
 
-use relive_ir::{Attribute, Call, Coro, Intrinsic, Module, Name, Op, Value as Constant};
+use relive_ir::{Attribute, Call, Coro, Module, Name, Op, Value as Constant};
 use relive_term::{Scalar, Term};
 
 use crate::Rule;
@@ -30,10 +30,8 @@ impl<'a> Machine<'_, 'a> {
         let (code, coroutine) = (self.frame().code.clone(), self.coroutine_named_by(call));
         let token = self.instruction().result;
         let asks = || {
-            code.function.instructions().any(|it| {
-                it.op.intrinsic() == Some(Intrinsic::Coro(Coro::Alloc))
-                    && it.op.operands().any(|operand| operand.as_local() == token)
-            })
+            let mut allocs = code.function.ops().filter(|op| op.is_coro(Coro::Alloc));
+            allocs.any(|op| op.operands().any(|operand| operand.as_local() == token))
         };
         let is_elided = self.program.elided.contains(coroutine)
             || (self.program.elided_by_caller.contains(coroutine) && asks());
@@ -103,11 +101,8 @@ impl<'a> Machine<'_, 'a> {
     /// An unknown, sufficient constant. Where the other side has chosen one, it is that.
     pub(crate) fn frame_size(&self) -> Outcome<Term> {
         let code = &self.frame().code;
-        let id = code
-            .function
-            .instructions()
-            .find(|instruction| instruction.op.intrinsic() == Some(Intrinsic::Coro(Coro::Id)));
-        let promise = id.and_then(|id| code.alloca_of(&id.op.as_call()?.args.get(1)?.operand));
+        let id = code.function.ops().find(|op| op.is_coro(Coro::Id));
+        let promise = id.and_then(|id| code.alloca_of(id.as_call()?.arg(1)?));
         let least = match promise.map(|promise| &promise.op) {
             Some(Op::Alloca { ty, align, .. }) => {
                 self.state.layout.promise_offset(
