@@ -13,7 +13,7 @@ use super::{Clear, Pair, Side, may_excuse, unverified};
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     let (source, target) = (pair.source, pair.target);
-    let used = target.mentioned().into_iter().chain([&target.subject.name]);
+    let used = target.used().into_iter().chain([&target.subject.name]);
     if let Some(name) = used.into_iter().find(|name| gains_unnamed_addr(pair, name)) {
         return unverified(format_args!("`unnamed_addr` on @{name}"));
     }
@@ -120,7 +120,7 @@ fn as_integer(op: &Op) -> Option<&Operand> {
     }
 }
 
-/// The linkage of a constant or a function, which is what may be merged, and how far it may be.
+/// The linkage of a constant, a function or an alias, which is what may be merged, and how far it may be.
 fn mergeability(module: &Module, name: &str) -> Option<(Linkage, Option<UnnamedAddr>)> {
     let constant = module.global(name).filter(|global| global.constant);
     let function = module
@@ -129,6 +129,7 @@ fn mergeability(module: &Module, name: &str) -> Option<(Linkage, Option<UnnamedA
     constant
         .map(|it| (it.linkage, it.unnamed_addr))
         .or(function)
+        .or(module.alias(name).map(|it| (it.linkage, it.unnamed_addr)))
 }
 
 /// Whether the target says that an address is insignificant where the source does not, and it may not be.

@@ -111,9 +111,14 @@ impl<'a> Side<'a> {
         found
     }
 
-    /// The symbols that `functions` name, and those that initializers and aliases lead to from there.
-    pub(super) fn mentioned_by(self, functions: &[&'a Function]) -> Vec<&'a Name> {
-        close_over(self.module, functions.iter().flat_map(|it| it.operands()))
+    /// The symbols that the executed functions use, and those that unopened callees may use for them.
+    pub(super) fn used(self) -> Vec<&'a Name> {
+        let called = self.definitions_called();
+        let mut unopened_calls = called[self.run.len()..].iter().flat_map(|it| it.calls());
+        match unopened_calls.any(|call| self.callee(call).is_none()) {
+            true => Vec::from_iter(self.module.reachable(&self.subject.name)),
+            false => close_over(self.module, called.iter().flat_map(|it| it.operands())),
+        }
     }
 
     /// The calls that name what `call` does, or that are indirect as it is.
@@ -125,8 +130,9 @@ impl<'a> Side<'a> {
             .filter(|(_, it)| it.callee_name() == call.callee_name())
     }
 
+    /// The symbols that the executed functions name, and those that initializers and aliases lead to.
     pub(super) fn mentioned(self) -> Vec<&'a Name> {
-        self.mentioned_by(self.run)
+        close_over(self.module, self.run.iter().flat_map(|it| it.operands()))
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
     {
         return Err(format!("the two modules differ in {}", property.entry));
     }
-    let used = pair.target.mentioned_by(&pair.target.definitions_called());
+    let used = pair.target.used();
     let subject = Some(&pair.target.subject.name).filter(|name| **name == pair.source.subject.name);
     used.into_iter()
         .chain(subject)

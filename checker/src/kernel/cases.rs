@@ -58,8 +58,15 @@ impl<'a> Kernel<'_, 'a> {
 pub(super) struct Case {
     pub question: Question,
     shortcuts: Shortcuts,
-    /// The callees that the target does not run, and the source only where the target has no call.
+    /// The callees that neither side runs, since the linker may pick another copy.
+    copies: FxHashSet<Name>,
+    /// Those that the target does not run, and the source only where the target has no call.
     kept: FxHashSet<Name>,
+    /// What each side ran before copies were left out. The audit still counts it as run.
+    run_before: [Vec<Name>; 2],
+    /// The coroutines for which this case has one answer to `coro.alloc`, and others have the other.
+    asked: Vec<Name>,
+    /// Those of them whose frames are elided.
     elided: Vec<Name>,
 }
 
@@ -107,7 +114,13 @@ impl Case {
             true => Objects::Delegated,
             false => Objects::Own,
         };
-        let mut stage = claim.stage(model, Fidelity::General(objects), &self.shortcuts.unopened);
+        let unopened = &self.shortcuts.unopened | &self.copies;
+        let mut stage = claim.stage(model, Fidelity::General(objects), &unopened);
+        for (program, names) in [&stage.source, &stage.target].iter().zip(&self.run_before) {
+            for function in names.iter().filter_map(|it| program.module.function(it)) {
+                program.code(function);
+            }
+        }
         stage.elide(&self.elided);
         let setting = &mut stage.setting;
         setting.unopened[Side::Target as usize].extend(self.kept.iter().cloned());
@@ -121,33 +134,35 @@ impl Case {
                     .function(name)
                     .is_some_and(|it| is_closed(module, it))
             };
-            let not_run = self.shortcuts.unopened.iter().chain(&self.kept);
+            let not_run = unopened.iter().chain(&self.kept);
             not_run.filter(is_closed).cloned().collect()
         });
         stage
     }
 
-    /// The further cases that a proof of this one on `stage` calls for, unless they are too many.
+    /// The further cases that a proof of this one on `stage` calls for, unless they are too many. Each
+    /// may reach code that this one does not, and so call for more.
     pub(super) fn sequels(&self, stage: &Stage<'_>) -> Result<Vec<Case>, String> {
-        let mut sequels = Vec::new();
-        if matches!(self.question, Question::Main | Question::FrameUser(_)) {
-            sequels.extend(self.with_frame_users_run(stage));
+        // That case takes the place of this one, with sequels of its own.
+        if let Some(case) = self.with_frame_users_run(stage) {
+            return Ok(vec![case]);
         }
-        if self.question == Question::Main {
-            sequels.extend(self.with_copies_unopened(stage));
-            let asked = stage.target.asked_to_elide.borrow();
-            if asked.len() > MAX_ELIDABLE {
-                return Err(format!(
-                    "eliding the frames of over {MAX_ELIDABLE} coroutines is not modelled"
-                ));
-            }
-            sequels.extend(asked.iter().cloned().powerset().skip(1).map(|elided| Case {
-                question: Question::Elision(elided[0].clone()),
-                elided,
-                ..self.clone()
-            }));
+        let mut base = self.clone();
+        let asked = stage.target.asked_to_elide.borrow();
+        let newly_asked = asked.iter().filter(|it| !self.asked.contains(it)).cloned();
+        base.asked.extend(newly_asked.clone());
+        if base.asked.len() > MAX_ELIDABLE {
+            return Err(format!(
+                "eliding the frames of over {MAX_ELIDABLE} coroutines is not modelled"
+            ));
         }
-        Ok(sequels)
+        let elisions = newly_asked.powerset().skip(1).map(|more| Case {
+            question: Question::Elision(more[0].clone()),
+            elided: [self.elided.clone(), more].concat(),
+            ..base.clone()
+        });
+        let copies = base.with_copies_unopened(stage);
+        Ok(copies.into_iter().chain(elisions).collect())
     }
 
     /// The environment neither writes a frame's header nor frees it unasked, but a body may.
@@ -173,19 +188,23 @@ impl Case {
     /// The source may run any copy of an inexact callee, but the target has to be right for all.
     fn with_copies_unopened(&self, stage: &Stage<'_>) -> Option<Case> {
         let [own, other] = stage.functions_run();
+        let is_left = |name: &Name| self.copies.contains(name) || self.kept.contains(name);
         let copies = other[1..].iter().filter(|it| is_inexact(it));
-        let copies: Vec<&Name> = copies.map(|it| &it.name).collect();
+        let copies = copies.map(|it| &it.name).filter(|it| !is_left(it));
+        let copies: Vec<&Name> = copies.collect();
         let mut case = Case {
             question: Question::Copy((*copies.first()?).clone()),
+            run_before: [&own, &other].map(|run| run.iter().map(|it| it.name.clone()).collect()),
             ..self.clone()
         };
         let [own, other] = [own, other].map(|run| {
-            let outer = run.into_iter().filter(|it| !copies.contains(&&it.name));
+            let is_outer = |name: &Name| !(copies.contains(&name) || is_left(name));
+            let outer = run.into_iter().filter(|it| is_outer(&it.name));
             outer.flat_map(named_globals).counts()
         });
         for &name in &copies {
             let set = if own.get(name) == other.get(name) {
-                &mut case.shortcuts.unopened
+                &mut case.copies
             } else {
                 &mut case.kept
             };

@@ -126,6 +126,7 @@ impl<'a> Induction<'_, 'a> {
                                 Pause::Between { source, .. } => Standing::Owing {
                                     pauses: pauses + 1,
                                     source_spins: spins
+                                        || source.has_synchronised
                                         || (source.may_spin && source.halt == Halt::Lap),
                                 },
                             };

@@ -190,10 +190,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             let run = Lockstep::new(&stage, self.solver, self.budget, &mode);
             let closure = close(run, |induction| prover(&case.question, induction))
                 .map_err(|it| gap(Cause::Refused(it)))?;
-            // Whatever runs where copies are left unopened has been reviewed in the main case.
-            if !matches!(case.question, Question::Copy(_))
-                && let Some(reason) = review::doubt(&stage)
-            {
+            if let Some(reason) = review::doubt(&stage) {
                 let is_all = closure == Closure::Complete && !stage.setting.markers.are_raised();
                 return Err(gap(Cause::Doubted { reason, is_all }));
             }

@@ -16,7 +16,7 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
     let doubts = [
         (
             drops_an_exposure(&own, &other),
-            "the target has `ptrtoaddr` where the source exposes a pointer with `ptrtoint`",
+            "the target may need a pointer to be exposed that it only gives to `ptrtoaddr`",
         ),
         (
             notes.adds_a_store.get() && loads_volatile(&own),
@@ -47,6 +47,8 @@ fn drops_an_exposure(source: &[&Function], target: &[&Function]) -> bool {
         ops.filter(|it| matches!(it, Op::Cast { op, .. } if *op == cast))
             .count()
     };
-    count(target, CastOp::PtrToAddr) > count(source, CastOp::PtrToAddr)
-        && count(target, CastOp::PtrToInt) < count(source, CastOp::PtrToInt)
+    let addresses = count(target, CastOp::PtrToAddr);
+    (addresses > 0 && count(target, CastOp::IntToPtr) > 0)
+        || (addresses > count(source, CastOp::PtrToAddr)
+            && count(target, CastOp::PtrToInt) < count(source, CastOp::PtrToInt))
 }

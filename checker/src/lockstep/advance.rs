@@ -65,6 +65,8 @@ pub(crate) struct Leg {
     pub looped: bool,
     /// Such a loop would not be undefined behaviour.
     pub may_spin: bool,
+    /// It made an atomic access that is no event, which counts as progress for any loop around it.
+    pub has_synchronised: bool,
     /// The condition of the branch that it has halted at.
     pub undecided: Option<Term>,
 }
@@ -213,6 +215,7 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
+        let is_replied = state.reply.is_some();
         let mut stepped = self
             .setting
             .step(side, self.world, program, state, &pair.facts);
@@ -228,6 +231,10 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Fork(condition));
         }
         leg.steps += 1;
+        let is_atomic = (from.as_ref()).is_some_and(|(code, pc)| code.at(*pc).op.is_atomic());
+        if is_atomic && !is_replied && state.event.is_none() {
+            (leg.has_synchronised, leg.may_spin) = (true, true);
+        }
         if let Some(watcher) = self.watcher {
             watcher.sift(self, pair, side, &mut stepped.guards)?;
         }
@@ -265,16 +272,14 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Stepped);
         };
         let (frame_id, function) = (frame.code.id, frame.code.function);
-        let may_synchronise = frame.code.has_atomics;
         let head = (frame_id, frame.pc.block);
         // A return or an unwinding may come to the head of a loop too, from another function.
         let latch = from.filter(|(code, _)| code.id == frame_id);
         let again = latch
             .as_ref()
             .is_none_or(|(code, pc)| code.is_back_edge(pc.block, head.1));
-        let must_end = (function.attrs.has(&Attribute::MustProgress)
-            || latch.is_some_and(|(code, pc)| must_progress(program.module, code.at(pc))))
-            && !may_synchronise;
+        let must_end = function.attrs.has(&Attribute::MustProgress)
+            || latch.is_some_and(|(code, pc)| must_progress(program.module, code.at(pc)));
         (leg.looped, leg.may_spin) = (true, leg.may_spin || (again && !must_end));
         let lap = pair.laps[side as usize].entry(head).or_default();
         lap.plain += 1;

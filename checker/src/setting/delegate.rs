@@ -5,7 +5,7 @@
 //! treat those as events: the environment hands out the memory, and at any of them may erase it, end
 //! it or bring it back. What the real ones do is among that, so a proof in this world is a proof.
 
-use relive_ir::{AllocationFailure, Call, Function, HeapOperation, Intrinsic, LocalId, Op};
+use relive_ir::{AllocationFailure, Call, CastOp, Function, HeapOperation, Intrinsic, LocalId, Op};
 use relive_spec::Rule;
 use relive_spec::machine::{
     Boundary, Event, EventKind, Home, Intent, Invocation, Known, Machine, Marker, May, Object,
@@ -50,6 +50,11 @@ impl Boundary for Delegation<'_> {
                     May::empty(),
                 );
             }
+            // A block is always exposed, and the object that it stands for may not be.
+            Op::Cast {
+                op: CastOp::PtrToAddr,
+                ..
+            } => return refuse("a ptrtoaddr"),
             Op::Call(call) | Op::Invoke { call, .. } => {
                 if let Some(operation) = heap_operation(machine.program.module, code.function, call)
                 {

@@ -25,6 +25,7 @@ fn fault(path: &Path, text: &str, never: &str) -> Option<String> {
     match (verdict(pairs[0].source, pairs[0].target), wrong) {
         (Verdict::Proved, "refuted") | (Verdict::Refuted { .. }, "proved") => None,
         (Verdict::Unknown { reason }, _) if reason.contains(cause) => None,
+        (Verdict::Bounded { reason }, _) if !cause.is_empty() && reason.contains(cause) => None,
         (Verdict::Unknown { reason }, _) => Some(format!("{}: {reason}", path.display())),
         (other, _) => Some(format!("{}: {}", path.display(), other.name())),
     }

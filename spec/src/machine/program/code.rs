@@ -36,8 +36,6 @@ pub struct Code<'a> {
     pub(crate) final_suspend: Option<Pc>,
     /// It suspends but has no `coro.begin`, as in a snippet pasted into a review.
     pub(crate) is_fragment: bool,
-    /// It has an atomic access, which counts as progress even where no one else sees it.
-    pub has_atomics: bool,
     /// The parameter that it promises to return.
     pub(crate) returned: Option<LocalId>,
     live_in: OnceCell<Vec<FixedBitSet>>,
@@ -67,7 +65,6 @@ impl<'a> Code<'a> {
             suspends_of: FxHashMap::default(),
             final_suspend: None,
             is_fragment: false,
-            has_atomics: function.ops().any(Op::is_atomic),
             returned: (function.params.iter())
                 .find(|param| param.attrs.has(&Attribute::Returned))
                 .map(|param| param.id),
