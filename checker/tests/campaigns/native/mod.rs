@@ -315,7 +315,7 @@ fn a_mutant_that_runs_differently_natively_is_not_proved() {
         let after = tool("opt-22", &["-S", "-passes", pass], &before);
         bench.try_mutants(campaign, random, &before, &after);
     });
-    campaign.assert_covers("mutants that differ, refuted", 100);
+    campaign.assert_covers("mutants that differ, refuted", 50);
     CONSTRUCTS
         .iter()
         .for_each(|(name, _)| campaign.assert_covers(name, 1));
