@@ -3,12 +3,12 @@
 //! Any choice is sound in a proof, provided that it is made once, before the path depends on it. So an
 //! [`Advisor`] is not trusted: it acts only through a [`Choosing`], and a poor one merely loses the proof.
 
-use relive_spec::machine::{ObjectId, Program, State};
+use relive_spec::machine::{ObjectId, Program, State, plain_refinement};
 use relive_term::{Facts, Op, Owner, Role, Scalar, Substitution, Symbol, Taint, Term, mask};
 
 use super::Lockstep;
 use super::advance::Pace;
-use super::compare::plain_refinement;
+
 use super::pair::{Image, Pair};
 
 /// Gives the advice that a run in step needs. No answer can make a proof wrong.

@@ -1,6 +1,6 @@
-//! **[refine.value]**, **[refine.memory]** Values and memory, byte by byte.
+//! Comparing values and memory, byte by byte.
 
-use relive_spec::machine::{Cell, Mentions, ObjectId, World};
+use relive_spec::machine::{Cell, Mentions, ObjectId, World, plain_refinement};
 use relive_term::{Op, Scalar, Taint, Term, Unknown};
 
 use super::choices::Equation;
@@ -44,11 +44,6 @@ impl Stretch {
             };
         self.visible & in_range & !is_freed
     }
-}
-
-/// When `target` refines `source`, if neither has a choice left.
-pub(crate) fn plain_refinement(source: Scalar, target: Scalar) -> Term {
-    source.poison | (!target.poison & source.bits.equals(target.bits))
 }
 
 impl Observer<'_, '_, '_> {

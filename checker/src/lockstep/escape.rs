@@ -6,13 +6,15 @@ use super::observe::{Observer, Sight};
 use super::pair::Image;
 use crate::budget::Exhausted;
 use relive_ir::Access;
-use relive_spec::machine::{Event, Mentions, ObjectId, Shown, Storage, Window};
+use relive_spec::machine::{
+    Event, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
+};
 use relive_spec::trace::Life;
 use relive_term::{Role, Scalar, Symbol, Term, Unknown, origin};
 
 impl Observer<'_, '_, '_> {
     /// A pointer that is not captured shows its object's bytes, but not its address.
-    pub(crate) fn lend_for_this_call(
+    pub(crate) fn show_for_this_call(
         &mut self,
         id: ObjectId,
         own: &Shown,
@@ -239,7 +241,7 @@ impl Observer<'_, '_, '_> {
         });
     }
 
-    /// **[refine.liveness]**, **[refine.memory]** Says whether there are bytes for the environment.
+    /// Compares an object in sight, and says whether there are bytes for the environment.
     pub(crate) fn look(
         &mut self,
         sight: Sight,
@@ -256,23 +258,13 @@ impl Observer<'_, '_, '_> {
         }
         let suspended =
             object.frame.is_some() && self.pair.source.is_resumable(self.run.world, sight.object);
-        let has_bytes = object
-            .frame
-            .is_none_or(|frame| frame.promise_size > 0 && frame.promise.life == Life::Alive);
-        let spared = self
-            .pair
-            .source
-            .is_spared(sight.object, Some(source.powers));
-        if !object.is_alive() || sight.access == Access::None || spared || !(suspended || has_bytes)
+        let has_bytes = object.has_visible_bytes();
+        if !(is_in_sight(&self.pair.source, sight.object, sight.access, source.powers)
+            && (suspended || has_bytes))
         {
             return Ok(false);
         }
-        let promise_lives = !has_bytes
-            || object.frame.is_none()
-            || host
-                .frame
-                .is_none_or(|frame| frame.promise.life == Life::Alive);
-        let alive = Term::boolean(host.is_alive() && promise_lives) & !host.freed;
+        let alive = stays_alive(object, host);
         let done = |frame: &relive_spec::machine::Object| {
             frame
                 .contents
@@ -281,7 +273,7 @@ impl Observer<'_, '_, '_> {
         };
         let (freed, entries) = (object.freed, suspended.then(|| (done(object), done(host))));
         self.demand(
-            freed | alive,
+            alive,
             Fault::Dead {
                 object: sight.object,
                 image: sight.image.object,

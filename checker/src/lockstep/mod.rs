@@ -31,7 +31,7 @@ use relive_spec::machine::{Program, World};
 pub(crate) use advance::{Arrival, Halt, Pace, Pause};
 pub(crate) use callee::reads_alike;
 pub(crate) use choices::{Advisor, Choosing, Equation, Inquiry};
-pub(crate) use compare::plain_refinement;
+
 pub(crate) use environment::memory_name;
 pub(crate) use fault::{Demand, Failure, Fault, Mismatch, Spot};
 pub(crate) use form::{Form, is_variable, variables};

@@ -1,7 +1,9 @@
 //! What the environment sees at an event, on both sides.
 
 use relive_ir::Access;
-use relive_spec::machine::{Contract, Event, EventKind, May, ObjectId, Shown, Storage, Tag};
+use relive_spec::machine::{
+    Contract, Event, EventKind, May, ObjectId, Shown, Storage, Tag, is_same_event,
+};
 use relive_term::{Substitution, Taint, Term};
 
 use super::Lockstep;
@@ -17,7 +19,7 @@ use crate::budget::Exhausted;
 pub(crate) struct Sight {
     pub object: ObjectId,
     pub image: Image,
-    /// The part, as an offset into the source's object and a length. A lent object has no length.
+    /// The part, as an offset into the source's object and a length. A `noalias` object has no length.
     pub offset: u64,
     pub len: Option<Term>,
     pub access: Access,
@@ -190,7 +192,6 @@ impl<'a> Observer<'_, '_, 'a> {
         self.demands.push(Demand::never(Fault::Unmodelled(what)));
     }
 
-    /// **[refine.event]**
     fn observe(&mut self) -> Result<(), Exhausted> {
         let (Some(source), Some(target)) = (
             self.pair.source.event.clone(),
@@ -198,22 +199,12 @@ impl<'a> Observer<'_, '_, 'a> {
         ) else {
             return Ok(());
         };
-        let shape = |event: &Event| {
-            event
-                .args
-                .iter()
-                .map(|arg| (arg.position, arg.value.bits.width()))
-                .collect::<Vec<_>>()
-        };
         let differently_named = source
             .callee
             .as_ref()
             .zip(target.callee.as_ref())
             .is_some_and(|(own, other)| own != other);
-        let is_call = matches!(source.kind, EventKind::Call { .. });
-        if source.kind != target.kind
-            || (is_call && source.passing.uses_other_registers(&target.passing))
-            || shape(&source) != shape(&target)
+        if !is_same_event(&source, &target)
             || (differently_named && !self.run.are_subjects(&source, &target))
         {
             match excuse_for_parting(self.run, &source, &target) {
@@ -253,7 +244,7 @@ impl<'a> Observer<'_, '_, 'a> {
             }
         }
         if matches!(source.kind, EventKind::Return | EventKind::Unwind) {
-            let lent = self.pair.source.objects.iter().filter(|(_, object)| {
+            let passed = self.pair.source.objects.iter().filter(|(_, object)| {
                 matches!(
                     object.storage,
                     Storage::NoAlias {
@@ -262,7 +253,8 @@ impl<'a> Observer<'_, '_, 'a> {
                     }
                 )
             });
-            lent.map(|(&id, _)| id)
+            passed
+                .map(|(&id, _)| id)
                 .collect::<Vec<_>>()
                 .into_iter()
                 .for_each(|id| self.open_window(id, true));
@@ -349,7 +341,7 @@ impl<'a> Observer<'_, '_, 'a> {
                 && object.frame.is_none()
                 && self.pair.source.window_on(id).is_none()
             {
-                self.lend_for_this_call(
+                self.show_for_this_call(
                     id,
                     own,
                     other.value,

@@ -3,7 +3,7 @@
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Op};
 use relive_spec::Rule;
-use relive_spec::machine::{Cell, ObjectId, Route, Touch, Window};
+use relive_spec::machine::{Cell, ObjectId, Route, Touch, Window, may_store};
 use relive_term::{Symbol, Term, Unknown};
 
 use super::Lockstep;
@@ -70,7 +70,7 @@ impl<'a> Lockstep<'_, 'a> {
         }
     }
 
-    /// **[refine.store]** Each byte that the target has written, the source has written too. The
+    /// Each byte that the target has written, the source has written too. The
     /// ranges are positions in one memory, whose position 0 the environment sees at `spot`. Only the
     /// positions that `counts` accepts matter.
     pub(crate) fn forbid_added_stores(
@@ -93,9 +93,9 @@ impl<'a> Lockstep<'_, 'a> {
             };
             for offset in offsets {
                 let at = start + offset;
-                let is_written = Term::any(own.iter().map(|&(start, len)| (at - start).ult(len)));
+
                 demands.push(Demand {
-                    condition: (offset.ult(len) & counts(at)).implies(is_written),
+                    condition: (offset.ult(len) & counts(at)).implies(may_store(own, at)),
                     fault: Fault::AddedStore {
                         spot: spot.plus(at),
                     },

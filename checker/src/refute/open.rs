@@ -1,13 +1,14 @@
 //! The mode of a replay: the source's choices stay open, and each match narrows them.
 
 use relive_spec::machine::Stop;
+use relive_spec::machine::plain_refinement;
 use relive_term::{Scalar, Substitution, Term, Values};
 
 use super::real::{self, Manners};
 use crate::budget::Exhausted;
 use crate::lockstep::{
     Advisor, Choosing, Demand, Equation, Failure, Fault, Lockstep, Mismatch, Mode, Pace, Pair,
-    RaceFree, plain_refinement,
+    RaceFree,
 };
 use crate::prove::Advice;
 

@@ -106,7 +106,7 @@ fn call_purely<'a>(
 
 /// The callee writes the bytes that it `initializes` before it reads them, so what they hold now is
 /// not seen.
-fn erase_initialised(machine: &mut Machine<'_, '_>, call: &ExternalCall<'_>) -> Outcome {
+fn erase_initialised(machine: &mut Machine, call: &ExternalCall<'_>) -> Outcome {
     for &(ref pointer, (from, to)) in &call.initialised {
         let pointer = pointer.scalar()?;
 
@@ -125,7 +125,7 @@ fn erase_initialised(machine: &mut Machine<'_, '_>, call: &ExternalCall<'_>) -> 
 }
 
 /// Whether no one can see what an object holds where the callee of `event` `initializes` it.
-fn is_written_first(machine: &Machine<'_, '_>, id: ObjectId, event: &Event) -> bool {
+fn is_written_first(machine: &Machine, id: ObjectId, event: &Event) -> bool {
     let mut passed = event
         .args
         .iter()

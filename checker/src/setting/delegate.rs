@@ -21,7 +21,7 @@ use super::unopened::Unopened;
 pub(super) struct Delegation<'s>(pub Unopened<'s>);
 
 impl Boundary for Delegation<'_> {
-    fn execute(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+    fn execute(&self, machine: &mut Machine) -> Outcome {
         let (instruction, code) = (machine.instruction(), machine.frame().code.clone());
         let is_in =
             |set: &FxHashSet<LocalId>| instruction.result.is_some_and(|it| set.contains(&it));
@@ -80,7 +80,7 @@ impl Boundary for Delegation<'_> {
         keeping_none(machine, Machine::execute)
     }
 
-    fn take_reply(&self, machine: &mut Machine<'_, '_>, reply: Reply) -> Outcome {
+    fn take_reply(&self, machine: &mut Machine, reply: Reply) -> Outcome {
         let (
             Reply::Return,
             Some(Op::Alloca {
@@ -104,7 +104,7 @@ impl Boundary for Delegation<'_> {
         machine.stop_waiting(|machine| machine.finish(Scalar::pointer(start, block).into()))
     }
 
-    fn marker(&self, machine: &mut Machine<'_, '_>, marker: Marker) -> Outcome {
+    fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         let Marker {
             kind,
             pointer,
@@ -160,7 +160,7 @@ fn keeping_none<'m, 'a>(
 
 /// Stops at an event that stands for the current instruction.
 fn stop_at_event(
-    machine: &mut Machine<'_, '_>,
+    machine: &mut Machine,
     operation: String,
     operands: &[Scalar],
     may: May,
@@ -176,7 +176,7 @@ fn stop_at_event(
 }
 
 /// Whether this is a `tail` call that may not access allocas which look like any other block.
-pub(super) fn is_spared_by(machine: &Machine<'_, '_>, call: &Call) -> bool {
+pub(super) fn is_spared_by(machine: &Machine, call: &Call) -> bool {
     let code = &machine.frame().code;
     let is_alloca = |&local: &LocalId| {
         code.definition(local)
@@ -186,7 +186,7 @@ pub(super) fn is_spared_by(machine: &Machine<'_, '_>, call: &Call) -> bool {
 }
 
 /// Blocks now come and go, so an address may be in another one each time.
-pub(super) fn block_at(machine: &Machine<'_, '_>, address: Term) -> Term {
+pub(super) fn block_at(machine: &Machine, address: Term) -> Term {
     let moment = [address, machine.state.time];
     machine.world.unknown_origin(
         Unknown::BlockAtTime,
@@ -198,11 +198,11 @@ pub(super) fn block_at(machine: &Machine<'_, '_>, address: Term) -> Term {
 
 /// Markers may have left a block dead, so that it reads as poison and may not be written.
 pub(super) fn unless_dead(
-    machine: &mut Machine<'_, '_>,
+    machine: &mut Machine,
     block: Term,
     address: Term,
     intent: Intent,
-    reach: impl FnOnce(&mut Machine<'_, '_>) -> Outcome<Place>,
+    reach: impl FnOnce(&mut Machine) -> Outcome<Place>,
 ) -> Outcome<Place> {
     let dead = machine
         .world

@@ -25,7 +25,7 @@ impl General<'_> {
 
     /// Each evaluation of an operation that may vary has a number, which is one more operand. The
     /// target's is its own. The source may take any, so how it guesses is only a matter of finding proofs.
-    pub(super) fn number_evaluation(self, machine: &mut Machine<'_, '_>, operation: Term) -> Term {
+    pub(super) fn number_evaluation(self, machine: &mut Machine, operation: Term) -> Term {
         let (position, log) = (machine.next_index(), &mut machine.state.log);
         let mut latest = self.0.setting.latest_evaluations.borrow_mut();
         let follow = |is_alike: &dyn Fn(Term) -> bool| {
@@ -57,7 +57,7 @@ impl General<'_> {
 }
 
 impl Pointers for General<'_> {
-    fn referent_at(&self, machine: &Machine<'_, '_>, address: Term) -> Outcome<Referent> {
+    fn referent_at(&self, machine: &Machine, address: Term) -> Outcome<Referent> {
         let (state, world) = (&*machine.state, machine.world);
         for (id, object) in state.exposed_noalias_objects() {
             if (address - object.base).value().is_some() {
@@ -85,7 +85,7 @@ impl Pointers for General<'_> {
         })
     }
 
-    fn escaped_as(&self, machine: &Machine<'_, '_>, block: Term) -> Outcome<Option<ObjectId>> {
+    fn escaped_as(&self, machine: &Machine, block: Term) -> Outcome<Option<ObjectId>> {
         for window in &machine.state.windows {
             if machine.decide(block.equals(window.id))? {
                 return Ok(Some(window.object));
@@ -94,7 +94,7 @@ impl Pointers for General<'_> {
         Ok(None)
     }
 
-    fn is_alive(&self, machine: &Machine<'_, '_>, block: Term, time: Term) -> Term {
+    fn is_alive(&self, machine: &Machine, block: Term, time: Term) -> Term {
         match self.delegates() {
             true => machine
                 .world
@@ -105,15 +105,14 @@ impl Pointers for General<'_> {
 
     fn place_in(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         block: Term,
         address: Term,
         len: Term,
         intent: Intent,
     ) -> Outcome<Place> {
-        let reach = |machine: &mut Machine<'_, '_>| {
-            reach_through_windows(machine, block, address, len, intent)
-        };
+        let reach =
+            |machine: &mut Machine| reach_through_windows(machine, block, address, len, intent);
         match self.delegates() && machine.world.global_of(block).is_none() {
             true => delegate::unless_dead(machine, block, address, intent, reach),
             false => reach(machine),
@@ -121,22 +120,16 @@ impl Pointers for General<'_> {
     }
 
     /// If the bytes cannot be written, no one can read them.
-    fn erasable(
-        &self,
-        _: &Machine<'_, '_>,
-        _: Term,
-        address: Term,
-        _: Term,
-    ) -> Outcome<Option<Place>> {
+    fn erasable(&self, _: &Machine, _: Term, address: Term, _: Term) -> Outcome<Option<Place>> {
         Ok(Some(Place::outside(address)))
     }
 
-    fn is_function_at(&self, _: &Machine<'_, '_>, _: Term) -> Term {
+    fn is_function_at(&self, _: &Machine, _: Term) -> Term {
         true.into()
     }
 
     /// Saying that an address has but one block lets the target reach that by the address alone.
-    fn follow_into(&self, machine: &mut Machine<'_, '_>, block: Term, address: Term) -> Outcome {
+    fn follow_into(&self, machine: &mut Machine, block: Term, address: Term) -> Outcome {
         if !machine.world.has_inttoptr || self.delegates() {
             return Ok(());
         }
@@ -149,7 +142,7 @@ impl Pointers for General<'_> {
 
     /// A header that is read through a pointer from the environment counts as the environment's
     /// memory, since the two sides keep different entries in it. Only being done shows through.
-    fn read(&self, machine: &Machine<'_, '_>, address: Term, mut held: Scalar) -> Scalar {
+    fn read(&self, machine: &Machine, address: Term, mut held: Scalar) -> Scalar {
         let state = &*machine.state;
         let is_entry = state.layout.is_address(held.bits);
         for window in state.windows.iter().filter(|it| it.is_frame && is_entry) {
@@ -166,7 +159,7 @@ impl Pointers for General<'_> {
 
 /// A pointer from the environment may lead back to an object that has escaped.
 fn reach_through_windows(
-    machine: &mut Machine<'_, '_>,
+    machine: &mut Machine,
     block: Term,
     address: Term,
     len: Term,
@@ -210,7 +203,7 @@ fn role(may_be_undef: bool) -> Role {
 }
 
 impl Environment for General<'_> {
-    fn arguments(&self, machine: &mut Machine<'_, '_>) -> Outcome<Vec<Value>> {
+    fn arguments(&self, machine: &mut Machine) -> Outcome<Vec<Value>> {
         let argument = |index| {
             machine.unknown_argument(
                 index,
@@ -222,11 +215,11 @@ impl Environment for General<'_> {
             .collect()
     }
 
-    fn answer(&self, machine: &Machine<'_, '_>, ty: &Type, may: May) -> Outcome<Value> {
+    fn answer(&self, machine: &Machine, ty: &Type, may: May) -> Outcome<Value> {
         machine.unknown_answer(ty, role(may.contains(May::GIVE_UNDEF)))
     }
 
-    fn intervening_write(&self, machine: &Machine<'_, '_>, ty: &Type) -> Outcome<Option<Value>> {
+    fn intervening_write(&self, machine: &Machine, ty: &Type) -> Outcome<Option<Value>> {
         let unknowns = Unknowns {
             name: Unknown::Latest,
             first: machine.state.event_index(0),
@@ -240,7 +233,7 @@ impl Environment for General<'_> {
     /// more than another of its family. So the source has to make each such call of the target's.
     fn call_allocator(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         operation: &HeapOperation,
         call: &Call,
         args: &[Scalar],
@@ -300,7 +293,7 @@ impl Platform for General<'_> {
         selector | selector.like(1 << (SELECTOR_BITS - 1))
     }
 
-    fn unlisted(&self, machine: &mut Machine<'_, '_>, exception: Term) -> (Term, Term) {
+    fn unlisted(&self, machine: &mut Machine, exception: Term) -> (Term, Term) {
         let unknown = |kind, width| machine.world.function(kind, 0, width, &[exception]);
         (
             unknown(Unknown::EntersUnlisted, 1),
@@ -319,7 +312,7 @@ impl Platform for General<'_> {
     /// It is an unknown function, which is enough where a pass keeps it.
     fn float(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         operation: FloatOperation<'_>,
         operands: &[Scalar],
     ) -> Outcome<Scalar> {

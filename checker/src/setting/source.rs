@@ -14,7 +14,7 @@ use super::{Fidelity, Side};
 
 pub(super) struct Source(pub Fidelity);
 
-fn is_replaying(machine: &Machine<'_, '_>) -> bool {
+fn is_replaying(machine: &Machine) -> bool {
     machine.world.oracle.borrow().is_some()
 }
 
@@ -23,16 +23,16 @@ fn open_choice(index: u64, width: u32) -> Term {
 }
 
 impl Chooser for Source {
-    fn address(&self, machine: &Machine<'_, '_>, index: u64, size: Term, align: u64) -> Term {
+    fn address(&self, machine: &Machine, index: u64, size: Term, align: u64) -> Term {
         let role = address_role(Owner::Source, size, align);
         Symbol::new(Unknown::SourceAddress, index, role).of_width(machine.state.layout.pointer_bits)
     }
 
-    fn stack_pointer(&self, machine: &Machine<'_, '_>, place: u64) -> Term {
+    fn stack_pointer(&self, machine: &Machine, place: u64) -> Term {
         stack_pointer(self.0, Side::Source, machine, place)
     }
 
-    fn freeze(&self, machine: &mut Machine<'_, '_>, value: Scalar) -> Scalar {
+    fn freeze(&self, machine: &mut Machine, value: Scalar) -> Scalar {
         let log = &machine.state.log;
         let alike = |list: &[(Scalar, Scalar)]| -> Vec<Scalar> {
             let alike = list.iter().filter(|(operand, _)| *operand == value);
@@ -54,7 +54,7 @@ impl Chooser for Source {
     }
 
     /// It fails only along with one of the target's.
-    fn allocation_fails(&self, machine: &Machine<'_, '_>, size: Term) -> Outcome<bool> {
+    fn allocation_fails(&self, machine: &Machine, size: Term) -> Outcome<bool> {
         let log = &machine.state.log;
         if let Some(index) = log.expected_allocation(size) {
             return Ok(log.expected_allocations[index].failed);
@@ -67,14 +67,14 @@ impl Chooser for Source {
         Ok(false)
     }
 
-    fn saves_for(&self, machine: &Machine<'_, '_>, rank: u64) -> Term {
+    fn saves_for(&self, machine: &Machine, rank: u64) -> Term {
         match is_replaying(machine) {
             true => open_choice(machine.state.event_index(rank), 1),
             false => Plain.saves_for(machine, rank),
         }
     }
 
-    fn enters_unlisted_pad(&self, machine: &mut Machine<'_, '_>) -> Term {
+    fn enters_unlisted_pad(&self, machine: &mut Machine) -> Term {
         match is_replaying(machine) {
             true => open_choice(machine.next_index(), 1),
             false => Plain.enters_unlisted_pad(machine),
@@ -112,7 +112,7 @@ impl Burden for Source {
     }
 
     /// Giving the target more values than it has is safe in a proof. Giving the source more is not.
-    fn may_vary(&self, machine: &Machine<'_, '_>, term: Term) -> bool {
+    fn may_vary(&self, machine: &Machine, term: Term) -> bool {
         Plain.may_vary(machine, term) || !term.doubtful_parts(|it| machine.is_steady(it)).is_empty()
     }
 }

@@ -8,18 +8,13 @@ use super::{Fidelity, Side};
 pub(super) struct Target(pub Fidelity);
 
 impl Chooser for Target {
-    fn stack_pointer(&self, machine: &Machine<'_, '_>, place: u64) -> Term {
+    fn stack_pointer(&self, machine: &Machine, place: u64) -> Term {
         stack_pointer(self.0, Side::Target, machine, place)
     }
 }
 
 /// A proof holds whatever `stacksave` gives on either side.
-pub(super) fn stack_pointer(
-    fidelity: Fidelity,
-    side: Side,
-    machine: &Machine<'_, '_>,
-    place: u64,
-) -> Term {
+pub(super) fn stack_pointer(fidelity: Fidelity, side: Side, machine: &Machine, place: u64) -> Term {
     let width = machine.state.layout.pointer_bits;
     match fidelity {
         Fidelity::General(_) => machine.world.function(

@@ -10,7 +10,7 @@ use super::{Side, View};
 pub(super) struct Unopened<'s>(pub View<'s>);
 
 impl Unopened<'_> {
-    pub(super) fn note_marker(self, machine: &Machine<'_, '_>, pointer: Scalar) {
+    pub(super) fn note_marker(self, machine: &Machine, pointer: Scalar) {
         if self.0.side == Side::Source && ObjectId::of(pointer.origin).is_none() {
             self.0
                 .setting
@@ -19,7 +19,7 @@ impl Unopened<'_> {
         }
     }
 
-    pub(super) fn leaves(self, machine: &Machine<'_, '_>, name: &Name) -> bool {
+    pub(super) fn leaves(self, machine: &Machine, name: &Name) -> bool {
         let View { setting, side } = self.0;
         let is_kept = machine.state.log.expected_call.as_ref() == Some(name);
         setting.unopened[side as usize].contains(name)
@@ -28,7 +28,7 @@ impl Unopened<'_> {
 }
 
 impl Boundary for Unopened<'_> {
-    fn marker(&self, machine: &mut Machine<'_, '_>, marker: Marker) -> Outcome {
+    fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         self.note_marker(machine, marker.pointer);
         Plain.marker(machine, marker)
     }

@@ -19,7 +19,7 @@ impl Watcher for Comparison<'_> {
     /// The source may assume that its tags hold. The target's are left to be matched with those.
     fn accessed(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         place: &Place,
         len: Term,
         intent: Intent,
@@ -52,7 +52,7 @@ impl Watcher for Comparison<'_> {
     }
 
     /// The alias scopes of a call of the target's hold of all that the callee may access.
-    fn called(&self, machine: &mut Machine<'_, '_>, arguments: &[Value]) -> Outcome {
+    fn called(&self, machine: &mut Machine, arguments: &[Value]) -> Outcome {
         if self.0.side == Side::Target
             && let Some(tag) = machine.tag(None)?
         {
@@ -71,7 +71,7 @@ impl Watcher for Comparison<'_> {
     }
 
     /// A counterexample keeps to the source's tags throughout, but only within each lifetime.
-    fn erased(&self, machine: &mut Machine<'_, '_>, id: ObjectId) {
+    fn erased(&self, machine: &mut Machine, id: ObjectId) {
         if !self.is_general() {
             machine
                 .state
@@ -121,7 +121,7 @@ impl Comparison<'_> {
     /// A load from an object is checked here against the store that it reads. Gives the type tag.
     fn note_target_tag(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         place: &Place,
         access: &mut TaggedAccess,
     ) -> Outcome<Option<Tag>> {
@@ -163,7 +163,7 @@ impl Lint<'_> {
 }
 
 impl Watcher for Lint<'_> {
-    fn watch_instruction(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+    fn watch_instruction(&self, machine: &mut Machine) -> Outcome {
         let instruction = machine.instruction();
         let exits =
             self.tolerates(Rule::End) && is_normal_exit(machine.program.module, instruction);
@@ -211,7 +211,7 @@ impl Watcher for Lint<'_> {
 
     fn accessed(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         place: &Place,
         len: Term,
         intent: Intent,
@@ -219,11 +219,11 @@ impl Watcher for Lint<'_> {
         self.0.accessed(machine, place, len, intent)
     }
 
-    fn called(&self, machine: &mut Machine<'_, '_>, arguments: &[Value]) -> Outcome {
+    fn called(&self, machine: &mut Machine, arguments: &[Value]) -> Outcome {
         self.0.called(machine, arguments)
     }
 
-    fn erased(&self, machine: &mut Machine<'_, '_>, id: ObjectId) {
+    fn erased(&self, machine: &mut Machine, id: ObjectId) {
         self.0.erased(machine, id);
     }
 }

@@ -3,7 +3,7 @@
 use super::environment::ANYWHERE;
 use super::{Action, Move, PureResult, RunError, Write};
 use crate::trace::Datum;
-use relive_term::{mask, signed};
+use relive_term::{WORD_BITS, mask, signed};
 
 const MAX_NESTING: usize = 32;
 
@@ -205,7 +205,7 @@ impl<'t> Reader<'t> {
         };
         self.expect("=")?;
         let bits = match self.word() {
-            "ptr" => Some(64),
+            "ptr" => Some(WORD_BITS),
             word => word
                 .strip_prefix('i')
                 .and_then(|bits| bits.parse::<u32>().ok()),
@@ -229,7 +229,7 @@ impl<'t> Reader<'t> {
             }
             (Datum::Poison, _) => write.bytes.fill(None),
             (Datum::Null, _) => {}
-            (address @ Datum::Address { .. }, _) if bits == 64 => {
+            (address @ Datum::Address { .. }, _) if bits == WORD_BITS => {
                 write.addresses.push((0, address))
             }
             _ => {

@@ -21,10 +21,6 @@ mod terminators;
 mod undef;
 mod unwind;
 
-use relive_ir::Op;
-
-use crate::machine::{Machine, Outcome, Value};
-
 pub use access::{Home, Place};
 pub(crate) use call::needs_arguments_again;
 pub use call::{Invocation, calls_intrinsic, is_tail};
@@ -41,6 +37,10 @@ pub use stack::Slot;
 pub(crate) use stack::address_index;
 pub(crate) use undef::steady_in;
 pub use unwind::SELECTOR_BITS;
+
+use relive_ir::Op;
+
+use crate::machine::{Machine, Outcome, Value};
 
 impl Machine<'_, '_> {
     /// Executes the current instruction.

@@ -8,7 +8,7 @@ use crate::machine::{MAX_SIZE, Machine, Outcome, unsupported};
 /// default each is an unknown.
 pub trait Chooser {
     /// The address of a new object.
-    fn address(&self, machine: &Machine<'_, '_>, index: u64, size: Term, align: u64) -> Term {
+    fn address(&self, machine: &Machine, index: u64, size: Term, align: u64) -> Term {
         let role = address_role(Owner::Target, size, align);
         machine
             .world
@@ -16,12 +16,12 @@ pub trait Chooser {
     }
 
     /// What `stacksave` gives at a place in the stack.
-    fn stack_pointer(&self, _: &Machine<'_, '_>, place: u64) -> Term {
+    fn stack_pointer(&self, _: &Machine, place: u64) -> Term {
         Term::word(!place)
     }
 
     /// What `freeze` gives.
-    fn freeze(&self, machine: &mut Machine<'_, '_>, value: Scalar) -> Scalar {
+    fn freeze(&self, machine: &mut Machine, value: Scalar) -> Scalar {
         let world = machine.world;
         machine.freeze_with(
             value,
@@ -30,7 +30,7 @@ pub trait Chooser {
         )
     }
 
-    fn allocation_fails(&self, machine: &Machine<'_, '_>, _size: Term) -> Outcome<bool> {
+    fn allocation_fails(&self, machine: &Machine, _size: Term) -> Outcome<bool> {
         machine.decide(
             machine
                 .world
@@ -39,7 +39,7 @@ pub trait Chooser {
     }
 
     /// Whether a save that several suspends use is for the one of this rank.
-    fn saves_for(&self, machine: &Machine<'_, '_>, rank: u64) -> Term {
+    fn saves_for(&self, machine: &Machine, rank: u64) -> Term {
         machine
             .world
             .unknown(Unknown::SavedFor, machine.state.event_index(rank), 1)
@@ -47,7 +47,7 @@ pub trait Chooser {
 
     /// Whether an exception enters a landing pad that does not list it, if the environment leaves
     /// that open.
-    fn enters_unlisted_pad(&self, _: &mut Machine<'_, '_>) -> Term {
+    fn enters_unlisted_pad(&self, _: &mut Machine) -> Term {
         false.into()
     }
 }
@@ -79,7 +79,7 @@ pub trait Burden {
     }
 
     /// Whether this side has to allow for two uses of `term` that differ.
-    fn may_vary(&self, _: &Machine<'_, '_>, term: Term) -> bool {
+    fn may_vary(&self, _: &Machine, term: Term) -> bool {
         term.has(Taint::UNDEF)
     }
 

@@ -99,7 +99,7 @@ impl Blocks for FixedBlocks {
 }
 
 impl Pointers for Concrete {
-    fn referent_at(&self, machine: &Machine<'_, '_>, address: Term) -> Outcome<Referent> {
+    fn referent_at(&self, machine: &Machine, address: Term) -> Outcome<Referent> {
         let state = &*machine.state;
         for (_, object) in state.exposed_noalias_objects() {
             let is_made_from_it = object.base.value().is_none() && address.contains(object.base);
@@ -123,17 +123,17 @@ impl Pointers for Concrete {
         Ok(Referent::Block(FixedBlocks.at(address)))
     }
 
-    fn escaped_as(&self, _: &Machine<'_, '_>, _: Term) -> Outcome<Option<ObjectId>> {
+    fn escaped_as(&self, _: &Machine, _: Term) -> Outcome<Option<ObjectId>> {
         Ok(None)
     }
 
-    fn is_alive(&self, machine: &Machine<'_, '_>, block: Term, time: Term) -> Term {
+    fn is_alive(&self, machine: &Machine, block: Term, time: Term) -> Term {
         time.ult(machine.world.block_death(block)) | is_global(block)
     }
 
     fn place_in(
         &self,
-        _: &mut Machine<'_, '_>,
+        _: &mut Machine,
         _: Term,
         address: Term,
         _: Term,
@@ -144,7 +144,7 @@ impl Pointers for Concrete {
 
     fn erasable(
         &self,
-        machine: &Machine<'_, '_>,
+        machine: &Machine,
         block: Term,
         address: Term,
         len: Term,
@@ -154,13 +154,13 @@ impl Pointers for Concrete {
         Ok(machine.decide(writable)?.then(|| Place::outside(address)))
     }
 
-    fn is_function_at(&self, _: &Machine<'_, '_>, address: Term) -> Term {
+    fn is_function_at(&self, _: &Machine, address: Term) -> Term {
         !is_global(FixedBlocks.at(address))
     }
 
     /// The memory behind a `noalias` pointer has bytes of its own, which a counterexample may not confuse
     /// with those behind any other pointer from outside.
-    fn use_pointer(&self, machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome {
+    fn use_pointer(&self, machine: &mut Machine, pointer: Scalar) -> Outcome {
         if pointer.origin != origin::none() || pointer.bits.has(Taint::UNDEF) {
             return Ok(());
         }
@@ -187,7 +187,7 @@ impl Pointers for Concrete {
     }
 
     /// A pointer from outside has the provenance of its block, which a bare address does not show.
-    fn move_freely(&self, machine: &mut Machine<'_, '_>, from: Term, to: Term) -> Outcome {
+    fn move_freely(&self, machine: &mut Machine, from: Term, to: Term) -> Outcome {
         machine.assume(
             FixedBlocks.at(to).equals(FixedBlocks.at(from)),
             Rule::Bounds,
@@ -199,7 +199,7 @@ impl Concrete {
     /// Undef, if that is what it gives for the value of this name.
     fn undef(
         self,
-        machine: &Machine<'_, '_>,
+        machine: &Machine,
         ty: &Type,
         kind: Unknown,
         index: u64,
@@ -216,7 +216,7 @@ impl Concrete {
 }
 
 impl Environment for Concrete {
-    fn arguments(&self, machine: &mut Machine<'_, '_>) -> Outcome<Vec<Value>> {
+    fn arguments(&self, machine: &mut Machine) -> Outcome<Vec<Value>> {
         let (mut args, mut giver) = (Vec::new(), *self);
         for (index, param) in machine.program.subject.params.iter().enumerate() {
             let undef = match machine.world.noundef_parameters.contains(&index) {
@@ -238,7 +238,7 @@ impl Environment for Concrete {
         Ok(args)
     }
 
-    fn answer(&self, machine: &Machine<'_, '_>, ty: &Type, may: May) -> Outcome<Value> {
+    fn answer(&self, machine: &Machine, ty: &Type, may: May) -> Outcome<Value> {
         let undef = match may.contains(May::GIVE_UNDEF) && *ty != Type::Void {
             true => self.undef(
                 machine,
@@ -252,7 +252,7 @@ impl Environment for Concrete {
     }
 
     /// No real function gives a block that is a global, or already in use behind another `noalias` pointer.
-    fn give_noalias(&self, machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome {
+    fn give_noalias(&self, machine: &mut Machine, pointer: Scalar) -> Outcome {
         let block = FixedBlocks.of(pointer);
         let living = machine.state.objects.values().filter(|it| it.is_alive());
         let is_new = Term::all(living.filter_map(Object::block).map(|it| !it.equals(block)));
@@ -262,7 +262,7 @@ impl Environment for Concrete {
         )
     }
 
-    fn intervening_write(&self, _: &Machine<'_, '_>, _: &Type) -> Outcome<Option<Value>> {
+    fn intervening_write(&self, _: &Machine, _: &Type) -> Outcome<Option<Value>> {
         Ok(None)
     }
 
@@ -289,7 +289,7 @@ impl Environment for Concrete {
     }
 }
 
-fn assume_real_caller(machine: &mut Machine<'_, '_>, args: &[Value]) -> Outcome {
+fn assume_real_caller(machine: &mut Machine, args: &[Value]) -> Outcome {
     // Passes take a `dereferenceable` parameter to stay so throughout the call.
     for (param, argument) in machine.program.subject.params.iter().zip(args) {
         if param.attrs.iter().any(Attribute::implies_dereferenceable) {
@@ -313,11 +313,7 @@ fn assume_real_caller(machine: &mut Machine<'_, '_>, args: &[Value]) -> Outcome 
 
 /// Takes the inputs of one real function that has a pure call's attributes: it looks at its integer
 /// arguments and at the first byte of whatever it may read. Gives the places where it writes a byte.
-fn sample(
-    machine: &mut Machine<'_, '_>,
-    event: &Event,
-    inputs: &mut Inputs,
-) -> Outcome<Vec<Place>> {
+fn sample(machine: &mut Machine, event: &Event, inputs: &mut Inputs) -> Outcome<Vec<Place>> {
     let (mut pointers, mut writes) = (Vec::new(), Vec::new());
     for &Shown {
         value,
@@ -368,7 +364,7 @@ fn sample(
 }
 
 /// The byte that a pointer points to, and whether it may be read and written.
-fn first_byte(machine: &mut Machine<'_, '_>, pointer: Scalar) -> Outcome<(Place, Term)> {
+fn first_byte(machine: &mut Machine, pointer: Scalar) -> Outcome<(Place, Term)> {
     let (address, one) = (pointer.bits, Term::word(1));
     match machine.referent(pointer)? {
         Referent::Object(id) => {
@@ -403,7 +399,7 @@ impl Platform for Concrete {
         Term::constant(SELECTOR_BITS, u128::MAX)
     }
 
-    fn unlisted(&self, machine: &mut Machine<'_, '_>, _: Term) -> (Term, Term) {
+    fn unlisted(&self, machine: &mut Machine, _: Term) -> (Term, Term) {
         (
             machine.parties.chooser.enters_unlisted_pad(machine),
             Term::constant(SELECTOR_BITS, 0),
@@ -422,7 +418,7 @@ impl Platform for Concrete {
 
     fn float(
         &self,
-        _: &mut Machine<'_, '_>,
+        _: &mut Machine,
         operation: FloatOperation<'_>,
         _: &[Scalar],
     ) -> Outcome<Scalar> {

@@ -8,6 +8,10 @@ mod chooser;
 mod concrete;
 mod outside;
 
+pub use chooser::{Burden, Chooser, address_role};
+pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
+pub use outside::{Environment, Outside, Platform, Pointers};
+
 use relive_ir::Function;
 use relive_term::Term;
 
@@ -15,10 +19,6 @@ use crate::Rule;
 use crate::machine::{
     Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value,
 };
-
-pub use chooser::{Burden, Chooser, address_role};
-pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
-pub use outside::{Environment, Outside, Platform, Pointers};
 
 #[derive(Clone, Copy)]
 pub struct Parties<'p> {
@@ -40,15 +40,15 @@ impl Watcher for Plain {}
 /// Where the checked code ends and the environment begins. By default the rules run all that they
 /// can. A proof may leave more to the environment, which asks more of the target.
 pub trait Boundary {
-    fn execute(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+    fn execute(&self, machine: &mut Machine) -> Outcome {
         machine.execute()
     }
 
-    fn take_reply(&self, machine: &mut Machine<'_, '_>, reply: Reply) -> Outcome {
+    fn take_reply(&self, machine: &mut Machine, reply: Reply) -> Outcome {
         machine.take_reply(reply)
     }
 
-    fn marker(&self, machine: &mut Machine<'_, '_>, marker: Marker) -> Outcome {
+    fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         machine.mark(marker)?;
         machine.finish(Value::VOID)
     }
@@ -66,7 +66,7 @@ pub trait Boundary {
 /// Sees what a step does, for a later comparison or report. By default nothing is kept.
 pub trait Watcher {
     /// Has the current instruction executed.
-    fn watch_instruction(&self, machine: &mut Machine<'_, '_>) -> Outcome {
+    fn watch_instruction(&self, machine: &mut Machine) -> Outcome {
         machine.parties.boundary.execute(machine)
     }
 
@@ -78,7 +78,7 @@ pub trait Watcher {
     /// The step accesses `len` bytes. Gives the aliasing tag to keep with what it stores.
     fn accessed(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         place: &Place,
         len: Term,
         intent: Intent,
@@ -88,10 +88,10 @@ pub trait Watcher {
     }
 
     /// The step calls a function with these arguments.
-    fn called(&self, machine: &mut Machine<'_, '_>, _arguments: &[Value]) -> Outcome {
+    fn called(&self, machine: &mut Machine, _arguments: &[Value]) -> Outcome {
         machine.tag(None).map(drop)
     }
 
     /// A marker erases an object.
-    fn erased(&self, _: &mut Machine<'_, '_>, _: ObjectId) {}
+    fn erased(&self, _: &mut Machine, _: ObjectId) {}
 }

@@ -19,18 +19,18 @@ impl<T: Pointers + Environment + Platform> Outside for T {}
 /// Where the pointers lead that do not plainly point into an object.
 pub trait Pointers {
     /// What a pointer without an origin points into.
-    fn referent_at(&self, machine: &Machine<'_, '_>, address: Term) -> Outcome<Referent>;
+    fn referent_at(&self, machine: &Machine, address: Term) -> Outcome<Referent>;
 
     /// The object that has escaped and that `block` is the environment's name for, if any.
-    fn escaped_as(&self, machine: &Machine<'_, '_>, block: Term) -> Outcome<Option<ObjectId>>;
+    fn escaped_as(&self, machine: &Machine, block: Term) -> Outcome<Option<ObjectId>>;
 
     /// Whether the environment has yet to free a block at this time.
-    fn is_alive(&self, machine: &Machine<'_, '_>, block: Term, time: Term) -> Term;
+    fn is_alive(&self, machine: &Machine, block: Term, time: Term) -> Term;
 
     /// The bytes that a valid access of a block reaches.
     fn place_in(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         block: Term,
         address: Term,
         len: Term,
@@ -40,32 +40,32 @@ pub trait Pointers {
     /// The bytes of a block that a marker erases, if any.
     fn erasable(
         &self,
-        machine: &Machine<'_, '_>,
+        machine: &Machine,
         block: Term,
         address: Term,
         len: Term,
     ) -> Outcome<Option<Place>>;
 
     /// Whether an address that is not plainly a global's is that of a function.
-    fn is_function_at(&self, machine: &Machine<'_, '_>, address: Term) -> Term;
+    fn is_function_at(&self, machine: &Machine, address: Term) -> Term;
 
     /// The step uses a pointer as an operand.
-    fn use_pointer(&self, _: &mut Machine<'_, '_>, _: Scalar) -> Outcome {
+    fn use_pointer(&self, _: &mut Machine, _: Scalar) -> Outcome {
         Ok(())
     }
 
     /// The step follows a pointer into a block.
-    fn follow_into(&self, _: &mut Machine<'_, '_>, _block: Term, _address: Term) -> Outcome {
+    fn follow_into(&self, _: &mut Machine, _block: Term, _address: Term) -> Outcome {
         Ok(())
     }
 
     /// The step moves a pointer without an origin, and makes no promise to stay in bounds.
-    fn move_freely(&self, _: &mut Machine<'_, '_>, _from: Term, _to: Term) -> Outcome {
+    fn move_freely(&self, _: &mut Machine, _from: Term, _to: Term) -> Outcome {
         Ok(())
     }
 
     /// What is read at an address of a block, whose bytes there are `held`.
-    fn read(&self, _: &Machine<'_, '_>, _address: Term, held: Scalar) -> Scalar {
+    fn read(&self, _: &Machine, _address: Term, held: Scalar) -> Scalar {
         held
     }
 }
@@ -73,23 +73,23 @@ pub trait Pointers {
 /// What the environment gives, and what its functions do.
 pub trait Environment {
     /// The arguments of the checked function.
-    fn arguments(&self, machine: &mut Machine<'_, '_>) -> Outcome<Vec<Value>>;
+    fn arguments(&self, machine: &mut Machine) -> Outcome<Vec<Value>>;
 
     /// Its answer to the last event.
-    fn answer(&self, machine: &Machine<'_, '_>, ty: &Type, may: May) -> Outcome<Value>;
+    fn answer(&self, machine: &Machine, ty: &Type, may: May) -> Outcome<Value>;
 
     /// It answers with a `noalias` pointer.
-    fn give_noalias(&self, _: &mut Machine<'_, '_>, _pointer: Scalar) -> Outcome {
+    fn give_noalias(&self, _: &mut Machine, _pointer: Scalar) -> Outcome {
         Ok(())
     }
 
     /// What another thread or a device has written where the access of the coming event reads.
-    fn intervening_write(&self, machine: &Machine<'_, '_>, ty: &Type) -> Outcome<Option<Value>>;
+    fn intervening_write(&self, machine: &Machine, ty: &Type) -> Outcome<Option<Value>>;
 
     /// The step calls one of its allocators or deallocators, which may have demands of its own.
     fn call_allocator(
         &self,
-        _: &mut Machine<'_, '_>,
+        _: &mut Machine,
         _: &HeapOperation,
         _: &Call,
         _arguments: &[Scalar],
@@ -113,7 +113,7 @@ pub trait Platform {
     fn filter_selector(&self, world: &World, types: &[Scalar]) -> Term;
 
     /// Whether an exception enters a landing pad that does not list it, and with which selector.
-    fn unlisted(&self, machine: &mut Machine<'_, '_>, exception: Term) -> (Term, Term);
+    fn unlisted(&self, machine: &mut Machine, exception: Term) -> (Term, Term);
 
     /// How many bytes the compiler needs in the frame of the coroutine with this provenance.
     fn spill_size(&self, world: &World, coroutine: Term) -> Term;
@@ -124,7 +124,7 @@ pub trait Platform {
     /// The result of a floating-point operation.
     fn float(
         &self,
-        machine: &mut Machine<'_, '_>,
+        machine: &mut Machine,
         operation: FloatOperation<'_>,
         operands: &[Scalar],
     ) -> Outcome<Scalar>;

@@ -4,6 +4,10 @@ mod abi;
 mod code;
 mod layout;
 
+pub use abi::Passing;
+pub use code::{Code, Pc, shows_own_addresses};
+pub use layout::{ByteOrder, Layout, MAX_SIZE};
+
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -13,10 +17,6 @@ use relive_ir::{Function, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::machine::{Contents, ObjectId, State, TagNodes};
-
-pub use abi::Passing;
-pub use code::{Code, Pc, shows_own_addresses};
-pub use layout::{ByteOrder, Layout, MAX_SIZE};
 
 pub struct Program<'a> {
     pub module: &'a Module,

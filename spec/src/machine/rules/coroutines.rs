@@ -201,7 +201,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// **[coro.reentry]** The environment may resume or destroy a coroutine between its save and its
-    /// suspend.
+    /// suspend, during a call or an atomic access. [`State::is_resumable`] asks the model whether it may.
     ///
     /// Gives the SSA values with which the new activation goes on. Those that the saving one has yet
     /// to compute are missing, and so poison. A local started since the save stays with that one.

@@ -9,6 +9,7 @@ use crate::Rule;
 use crate::machine::{
     Entrance, Event, May, Object, ObjectId, Powers, Reply, State, Suspension, Window, World,
 };
+use crate::trace::Life;
 
 impl State<'_> {
     /// Hands control to the environment.
@@ -93,5 +94,11 @@ impl Object {
             Some(frame) => (frame.promise_offset, Term::word(frame.promise_size)),
             None => (0, self.size),
         }
+    }
+
+    /// A frame has none unless it has a promise, and that is alive.
+    pub fn has_visible_bytes(&self) -> bool {
+        self.frame
+            .is_none_or(|it| it.promise_size > 0 && it.promise.life == Life::Alive)
     }
 }

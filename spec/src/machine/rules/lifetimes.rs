@@ -59,8 +59,8 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// **[life.initially-dead]** An alloca that any start names is dead until one runs, whether or
-    /// not that start can be reached.
+    /// **[life.initially-dead]** An alloca that any start names is dead until one runs. It does not
+    /// matter whether that start can be reached.
     pub(crate) fn initial_life(&self, alloca: LocalId) -> Life {
         let is_named = self.frame().code.started.contains(&alloca);
         match is_named && self.model.lifetime.liveness && self.applies(Rule::InitiallyDead) {

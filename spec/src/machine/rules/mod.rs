@@ -20,6 +20,7 @@ mod coroutines;
 mod environment;
 mod lifetimes;
 mod memory;
+mod refinement;
 mod threads;
 mod values;
 
@@ -30,4 +31,5 @@ pub(crate) use lifetimes::Local;
 pub use lifetimes::{Marker, MarkerKind};
 pub(crate) use memory::Release;
 pub use memory::{Intent, Referent, is_aligned};
+pub use refinement::{is_in_sight, is_same_event, may_store, plain_refinement, stays_alive};
 pub(crate) use values::{in_range, when};

@@ -76,7 +76,7 @@ impl Machine<'_, '_> {
         self.require(!(rhs.poison | b.is_zero() | overflows), Rule::Division)
     }
 
-    /// **[value.attribute]** A value that breaks `nonnull`, `align` or `range` is poison; breaking
+    /// **[value.attribute]** A value that breaks `nonnull`, `align` or `range` is poison. Breaking
     /// `noundef` or `dereferenceable` is undefined.
     pub(crate) fn hold_to_attributes<'c>(
         &mut self,

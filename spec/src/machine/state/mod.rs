@@ -13,16 +13,6 @@ mod object;
 mod value;
 mod visit;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
-
-use relive_ir::LocalId;
-use relive_term::{Op as TermOp, Symbol, Term, Unknown, origin};
-
-use crate::machine::{Code, Known, Layout, Pc, TIME_BITS, World};
-use crate::model::Model;
-use crate::trace::Life;
-
 pub use collect::Mentions;
 pub use contents::{Cell, Contents};
 pub use coroutine::{Activation, FrameLayout, FramePlace, Phase};
@@ -35,6 +25,16 @@ pub use object::{Lifetime, Object, ObjectId, Saves, Storage, Supplier, Visibilit
 pub use value::{Leaf, Value, poisoned_memory};
 pub(crate) use visit::MapScalars;
 pub use visit::Visitor;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use relive_ir::LocalId;
+use relive_term::{Op as TermOp, Symbol, Term, Unknown, origin};
+
+use crate::machine::{Code, Known, Layout, Pc, TIME_BITS, World};
+use crate::model::Model;
+use crate::trace::Life;
 
 /// One side of a check, part of the way through an execution.
 #[derive(Clone, Debug)]

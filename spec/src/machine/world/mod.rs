@@ -3,6 +3,14 @@
 mod blocks;
 mod tags;
 
+pub use blocks::{
+    BLOCK_SIZE_BITS, Blocks, Extent, Global, GlobalKind, Known, THREAD_BITS, TIME_BITS,
+    global_number,
+};
+pub(crate) use blocks::{LAST_GLOBAL, is_global};
+pub use tags::Tag;
+pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -14,14 +22,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Rule;
 use crate::machine::{BLOCK_BITS, LOCAL_ADDRESSES, Layout};
 use crate::model::Model;
-
-pub use blocks::{
-    BLOCK_SIZE_BITS, Blocks, Extent, Global, GlobalKind, Known, THREAD_BITS, TIME_BITS,
-    global_number,
-};
-pub(crate) use blocks::{LAST_GLOBAL, is_global};
-pub use tags::Tag;
-pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
 
 /// Gives values to unknowns. With one, the machine computes on constants.
 pub trait Oracle {

@@ -6,6 +6,8 @@
 mod frame;
 mod suspend;
 
+pub(crate) use suspend::values_after;
+
 use relive_ir::{Call, Coro, Intrinsic, Op, Operand, Type};
 use relive_term::{Scalar, Term};
 
@@ -14,8 +16,6 @@ use crate::machine::{
     Cell, Contents, Entrance, Extent, Frame, Global, GlobalKind, Intent, Invocation, Machine,
     ObjectId, Outcome, Transfer, Value, compare, unsupported,
 };
-
-pub(crate) use suspend::values_after;
 
 const NOOP_FRAME: &str = "<noop frame>";
 pub(crate) const NOOP_ENTRY: &str = "<noop>";

@@ -1,0 +1,62 @@
+//! Refinement: what is asked of the target at each event.
+//!
+//! These rules speak of two states. The checker finds the source's choices, and the image of each of
+//! its objects, under which they hold.
+
+use relive_ir::Access;
+use relive_term::{Scalar, Term};
+
+use crate::machine::{Event, EventKind, Object, ObjectId, Powers, Shown, State};
+use crate::trace::Life;
+
+/// **[refine.event]** The target makes the same calls and returns as the source, in the same order,
+/// and has no UB on the way.
+///
+/// This compares one event of each, but for its values. The callee is the first of those.
+pub fn is_same_event(source: &Event, target: &Event) -> bool {
+    let shape = |shown: &Shown| (shown.position, shown.value.bits.width());
+    let is_call = matches!(source.kind, EventKind::Call { .. });
+    source.kind == target.kind
+        && source
+            .args
+            .iter()
+            .map(shape)
+            .eq(target.args.iter().map(shape))
+        && !(is_call && source.passing.uses_other_registers(&target.passing))
+}
+
+/// **[refine.value]** Each value that the environment sees is one that the source may give.
+///
+/// This says when it is, once the undef bits of both have been chosen.
+pub fn plain_refinement(source: Scalar, target: Scalar) -> Term {
+    source.poison | (!target.poison & source.bits.equals(target.bits))
+}
+
+/// **[refine.memory]** Each byte that the environment can reach holds a value that it may hold in the
+/// source.
+///
+/// Bytes are compared as values are. This says whether those of a reachable object count.
+pub fn is_in_sight(source: &State<'_>, id: ObjectId, access: Access, powers: Powers) -> bool {
+    source.objects[&id].is_alive() && access != Access::None && !source.is_spared(id, Some(powers))
+}
+
+/// **[refine.store]** The target writes no shared byte that the source leaves alone, even with the
+/// value that it holds: that could race with another thread.
+///
+/// This says when it may write the byte `at`, given the start and length of each of the source's writes.
+pub fn may_store(source_writes: &[(Term, Term)], at: Term) -> Term {
+    Term::any(
+        source_writes
+            .iter()
+            .map(|&(start, len)| (at - start).ult(len)),
+    )
+}
+
+/// **[refine.liveness]** An object that the environment can reach, and that is alive in the source, is
+/// alive in the target.
+pub fn stays_alive(object: &Object, image: &Object) -> Term {
+    let has_live_promise = object.frame.is_some() && object.has_visible_bytes();
+    let loses_promise =
+        has_live_promise && image.frame.is_some_and(|it| it.promise.life != Life::Alive);
+    object.freed | (Term::boolean(image.is_alive() && !loses_promise) & !image.freed)
+}
