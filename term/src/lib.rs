@@ -31,7 +31,6 @@ mod rewrite;
 #[cfg(any(test, feature = "z3"))]
 pub mod smt;
 mod sort;
-#[allow(missing_docs, reason = "the fields of a role are described with it")]
 mod symbol;
 #[cfg(test)]
 mod tests;

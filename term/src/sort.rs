@@ -19,7 +19,7 @@ impl Sort {
     /// A Boolean is one bit, as in LLVM.
     pub const BOOLEAN: Sort = Bits(1);
     /// An address or a length in a memory.
-    pub const WORD: Sort = Bits(64);
+    pub const WORD: Sort = Bits(crate::WORD_BITS);
 
     pub(super) fn width(self) -> u32 {
         match self {

@@ -5,12 +5,15 @@ use super::{Lane, Op, Sort, TABLE, Term, Unknown, origin};
 /// The name and the role of an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
+    /// What it comes from.
     pub kind: Unknown,
+    /// Tells it from the others of its kind.
     pub index: u64,
+    /// What may be assumed of it.
     pub role: Role,
 }
 
-/// What an unknown stands for.
+/// Which values an unknown may have, and who chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Any one value.
@@ -30,13 +33,18 @@ pub enum Role {
     Window,
     /// The address of an object: not null, aligned, and with room for `size` bytes.
     Address {
+        /// Whose object it is.
         owner: Owner,
+        /// How many of its lowest bits are zero.
         align_log2: u8,
+        /// The size that the object is sure to have.
         size: u64,
     },
-    /// Any memory. Its bytes have provenances up to `origins`, or none if that is absent.
+    /// Any memory.
     Memory {
+        /// Its bytes have provenances up to this, or none if it is absent.
         origins: Option<u32>,
+        /// Whether its bytes may be undef.
         maybe_undef: bool,
     },
 }
@@ -48,6 +56,7 @@ pub enum Owner {
     Source,
     /// The source's, placed with no regard to the target.
     Placed,
+    /// The target's.
     Target,
     /// A global's, which both sides share.
     Global,
@@ -57,7 +66,9 @@ bitflags::bitflags! {
     /// The sorts of symbol that a term mentions.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Taint: u8 {
+        /// A use of undef.
         const UNDEF = 1;
+        /// An unknown that may be undef.
         const MAYBE_UNDEF = 2;
         /// A choice that the source has yet to make, of a value or of an address.
         const CHOICE = 4;
@@ -109,6 +120,7 @@ impl Taint {
 }
 
 impl Symbol {
+    /// The symbol of this name.
     pub fn new(kind: Unknown, index: u64, role: Role) -> Symbol {
         Symbol { kind, index, role }
     }
@@ -147,10 +159,12 @@ impl Term {
         }
     }
 
+    /// The kind of that symbol.
     pub fn kind(self) -> Option<Unknown> {
         self.symbol().map(|symbol| symbol.kind)
     }
 
+    /// Its role.
     pub fn role(self) -> Option<Role> {
         self.symbol().map(|symbol| symbol.role)
     }

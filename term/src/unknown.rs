@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// What an unknown stands for in the semantics or in the checker.
+/// Where in the semantics or in the checker an unknown comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unknown {
     // Values from the environment.
