@@ -2,7 +2,10 @@
 //! its bytes, and where a coroutine's handle points in the memory that `coro.begin` is given.
 
 use itertools::Itertools;
-use relive_ir::{Coro, Function, HeapOperation, Intrinsic, Op, Operand, Type, Value};
+use relive_ir::{
+    Coro, Definitions, Derivation, Function, HeapOperation, Name, Op, Operand, Type, Value,
+};
+use rustc_hash::FxHashSet;
 
 use super::side::Performer;
 use super::{Clear, Pair, Side};
@@ -13,10 +16,16 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     }
     no_mixed_widths(pair.target)?;
     let [old, new] = [pair.source, pair.target].map(|side| {
-        let counts = side.run.iter().map(|it| uses_of_frame_offset(side, it));
-        counts.sum::<usize>()
+        let uses = side.run.iter().map(|it| FrameUses::of(side, it));
+        uses.flatten().collect_vec()
     });
-    match new > old {
+    let of_offset = |uses: &[FrameUses]| uses.iter().map(|it| it.of_offset).sum::<usize>();
+    let trades = |new: &FrameUses| {
+        let before = pair.counterpart(new.function);
+        let is_before = |it: &&FrameUses| before.is_some_and(|f| f.name == it.function.name);
+        old.iter().filter(is_before).any(|old| new.trades(old))
+    };
+    match of_offset(&new) > of_offset(&old) || new.iter().any(trades) {
         true => Err(
             "the target takes a handle for the start of its frame's memory, which is not modelled"
                 .into(),
@@ -70,35 +79,91 @@ fn no_mixed_widths<'a>(side: Side<'a>) -> Clear {
     Ok(())
 }
 
-/// How often an unsplit coroutine uses its frame's memory beside the handle, or frees the handle itself.
-fn uses_of_frame_offset<'a>(side: Side<'a>, function: &'a Function) -> usize {
-    let is = |call, coro| Intrinsic::called_by(call) == Some(Intrinsic::Coro(coro));
-    let is_unsplit = function.calls().any(|call| {
-        is(call, Coro::Id)
-            && call
-                .args
-                .get(3)
-                .is_some_and(|it| it.operand.value == Value::Null)
-    });
-    let begin = function.instructions().find_map(|it| {
-        let call = it.op.as_call().filter(|call| is(call, Coro::Begin))?;
-        Some((it.result, &call.args.get(1)?.operand))
-    });
-    let Some((handle, memory)) = begin.filter(|_| is_unsplit) else {
-        return 0;
-    };
-    let mut names = side.body(function).bases(memory);
-    names.push(memory);
-    names.retain(|it| it.as_local().is_some());
-    let uses = function.instructions().filter(|instruction| {
-        let op = &instruction.op;
-        let frees_handle = op.as_call().is_some_and(|call| {
-            matches!(side.performer(function, call), Performer::Heap(HeapOperation::Free(it))
-                if handle.is_some() && call.args[it.pointer].operand.as_local() == handle)
-        });
-        let only_passes = op.as_call().is_some_and(|call| is(call, Coro::Begin))
-            || matches!(op, Op::Phi { .. } | Op::Select { .. } | Op::ICmp { .. });
-        frees_handle || (!only_passes && op.operands().any(|it| names.contains(&it)))
-    });
-    uses.count()
+/// What an operand is based on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Basis {
+    Handle,
+    /// The frame's memory, as `coro.begin` takes it or `coro.free` gives it.
+    Memory,
+    Other,
+}
+
+/// How an unsplit coroutine uses its handle and its frame's memory.
+struct FrameUses<'a> {
+    function: &'a Function,
+    /// How often it uses the memory that `coro.begin` takes, frees the handle, or compares the two.
+    of_offset: usize,
+    /// Each callee or opcode, with the position of an operand and what that is based on.
+    operands: FxHashSet<(&'a str, usize, Basis)>,
+}
+
+impl<'a> FrameUses<'a> {
+    fn of(side: Side<'a>, function: &'a Function) -> Option<Self> {
+        let id = function.ops().find(|it| it.is_coro(Coro::Id))?.as_call()?;
+        id.arg(3).filter(|it| it.value == Value::Null)?;
+        let begin = function.ops().find(|it| it.is_coro(Coro::Begin))?;
+        let definitions = Definitions::new(function);
+        let ways = [Derivation::Same, Derivation::Offset, Derivation::Choice];
+        let sources = |op: &'a Op| op.derived_from(&ways);
+        let memory = begin.as_call()?.arg(1)?;
+        let mut given = definitions.bases([memory], sources);
+        given.push(memory);
+        given.retain(|it| it.as_local().is_some());
+        let bases = |operand: &'a Operand| {
+            let bases = definitions.bases([operand], sources).into_iter();
+            let basis = |base: &'a Operand| match definitions.of(base) {
+                Some(op) if op.is_coro(Coro::Begin) => Basis::Handle,
+                Some(op) if op.is_coro(Coro::Free) => Basis::Memory,
+                _ if given.contains(&base) => Basis::Memory,
+                _ => Basis::Other,
+            };
+            bases
+                .filter(|it| it.as_local().is_some())
+                .map(basis)
+                .collect_vec()
+        };
+        let (mut of_offset, mut operands) = (0, FxHashSet::default());
+        for op in function.ops().filter(|it| !it.is_coro(Coro::Begin)) {
+            if let Op::ICmp { .. } = op {
+                let compared = op.operands().flat_map(bases).collect_vec();
+                let has = |basis| compared.contains(&basis);
+                of_offset += usize::from(has(Basis::Handle) && has(Basis::Memory));
+                continue;
+            }
+            if matches!(op, Op::Phi { .. } | Op::Select { .. }) {
+                continue;
+            }
+            let frees_handle = op.as_call().is_some_and(|call| {
+                matches!(side.performer(function, call), Performer::Heap(HeapOperation::Free(it))
+                    if bases(&call.args[it.pointer].operand).contains(&Basis::Handle))
+            });
+            of_offset += usize::from(frees_handle || op.operands().any(|it| given.contains(&it)));
+            if sources(op).is_none() {
+                let callee = op.as_call().and_then(|it| it.callee_name());
+                let user = callee.map_or(op.opcode(), Name::as_str);
+                for (at, operand) in op.operands().enumerate().filter(|it| it.1.ty.is_ptr()) {
+                    operands.extend(bases(operand).into_iter().map(|it| (user, at, it)));
+                }
+            }
+        }
+        Some(FrameUses {
+            function,
+            of_offset,
+            operands,
+        })
+    }
+
+    /// Whether it has the handle where `old` has the memory, or the other way round.
+    fn trades(&self, old: &Self) -> bool {
+        self.operands
+            .difference(&old.operands)
+            .any(|&(user, at, basis)| {
+                let has = |uses: &Self, basis| uses.operands.contains(&(user, at, basis));
+                match basis {
+                    Basis::Handle => has(old, Basis::Memory),
+                    Basis::Memory => has(old, Basis::Handle),
+                    Basis::Other => has(old, Basis::Memory) && !has(self, Basis::Memory),
+                }
+            })
+    }
 }

@@ -93,6 +93,9 @@ impl<'a> Lockstep<'_, 'a> {
             pair.source.log.accesses = accesses;
         }
         let overwrites_outside = self.outside_access(&event).writes();
+        if self.may_reuse_freed(&pair.source, &event) {
+            self.reuse_freed(&mut pair, event.powers);
+        }
         if may_write {
             self.act(&mut pair, event.powers, overwrites_outside, sights);
         }
@@ -120,6 +123,30 @@ impl<'a> Lockstep<'_, 'a> {
                 .flat_map(|pair| self.maybe_free_frame(pair, frame))
                 .collect()
         })
+    }
+
+    /// Whether the blocks that the source has freed are forgotten at this event, as they must be where
+    /// the callee may allocate.
+    pub(crate) fn may_reuse_freed(&self, source: &State<'a>, event: &Event) -> bool {
+        let memory = event.powers.memory;
+        let allocates = matches!(event.kind, EventKind::Call { .. })
+            && memory.other.union(memory.inaccessiblemem).writes();
+        self.is_general() && !source.freed.is_empty() && (allocates || event.powers.may(May::FREE))
+    }
+
+    /// New blocks, with other bytes, may take the addresses of those that were freed.
+    fn reuse_freed(&self, pair: &mut Pair<'a>, powers: Powers) {
+        let (world, freed) = (self.world, pair.source.freed.clone());
+        let role = world.memory_role(pair.source.known_outside());
+        let name = memory_name(pair.source.events, None);
+        let memory = Term::unknown_memory(Symbol::new(Unknown::Memory, name, role));
+        for state in [&mut pair.source, &mut pair.target] {
+            for &block in &freed {
+                let (start, size) = (world.block_start(block), world.block_size(block));
+                state.outside = state.outside.splice(start, size, memory, start);
+            }
+            self.pass_time(state, powers.with(May::FREE));
+        }
     }
 
     pub(crate) fn forget_dead_values(&self, pair: &mut Pair<'a>) {

@@ -265,7 +265,9 @@ impl<'a> Observer<'_, '_, 'a> {
                 self.escape_by_guessing();
             }
         } else {
-            if source.powers.may(May::FREE) && self.run.is_general() {
+            if (source.powers.may(May::FREE) && self.run.is_general())
+                || self.run.may_reuse_freed(&self.pair.source, &source)
+            {
                 self.compare_freed();
             }
             if source.powers.may(May::DIVERGE) {

@@ -7,11 +7,11 @@ use relive_spec::machine::{
     Cell, Contents, Contract, Event, ExternalCall, Frame, Inputs, Known, Leaf, Machine, May,
     Mentions, Object, ObjectId, Outcome, Shown, State, Storage, poisoned_memory,
 };
-use relive_term::{Role, Symbol, Taint, Term, Unknown, origin};
+use relive_term::{Owner, Role, Symbol, Taint, Term, Unknown, origin};
 use rustc_hash::FxBuildHasher;
 
 use super::general::General;
-use super::{View, delegate};
+use super::{Side, View, delegate};
 
 /// An object up to this size is compared byte by byte, however its bytes were written.
 const SMALL_OBJECT: u64 = 128;
@@ -64,8 +64,9 @@ pub(super) fn call<'a>(
         let is_wide = |leaf: &Leaf| leaf.width >= machine.state.layout.pointer_bits;
         let gives_pointer = machine.leaves(&call.invocation.result)?.iter().any(is_wide)
             || call.event.powers.may(May::UNWIND);
+        let may_guess = has_guessable_object(machine, side);
         // Failing this, matching it as an event asks more than the semantics does, which is safe.
-        if let Some(footprint) = footprint(machine.state, &call.event, gives_pointer) {
+        if let Some(footprint) = footprint(machine.state, &call.event, gives_pointer, may_guess) {
             return call_purely(general, machine, &call, inputs, footprint);
         }
     }
@@ -156,8 +157,27 @@ fn is_written_first(machine: &Machine, id: ObjectId, event: &Event) -> bool {
     !(is_seen_in_the_call || is_seen_after)
 }
 
-/// There is none if the call could free memory, or let the address of a local object escape.
-fn footprint(state: &State<'_>, event: &Event, gives_pointer: bool) -> Option<Footprint> {
+/// Whether the path has depended on the address of an exposed object that has yet to escape. Only the
+/// source's answer counts, and the target's is a guess at it.
+fn has_guessable_object(machine: &Machine, side: Side) -> bool {
+    let is_known = |address: Term| match side {
+        Side::Source => !address.is_choice() && address.owner() != Some(Owner::Placed),
+        Side::Target => machine.facts.list().iter().any(|it| it.contains(address)),
+    };
+    machine.state.objects.iter().any(|(&id, it)| {
+        let is_private = it.block().is_none() && machine.state.window_on(id).is_none();
+        it.is_exposed() && it.is_alive() && is_private && is_known(it.base)
+    })
+}
+
+/// There is none if the call could free memory, or let the address of a local object escape, or find
+/// one by a guess.
+fn footprint(
+    state: &State<'_>,
+    event: &Event,
+    gives_pointer: bool,
+    may_guess: bool,
+) -> Option<Footprint> {
     let (memory, frees) = (event.powers.memory, event.powers.may(May::FREE));
     let leaks = gives_pointer || memory.argmem.writes();
     let mut reads_outside = memory.other.reads();
@@ -219,6 +239,9 @@ fn footprint(state: &State<'_>, event: &Event, gives_pointer: bool) -> Option<Fo
     }
     let mut mentions = Mentions::default();
     if reads_outside {
+        if may_guess {
+            return None;
+        }
         found.terms.extend([state.outside, state.time]);
         found.terms.extend(&state.freed);
         found.varies.push(true.into());

@@ -185,17 +185,6 @@ pub(super) fn is_spared_by(machine: &Machine, call: &Call) -> bool {
     is_tail(call) && code.address_taken.iter().any(is_alloca)
 }
 
-/// Blocks now come and go, so an address may be in another one each time.
-pub(super) fn block_at(machine: &Machine, address: Term) -> Term {
-    let moment = [address, machine.state.time];
-    machine.world.unknown_origin(
-        Unknown::BlockAtTime,
-        0,
-        Known::BlocksAndEscapedObjects,
-        &moment,
-    )
-}
-
 /// Markers may have left a block dead, so that it reads as poison and may not be written.
 pub(super) fn unless_dead(
     machine: &mut Machine,

@@ -3,11 +3,11 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use relive_ir::{Call, HeapOperation, Type};
+use relive_ir::{Call, HeapOperation, Op, Type};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Environment, Evaluation, ExternalCall, FloatOperation, Intent, Known, MAX_SIZE, Machine, May,
-    ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Storage, Unknowns,
+    Environment, Evaluation, ExternalCall, FloatOperation, Frame, Intent, Known, MAX_SIZE, Machine,
+    May, ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Storage, Unknowns,
     Value, World, refuse_address_of_noalias, within,
 };
 use relive_term::{Role, Scalar, Symbol, Term, Unknown};
@@ -80,8 +80,15 @@ impl Pointers for General<'_> {
         }
         Ok(match machine.object_among(candidates, address)? {
             Some(id) => Referent::Object(id),
-            None if self.delegates() => Referent::Block(delegate::block_at(machine, address)),
-            None => Referent::Block(world.block_at(address)),
+            None => {
+                // Pointer arithmetic may move past a call, so it does not ask what lies there by now.
+                let moves = |it: &Frame| matches!(it.code.at(it.pc).op, Op::GetElementPtr { .. });
+                let time = match !self.delegates() && state.frame().is_some_and(moves) {
+                    true => world.moment(0),
+                    false => state.time,
+                };
+                Referent::Block(block_at(world, address, time))
+            }
         })
     }
 
@@ -135,7 +142,7 @@ impl Pointers for General<'_> {
         }
         let inside = machine.block_admits(block, address, Term::word(1));
         machine.assume(
-            inside.implies(machine.world.block_at(address).equals(block)),
+            inside.implies(block_at(machine.world, address, machine.state.time).equals(block)),
             Rule::Disjoint,
         )
     }
@@ -155,6 +162,12 @@ impl Pointers for General<'_> {
         }
         held
     }
+}
+
+/// The block at an address. Once the environment has freed one, another may take its place.
+fn block_at(world: &World, address: Term, time: Term) -> Term {
+    let known = Known::BlocksAndEscapedObjects;
+    world.unknown_origin(Unknown::BlockAtTime, 0, known, &[address, time])
 }
 
 /// A pointer from the environment may lead back to an object that has escaped.
@@ -274,9 +287,8 @@ impl Environment for General<'_> {
 
 impl Platform for General<'_> {
     fn padding(&self, world: &World, width: u32) -> Term {
-        world
-            .blocks()
-            .lasting(Symbol::new(Unknown::Padding, 0, Role::Any), width)
+        let padding = Symbol::new(Unknown::Padding, width.into(), Role::Any);
+        world.blocks().lasting(padding, 8 - width % 8)
     }
 
     fn type_selector(&self, world: &World, type_info: Term) -> Term {

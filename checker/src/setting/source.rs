@@ -32,6 +32,13 @@ impl Chooser for Source {
         stack_pointer(self.0, Side::Source, machine, place)
     }
 
+    fn padding(&self, machine: &Machine, width: u32) -> Term {
+        match is_replaying(machine) {
+            true => open_choice(u64::MAX - u64::from(width), 8 - width % 8),
+            false => Plain.padding(machine, width),
+        }
+    }
+
     fn freeze(&self, machine: &mut Machine, value: Scalar) -> Scalar {
         let log = &machine.state.log;
         let alike = |list: &[(Scalar, Scalar)]| -> Vec<Scalar> {

@@ -1,5 +1,5 @@
 ; An i1 that was not stored as one loads as undefined.
-; NEVER: refuted, for i1
+; NEVER: refuted
 
 define i1 @src() {
   %a = alloca i8

@@ -1,5 +1,5 @@
 ; An i9 that was not stored as one loads as undefined.
-; NEVER: proved, for i9
+; NEVER: proved, for at another type
 
 define i9 @src() {
   ret i9 256

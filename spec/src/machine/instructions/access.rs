@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use relive_ir::Type;
-use relive_term::{Op as TermOp, Role, Scalar, Term, origin};
+use relive_term::{Op as TermOp, Role, Scalar, Term, Unknown, origin};
 
 use crate::machine::{Cell, Contents, Intent, Machine, ObjectId, Outcome, Tag, Value, unsupported};
 
@@ -170,16 +170,25 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn read_value(&mut self, place: &Place, ty: &Type) -> Outcome<Value> {
-        let mut read_as_integers = Vec::new();
+        let (mut read_as_integers, mut is_mixed) = (Vec::new(), false);
         let value = self.build(ty, |leaf| {
             let bytes = self.read_at(place, leaf.offset, leaf.size());
             if leaf.is_pointer {
                 bytes
             } else {
                 read_as_integers.push(bytes.origin);
-                self.unpadded(bytes, leaf.width)
+                let is_odd = leaf.width % 8 != 0;
+                is_mixed |= match is_odd {
+                    true => self.cells_at(&place.offset(leaf.offset), leaf.size()).len() > 1,
+                    false => has_padding(bytes.bits),
+                };
+                self.unpadded(place, bytes, leaf.width)
             }
         })?;
+        if is_mixed {
+            let what = "accessing an i1 or the like at another type";
+            self.parties.burden.doubt(what)?;
+        }
         for origin in read_as_integers {
             self.state.expose(origin);
         }
@@ -244,14 +253,14 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn padded(&self, bits: Term) -> Term {
-        match bits.width().next_multiple_of(8) - bits.width() {
+        match bits.width() % 8 {
             0 => bits,
-            spare => Term::concat([self.parties.outside.padding(self.world, spare), bits]),
+            _ => Term::concat([self.parties.chooser.padding(self, bits.width()), bits]),
         }
     }
 
     /// The integer in `bytes`, which is poison unless they are padded as a store of it pads them.
-    fn unpadded(&self, bytes: Scalar, width: u32) -> Scalar {
+    fn unpadded(&self, place: &Place, bytes: Scalar, width: u32) -> Scalar {
         let value = Scalar::new(bytes.bits.extract(0, width), bytes.poison);
         match bytes.bits.width() - width {
             0 => value,
@@ -262,10 +271,23 @@ impl Machine<'_, '_> {
                         || padding.op() == TermOp::Extract { low: width }
                             && padding.arg(0).role() == Some(Role::Undef),
                 );
-                value.poisoned_if(
-                    !is_undef & !padding.equals(self.parties.outside.padding(self.world, spare)),
-                )
+                // The environment's stores are padded as the platform pads them.
+                let is_foreign =
+                    matches!(place.home, Home::Outside) && self.state.outside.writes().0.is_empty();
+                let expected = match is_foreign {
+                    true => self.parties.outside.padding(self.world, width),
+                    false => self.parties.chooser.padding(self, width),
+                };
+                value.poisoned_if(!is_undef & !padding.equals(expected))
             }
         }
+    }
+}
+
+/// Whether some of these bits are plainly the spare bits of an integer.
+fn has_padding(bits: Term) -> bool {
+    match bits.op() {
+        TermOp::Concat => bits.args().into_iter().any(has_padding),
+        _ => bits.kind() == Some(Unknown::Padding),
     }
 }

@@ -49,6 +49,13 @@ impl<'a> Machine<'_, 'a> {
         self.apply_attributes(value, self.argument_attributes(call, index))
     }
 
+    /// An argument as the callee got it. What it points to may have gone since.
+    pub(crate) fn argument_as_passed(&mut self, call: &Call, index: usize) -> Outcome<Value> {
+        let value = self.operand(&call.args[index].operand)?;
+        let attributes = self.argument_attributes(call, index);
+        self.apply_attributes(value, attributes.filter(|it| !it.implies_dereferenceable()))
+    }
+
     pub(crate) fn apply_attributes<'c>(
         &mut self,
         value: Value,

@@ -177,7 +177,7 @@ impl<'a> Machine<'_, 'a> {
             self.parties.outside,
         );
         let value = match self.returned_argument(call) {
-            Some(index) => self.operand(&call.args[index].operand)?,
+            Some(index) => self.argument_as_passed(call, index)?,
             None if self.awaits_handle() => outside.answer(self, &Type::PTR, may)?,
             None => outside.answer(self, &call.return_type, may)?,
         };

@@ -267,7 +267,12 @@ impl Machine<'_, '_> {
             };
             let (start, size) = self.limits(referent);
             let own = match referent {
-                Referent::Object(id) => self.state.objects[&id].holds(address, Term::word(0)),
+                Referent::Object(id) => {
+                    // A `noalias` pointer may itself be out of bounds.
+                    let object = &self.state.objects[&id];
+                    object.holds(address, Term::word(0))
+                        & Term::boolean(!matches!(object.storage, Storage::NoAlias { .. }))
+                }
                 Referent::Block(_) => Term::boolean(false),
             };
             own | within(address - start, Term::word(0), size)

@@ -1,12 +1,12 @@
 //! Making and ending objects; allocas, the operands of markers, `stacksave` and `stackrestore`.
 
 use relive_ir::{Call, Name, Operand, Type};
-use relive_term::{Overflow, Role, Scalar, Taint, Term, origin};
+use relive_term::{Overflow, Role, Scalar, Symbol, Taint, Term, Unknown, origin};
 
 use crate::Rule;
 use crate::machine::{
-    Contents, Lifetime, Local, Machine, Marker, MarkerKind, Object, ObjectId, Outcome, Storage,
-    Value, Visibility, unsupported,
+    Contents, Lifetime, Local, Machine, MapScalars, Marker, MarkerKind, Object, ObjectId, Outcome,
+    Storage, Value, Visibility, unsupported,
 };
 use crate::trace::Life;
 
@@ -248,8 +248,8 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn stack_restore(&mut self, saved: Scalar) -> Outcome {
-        let is_saved =
-            |&level: &u32| saved.poison.is_false() && saved.bits == self.stack_pointer(level);
+        let is_valid = saved.poison.is_false() && saved.origin == self.null().origin;
+        let is_saved = |&level: &u32| is_valid && saved.bits == self.stack_pointer(level);
         let level = (1..=self.frame().stack_level).rev().find(is_saved);
         let Some(saved) = level.filter(|_| self.frame().activation.is_none()) else {
             return unsupported("a stackrestore to an unknown level, or in a coroutine");
@@ -261,7 +261,31 @@ impl Machine<'_, '_> {
             .iter()
             .partition::<Vec<_>, _>(|id| is_newer(&self.state.objects[id]));
         ended.into_iter().for_each(|id| self.end_for_good(id));
+        self.forget_saves_above(saved);
         (self.frame_mut().locals, self.frame_mut().stack_level) = (kept, saved);
         Ok(())
+    }
+
+    /// Other allocas will take the levels above this one, so what `stacksave` gave there loses its
+    /// origin, and is no longer known to equal what it will give.
+    fn forget_saves_above(&mut self, level: u32) {
+        let levels = level + 1..=self.frame().stack_level;
+        for stale in Vec::from_iter(levels.map(|it| self.stack_pointer(it))) {
+            let (saved, unknown) = (
+                self.null().with_bits(stale),
+                Symbol::fresh(Unknown::StackPointer, Role::Any),
+            );
+            let bits = stale
+                .value()
+                .map_or(unknown.of_width(stale.width()), |_| stale);
+            let forget = |it: Scalar| {
+                if it == saved {
+                    Scalar::defined(bits)
+                } else {
+                    it
+                }
+            };
+            self.state.visit(&mut MapScalars(forget));
+        }
     }
 }

@@ -150,7 +150,7 @@ impl<'a> Machine<'_, 'a> {
         if let Some(call) = self.instruction().op.as_call()
             && let Some(index) = self.returned_argument(call)
         {
-            let argument = self.operand(&call.args[index].operand)?;
+            let argument = self.argument_as_passed(call, index)?;
             self.check_returned(&argument, &value)?;
         }
         self.check_result(value)

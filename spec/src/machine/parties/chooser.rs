@@ -20,6 +20,11 @@ pub trait Chooser {
         Term::word(!place)
     }
 
+    /// The spare bits that a store puts above an integer of this width.
+    fn padding(&self, machine: &Machine, width: u32) -> Term {
+        machine.parties.outside.padding(machine.world, width)
+    }
+
     /// What `freeze` gives.
     fn freeze(&self, machine: &mut Machine, value: Scalar) -> Scalar {
         let world = machine.world;

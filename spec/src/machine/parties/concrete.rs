@@ -387,7 +387,7 @@ fn first_byte(machine: &mut Machine, pointer: Scalar) -> Outcome<(Place, Term)> 
 
 impl Platform for Concrete {
     fn padding(&self, _: &World, width: u32) -> Term {
-        Term::constant(width, 0)
+        Term::constant(8 - width % 8, 0)
     }
 
     /// Different types have different, positive ones.

@@ -103,7 +103,7 @@ pub trait Environment {
 
 /// What the LangRef leaves to the compiler and the runtime.
 pub trait Platform {
-    /// The bits that fill up the last byte of an `i1` or the like.
+    /// The bits that fill up the last byte of an integer of this width, such as an `i1`.
     fn padding(&self, world: &World, width: u32) -> Term;
 
     /// The selector for a `catch` of a type.
