@@ -6,8 +6,8 @@
 
 use relive_ir::world::Promise as Kind;
 use relive_ir::{
-    Access, Attribute, BlockId, Call, Function, Instruction, Intrinsic, Metadata, Module, Name, Op,
-    Operand, Value,
+    Access, Attribute, BlockId, Call, Function, Instruction, Intrinsic, Module, Name, Op, Operand,
+    Value,
 };
 
 use super::infer::{Body, Callee, Object, direct_access};
@@ -55,7 +55,7 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
             new.is_some_and(|new| certain.iter().any(|old| old.covers(&new)))
         };
         function.instructions().all(|instruction| {
-            is_matched_by_type(target.module, instruction)
+            is_matched_by_type(instruction)
                 || (touches(target.module, &instruction.op).iter())
                     .all(|touch| is_private(&body, touch) || is_certain(touch))
         })
@@ -200,13 +200,9 @@ pub(super) fn dies_on_unwinding<'a>(
     !is_caught && body.bases(argument).into_iter().all(is_dead)
 }
 
-/// A proof shows that the source makes each access that has a type tag, `char`'s aside.
-fn is_matched_by_type(module: &Module, instruction: &Instruction) -> bool {
-    let name = || {
-        let tag = module.metadata_tuple(instruction.attachment("tbaa")?)?;
-        module.metadata_tuple(tag.first()?)?.first()
-    };
-    matches!(
+/// A proof shows that the source makes each access that has a type tag.
+fn is_matched_by_type(instruction: &Instruction) -> bool {
+    let is_plain = matches!(
         instruction.op,
         Op::Load {
             volatile: false,
@@ -215,7 +211,8 @@ fn is_matched_by_type(module: &Module, instruction: &Instruction) -> bool {
             volatile: false,
             ..
         }
-    ) && matches!(name(), Some(Metadata::String(name)) if *name != "omnipotent char")
+    );
+    is_plain && instruction.attachment("tbaa").is_some()
 }
 
 fn span<'a>(function: &Function, body: &Body<'a>, touch: &Touch<'a>) -> Option<Span<'a>> {

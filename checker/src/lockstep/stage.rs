@@ -8,9 +8,7 @@ use relive_spec::machine::{Global, Passing, Program, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
-use super::bodies::{
-    calls_in, heap_operations, marks_foreign_objects, named_globals, reachable, with_callees,
-};
+use super::bodies::{calls_in, heap_operations, marks_foreign_objects, named_globals, reachable};
 use super::frames::{calls_of, clones_table, is_unsplit};
 use super::notes::Notes;
 use crate::setting::{Fidelity, Setting};
@@ -126,10 +124,6 @@ impl<'a> Claim<'a> {
             .chain(&other)
             .flat_map(|function| function.instructions())
             .any(casts);
-        let with_unopened = with_callees(self.target.module, self.target.function);
-        for instruction in with_unopened.iter().flat_map(|it| it.instructions()) {
-            world.note_rival_of_char(&target, instruction);
-        }
         let own_calls = calls_in(&own);
         let mut on_heap = own
             .iter()

@@ -3,11 +3,11 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use relive_ir::{Call, HeapOperation, Op, Type};
+use relive_ir::{Call, HeapOperation, Type};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Environment, Evaluation, ExternalCall, FloatOperation, Frame, Intent, Known, MAX_SIZE, Machine,
-    May, ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Storage, Unknowns,
+    Environment, Evaluation, ExternalCall, FloatOperation, Intent, Known, MAX_SIZE, Machine, May,
+    ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Storage, Unknowns,
     Value, World, refuse_address_of_noalias, within,
 };
 use relive_term::{Role, Scalar, Symbol, Term, Unknown};
@@ -80,15 +80,7 @@ impl Pointers for General<'_> {
         }
         Ok(match machine.object_among(candidates, address)? {
             Some(id) => Referent::Object(id),
-            None => {
-                // Pointer arithmetic may move past a call, so it does not ask what lies there by now.
-                let moves = |it: &Frame| matches!(it.code.at(it.pc).op, Op::GetElementPtr { .. });
-                let time = match !self.delegates() && state.frame().is_some_and(moves) {
-                    true => world.moment(0),
-                    false => state.time,
-                };
-                Referent::Block(block_at(world, address, time))
-            }
+            None => Referent::Block(block_at(world, address, state.time)),
         })
     }
 

@@ -31,13 +31,6 @@ impl Watcher for Comparison<'_> {
         };
         let mut kept = None;
         for (place, mut access) in machine.tagged_accesses(place, len, intent, fields)? {
-            // A proof can often do without `char`'s tag, but that may still excuse a counterexample.
-            if self.is_general() {
-                let Some(tag) = machine.world.without_char(access.tag) else {
-                    continue;
-                };
-                (access.tag, access.in_force) = (tag, tag);
-            }
             match self.0.side {
                 // Reusing a local at another type is left defined: a proof needs no help from it.
                 Side::Source if self.is_general() && access.object.is_some() => {}

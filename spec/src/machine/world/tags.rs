@@ -54,8 +54,6 @@ pub(crate) struct Tags {
     scope_uses: IndexSet<(Option<ObjectId>, Tag, bool)>,
     /// The target has used a scope in a way that the source has not.
     has_new_scopes: bool,
-    /// The target has a type that is not under `char`, as a vtable pointer's is not.
-    char_has_rival: bool,
     /// The scopes that the source and the target have declared between the same two pauses.
     declarations: IndexSet<[Vec<MetadataId>; 2]>,
 }
@@ -179,15 +177,6 @@ impl Tags {
                     .unwrap_or(false)
             })
     }
-
-    fn is_char(&self, ty: usize) -> bool {
-        &*self.types[ty].name == "omnipotent char"
-    }
-
-    /// Whether the path is that of `char`, and may alias everything.
-    fn is_omnipotent(&self, path: Path) -> bool {
-        path.base == path.access && self.is_char(path.access) && !self.char_has_rival
-    }
 }
 
 /// Whether, in some domain, `excluding` rules out every scope that `member` is in.
@@ -296,35 +285,6 @@ impl World {
                     .filter(|other| other.0 == object && (writes || other.2));
                 rivals.any(|other| excludes(claims(tag), claims(other.1)))
             })
-    }
-
-    /// Notes whether a type tag of the target's `instruction` may conflict with `char`'s.
-    pub fn note_rival_of_char(&self, target: &Program<'_>, instruction: &Instruction) {
-        let (module, nodes) = (target.module, &mut *target.tag_nodes.borrow_mut());
-        let mut tags = self.tags.borrow_mut();
-        let fields = instruction.attachment("tbaa.struct");
-        let fields = fields
-            .and_then(|it| module.metadata_tuple(it))
-            .unwrap_or_default();
-        for tag in fields
-            .iter()
-            .skip(2)
-            .step_by(3)
-            .chain(instruction.attachment("tbaa"))
-        {
-            if let Some(path) = tags.path(module, nodes, tag) {
-                let is_under = tags.ancestors(path.access).any(|ty| tags.is_char(ty));
-                tags.char_has_rival |= !is_under;
-            }
-        }
-    }
-
-    /// The tag without its type if that is `char` and promises nothing, if anything is left.
-    pub fn without_char(&self, tag: Tag) -> Option<Tag> {
-        let mut tags = self.tags.borrow_mut();
-        let mut claims = tags.claims[tag.0 as usize].clone();
-        claims.path.take_if(|path| tags.is_omnipotent(*path));
-        (claims != Claims::default()).then(|| Tag(tags.claims.insert_full(claims).0 as u32))
     }
 
     /// The tag without its scopes, if anything is left.
