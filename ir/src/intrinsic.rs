@@ -419,7 +419,19 @@ impl Intrinsic {
             | Self::Int(IntFunction::Abs | IntFunction::Ctlz | IntFunction::Cttz) => {
                 (SPECULATABLE, none)
             }
-            Self::Int(_) | Self::Float(_) => (TOTAL, none),
+            Self::Int(
+                IntFunction::Max(_)
+                | IntFunction::Min(_)
+                | IntFunction::Ctpop
+                | IntFunction::Bswap
+                | IntFunction::BitReverse
+                | IntFunction::Fshl
+                | IntFunction::Fshr
+                | IntFunction::WithOverflow(..)
+                | IntFunction::AddSat(_)
+                | IntFunction::SubSat(_),
+            )
+            | Self::Float(_) => (TOTAL, none),
             Self::Coro(coro) => match coro {
                 Coro::Id | Coro::SubfnAddr => (LEAF, only("argmem", Read)),
                 Coro::Alloc | Coro::Begin | Coro::Suspend | Coro::End => ("nounwind", None),

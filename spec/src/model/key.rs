@@ -39,7 +39,7 @@ macro_rules! key {
     };
 }
 
-static DEFINITIONS: [Definition; 11] = [
+static DEFINITIONS: &[Definition] = &[
     key!(lifetime.liveness, "Do markers make an object alive and dead, or only overwrite it?",
         "true" => true, "false" => false),
     key!(lifetime.fill, "What does a start (without liveness, also an end) leave in the object?",
