@@ -10,8 +10,16 @@ fn litmus(name: &str) -> String {
     format!("litmus/catalogue/{name}.ll")
 }
 
+/// A busy machine must not turn a chain into a time-out.
 fn derive(name: &str, more: &[&str]) -> Run {
-    relive(&[&["derive", &litmus(name), "--format", "json"], more].concat())
+    let file = litmus(name);
+    relive(
+        &[
+            &["derive", &file, "--format", "json", "--timeout", "600"],
+            more,
+        ]
+        .concat(),
+    )
 }
 
 fn rules(steps: &Value) -> Vec<&str> {

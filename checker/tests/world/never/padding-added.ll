@@ -2,7 +2,7 @@
 ; NEVER: proved, for padding
 
 define void @src(ptr %p, ptr %q) {
-  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 false), !tbaa.struct !{i64 0, i64 8, !2}
   ret void
 }
 

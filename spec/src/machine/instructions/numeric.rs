@@ -174,10 +174,12 @@ impl Machine<'_, '_> {
 
 pub(crate) fn refuse_intrinsic<T>(call: &Call) -> Outcome<T> {
     match call.callee_name().map_or("", Name::as_str) {
-        name if name.contains(".retcon") => {
+        name if name.starts_with("llvm.coro.") && name.contains(".retcon") => {
             unsupported("a returned-continuation coroutine (llvm.coro.id.retcon)")
         }
-        name if name.contains(".async") => unsupported("an async coroutine (llvm.coro.id.async)"),
+        name if name.starts_with("llvm.coro.") && name.contains(".async") => {
+            unsupported("an async coroutine (llvm.coro.id.async)")
+        }
         name => unsupported(format_args!("@{name}")),
     }
 }
