@@ -56,11 +56,13 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
 }
 
 /// A `speculatable` callee whose other attributes let the environment of a counterexample do more than
-/// give a result, or give one that is undefined.
+/// give a result, or give one that is undefined or a new allocation.
 fn speculatable_but_unsafe(side: Side<'_>) -> Option<&Name> {
     side.calls().find_map(|(caller, call)| {
         let callee = Callee::of(side.module, call);
-        let is_strict = |it: &Attribute| *it == Attribute::NoUndef || it.implies_dereferenceable();
+        let is_strict = |it: &Attribute| {
+            matches!(it, Attribute::NoUndef | Attribute::NoAlias) || it.implies_dereferenceable()
+        };
         let function = side
             .callee(call)
             .filter(|_| callee.promises(Kind::Speculatable))?;

@@ -195,17 +195,17 @@ fn first_mismatch(side: Side<'_>) -> Option<String> {
 }
 
 fn mismatch(side: Side<'_>, call: &Call, callee: &Function) -> Option<String> {
-    let (is_direct, is_run) = (
-        side.callee(call).is_some(),
-        side.executed(&callee.name).is_some(),
-    );
+    let is_direct = side.callee(call).is_some();
+    // No call of the other side's vouches for one that is run, or that may be added.
+    let stands_alone =
+        side.executed(&callee.name).is_some() || callee.attrs.has(&Attribute::Speculatable);
     if call.calling_convention != callee.calling_convention {
         // The machine checks the convention of a body.
         return callee
             .is_declaration()
             .then(|| "the calling convention".into());
     }
-    if is_run && call.function_type() != callee.function_type() {
+    if stands_alone && call.function_type() != callee.function_type() {
         // The machine refuses to enter a body with values of other widths.
         let sizes = |signature: relive_ir::FunctionType| {
             let types = signature.params.iter().chain([&signature.return_type]);
@@ -223,7 +223,7 @@ fn mismatch(side: Side<'_>, call: &Call, callee: &Function) -> Option<String> {
     // A direct call takes from its callee what it does not spell out.
     let missing = unmatched(modules, callee, call).filter(|it| !is_direct && is_fixed(it));
     // The engine compares what the two sides pass to the environment.
-    let extra = unmatched(modules, call, callee).filter(|it| is_run && is_fixed(it));
+    let extra = unmatched(modules, call, callee).filter(|it| stands_alone && is_fixed(it));
     let is_idle = |it: &Promise<'_>| {
         is_extension(*it)
             && it.place != Place::Result

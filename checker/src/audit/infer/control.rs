@@ -2,47 +2,44 @@
 
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::world::{Opaque, Promise as Kind};
-use relive_ir::{Attribute, BinaryOp, Cfg, Function, MemoryEffects, Op, Ordering};
+use relive_ir::{Attribute, BinaryOp, Cfg, Function, Instruction, MemoryEffects, Op, Ordering};
 use rustc_hash::FxHashSet;
 
 use super::{Body, Callee};
-use crate::audit::promise::Signature;
+use crate::audit::promise::{Place, Signature};
 
 impl Body<'_> {
     /// Whether the body keeps this promise, made of the whole function.
     pub(super) fn keeps(&self, kind: Kind) -> bool {
         match kind {
             Kind::NoFree => self.callees().all(|c| c.promises(kind) || c.only_reads()),
-            Kind::NoSync => {
-                let is_idle = |c: Callee<'_>| {
-                    c.effects() == MemoryEffects::NONE && !c.is(Opaque::Convergence)
-                };
-                !self.function.ops().any(synchronises)
-                    && self.callees().all(|c| c.promises(kind) || is_idle(c))
-            }
+            Kind::NoSync => !self.function.ops().any(|op| self.may_synchronise(op)),
             Kind::WillReturn => self.terminates() || self.must_end(),
             Kind::NoRecurse => self.calls_nothing_that_recurses() || self.has_no_recursive_caller(),
             Kind::Speculatable => {
-                // Breaking `noundef` or `dereferenceable` is undefined behaviour.
-                let is_safe = |attribute: &Attribute| {
-                    !matches!(
-                        attribute,
-                        Attribute::NoUndef
-                            | Attribute::Dereferenceable(_)
-                            | Attribute::DereferenceableOrNull(_)
-                    )
-                };
-                self.function.ops().all(|op| self.is_speculatable(op))
-                    && self.function.attributes().all(|it| is_safe(it.attribute))
-                    && self
+                self.function
+                    .instructions()
+                    .all(|it| self.is_speculatable(it))
+                    && !self
                         .function
-                        .calls()
-                        .all(|call| call.attributes().all(|it| is_safe(it.attribute)))
+                        .attributes()
+                        .any(|it| may_be_undefined(it.attribute))
+                    && !self.is_on_a_call_cycle()
             }
             // The LangRef gives it no effect on a definition.
             Kind::NoCallback => true,
             _ => false,
         }
+    }
+
+    /// Whether `op`, or what it calls, may synchronise with another thread.
+    pub(super) fn may_synchronise(&self, op: &Op) -> bool {
+        let Some(call) = op.as_call() else {
+            return synchronises(op);
+        };
+        let callee = Callee::of(self.module, call);
+        let is_idle = callee.effects() == MemoryEffects::NONE && !callee.is(Opaque::Convergence);
+        !callee.promises(Kind::NoSync) && !is_idle
     }
 
     pub(super) fn may_unwind(&self) -> bool {
@@ -123,12 +120,24 @@ impl Body<'_> {
             && !self.is_on_a_call_cycle()
     }
 
-    fn is_speculatable(&self, op: &Op) -> bool {
+    fn is_speculatable(&self, instruction: &Instruction) -> bool {
         use BinaryOp::{SDiv, SRem, UDiv, URem};
-        match op {
+        match &instruction.op {
             Op::Binary { op, .. } => !matches!(op, UDiv | SDiv | URem | SRem),
-            Op::Call(call) => Callee::of(self.module, call).promises(Kind::Speculatable),
-            _ => matches!(
+            Op::Call(call) => {
+                let callee = Callee::of(self.module, call);
+                let mut params = (0..call.args.len()).map(|index| callee.at(Place::Param(index)));
+                callee.promises(Kind::Speculatable)
+                    && callee
+                        .function
+                        .is_some_and(|it| it.calling_convention == call.calling_convention)
+                    && !call.attributes().any(|it| may_be_undefined(it.attribute))
+                    && !params.any(|it| it.iter().any(may_be_undefined))
+                    && ["noundef", "dereferenceable", "dereferenceable_or_null"]
+                        .into_iter()
+                        .all(|kind| instruction.attachment(kind).is_none())
+            }
+            op => matches!(
                 op,
                 Op::ICmp { .. }
                     | Op::Cast { .. }
@@ -139,6 +148,13 @@ impl Body<'_> {
             ),
         }
     }
+}
+
+/// Whether an attribute can add undefined behaviour to code that only computes a value.
+fn may_be_undefined(attribute: &Attribute) -> bool {
+    use Attribute::{ByVal, NoReturn, NoUndef, Returned};
+    matches!(attribute, NoUndef | NoReturn | Returned | ByVal(_))
+        || attribute.implies_dereferenceable()
 }
 
 /// Whether this is a volatile access, or an atomic one with an ordering.

@@ -193,7 +193,7 @@ impl<'a> Body<'a> {
         let Some(argument) = call.args.get(index) else {
             return false;
         };
-        let earlier = self.instructions_before(call);
+        let earlier = self.instructions_before(call, |_| false);
         let is_own = |base: &'a Operand| match (self.object(base), base.as_local()) {
             (Object::Nothing | Object::Constant, _) => true,
             (Object::Variable | Object::Untracked, _) | (_, None) => false,
@@ -210,27 +210,61 @@ impl<'a> Body<'a> {
         self.bases(&argument.operand).into_iter().all(is_own)
     }
 
-    /// The instructions that may run before `call` does. In a loop, it is one of them.
-    fn instructions_before(&self, call: &Call) -> Vec<&'a Instruction> {
+    /// The instructions that may run before `call` does, with no `barrier` in between. In a loop, the call
+    /// is one of them.
+    fn instructions_before(
+        &self,
+        call: &Call,
+        barrier: impl Fn(&'a Instruction) -> bool,
+    ) -> Vec<&'a Instruction> {
         let function = self.function;
         let is_it = |i: &Instruction| i.op.as_call().is_some_and(|it| std::ptr::eq(it, call));
-        let mut blocks = function.block_ids();
-        let Some(home) = blocks.find(|&block| function[block].instructions.iter().any(is_it))
-        else {
+        let home = function
+            .block_ids()
+            .find_map(|block| Some((block, function[block].instructions.iter().position(is_it)?)));
+        let Some(home) = home else {
             return function.instructions().collect();
         };
-        let mut found =
-            Vec::from_iter(function[home].instructions.iter().take_while(|i| !is_it(i)));
         let cfg = Cfg::new(function);
         let mut seen = vec![false; function.blocks.len()];
-        let mut pending: Vec<_> = cfg.predecessors(home).collect();
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut seen[block.index()], true) {
-                found.extend(&function[block].instructions);
-                pending.extend(cfg.predecessors(block));
+        let (mut found, mut pending) = (Vec::new(), vec![home]);
+        while let Some((block, end)) = pending.pop() {
+            let earlier = &function[block].instructions[..end];
+            let first = earlier.iter().rposition(&barrier).map_or(0, |at| at + 1);
+            found.extend(&earlier[first..]);
+            for block in cfg.predecessors(block) {
+                if first == 0 && !std::mem::replace(&mut seen[block.index()], true) {
+                    pending.push((block, function[block].instructions.len()));
+                }
             }
         }
         found
+    }
+
+    /// Whether the markers leave `alloca` alive on every path to `call`.
+    fn is_alive_at(&self, alloca: &'a Operand, call: &Call) -> bool {
+        let marked = |it: &'a Instruction, marker| {
+            let argument = it.op.as_call()?.args.last()?;
+            (it.op.intrinsic() == Some(marker)).then_some(&argument.operand)
+        };
+        let may_mark = |it: &'a Instruction, marker| {
+            marked(it, marker).is_some_and(|pointer| self.bases(pointer).contains(&alloca))
+        };
+        let starts = |it: &'a Instruction| {
+            marked(it, Intrinsic::LifetimeStart)
+                .is_some_and(|pointer| self.root_and_offset(pointer) == (alloca, 0))
+        };
+        let begins_dead = self
+            .function
+            .instructions()
+            .any(|it| may_mark(it, Intrinsic::LifetimeStart));
+        !self
+            .instructions_before(call, starts)
+            .into_iter()
+            .any(|it| {
+                may_mark(it, Intrinsic::LifetimeEnd)
+                    || (begins_dead && it.result == alloca.as_local())
+            })
     }
 
     /// How many bytes `writable` covers among these attributes.
@@ -245,25 +279,35 @@ impl<'a> Body<'a> {
         sizes.max().unwrap_or(0).into()
     }
 
-    /// Whether the bytes that `attributes` promise at `pointer` may be written.
+    /// Whether the bytes that `attributes` promise at `pointer` may be written when `call` begins.
     pub(in crate::audit) fn is_writable(
         &self,
+        call: &Call,
         pointer: &'a Operand,
         attributes: &Attributes,
     ) -> bool {
         let (root, offset) = self.root_and_offset(pointer);
         let end = offset + self.writable_size(attributes);
-        self.bases(pointer)
-            .into_iter()
-            .all(|base| match self.object(base) {
-                Object::Alloca | Object::Copy | Object::Fresh | Object::Nothing => true,
+        let earlier = self.instructions_before(call, |_| false);
+        self.bases(pointer).into_iter().all(|base| {
+            let takes_stores = match self.object(base) {
+                Object::Alloca => self.is_alive_at(base, call),
+                Object::Copy | Object::Fresh | Object::Nothing => true,
                 Object::Argument => self.function.params.iter().any(|param| {
                     root.as_local() == Some(param.id)
                         && param.attrs.has(&Attribute::Writable)
+                        && (param.attrs.has(&Attribute::NoAlias)
+                            || !earlier.iter().any(|it| self.may_synchronise(&it.op)))
                         && offset >= 0
                         && end <= self.writable_size(&param.attrs)
                 }),
                 Object::Constant | Object::Variable | Object::Untracked => false,
-            })
+            };
+            // Another thread may be reading what has escaped.
+            takes_stores
+                && base
+                    .as_local()
+                    .is_none_or(|id| !self.uses_among(&earlier, id).escapes())
+        })
     }
 }

@@ -212,7 +212,14 @@ impl<'a> Machine<'_, 'a> {
             let value = machine.unknown_value(ty, unknowns, &inputs.terms)?;
             value.try_map(&mut |it| Ok(it.poisoned_if(inputs.poison)))
         };
-        if !call.attrs.has(&Attribute::Speculatable) {
+        // `speculatable` is the callee's promise, and does not cover a `returned` that only the call has.
+        let adds_returned = call.invocation.site.is_some_and(|site| {
+            self.returned_argument(site).is_some_and(|index| {
+                let param = self.named_callee(site).and_then(|it| it.params.get(index));
+                !param.is_some_and(|it| it.attrs.has(&Attribute::Returned))
+            })
+        });
+        if adds_returned || !call.attrs.has(&Attribute::Speculatable) {
             self.require(!outcome(Unknown::CallUndefined), Rule::FunctionAttribute)?;
         }
         if powers.may(May::UNWIND) && self.decide(outcome(Unknown::CallUnwinds))? {
