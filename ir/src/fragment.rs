@@ -65,8 +65,8 @@ pub fn align_fragments(before: &mut Module, after: &mut Module) {
 }
 
 fn share_types(from: &Module, to: &mut Module) {
-    for (name, body) in &from.types {
-        to.types.entry(name.clone()).or_insert_with(|| body.clone());
+    for (name, body) in from.types.iter() {
+        to.types.get_or_insert_with(name.clone(), || body.clone());
     }
 }
 

@@ -1,19 +1,22 @@
 //! An index of a module's symbols: what each is, whom it mentions and who mentions it.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
-use crate::{Fingerprint, Linkage, Module, Name};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
-/// The symbols of one module.
+use crate::{Linkage, Module, Name, Table};
+
+/// The symbols of one module. A clone shares them.
+#[derive(Clone)]
 pub struct Symbols {
-    entries: IndexMap<Name, Symbol>,
-    users: HashMap<Name, IndexSet<Name>>,
+    entries: Table<Name, Symbol>,
+    users: Table<Name, BTreeSet<Name>>,
     /// A hash of what holds for all symbols, such as the target.
     pub settings: blake3::Hash,
 }
 
 /// A function, a variable or an alias.
+#[derive(Clone)]
 pub struct Symbol {
     /// It ignores local names, lines and debug info.
     pub hash: blake3::Hash,
@@ -37,6 +40,22 @@ pub enum Sort {
 }
 
 impl Symbol {
+    fn of(module: &Module, name: &str) -> Option<Symbol> {
+        let digest = module.digest(name)?;
+        let defined = |is_defined, sort| if is_defined { sort } else { Sort::Declaration };
+        let (linkage, sort) = match (module.function(name), module.global(name)) {
+            (Some(it), _) => (it.linkage, defined(!it.is_declaration(), Sort::Code)),
+            (_, Some(it)) => (it.linkage, defined(it.initializer.is_some(), Sort::Data)),
+            (None, None) => (module.alias(name)?.linkage, Sort::Data),
+        };
+        Some(Symbol {
+            hash: digest.hash,
+            mentions: digest.mentions.clone(),
+            linkage,
+            sort,
+        })
+    }
+
     /// Whether no other module can name it.
     pub fn is_local(&self) -> bool {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
@@ -52,46 +71,66 @@ impl Symbol {
 impl Symbols {
     /// Hashes every symbol of `module`.
     pub fn of(module: &Module) -> Symbols {
-        let defined = |is_defined, sort| if is_defined { sort } else { Sort::Declaration };
-        let functions = module.functions.values().map(|it| {
-            let sort = defined(!it.is_declaration(), Sort::Code);
-            (&it.name, module.fingerprint(it), it.linkage, sort)
-        });
-        let globals = module.globals.values().map(|it| {
-            let sort = defined(it.initializer.is_some(), Sort::Data);
-            (&it.name, module.fingerprint_of_global(it), it.linkage, sort)
-        });
-        let aliases = (module.aliases.values()).map(|it| {
-            (
-                &it.name,
-                module.fingerprint_of_alias(it),
-                it.linkage,
-                Sort::Data,
-            )
-        });
         let mut symbols = Symbols {
-            entries: IndexMap::new(),
-            users: HashMap::new(),
-            settings: digest(&module.fingerprint_of_settings()),
+            entries: Table::default(),
+            users: Table::default(),
+            settings: settings(module),
         };
-        for (name, fingerprint, linkage, sort) in functions.chain(globals).chain(aliases) {
-            let mentions: Vec<_> = fingerprint.mentions().map(|it| Name::from(&*it)).collect();
-            for mentioned in &mentions {
-                let users = symbols.users.entry(mentioned.clone()).or_default();
-                users.insert(name.clone());
-            }
-            let hash = digest(&fingerprint);
-            symbols.entries.insert(
-                name.clone(),
-                Symbol {
-                    hash,
-                    mentions,
-                    linkage,
-                    sort,
-                },
-            );
+        names(module).for_each(|name| symbols.update(module, name));
+        symbols
+    }
+
+    /// The index of `new`, given that this is the index of `old`. It costs little for all that the two
+    /// modules share.
+    pub fn after(&self, old: &Module, new: &Module) -> Symbols {
+        let mut symbols = Symbols {
+            settings: settings(new),
+            ..self.clone()
+        };
+        let functions = old.functions.unshared_keys(&new.functions).into_iter();
+        let unshared = functions
+            .chain(old.globals.unshared_keys(&new.globals))
+            .chain(old.aliases.unshared_keys(&new.aliases));
+        unshared.for_each(|name| symbols.update(new, name));
+        // What was assumed to be missing may be there now.
+        let is_extension = old.assumptions.is_empty()
+            && old.data_layout == new.data_layout
+            && new.types.extends(&old.types)
+            && new.metadata.extends(&old.metadata);
+        if !is_extension {
+            names(new).for_each(|name| symbols.update(new, name));
         }
         symbols
+    }
+
+    fn update(&mut self, module: &Module, name: &Name) {
+        let old = self.entries.get(name);
+        if old.map(|it| it.hash) == module.digest(name).map(|it| it.hash) {
+            return;
+        }
+        let new = Symbol::of(module, name);
+        let [were, are] = [old, new.as_ref()]
+            .map(|it| BTreeSet::from_iter(it.into_iter().flat_map(|it| &it.mentions)));
+        for &mentioned in were.difference(&are) {
+            self.users[mentioned].remove(name);
+        }
+        for &mentioned in are.difference(&were) {
+            let users = self
+                .users
+                .get_or_insert_with(mentioned.clone(), BTreeSet::new);
+            users.insert(name.clone());
+        }
+        match new {
+            Some(symbol) => self.entries.insert(name.clone(), symbol),
+            None => self.entries.remove(name),
+        }
+    }
+
+    /// The symbols that only one of the two has, or that they hash differently.
+    pub fn differences<'a>(&'a self, other: &'a Symbols) -> Vec<&'a Name> {
+        let mut names = self.entries.unshared_keys(&other.entries);
+        names.retain(|name| self.get(name).map(|it| it.hash) != other.get(name).map(|it| it.hash));
+        names
     }
 
     /// The symbol called `name`.
@@ -99,12 +138,12 @@ impl Symbols {
         self.entries.get(name)
     }
 
-    /// The functions, then the variables, then the aliases.
+    /// All of them, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (&Name, &Symbol)> {
         self.entries.iter()
     }
 
-    /// The symbols that mention `name`.
+    /// The symbols that mention `name`, in the order of their names.
     pub fn users<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Name> + use<'a> {
         self.users.get(name).into_iter().flatten()
     }
@@ -124,6 +163,11 @@ impl Symbols {
     }
 }
 
-fn digest(fingerprint: &Fingerprint) -> blake3::Hash {
-    blake3::hash(fingerprint.as_str().as_bytes())
+fn names(module: &Module) -> impl Iterator<Item = &Name> {
+    let functions = module.functions.keys();
+    (functions.chain(module.globals.keys())).chain(module.aliases.keys())
+}
+
+fn settings(module: &Module) -> blake3::Hash {
+    blake3::hash(module.fingerprint_of_settings().as_str().as_bytes())
 }

@@ -1,16 +1,15 @@
 //! Modules and their global symbols.
 
-use std::collections::BTreeMap;
 use std::fmt;
-
-use indexmap::IndexMap;
+use std::sync::Arc;
 
 use crate::{
     Attachment, Attributes, DataLayout, Function, Linkage, Metadata, MetadataId, MetadataNode,
-    Name, Operand, Placement, TlsModel, Type, UnnamedAddr,
+    Name, Operand, Placement, Table, TlsModel, Type, UnnamedAddr,
 };
 
-/// A module. Each map keeps the order of the text, and is keyed by the name of its entries.
+/// A module. Each table keeps the order of the text, and is keyed by the name of its entries. A clone
+/// shares them, so it takes constant time.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Module {
@@ -21,21 +20,21 @@ pub struct Module {
     /// `target triple`
     pub triple: Option<Name>,
     /// Named structs; `None` for an opaque one.
-    pub types: IndexMap<Name, Option<Type>>,
+    pub types: Table<Name, Option<Type>>,
     /// Global variables.
-    pub globals: IndexMap<Name, Global>,
+    pub globals: Table<Name, Global>,
     /// Aliases and ifuncs.
-    pub aliases: IndexMap<Name, Alias>,
+    pub aliases: Table<Name, Alias>,
     /// Definitions and declarations.
-    pub functions: IndexMap<Name, Function>,
+    pub functions: Table<Name, Function>,
     /// Numbered metadata.
-    pub metadata: BTreeMap<MetadataId, MetadataNode>,
+    pub metadata: Table<MetadataId, MetadataNode>,
     /// Named metadata, such as `!llvm.module.flags`.
-    pub named_metadata: IndexMap<Name, Vec<Metadata>>,
+    pub named_metadata: Table<Name, Vec<Metadata>>,
     /// What had to be assumed to read a fragment, in the order of the text.
     pub assumptions: Vec<Assumption>,
     /// Comdats and `module asm`, as written.
-    pub(crate) directives: Vec<Name>,
+    pub(crate) directives: Arc<Vec<Name>>,
     /// Whether `@fragment` was made from bare instructions.
     pub(crate) is_fragment: bool,
 }

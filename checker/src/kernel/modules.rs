@@ -25,6 +25,12 @@ impl Version {
         Version { module, symbols }
     }
 
+    /// Indexes a later version, at the cost of what it does not share with this one.
+    pub fn next(&self, module: Module) -> Version {
+        let symbols = self.symbols.after(&self.module, &module);
+        Version { module, symbols }
+    }
+
     /// The module.
     pub fn module(&self) -> &Module {
         &self.module

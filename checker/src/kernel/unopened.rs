@@ -99,9 +99,7 @@ impl<'a> Unchanged<'a> {
                 _ if std::ptr::eq(source.module, target.module) => true,
                 // A recursive call is covered by the induction hypothesis.
                 _ if *name == source.function.name && *name == target.function.name => true,
-                [Some(own), Some(other)] => {
-                    source.module.fingerprint(own) == target.module.fingerprint(other)
-                }
+                [Some(_), Some(_)] => source.module.has_same(target.module, name),
                 [None, None] => same_data(modules, name),
                 _ => false,
             }

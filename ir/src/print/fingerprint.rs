@@ -1,7 +1,9 @@
 //! Comparing symbols across modules.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
 
 use indexmap::IndexSet;
 
@@ -11,19 +13,38 @@ use crate::escape::{is_name_byte, push_quoted, unquote_name};
 use crate::{Alias, Function, Global, Metadata, MetadataId, Module, Name, Operand, Type, Value};
 
 /// A symbol in a canonical form; see [`Module::fingerprint`]. It is not a hash, so nothing collides.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Fingerprint(String);
+#[derive(Clone, Debug)]
+pub struct Fingerprint {
+    text: String,
+    /// The named types and the nodes that were looked up to make it.
+    pub(crate) types: Vec<Name>,
+    pub(crate) nodes: Vec<MetadataId>,
+}
+
+impl PartialEq for Fingerprint {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Fingerprint {}
+
+impl Hash for Fingerprint {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
 
 impl Fingerprint {
     /// Its text, which is only for comparing and hashing.
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 
     /// The symbols that it names, once for each mention. Unlike a walk over operands, this sees into metadata
     /// and into what is kept only as text, such as `blockaddress` and `prefix`.
     pub fn mentions(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        let mut rest = self.0.as_str();
+        let mut rest = self.as_str();
         std::iter::from_fn(move || {
             loop {
                 rest = &rest[rest.find(['@', '"'])?..];
@@ -49,6 +70,8 @@ impl Fingerprint {
 pub(super) struct Canonical<'a> {
     pub(super) types: IndexSet<&'a Name>,
     pub(super) nodes: IndexSet<MetadataId>,
+    /// The nodes that were left out as debug info.
+    hidden: RefCell<Vec<MetadataId>>,
 }
 
 impl Module {
@@ -58,10 +81,11 @@ impl Module {
     /// It covers the data layout, and the contents of types and metadata. Callees and globals count by name
     /// alone: to know that a function behaves the same, compare those as well.
     pub fn fingerprint(&self, function: &Function) -> Fingerprint {
-        let Fingerprint(text) =
+        let mut fingerprint =
             self.canonical(|printer| printer.function(function, Numbers::Everywhere));
         // What stands for its own name is no mention of a symbol `@0`.
-        Fingerprint(text.replacen(" @0(", " (", 1))
+        fingerprint.text = fingerprint.text.replacen(" @0(", " (", 1);
+        fingerprint
     }
 
     /// Like [`Module::fingerprint`] for a variable, but with its name.
@@ -153,7 +177,16 @@ impl Module {
             }
             printer.text("\n");
         }
-        Fingerprint(printer.out)
+        let seen = printer.canonical.unwrap_or_default();
+        let mut nodes = seen.hidden.into_inner();
+        nodes.extend(seen.nodes);
+        nodes.sort_unstable();
+        nodes.dedup();
+        Fingerprint {
+            text: printer.out,
+            types: seen.types.into_iter().cloned().collect(),
+            nodes,
+        }
     }
 }
 
@@ -165,9 +198,13 @@ impl Printer<'_> {
 
     /// Whether `metadata` is debug info that a fingerprint leaves out.
     pub(super) fn hides(&self, metadata: &Metadata) -> bool {
-        let module = self.module.filter(|_| self.canonical.is_some());
-        module.is_some_and(|module| {
-            matches!(module.resolve_metadata(metadata), Metadata::Specialized(_))
-        })
+        let Some((module, canonical)) = self.module.zip(self.canonical.as_ref()) else {
+            return false;
+        };
+        let is_hidden = matches!(module.resolve_metadata(metadata), Metadata::Specialized(_));
+        if let (true, Metadata::Ref(id)) = (is_hidden, metadata) {
+            canonical.hidden.borrow_mut().push(*id);
+        }
+        is_hidden
     }
 }

@@ -16,7 +16,7 @@ impl<'a> Printer<'a> {
         self.directive("source_filename", module.source_filename.as_deref());
         self.directive("target datalayout", layout);
         self.directive("target triple", module.triple.as_deref());
-        self.paragraph(&module.types, |printer, (name, body)| {
+        self.paragraph(module.types.iter(), |printer, (name, body)| {
             printer.symbol('%', name);
             printer.text(" = type ");
             match body {
@@ -24,7 +24,7 @@ impl<'a> Printer<'a> {
                 None => printer.text("opaque"),
             }
         });
-        self.paragraph(&module.directives, |printer, directive| {
+        self.paragraph(module.directives.iter(), |printer, directive| {
             printer.text(directive)
         });
         self.paragraph(module.globals.values(), Self::global);
@@ -41,11 +41,13 @@ impl<'a> Printer<'a> {
             self.blank_line();
             self.attribute_groups();
         }
-        self.paragraph(&module.named_metadata, |printer, (name, nodes)| {
+        self.paragraph(module.named_metadata.iter(), |printer, (name, nodes)| {
             printer.metadata_name(name);
             printer.enclosed(" = !{", nodes, Self::metadata, "}");
         });
-        self.paragraph(&module.metadata, |printer, (id, node)| {
+        let mut nodes: Vec<_> = module.metadata.iter().collect();
+        nodes.sort_by_key(|(id, _)| **id);
+        self.paragraph(nodes, |printer, (id, node)| {
             printer.show(format_args!("!{} = ", id.0));
             printer.node(node);
         });

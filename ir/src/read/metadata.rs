@@ -21,8 +21,7 @@ impl Parser<'_> {
             let nodes = self.list("}", Self::node)?;
             self.module
                 .named_metadata
-                .entry(name)
-                .or_default()
+                .get_or_insert_with(name, Vec::new)
                 .extend(nodes);
             return Ok(());
         };
@@ -33,14 +32,12 @@ impl Parser<'_> {
                 .previous
                 .fault("expected `!{...}` or a node such as `!DILocation(...)`"));
         }
-        match self
-            .module
-            .metadata
-            .insert(id, MetadataNode { distinct, content })
-        {
-            Some(_) => Err(token.defined_twice()),
-            None => Ok(()),
+        if self.module.metadata.contains_key(&id) {
+            return Err(token.defined_twice());
         }
+        let node = MetadataNode { distinct, content };
+        self.module.metadata.insert(id, node);
+        Ok(())
     }
 
     /// `!kind !node`

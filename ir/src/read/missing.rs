@@ -152,7 +152,12 @@ impl Parser<'_> {
 
     fn unknown_type(&mut self) -> Type {
         let mut name = Name::from(UNKNOWN_TYPE);
-        while self.module.types.entry(name.clone()).or_default().is_some() {
+        while self
+            .module
+            .types
+            .get_or_insert_with(name.clone(), || None)
+            .is_some()
+        {
             name = format!("{name}.1").into();
         }
         Type::Named(name)
@@ -164,7 +169,7 @@ impl Parser<'_> {
             .mentions
             .metadata
             .iter()
-            .filter(|(id, _)| !self.module.metadata.contains_key(id));
+            .filter(|(id, _)| !self.module.metadata.contains_key(*id));
         let Some((line, MetadataId(first))) = missing.clone().map(|(id, line)| (*line, *id)).min()
         else {
             return;

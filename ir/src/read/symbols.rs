@@ -1,5 +1,7 @@
 //! The top level of a module: functions, globals and directives.
 
+use std::sync::Arc;
+
 use super::attributes::Position;
 use super::body::Enclosure;
 use super::lexer::{Kind, Token};
@@ -89,7 +91,7 @@ impl<'a> Parser<'a> {
         if keyword.is("module") {
             self.expect("asm")?;
             let directive = format!("module asm \"{}\"", self.raw_string()?);
-            self.module.directives.push(directive.into());
+            Arc::make_mut(&mut self.module.directives).push(directive.into());
         } else if keyword.is("source_filename") {
             self.module.source_filename = Some(self.assigned_string()?);
         } else if self.eat("triple") {
@@ -121,8 +123,7 @@ impl<'a> Parser<'a> {
         let selection = self
             .expect_kind(Kind::Word, "a kind of comdat, such as `any`")?
             .text;
-        self.module
-            .directives
+        Arc::make_mut(&mut self.module.directives)
             .push(format!("{name} = comdat {selection}").into());
         Ok(())
     }

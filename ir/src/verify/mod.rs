@@ -79,17 +79,17 @@ impl Module {
 pub(crate) fn module(module: &mut Module, pointers: Pointers) -> Result<(), Malformed> {
     constants(Typing { module, pointers })?;
     aliases(module)?;
-    for index in 0..module.functions.len() {
-        let mut locals = std::mem::take(&mut module.functions[index].locals);
-        let (typing, function) = (Typing { module, pointers }, &module.functions[index]);
+    for name in &module.functions.keys().cloned().collect::<Vec<_>>() {
+        let mut locals = std::mem::take(&mut module.functions[name].locals);
+        let (typing, function) = (Typing { module, pointers }, &module.functions[name]);
         for instruction in function.instructions() {
             let ty = typing.instruction(function, instruction)?;
             if let Some(result) = instruction.result {
                 locals[result.index()].ty = ty;
             }
         }
-        module.functions[index].locals = locals;
-        header_and_flow(&module.functions[index])?;
+        module.functions[name].locals = locals;
+        header_and_flow(&module.functions[name])?;
     }
     Ok(())
 }
@@ -166,7 +166,7 @@ fn constants(typing: Typing<'_>) -> Result<(), Malformed> {
             .constant(constant)
             .map_err(|message| Malformed::new(line, message))?;
     }
-    for (id, node) in &module.metadata {
+    for (id, node) in module.metadata.iter() {
         typing
             .metadata(&node.content)
             .map_err(|message| Malformed::new(0, format!("in `!{}`: {message}", id.0)))?;

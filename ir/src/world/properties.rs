@@ -259,7 +259,7 @@ impl Module {
         );
         list.add_data_layout(data_layout);
         list.add_if("triple", triple.as_deref().map(Detail::Text));
-        for directive in directives {
+        for directive in directives.iter() {
             // A comdat of the usual kind comes and goes with its members.
             if directive.starts_with("module asm") {
                 list.add(Kind::Property, "module asm", Detail::Text(directive));

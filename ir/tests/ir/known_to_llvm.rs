@@ -85,7 +85,7 @@ fn intrinsics_have_the_attributes_that_opt_gives_them() {
         meant.cloned().collect()
     };
     let mut seen = HashSet::from([Intrinsic::Debug]);
-    for (name, function) in &module.functions {
+    for (name, function) in module.functions.iter() {
         let intrinsic = Intrinsic::named(name).unwrap();
         seen.insert(intrinsic);
         let ours = intrinsic.implied_attributes(&function.function_type());
@@ -187,7 +187,12 @@ fn the_arguments_of_an_allocator_come_from_its_name_or_its_attributes() {
 fn a_library_function_needs_its_prototype() {
     let fits = |declaration: &str| {
         let module = read(&format!("declare {declaration}"));
-        module.functions[0].has_library_prototype()
+        module
+            .functions
+            .values()
+            .next()
+            .unwrap()
+            .has_library_prototype()
     };
     assert!(fits("double @log(double)") && fits("i32 @printf(ptr, ...)"));
     assert!(!fits("void @log(i32)") && !fits("i32 @printf(ptr)") && !fits("void @own()"));

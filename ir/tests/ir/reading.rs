@@ -184,7 +184,7 @@ fn a_fingerprint_ignores_names_but_not_what_they_stand_for() {
         !0 = !{i32 0, i32 2}";
     let changed = |from: &str, to: &str| {
         let module = read(&text.replace(from, to));
-        module.fingerprint(&module.functions[0])
+        module.fingerprint(module.functions.values().next().unwrap())
     };
     let original = changed("", "");
     for (from, to) in [

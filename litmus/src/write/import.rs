@@ -64,7 +64,9 @@ impl<'a> Importer<'a> {
                 (alias.name, alias.placement) = (new.clone(), Placement::default());
                 self.ty(&mut alias.ty);
                 self.operand(&mut alias.target);
-                self.merged.aliases.entry(new.clone()).or_insert(alias);
+                self.merged
+                    .aliases
+                    .get_or_insert_with(new.clone(), || alias);
             }
         }
     }

@@ -64,7 +64,7 @@ pub fn print_best<'a>(
         );
         comments.push(format!("  {}", chain::why_stopped(found.stop, found.size)));
         if outcome.verdict == Verdict::Proved {
-            for function in found.module.functions.into_values() {
+            for function in found.module.functions.values().cloned() {
                 if function.name == name || best.function(&function.name).is_none() {
                     best.insert_function(function);
                 }
