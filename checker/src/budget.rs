@@ -1,14 +1,11 @@
-//! The limits on one check.
+//! Counts the work of one check, and shares it among the attempts.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
 
-use crate::Options;
+use crate::{Options, allowance};
 
-/// The most terms in one check, which keeps its memory to about two gigabytes.
-const MAX_TERMS: usize = 8_000_000;
 /// The clock is read once in this many steps.
-const CLOCK_INTERVAL: u64 = 256;
+const CLOCK_INTERVAL: u64 = 32;
 
 /// A limit has been reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +16,10 @@ pub(crate) enum Exhausted {
     Steps,
     #[error("the memory limit was reached")]
     Memory,
+    #[error("a formula is nested too deeply")]
+    Stack,
+    #[error("Z3 crashed, or was killed")]
+    Solver,
     /// One attempt has had its share. Others may follow.
     #[error("there are too many paths")]
     Share,
@@ -26,7 +27,6 @@ pub(crate) enum Exhausted {
 
 /// Counts work in steps: an instruction run, a state compared, or a slice of the solver's own count.
 pub(crate) struct Budget {
-    deadline: Option<Instant>,
     limit: u64,
     spent: Cell<u64>,
     share_ends: Cell<u64>,
@@ -35,9 +35,6 @@ pub(crate) struct Budget {
 impl Budget {
     pub(crate) fn new(options: &Options) -> Budget {
         Budget {
-            deadline: options
-                .timeout
-                .and_then(|timeout| Instant::now().checked_add(timeout)),
             limit: options.step_limit.unwrap_or(u64::MAX),
             spent: Cell::new(0),
             share_ends: Cell::new(u64::MAX),
@@ -66,12 +63,7 @@ impl Budget {
             return Err(Exhausted::Steps);
         }
         if before / CLOCK_INTERVAL != spent / CLOCK_INTERVAL || before == 0 {
-            if self.time_left() == Some(Duration::ZERO) {
-                return Err(Exhausted::Time);
-            }
-            if relive_term::population() > MAX_TERMS {
-                return Err(Exhausted::Memory);
-            }
+            allowance::remains()?;
         }
         if spent > self.share_ends.get() {
             Err(Exhausted::Share)
@@ -88,10 +80,5 @@ impl Budget {
         self.limit
             .min(self.share_ends.get())
             .saturating_sub(self.spent.get())
-    }
-
-    pub(crate) fn time_left(&self) -> Option<Duration> {
-        self.deadline
-            .map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 }

@@ -18,10 +18,12 @@
 //! # Ok::<(), relive_ir::ParseError>(())
 //! ```
 
+mod allowance;
 mod audit;
 mod budget;
 mod counterexample;
 mod decide;
+mod heap;
 mod kernel;
 pub mod lint;
 mod lockstep;
@@ -33,38 +35,27 @@ pub mod slots;
 mod solver;
 mod verdict;
 
+pub use allowance::STACK_SIZE;
 pub use counterexample::{Counterexample, Input, Kind};
+pub use heap::Metered;
 pub use kernel::{Outcome, Receipt, Transition, Version, build};
 pub use options::{Options, Subject};
 pub use relive_spec::run::{Action, Move, Write};
+pub use solver::SolverProcesses;
 pub use verdict::{Verdict, Warning};
-
-/// Terms are rebuilt recursively, and a long path makes a deep one.
-const STACK_SIZE: usize = 512 << 20;
 
 /// Decides whether `target` refines `source`.
 ///
-/// The check runs on a thread of its own, with its own Z3 context. So it can be called from any
+/// The check has its own table of terms, and its own Z3 context. So it can be called from any
 /// thread, its result does not depend on earlier checks, and a fault in it gives `unknown`.
 pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
     let claim = lockstep::Claim { source, target };
-    isolated(|| kernel::judge(claim, options, decide::decide)).unwrap_or_else(Outcome::unknown)
+    let judge = || kernel::judge(claim, options, decide::decide);
+    allowance::isolated(options, judge).unwrap_or_else(Outcome::unknown)
 }
 
 /// The version of the Z3 that is linked in, such as `4.8.12.0`.
 pub fn z3_version() -> &'static str {
     // Some releases put the name first.
     z3::full_version().trim_start_matches("Z3 ")
-}
-
-/// Runs `work` on a new thread with a large stack and an empty table of terms.
-fn isolated<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-        let running = thread.spawn_scoped(scope, || relive_term::scope(work));
-        let running = running.map_err(|error| format!("cannot start a thread: {error}"))?;
-        running
-            .join()
-            .map_err(|_| "internal error: the checker panicked; please report this".into())
-    })
 }

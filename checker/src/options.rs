@@ -44,6 +44,9 @@ pub struct Options {
     /// The most work that it may do, in steps. Unlike a time-out, this gives the same verdict on
     /// every machine.
     pub step_limit: Option<u64>,
+    /// The most memory that it may hold, in bytes. That covers Z3's only with
+    /// [`SolverProcesses`](crate::SolverProcesses), and is exact only with [`Metered`](crate::Metered).
+    pub memory_limit: Option<usize>,
     /// Write each solver query as SMT-LIB, to a file whose path is this one plus `-N.smt2`.
     pub emit_smt: Option<PathBuf>,
 }
@@ -55,6 +58,7 @@ impl Options {
             model,
             timeout: None,
             step_limit: None,
+            memory_limit: None,
             emit_smt: None,
         }
     }

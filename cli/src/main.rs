@@ -9,13 +9,14 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use clap::Parser;
+use relive_checker::{Metered, SolverProcesses};
 use relive_pipeline::Status;
 
 use crate::commands::Command;
 
 /// Reading IR is mostly small allocations, at which the system's allocator is slow.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Metered<mimalloc::MiMalloc> = Metered(mimalloc::MiMalloc);
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     let z3 = relive_checker::z3_version();
@@ -38,6 +39,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    let _solvers = SolverProcesses::enable();
     env_logger::init_from_env("RELIVE_LOG");
     let status = match Cli::try_parse() {
         Ok(cli) => cli.command.run().unwrap_or_else(|e| failure::report(&e)),

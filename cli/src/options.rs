@@ -37,7 +37,7 @@ impl ModelOption {
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// `--timeout` and `--step-limit`.
+/// `--timeout`, `--step-limit` and `--memory-limit`.
 #[derive(clap::Args)]
 pub(crate) struct Limits {
     /// The time allowed for each check, after which its verdict is `unknown` [default: 30, or no
@@ -47,6 +47,9 @@ pub(crate) struct Limits {
     /// The work allowed for each check, which unlike time is the same on every machine
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
     step_limit: Option<u64>,
+    /// The memory allowed for each check, Z3's included, after which its verdict is `unknown`
+    #[arg(long, value_name = "MEGABYTES", default_value_t = 700, value_parser = clap::value_parser!(u32).range(1..))]
+    memory_limit: u32,
 }
 
 impl Limits {
@@ -56,6 +59,7 @@ impl Limits {
         let default = self.step_limit.is_none().then_some(DEFAULT_TIMEOUT);
         options.timeout = self.timeout.or(default);
         options.step_limit = self.step_limit;
+        options.memory_limit = Some((self.memory_limit as usize).saturating_mul(1 << 20));
         options
     }
 }

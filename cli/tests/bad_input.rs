@@ -2,7 +2,7 @@
 
 use relive_ir::limits;
 
-use crate::support::{Run, assert_holds, relive, relive_with_input};
+use crate::support::{Folder, Run, assert_holds, relive, relive_with_input};
 
 const TEST: &str = "; EXPECT: langref refuted
 ; EXPECT: undef-store proved
@@ -103,4 +103,77 @@ fn a_limit_stops_the_solver_and_spares_the_rest_of_the_batch() {
         assert_holds(&hard["reason"], reason);
         assert_eq!(easy["verdict"], "refuted");
     }
+}
+
+/// Z3 spends a minute and gigabytes on turning this into gates, and looks at no limit meanwhile.
+fn divisions() -> String {
+    let side = |name: &str, dividend: &str| {
+        let round = |i: usize| {
+            format!(
+                "%m{i} = mul i64 %v{i}, %y\n%r{i} = urem i64 %m{i}, %z\n%s{i} = sub i64 %m{i}, %r{i}\n\
+                 %v{} = udiv i64 %{dividend}{i}, %z\n",
+                i + 1
+            )
+        };
+        let rounds: String = (0..40).map(round).collect();
+        format!(
+            "define i64 @{name}_hard(i64 noundef %v0, i64 noundef %y, i64 noundef %z) {{\n\
+             {rounds}ret i64 %v40\n}}\n"
+        )
+    };
+    side("src", "m") + &side("tgt", "s")
+}
+
+/// Z3 proves this at once.
+const NEEDS_Z3: &str = "define i8 @src_easy(i8 noundef %a, i8 noundef %b) {
+  %either = or i8 %a, %b
+  %both = and i8 %a, %b
+  %sum = add i8 %either, %both
+  ret i8 %sum
+}
+define i8 @tgt_easy(i8 noundef %a, i8 noundef %b) {
+  %sum = add i8 %a, %b
+  ret i8 %sum
+}
+";
+
+#[test]
+fn a_solver_that_outgrows_the_memory_limit_costs_one_verdict() {
+    let folder = Folder::with(&[("pairs.ll", &(divisions() + NEEDS_Z3))]);
+    let (status, report) = folder.json(
+        "ulimit -v 4000000; RAYON_NUM_THREADS=1 relive check pairs.ll --memory-limit 100 --timeout 600",
+    );
+    let (hard, easy) = (&report["results"][0], &report["results"][1]);
+
+    assert_eq!(status, 3);
+    assert_eq!(hard["reason"], "the memory limit was reached");
+    assert_eq!(easy["verdict"], "proved");
+    assert_ne!(easy["queries"], 0);
+}
+
+#[test]
+fn a_solver_that_the_system_kills_costs_one_verdict() {
+    let folder = Folder::with(&[("pairs.ll", &format!("{TOO_HARD}{NEEDS_Z3}"))]);
+    // Only the process of Z3 works for a whole second.
+    let line = "ulimit -t 1; RAYON_NUM_THREADS=1 relive check pairs.ll --timeout 600";
+    let (status, report) = folder.json(line);
+
+    assert_eq!(status, 3);
+    assert_eq!(report["results"][0]["reason"], "Z3 crashed, or was killed");
+    assert_eq!(report["results"][1]["verdict"], "proved");
+}
+
+#[test]
+fn the_memory_limit_covers_the_checker_itself() {
+    let sum = |name: &str, operation: &str| {
+        let step = |i: usize| format!("%v{} = {operation} i32 %v{i}, %y\n", i + 1);
+        let steps: String = (0..20_000).map(step).collect();
+        format!("define i32 @{name}(i32 %v0, i32 %y) {{\n{steps}ret i32 %v20000\n}}\n")
+    };
+    let pair = sum("src", "lshr exact") + &sum("tgt", "ashr");
+    let args = ["check", "--format", "json", "--memory-limit", "1"];
+    let result = &relive_with_input(&args, pair).json()["results"][0];
+
+    assert_eq!(result["reason"], "the memory limit was reached");
+    assert_eq!(result["queries"], 0);
 }

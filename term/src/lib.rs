@@ -17,7 +17,7 @@
 //! });
 //! ```
 //!
-//! The feature `z3` adds the module `smt`. relive is built on this crate, which is not part of its
+//! The feature `z3` adds `smt::Builder`. relive is built on this crate, which is not part of its
 //! stable interface.
 
 mod arithmetic;
@@ -25,10 +25,10 @@ mod bits;
 mod bounds;
 mod compare;
 mod facts;
+mod guard;
 mod logic;
 mod memory;
 mod rewrite;
-#[cfg(any(test, feature = "z3"))]
 pub mod smt;
 mod sort;
 mod symbol;
@@ -47,6 +47,7 @@ use smallvec::SmallVec;
 pub use arithmetic::Linear;
 pub use bounds::Bounds;
 pub use facts::Facts;
+pub use guard::guarded;
 pub use memory::{Lane, Scalar, origin};
 pub use rewrite::{Rewriter, Substitution, unknowns};
 pub use sort::Sort;
@@ -212,6 +213,7 @@ fn by<T>(_name: &'static str, result: T) -> T {
 impl Term {
     /// Interns a node that is already in normal form.
     fn intern(op: Op, sort: Sort, args: &[Term]) -> Term {
+        guard::tick();
         let node = Node {
             op,
             sort,
@@ -293,12 +295,14 @@ impl Term {
     /// The operands.
     #[inline]
     pub fn args(self) -> Args {
+        guard::tick();
         self.entry(|entry| Args::from_slice(&entry.node.args))
     }
 
     /// One operand.
     #[inline]
     pub fn arg(self, index: usize) -> Term {
+        guard::tick();
         self.entry(|entry| entry.node.args[index])
     }
 

@@ -137,6 +137,7 @@ impl<'t> Transition<'t> {
         let settings = (
             model.to_toml(),
             self.options.step_limit,
+            self.options.memory_limit,
             crate::z3_version(),
         );
         let mut hasher = blake3::Hasher::new_keyed(build().ok()?.as_bytes());

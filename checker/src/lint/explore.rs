@@ -18,7 +18,7 @@ use crate::prove::{Effort, drive, unopened_callees};
 use crate::refute::{Manners, Reach, Searching, search};
 use crate::setting::{Fidelity, Objects};
 use crate::solver::Solver;
-use crate::{Options, Subject};
+use crate::{Options, Subject, allowance};
 
 #[derive(Clone, Copy, Debug)]
 enum Attempt {
@@ -103,7 +103,8 @@ impl Linter<'_, '_> {
     fn explore(&mut self) -> Result<(), String> {
         for (attempt, steps) in ATTEMPTS {
             self.budget.grant(steps);
-            let result = self.attempt(attempt);
+            // The findings so far are worth having, however the attempt ends.
+            let result = allowance::stoppable(|| self.attempt(attempt));
             log::debug!("{attempt:?}: {result:?} at step {}", self.budget.spent());
             match result {
                 _ if self.watch.is_settled() => return Ok(()),

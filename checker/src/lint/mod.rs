@@ -143,6 +143,6 @@ pub enum Coverage {
 
 /// Looks for failures of `checks` in all executions of a function, going on past each.
 pub fn lint(subject: Subject<'_>, checks: &[Check], options: &Options) -> Report {
-    crate::isolated(|| explore::lint(subject, checks, options))
+    crate::allowance::isolated(options, || explore::lint(subject, checks, options))
         .unwrap_or_else(|reason| Report::empty(Coverage::Partial { reason }))
 }

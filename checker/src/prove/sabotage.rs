@@ -254,8 +254,8 @@ fn no_sabotage_of_the_prover_proves_a_refuted_pair() {
             let claim = Claim { source, target };
             let judge =
                 || kernel::judge(claim, &options, |it| attempt(it, sabotage, &mut refusals));
-            let outcome =
-                crate::isolated(judge).unwrap_or_else(|_| panic!("{sabotage:?} on {path}"));
+            let outcome = crate::allowance::isolated(&options, judge)
+                .unwrap_or_else(|_| panic!("{sabotage:?} on {path}"));
             assert_ne!(outcome.verdict, Verdict::Proved, "{sabotage:?} on {path}");
         }
         assert!(refusals > 0, "{sabotage:?} was never put to the test");

@@ -1,6 +1,9 @@
 //! Deciding formulas: by trying values first, and then with Z3.
 
+mod process;
 mod query;
+mod server;
+mod session;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -10,6 +13,7 @@ use relive_term::{Term, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::budget::{Budget, Exhausted};
+pub use process::SolverProcesses;
 use query::{Patience, Z3};
 
 #[derive(Clone, Debug)]

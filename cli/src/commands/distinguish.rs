@@ -70,6 +70,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     search.edits = args.edits.iter().map(Edit::from).collect();
     search.one_way = args.one_way;
     search.timeout = limits.timeout;
+    search.memory_limit = limits.memory_limit;
     search.step_limit = limits.step_limit.or(search.step_limit);
 
     let distinction = relive_litmus::distinguish(models, &search);

@@ -30,6 +30,8 @@ pub struct Search {
     pub timeout: Option<Duration>,
     /// The most work that each check may do, in steps.
     pub step_limit: Option<u64>,
+    /// The memory for each check, in bytes.
+    pub memory_limit: Option<usize>,
 }
 
 impl Default for Search {
@@ -40,6 +42,7 @@ impl Default for Search {
             one_way: false,
             timeout: None,
             step_limit: Some(200_000),
+            memory_limit: None,
         }
     }
 }
@@ -159,6 +162,7 @@ fn try_out(candidate: &Candidate, models: [&Model; 2], search: &Search) -> Trial
     let check = |model: &Model| {
         let mut options = Options::new(model.clone());
         (options.timeout, options.step_limit) = (search.timeout, search.step_limit);
+        options.memory_limit = search.memory_limit;
         let pair = transformation.pairs()[0];
         relive_checker::check(pair.source, pair.target, &options)
     };

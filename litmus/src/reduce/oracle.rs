@@ -161,6 +161,7 @@ impl Oracle {
         self.checks += 1;
         let mut options = Options::new(model.clone());
         options.timeout = self.options.timeout;
+        options.memory_limit = self.options.memory_limit;
         let limits = [self.step_limit, self.options.step_limit];
         options.step_limit = limits.into_iter().flatten().min();
         let outcome = relive_checker::check(source, target, &options);

@@ -13,6 +13,7 @@ use super::session::Session;
 use super::{Cache, Findings, Judge, Run, Save, Selection, Settings, Shard};
 use crate::llvm::clang::{Stage, major};
 use crate::llvm::{ClangChoice, Tool};
+use crate::runner;
 
 /// The runs of `opt` to check, and how.
 pub struct Job<'a> {
@@ -80,12 +81,7 @@ impl Job<'_> {
             base.judge.save = Save::None;
             base
         });
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
-        let pool = Arc::new(
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()?,
-        );
+        let pool = Arc::new(runner::pool(self.threads)?);
 
         let mut findings = session.run(&pool, self.shard, notes)?;
         if let Some(base) = base.filter(|_| findings.is_complete()) {

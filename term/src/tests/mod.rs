@@ -16,7 +16,7 @@ use fastrand::Rng;
 use z3::SatResult;
 use z3::ast::{Ast, BV, Bool};
 
-use super::smt::{Encoder, constant};
+use super::smt::{Builder, Encoder, constant};
 use super::*;
 
 /// Each rewrite must have taken part in this many proofs.
@@ -59,6 +59,7 @@ struct Case<'t> {
     /// The terms that serve as operands.
     pool: Vec<Term>,
     encoder: Encoder,
+    builder: Builder,
     solver: z3::Solver,
     /// Unknowns that the solver is to read as these expressions.
     defined: Vec<(BV, BV)>,
@@ -73,11 +74,15 @@ impl Case<'_> {
     }
 
     fn raw(&mut self, term: Term) -> BV {
-        self.encoder.vector(term)
+        let expr = self.encoder.vector(term);
+        self.builder.extend(self.encoder.take_nodes());
+        self.builder.vector(expr)
     }
 
     fn holds(&mut self, term: Term) -> Bool {
-        self.encoder.boolean(term)
+        let expr = self.encoder.boolean(term);
+        self.builder.extend(self.encoder.take_nodes());
+        self.builder.boolean(expr)
     }
 
     fn expanded<T: Ast>(&self, raw: &T) -> T {
@@ -240,6 +245,7 @@ fn z3_agrees_with_every_rewrite_and_inference() {
                 random: Rng::with_seed(seed),
                 pool: Vec::new(),
                 encoder: Encoder::default(),
+                builder: Builder::default(),
                 solver: z3::Solver::new_for_logic("QF_UFBV").unwrap(),
                 defined: Vec::new(),
                 told: 0,
