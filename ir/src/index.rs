@@ -76,7 +76,9 @@ impl Symbols {
             users: Table::default(),
             settings: settings(module),
         };
-        names(module).for_each(|name| symbols.update(module, name));
+        module
+            .symbol_names()
+            .for_each(|name| symbols.update(module, name));
         symbols
     }
 
@@ -98,7 +100,8 @@ impl Symbols {
             && new.types.extends(&old.types)
             && new.metadata.extends(&old.metadata);
         if !is_extension {
-            names(new).for_each(|name| symbols.update(new, name));
+            new.symbol_names()
+                .for_each(|name| symbols.update(new, name));
         }
         symbols
     }
@@ -161,11 +164,6 @@ impl Symbols {
         }
         found
     }
-}
-
-fn names(module: &Module) -> impl Iterator<Item = &Name> {
-    let functions = module.functions.keys();
-    (functions.chain(module.globals.keys())).chain(module.aliases.keys())
 }
 
 fn settings(module: &Module) -> blake3::Hash {

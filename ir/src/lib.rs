@@ -33,6 +33,7 @@ mod keywords;
 mod layout;
 mod library;
 pub mod limits;
+mod listing;
 mod metadata;
 mod module;
 mod name;
@@ -67,6 +68,7 @@ pub use keywords::{
     IntPredicate, Linkage, Ordering, RmwOp, TailKind, TlsModel, UnnamedAddr,
 };
 pub use library::{Allocate, AllocationFailure, Family, Free, HeapOperation, is_library_function};
+pub use listing::Listing;
 pub use metadata::{Attachment, DebugRecord, Metadata, MetadataId, MetadataNode};
 pub use module::{Alias, Assumption, Global, Module};
 pub use name::Name;

@@ -157,6 +157,12 @@ impl Module {
             || self.aliases.contains_key(name)
     }
 
+    /// The functions, then the variables, then the aliases.
+    pub(crate) fn symbol_names(&self) -> impl Iterator<Item = &Name> {
+        let functions = self.functions.keys();
+        (functions.chain(self.globals.keys())).chain(self.aliases.keys())
+    }
+
     /// The functions that have a body.
     pub fn definitions(&self) -> impl Iterator<Item = &Function> {
         self.functions

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use relive_ir::{Linkage, Module, Name, UnnamedAddr};
 
 use relive_ir::index::{Sort, Symbol, Symbols};
@@ -16,7 +17,8 @@ pub(crate) type Side<'a> = (&'a Module, &'a Symbols);
 /// attributes of functions are left to the checker.
 pub(crate) fn changes(before: Side<'_>, after: Side<'_>) -> Vec<(Name, &'static str)> {
     let ((_, old), (_, new)) = (before, after);
-    let redefined = old.iter().map(|(name, _)| name);
+    let differing = old.differences(new);
+    let redefined = differing.iter().copied();
     let redefined = old.with_holders(redefined.filter(|name| is_redefined(before, after, name)));
     let how = |name: &Name, was: &Symbol| {
         let now = new.get(name).filter(|now| now.sort != Sort::Declaration);
@@ -34,14 +36,16 @@ pub(crate) fn changes(before: Side<'_>, after: Side<'_>) -> Vec<(Name, &'static 
                 .then_some("its definition changes, which other modules may see"),
         }
     };
-    let changed = old
-        .iter()
-        .filter_map(|(name, was)| Some((name.clone(), how(name, was)?)));
+    let changed = (differing.iter().chain(&redefined).copied().unique())
+        .filter_map(|name| Some((name.clone(), how(name, old.get(name)?)?)));
     // Such as `llvm.global_ctors`, which acts although nothing names it.
-    let appended = new.iter().filter(|(name, now)| {
-        now.linkage == Linkage::Appending && old.get(name).is_none() && !only_retains(name)
+    let appended = differing.iter().copied().filter(|name| {
+        new.get(name)
+            .is_some_and(|now| now.linkage == Linkage::Appending)
+            && old.get(name).is_none()
+            && !only_retains(name)
     });
-    let appended = appended.map(|(name, _)| (name.clone(), "it is new, and the linker acts on it"));
+    let appended = appended.map(|name| (name.clone(), "it is new, and the linker acts on it"));
     let settings = (old.settings != new.settings)
         .then(|| (MODULE.into(), "its target, flags or assembly change"));
     changed.chain(appended).chain(settings).collect()

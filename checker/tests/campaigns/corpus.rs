@@ -3,7 +3,7 @@
 use relive_ir::Module;
 use relive_pipeline::llvm::{Opt, Step, Tool};
 
-use crate::litmus_folder;
+use crate::{litmus_folder, read};
 
 /// The programs that clang 22 compiled, shortest first.
 pub(crate) fn programs() -> Vec<String> {
@@ -20,6 +20,14 @@ pub(crate) fn programs() -> Vec<String> {
 pub(crate) fn steps(program: &str) -> Vec<Step> {
     let steps = Opt::new(Tool::new("opt-22")).steps(program, "default<O2>");
     steps.unwrap().map(Result::unwrap).collect()
+}
+
+/// The module before and after a step.
+pub(crate) fn modules(step: &Step) -> (Module, Module) {
+    (
+        read(&step.before.to_string()),
+        read(&step.after.to_string()),
+    )
 }
 
 /// The functions that both modules define, and differently.

@@ -149,7 +149,7 @@ pub(crate) fn mutant(
 }
 
 fn try_step(campaign: &mut Campaign, rng: &mut Rng, step: &Step, scenario: &Scenario) {
-    let (source, target) = (read(&step.before), read(&step.after));
+    let (source, target) = corpus::modules(step);
     let (expected, actual) = (execute(&source, scenario), execute(&target, scenario));
     let mut changed = corpus::changed_functions(&source, &target);
     changed.retain(|name| actual.trace.iter().any(|it| it.function == *name));
@@ -173,7 +173,7 @@ fn try_step(campaign: &mut Campaign, rng: &mut Rng, step: &Step, scenario: &Scen
         }
         let verdict = verdict(&source, &mutant, name, &options);
         if verdict == Verdict::Proved || has_panicked(&verdict) {
-            campaign.save("src.ll", &step.before);
+            campaign.save("src.ll", &step.before.to_string());
             let why = format!("{kind} in @{name} after {}: {}", step.pass, verdict.name());
             campaign.fail(&why, "tgt.ll", &mutant.to_string());
         }

@@ -54,7 +54,7 @@ fn other_solvers_agree_on_the_emitted_queries() {
             steps.extend(programs.next().iter().flat_map(|it| corpus::steps(it)));
         }
         if let Some(step) = rng.bool().then(|| steps.pop()).flatten() {
-            let (source, target) = (read(&step.before), read(&step.after));
+            let (source, target) = corpus::modules(&step);
             if let Some(name) = rng.choice(corpus::changed_functions(&source, &target)) {
                 verdict(&source, &target, name, &emitting(&Model::langref()));
             }

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use relive_pipeline::Status;
-use relive_pipeline::passes::{self, Caching, Findings, Gate, Job, Save, Selection, Shard};
+use relive_pipeline::passes::{
+    self, Caching, Findings, Gate, Job, PluginUse, Save, Selection, Shard,
+};
 use relive_report::ReportFormat;
 
 use crate::options::{self, ClangOptions, FormatOption, GateOptions, Limits, ModelOption};
@@ -39,6 +41,9 @@ pub(crate) struct Args {
     /// How long one pass may run before it counts as a hang
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = options::seconds)]
     opt_timeout: Duration,
+    /// When opt loads a plugin that prints only what changed; `auto` is for large modules, if it can be built
+    #[arg(long, value_enum, default_value = "auto", value_name = "WHEN")]
+    plugin: PluginUse,
     #[command(flatten)]
     clang: ClangOptions,
     /// Check every changed function, not only those with a marker, a coroutine intrinsic or a
@@ -94,6 +99,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         pipeline: args.passes.as_deref(),
         opt_flags: &args.opt_flags,
         opt_timeout: args.opt_timeout,
+        plugin: args.plugin,
         clang: args.clang.choice(),
         selection: Selection {
             all: args.all,

@@ -10,7 +10,7 @@ use crate::escape::spelled;
 use crate::metadata::DebugForm;
 use crate::verify::Malformed;
 use crate::{
-    Attribute, Attributes, Function, FunctionType, Global, Instruction, MetadataId, Name,
+    Attribute, Attributes, Function, FunctionType, Global, Instruction, MetadataId, Module, Name,
     PointerType, Type, limits,
 };
 
@@ -37,6 +37,15 @@ struct GlobalUse {
 }
 
 impl Mentions<'_> {
+    pub(super) fn are_defined_in(&self, module: &Module) -> bool {
+        self.types.keys().all(|it| module.types.contains_key(it))
+            && self.globals.keys().all(|it| module.has_symbol(it))
+            && self
+                .metadata
+                .keys()
+                .all(|it| module.metadata.contains_key(it))
+    }
+
     pub(super) fn use_global(&mut self, name: &Name, token: Token<'_>, pointer: &Type) {
         if !self.globals.contains_key(name) {
             self.globals.insert(
@@ -183,7 +192,7 @@ impl Parser<'_> {
         self.assume(line, message);
     }
 
-    fn expand_groups(&mut self) -> Result<(), Malformed> {
+    pub(super) fn expand_groups(&mut self) -> Result<(), Malformed> {
         if self.mentions.groups.is_empty() {
             return Ok(());
         }

@@ -11,6 +11,7 @@ mod missing;
 mod operations;
 mod parser;
 mod paste;
+mod revision;
 mod scope;
 mod symbols;
 mod types;
@@ -22,7 +23,7 @@ use lexer::{Kind, Lexer};
 use parser::{Parsed, Parser, name_of};
 
 use crate::error::Fault;
-use crate::verify::{self, Malformed, Pointers};
+use crate::verify::{self, Malformed};
 use crate::{Module, ParseError, align_fragments, limits};
 
 /// The two sides of a unified diff. Their line numbers are those of the diff.
@@ -156,17 +157,9 @@ fn read_module(ir: &str, if_empty: &str) -> Parsed<Module> {
     if let Err((name, message)) = verify::named_types(&parser.module) {
         return Err(parser.mentions.types[&name].fault(message));
     }
-    let typed = parser.saw_typed_pointer && !parser.saw_opaque_pointer;
-    let mut module = parser.module;
-    verify::module(
-        &mut module,
-        if typed {
-            Pointers::Typed
-        } else {
-            Pointers::Opaque
-        },
-    )
-    .map_err(|malformed| locate(ir, malformed))?;
+    let (pointers, mut module) = (parser.pointers(), parser.module);
+    let all = module.clone();
+    verify::part(&mut module, all, pointers).map_err(|malformed| locate(ir, malformed))?;
     Ok(module)
 }
 

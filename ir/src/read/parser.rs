@@ -11,6 +11,7 @@ use super::scope::Scope;
 use super::types::TypeAlias;
 use crate::error::Fault;
 use crate::escape::{unescape, unquote_name};
+use crate::verify::Pointers;
 use crate::{Assumption, Attributes, Module, Name, limits};
 
 pub(super) type Parsed<T> = Result<T, Box<Fault>>;
@@ -56,6 +57,14 @@ impl<'a> Parser<'a> {
             saw_opaque_pointer: false,
             names: FxHashSet::default(),
             depth: 0,
+        }
+    }
+
+    /// How the text so far spells pointers.
+    pub(super) fn pointers(&self) -> Pointers {
+        match self.saw_typed_pointer && !self.saw_opaque_pointer {
+            true => Pointers::Typed,
+            false => Pointers::Opaque,
         }
     }
 

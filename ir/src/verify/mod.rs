@@ -75,11 +75,16 @@ impl Module {
     }
 }
 
-/// Checks a module that has just been read, and gives each result its type.
-pub(crate) fn module(module: &mut Module, pointers: Pointers) -> Result<(), Malformed> {
-    constants(Typing { module, pointers })?;
-    aliases(module)?;
-    for name in &module.functions.keys().cloned().collect::<Vec<_>>() {
+/// Checks the `part` of a module that has just been read, and gives each result its type.
+pub(crate) fn part(module: &mut Module, part: Module, pointers: Pointers) -> Result<(), Malformed> {
+    constants(Typing { module, pointers }, &part)?;
+    if !part.aliases.is_empty() {
+        aliases(module)?;
+    }
+    let names: Vec<_> = part.functions.keys().cloned().collect();
+    // While it shares the functions, each edit would copy one.
+    drop(part);
+    for name in &names {
         let mut locals = std::mem::take(&mut module.functions[name].locals);
         let (typing, function) = (Typing { module, pointers }, &module.functions[name]);
         for instruction in function.instructions() {
@@ -92,6 +97,18 @@ pub(crate) fn module(module: &mut Module, pointers: Pointers) -> Result<(), Malf
         header_and_flow(&module.functions[name])?;
     }
     Ok(())
+}
+
+/// Checks each `!range` again, after nodes have been redefined.
+pub(crate) fn ranges(module: &Module) -> Result<(), String> {
+    module.definitions().try_for_each(|function| {
+        function.instructions().try_for_each(|instruction| {
+            let ty = instruction
+                .result
+                .map_or(&Type::Void, |it| &function[it].ty);
+            attributes::range_metadata(module, instruction, ty)
+        })
+    })
 }
 
 impl Typing<'_> {
@@ -147,8 +164,7 @@ fn header_and_flow(function: &Function) -> Result<(), Malformed> {
 }
 
 /// Checks the constants that stand outside functions.
-fn constants(typing: Typing<'_>) -> Result<(), Malformed> {
-    let module = typing.module;
+fn constants(typing: Typing<'_>, module: &Module) -> Result<(), Malformed> {
     let initializers = module
         .globals
         .values()

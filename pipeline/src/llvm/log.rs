@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 use std::iter;
-use std::sync::Arc;
 
 use itertools::Itertools;
+use relive_ir::Listing;
 
+use super::opt::Report;
 use super::tool::{MESSAGE_LIMIT, without_addresses};
 
-/// One change that a pass made. Within a run, the `after` of a step is the `before` of the next, and
-/// shares its allocation.
+/// One change that a pass made. Within a run, the `after` of a step is the `before` of the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step {
@@ -20,9 +20,9 @@ pub struct Step {
     /// What it ran on, in LLVM's words: `f`, `(f, g)`, `[module]` or a loop. Empty if unknown.
     pub unit: String,
     /// The whole module before the pass.
-    pub before: Arc<str>,
+    pub before: Listing,
     /// The whole module after it.
-    pub after: Arc<str>,
+    pub after: Listing,
 }
 
 /// Why a log, or a part of it, gives no steps.
@@ -68,12 +68,12 @@ pub enum LogError {
 
 /// The steps in a saved log, made with `-print-module-scope` and either `-print-changed` or
 /// `-print-before-all -print-after-all`. Whatever the log does not show is an error among them.
-pub fn steps_of_log(log: impl BufRead) -> impl Iterator<Item = Result<Step, LogError>> {
+pub fn steps_of_log(log: impl BufRead + Send) -> impl Iterator<Item = Result<Step, LogError>> {
     let mut log = Some(Log::new(log, Origin::Saved));
     iter::from_fn(move || {
         loop {
             match log.as_mut()?.next_event().transpose()? {
-                Ok(Event::Step(step)) => return Some(Ok(step)),
+                Ok(Event::Step(step)) => return Some(Ok(*step)),
                 Ok(Event::Gap(error)) => return Some(Err(error)),
                 Ok(Event::Running { .. }) => {}
                 Err(error) => {
@@ -100,7 +100,7 @@ pub(super) enum Event {
         pass: String,
         unit: String,
     },
-    Step(Step),
+    Step(Box<Step>),
     /// Something that no step covers.
     Gap(LogError),
 }
@@ -244,7 +244,7 @@ pub(super) struct Log<R> {
     /// The banner of the dump that is being read, with its line.
     open: Option<(Banner, u64)>,
     dump: String,
-    module: Option<Arc<str>>,
+    module: Option<Listing>,
     /// The passes that changed the module since its last dump.
     undumped: Vec<String>,
     /// The passes that have started and not ended, outermost first.
@@ -252,12 +252,46 @@ pub(super) struct Log<R> {
     steps: u64,
     events: VecDeque<Event>,
     /// What was printed outside dumps since the last pass started.
-    pub(super) message: String,
+    message: String,
     /// The worst message of this run.
     severity: Severity,
 }
 
-impl<R: BufRead> Log<R> {
+impl<R: BufRead + Send> Report for Log<R> {
+    fn next_event(&mut self) -> Result<Option<Event>, LogError> {
+        while self.events.is_empty() {
+            let mut line = std::mem::take(&mut self.line);
+            line.clear();
+            if self.input.read_until(b'\n', &mut line)? == 0 {
+                self.close_dump()?;
+                self.end_run();
+                break;
+            }
+            self.line_number += 1;
+            let text = String::from_utf8_lossy(&line);
+            self.take_line(text.trim_end().trim_start_matches('\u{feff}'))?;
+            self.line = line;
+        }
+        Ok(self.events.pop_front())
+    }
+
+    fn message(&self) -> &str {
+        &self.message
+    }
+
+    fn has_module(&self) -> bool {
+        self.module.is_some()
+    }
+
+    fn finish(&mut self, output: &str) -> Result<Option<Step>, LogError> {
+        match output.is_empty() {
+            true => self.unshown_work().map_or(Ok(None), Err),
+            false => Ok(self.reach(output, None)),
+        }
+    }
+}
+
+impl<R: BufRead + Send> Log<R> {
     pub(super) fn new(input: R, origin: Origin) -> Self {
         Log {
             input,
@@ -276,30 +310,8 @@ impl<R: BufRead> Log<R> {
         }
     }
 
-    pub(super) fn next_event(&mut self) -> Result<Option<Event>, LogError> {
-        while self.events.is_empty() {
-            let mut line = std::mem::take(&mut self.line);
-            line.clear();
-            if self.input.read_until(b'\n', &mut line)? == 0 {
-                self.close_dump()?;
-                self.end_run();
-                break;
-            }
-            self.line_number += 1;
-            let text = String::from_utf8_lossy(&line);
-            self.take_line(text.trim_end().trim_start_matches('\u{feff}'))?;
-            self.line = line;
-        }
-        Ok(self.events.pop_front())
-    }
-
-    /// Whether any dump has been read.
-    pub(super) fn has_module(&self) -> bool {
-        self.module.is_some()
-    }
-
     /// The passes whose changes no dump has shown yet, if there are any.
-    pub(super) fn unshown_work(&mut self) -> Option<LogError> {
+    fn unshown_work(&mut self) -> Option<LogError> {
         let pass = self.undumped.drain(..).unique().join("+");
         (!pass.is_empty()).then_some(LogError::NoOutput { pass })
     }
@@ -322,14 +334,10 @@ impl<R: BufRead> Log<R> {
     }
 
     /// The step from the last dump to `module`, if they differ.
-    pub(super) fn reach(&mut self, module: &str, banner: Option<(String, String)>) -> Option<Step> {
+    fn reach(&mut self, module: &str, banner: Option<(String, String)>) -> Option<Step> {
         let mut passes = std::mem::take(&mut self.undumped);
-        let module = module.trim_end();
-        if self.module.as_deref() == Some(module) {
-            return None;
-        }
-        let after = Arc::from(module);
-        let before = self.module.replace(Arc::clone(&after))?;
+        let after = self.module.clone().unwrap_or_default().replaced(module);
+        let before = (self.module.replace(after.clone())).filter(|before| *before != after)?;
         let (pass, unit) = banner.unzip();
         passes.extend(pass);
         let mut passes: Vec<_> = passes.into_iter().unique().collect();
@@ -445,7 +453,7 @@ impl<R: BufRead> Log<R> {
                     self.reach(module, Some((pass.clone(), unit.clone())))
                 }
             };
-            self.events.extend(step.map(Event::Step));
+            self.events.extend(step.map(Box::new).map(Event::Step));
         } else if let Banner::After { pass, .. } = &banner {
             self.miss(pass);
         }

@@ -4,6 +4,7 @@ pub(crate) mod clang;
 mod llc;
 mod log;
 mod opt;
+mod plugin;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -13,4 +14,5 @@ pub use clang::ClangChoice;
 pub use llc::{Coloring, Llc};
 pub use log::{LogError, Step, steps_of_log};
 pub use opt::{Opt, Steps};
+pub use plugin::Plugin;
 pub use tool::{Failure, Tool, ToolError};

@@ -1,11 +1,15 @@
 //! Runs a pipeline of `opt`.
 
+use std::ffi::OsString;
 use std::io::BufReader;
-use std::process::ChildStderr;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Instant;
 
 use super::log::{Event, Log, LogError, Origin, Step};
+use super::plugin::{Plugin, Records};
 use super::tool::{Failure, Process, Tool, ToolError};
 
 /// A build of `opt`.
@@ -22,68 +26,121 @@ use super::tool::{Failure, Process, Tool, ToolError};
 /// # Ok::<(), relive_pipeline::llvm::ToolError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Opt(Tool);
+pub struct Opt {
+    tool: Tool,
+    plugin: Option<Plugin>,
+}
 
 impl Opt {
     /// Takes `tool` to be an `opt`.
     pub fn new(tool: Tool) -> Self {
-        Opt(tool)
+        Opt { tool, plugin: None }
+    }
+
+    /// Makes [`Opt::steps`] cost what the passes change, where it would cost the whole module for each.
+    pub fn with_plugin(mut self, plugin: Plugin) -> Self {
+        self.plugin = Some(plugin);
+        self
     }
 
     /// What `pipeline` makes of `ir`, which is text or bitcode. An empty pipeline leaves the choice
     /// of passes to the tool's flags.
     pub fn run(&self, ir: impl AsRef<[u8]>, pipeline: &str) -> Result<String, ToolError> {
-        self.0.run(arguments(pipeline, &[]), ir.as_ref())
+        self.tool.run(arguments(pipeline, []), ir.as_ref())
     }
 
     /// Each change that `pipeline` makes to `ir`, as `opt` makes it. If `opt` crashes or hangs, the
     /// steps before that are followed by an error that names the pass.
     pub fn steps(&self, ir: impl AsRef<[u8]>, pipeline: &str) -> Result<Steps, ToolError> {
-        let reporting = [
+        let printing = [
             "-print-changed",
             // Separates the work of a pass that deleted a loop from that of the next.
             "-print-before-changed",
             "-print-module-scope",
             "-debug-pass-manager=quiet",
         ];
-        let (process, stderr) = self.0.spawn(arguments(pipeline, &reporting), ir.as_ref())?;
+        let reporting = match &self.plugin {
+            Some(plugin) => vec![plugin.flag()],
+            None => printing.map(OsString::from).into(),
+        };
+        let (process, stderr) = (self.tool).spawn(arguments(pipeline, reporting), ir.as_ref())?;
+        let stderr = BufReader::with_capacity(1 << 16, stderr);
+        let report: Box<dyn Report> = match self.plugin {
+            Some(_) => Box::new(Records::new(stderr)),
+            None => Box::new(Log::new(stderr, Origin::Live)),
+        };
         // A short queue makes `opt` wait for a slow consumer, which bounds memory.
-        let (sender, reports) = mpsc::sync_channel(16);
-        thread::spawn(move || listen(stderr, &sender));
+        let (sender, heard) = mpsc::sync_channel(16);
+        let progress = Arc::new(Progress::default());
+        let shared = Arc::clone(&progress);
+        thread::spawn(move || listen(report, &shared, &sender));
         Ok(Steps {
-            tool: self.0.clone(),
+            tool: self.tool.clone(),
             process: Some(process),
-            reports,
-            running: None,
+            heard,
+            progress,
+            plain_run: (self.plugin.as_ref())
+                .map(|_| (arguments(pipeline, []), ir.as_ref().into())),
         })
     }
 }
 
-fn arguments(pipeline: &str, reporting: &[&str]) -> Vec<String> {
-    let passes = (!pipeline.is_empty()).then(|| format!("-passes={pipeline}"));
-    let flags = ["-S"].iter().chain(reporting).map(ToString::to_string);
+fn arguments(pipeline: &str, reporting: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let passes = (!pipeline.is_empty()).then(|| format!("-passes={pipeline}").into());
+    let flags = [OsString::from("-S")].into_iter().chain(reporting);
     flags.chain(passes).collect()
 }
 
-type StderrLog = Log<BufReader<ChildStderr>>;
+/// What a running `opt` tells of its passes.
+pub(super) trait Report: Send {
+    fn next_event(&mut self) -> Result<Option<Event>, LogError>;
 
-enum Report {
-    Event(Event),
-    Unreadable(LogError),
-    End(Box<StderrLog>),
+    /// What else `opt` has said since the last pass started.
+    fn message(&self) -> &str;
+
+    /// Whether any module has been shown.
+    fn has_module(&self) -> bool;
+
+    /// The step from the last module that was shown to the `output` of the run, which may be empty.
+    fn finish(&mut self, output: &str) -> Result<Option<Step>, LogError>;
 }
 
-fn listen(stderr: ChildStderr, sender: &SyncSender<Report>) {
-    let mut log = Log::new(BufReader::with_capacity(1 << 16, stderr), Origin::Live);
+enum Heard {
+    Step(Box<Step>),
+    Unreadable(LogError),
+    End(Box<dyn Report>),
+}
+
+/// The pass that is running. Most passes change nothing, so the consumer is not woken for each.
+#[derive(Default)]
+struct Progress(Mutex<Option<Running>>);
+
+struct Running {
+    pass: String,
+    unit: String,
+    since: Instant,
+}
+
+impl Progress {
+    fn running(&self) -> MutexGuard<'_, Option<Running>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn listen(mut report: Box<dyn Report>, progress: &Progress, sender: &SyncSender<Heard>) {
     let last = loop {
-        match log.next_event() {
-            Ok(Some(event)) => {
-                if sender.send(Report::Event(event)).is_err() {
+        match report.next_event() {
+            Ok(Some(Event::Running { pass, unit })) => {
+                let since = Instant::now();
+                *progress.running() = Some(Running { pass, unit, since });
+            }
+            Ok(Some(Event::Step(step))) => {
+                if sender.send(Heard::Step(step)).is_err() {
                     return;
                 }
             }
-            Ok(None) => break Report::End(Box::new(log)),
-            Err(error) => break Report::Unreadable(error),
+            Ok(None) => break Heard::End(report),
+            Ok(Some(Event::Gap(error))) | Err(error) => break Heard::Unreadable(error),
         }
     };
     // If the steps were dropped, nobody wants the end.
@@ -94,32 +151,58 @@ fn listen(stderr: ChildStderr, sender: &SyncSender<Report>) {
 pub struct Steps {
     tool: Tool,
     process: Option<Process>,
-    reports: Receiver<Report>,
-    running: Option<(String, String)>,
+    heard: Receiver<Heard>,
+    progress: Arc<Progress>,
+    /// The arguments and the input of the same run without the plugin, if that is loaded.
+    plain_run: Option<(Vec<OsString>, Vec<u8>)>,
 }
 
 impl Steps {
     fn error(&mut self, failure: Failure, message: &str) -> ToolError {
         self.process = None;
         let mut error = self.tool.error(failure, message);
-        error.running = self.running.take();
+        error.running = self.progress.running().take().map(|it| (it.pass, it.unit));
         error
     }
 
-    /// The output holds what the last passes did without a dump.
-    fn end(&mut self, log: &mut StderrLog) -> Option<Result<Step, ToolError>> {
-        match self.process.take()?.finish() {
-            Err(failure) => Some(Err(self.error(failure, &log.message))),
-            Ok(_) if !log.has_module() => {
-                let why = "it printed no IR under -print-changed, which needs the new pass manager";
-                Some(Err(self.tool.error(Failure::Unreadable, why)))
+    /// Waits for as long as passes keep starting.
+    fn hear(&self) -> Option<Heard> {
+        let mut patience = self.tool.timeout;
+        loop {
+            match self.heard.recv_timeout(patience) {
+                Err(RecvTimeoutError::Timeout) => {
+                    let spent = self.progress.running().as_ref()?.since.elapsed();
+                    patience = self.tool.timeout.checked_sub(spent)?;
+                }
+                heard => return heard.ok(),
             }
-            Ok(output) if output.is_empty() => {
-                let why = log.unshown_work()?.to_string();
-                Some(Err(self.tool.error(Failure::Unreadable, &why)))
-            }
-            Ok(output) => log.reach(&output, None).map(Ok),
         }
+    }
+
+    /// Whether `opt` ends well without the plugin. It is then not to blame for having died with it.
+    fn is_plugin_at_fault(&self, failure: &Failure) -> bool {
+        let is_unprovoked = matches!(failure, Failure::Exit(status) if !is_stopped(*status));
+        (self.plain_run.as_ref())
+            .is_some_and(|(arguments, ir)| is_unprovoked && self.tool.run(arguments, ir).is_ok())
+    }
+
+    /// The output holds what the last passes did without a dump.
+    fn end(&mut self, report: &mut dyn Report) -> Option<Result<Step, ToolError>> {
+        let why = match self.process.take()?.finish() {
+            Err(failure) if self.is_plugin_at_fault(&failure) => {
+                let said = report.message();
+                format!("it fails only with relive's plugin; try --plugin never\n{said}")
+            }
+            Err(failure) => return Some(Err(self.error(failure, report.message()))),
+            Ok(_) if !report.has_module() => {
+                "it printed no IR under -print-changed, which needs the new pass manager".to_owned()
+            }
+            Ok(output) => match report.finish(&output) {
+                Ok(step) => return step.map(Ok),
+                Err(error) => error.to_string(),
+            },
+        };
+        Some(Err(self.tool.error(Failure::Unreadable, &why)))
     }
 }
 
@@ -128,19 +211,22 @@ impl Iterator for Steps {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.process.as_ref()?;
-        let error = loop {
-            match self.reports.recv_timeout(self.tool.timeout) {
-                Ok(Report::Event(Event::Running { pass, unit })) => {
-                    self.running = Some((pass, unit));
-                }
-                Ok(Report::Event(Event::Step(step))) => return Some(Ok(step)),
-                Ok(Report::End(mut log)) => return self.end(&mut log),
-                Ok(Report::Unreadable(error) | Report::Event(Event::Gap(error))) => {
-                    break self.error(Failure::Unreadable, &error.to_string());
-                }
-                Err(_) => break self.error(Failure::Hang(self.tool.timeout), ""),
-            }
-        };
-        Some(Err(error))
+        Some(Err(match self.hear() {
+            Some(Heard::Step(step)) => return Some(Ok(*step)),
+            Some(Heard::End(mut report)) => return self.end(&mut *report),
+            Some(Heard::Unreadable(error)) => self.error(Failure::Unreadable, &error.to_string()),
+            None => self.error(Failure::Hang(self.tool.timeout), ""),
+        }))
     }
+}
+
+/// Whether SIGINT, SIGKILL or SIGTERM ended a process.
+fn is_stopped(status: ExitStatus) -> bool {
+    #[cfg(unix)]
+    return matches!(
+        std::os::unix::process::ExitStatusExt::signal(&status),
+        Some(2 | 9 | 15)
+    );
+    #[cfg(not(unix))]
+    false
 }

@@ -5,7 +5,7 @@ use crate::llvm::{Failure, LogError, Opt, Step, Tool, steps_of_log};
 const VERSIONS: [&str; 3] = ["opt-14", "opt-16", "opt-22"];
 
 /// Whether `./x test` found that this distribution lacks the LLVM that `opt` is part of.
-fn is_skipped(opt: &str) -> bool {
+pub(super) fn is_skipped(opt: &str) -> bool {
     let skipped = std::env::var("RELIVE_SKIP_PACKAGES").unwrap_or_default();
     skipped
         .split(' ')
@@ -41,9 +41,9 @@ fn steps_chain_from_the_input_to_the_output() {
         let output = Opt::new(Tool::new(opt)).run(IDLE_LOOP, pipeline).unwrap();
 
         assert_eq!(passes, ["SROAPass", "LoopDeletionPass", "InstSimplifyPass"]);
-        assert!(steps[0].before.contains("alloca"));
+        assert!(steps[0].before.to_string().contains("alloca"));
         assert!(steps.windows(2).all(|pair| pair[0].after == pair[1].before));
-        assert_eq!(&*steps[2].after, output.trim_end());
+        assert_eq!(steps[2].after.to_string(), output);
     }
 }
 
@@ -53,7 +53,7 @@ fn a_last_pass_that_deletes_a_loop_is_a_step() {
         let steps = steps(opt, "loop(loop-deletion)");
 
         assert_eq!(steps.len(), 1);
-        assert!(!steps[0].after.contains("phi"));
+        assert!(!steps[0].after.to_string().contains("phi"));
     }
 }
 

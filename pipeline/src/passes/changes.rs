@@ -1,48 +1,30 @@
 //! Which functions a step changed, and which of those are to be checked.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use relive_ir::{Call, Coro, Function, Intrinsic, Linkage, MemoryEffects, Module, Name, Op};
 
 use super::dump::Dump;
 use crate::exports::MODULE;
 use crate::llvm::Step;
-use relive_ir::index::Sort;
+use relive_ir::index::{Sort, Symbols};
 
 /// The functions that have a body in both dumps, and differ or use something that does.
 ///
 /// A change to the body or the attributes of a callee does not count: the callee has its own check.
 pub(super) fn changed<'a>(before: &'a Dump, after: &'a Dump) -> Vec<&'a Name> {
-    let names = before.symbols().iter().map(|(name, _)| name);
-    let altered = before
-        .symbols()
-        .with_holders(names.filter(|name| is_altered(before, after, name)));
-    let users: HashSet<_> = altered
-        .iter()
-        .flat_map(|it| before.symbols().users(it))
-        .collect();
-    let was_defined = |name: &Name| {
-        before
-            .symbols()
-            .get(name)
-            .is_some_and(|it| it.sort == Sort::Code)
-    };
-    let names = after.module().definitions().map(|function| &function.name);
-    names
-        .filter(|name| was_defined(name) && (differs(before, after, name) || users.contains(name)))
+    let (old, new) = (before.symbols(), after.symbols());
+    let differing = old.differences(new);
+    let known = differing.iter().copied().filter(|it| old.get(it).is_some());
+    let altered = old.with_holders(known.filter(|name| is_altered(before, after, name)));
+    let users = altered.iter().flat_map(|it| old.users(it));
+    let has_body = |side: &Symbols, name| side.get(name).is_some_and(|it| it.sort == Sort::Code);
+    (differing.iter().copied().chain(users).unique())
+        .filter(|name| has_body(old, name) && has_body(new, name))
         .collect()
 }
 
-fn differs(before: &Dump, after: &Dump, name: &str) -> bool {
-    let hash = |dump: &Dump| dump.symbols().get(name).map(|symbol| symbol.hash);
-    hash(before) != hash(after)
-}
-
-/// Whether the same use of `name` may now mean something else.
+/// Whether the same use of `name`, which differs, may now mean something else.
 fn is_altered(before: &Dump, after: &Dump, name: &str) -> bool {
-    if !differs(before, after, name) {
-        return false;
-    }
     let (Some(old), Some(new)) = (
         before.module().function(name),
         after.module().function(name),

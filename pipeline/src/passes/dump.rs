@@ -1,23 +1,36 @@
 //! A module that `opt` printed.
 
-use std::sync::Arc;
-
 use relive_checker::Version;
 use relive_ir::index::Symbols;
-use relive_ir::{Module, ParseError};
+use relive_ir::{Listing, Module, ParseError};
 
 use crate::exports::Side;
 
 pub(super) struct Dump {
-    pub(super) text: Arc<str>,
+    pub(super) text: Listing,
     pub(super) version: Version,
+    /// Whether it was read in one piece, so that its lines are those of `text`.
+    pub(super) has_lines: bool,
 }
 
 impl Dump {
-    pub(super) fn parse(text: &Arc<str>) -> Result<Dump, ParseError> {
+    pub(super) fn parse(text: &Listing) -> Result<Dump, ParseError> {
         Ok(Dump {
-            text: Arc::clone(text),
-            version: Version::new(relive_ir::parse(text, "the dump")?),
+            text: text.clone(),
+            version: Version::new(relive_ir::parse(&text.to_string(), "the dump")?),
+            has_lines: true,
+        })
+    }
+
+    /// Reads a later dump, which shares with this one all that is unchanged.
+    pub(super) fn next(&self, text: &Listing) -> Result<Dump, ParseError> {
+        let Some(module) = text.parse_after(&self.text, self.module()) else {
+            return Dump::parse(text);
+        };
+        Ok(Dump {
+            text: text.clone(),
+            version: self.version.next(module),
+            has_lines: false,
         })
     }
 

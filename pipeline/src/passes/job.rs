@@ -10,7 +10,7 @@ use relive_checker::Options;
 
 use super::plan::Planner;
 use super::session::Session;
-use super::{Cache, Findings, Judge, Run, Save, Selection, Settings, Shard};
+use super::{Cache, Findings, Judge, PluginUse, Printing, Run, Save, Selection, Settings, Shard};
 use crate::llvm::clang::{Stage, major};
 use crate::llvm::{ClangChoice, Tool};
 use crate::runner;
@@ -29,6 +29,8 @@ pub struct Job<'a> {
     pub opt_flags: &'a [String],
     /// How long one pass may run.
     pub opt_timeout: Duration,
+    /// When `opt` loads our plugin.
+    pub plugin: PluginUse,
     /// How C and C++ are compiled.
     pub clang: ClangChoice,
     /// The changes to check.
@@ -115,6 +117,7 @@ impl Job<'_> {
         Ok(Session {
             runs: Arc::clone(runs),
             opt,
+            printing: Printing::new(self.plugin),
             judge: Judge {
                 options: options.clone(),
                 cache,

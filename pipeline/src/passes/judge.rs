@@ -44,7 +44,7 @@ impl Change<'_> {
     fn wording(&self, claim: blake3::Hash) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new_keyed(claim.as_bytes());
         for dump in &self.dumps {
-            hasher.update(blake3::hash(dump.text.as_bytes()).as_bytes());
+            hasher.update(dump.text.hash().as_bytes());
         }
         hasher.finalize()
     }
@@ -89,6 +89,9 @@ impl Judge {
             (judgement, through) = self.judge_callers(change, step, judgement);
         }
         let subject = through.last().unwrap_or(&change.name);
+        if judgement.outcome.verdict.is_refuted() && judgement.litmus.is_none() {
+            judgement.outcome = (self.with_lines(change, subject)).unwrap_or(judgement.outcome);
+        }
         let saved = self.save.wants(&judgement.outcome.verdict).then(|| {
             let verdict = &judgement.outcome.verdict;
             let one_file = match verdict {
@@ -251,6 +254,17 @@ impl Judge {
             (judgement.litmus, judgement.outcome) = (Some(litmus), outcome);
         }
         judgement
+    }
+
+    /// The refutation of `name` again, if it takes that for it to cite the lines of the dumps.
+    fn with_lines(&self, change: &Change<'_>, name: &Name) -> Option<Outcome> {
+        if change.dumps.iter().all(|dump| dump.has_lines) {
+            return None;
+        }
+        let [before, after] = change.dumps.each_ref().map(|it| Dump::parse(&it.text).ok());
+        let (before, after) = before.zip(after)?;
+        let outcome = Transition::new([&before.version, &after.version], &self.options).check(name);
+        outcome.filter(|it| it.verdict.is_refuted())
     }
 
     /// The pair as one litmus file, if that has the same verdict, and the outcome that cites its lines.

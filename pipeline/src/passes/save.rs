@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use relive_checker::Verdict;
+use relive_ir::Listing;
 use relive_litmus::Pair;
 use relive_spec::model::Model;
 
@@ -73,9 +74,9 @@ impl Saving<'_> {
                 Some(body) => header + body,
                 // The header goes last, so that the lines stay those of the dump.
                 None => {
-                    let source = self.write(&name, "before.ll", &format!("{}\n", dumps[0].text))?;
+                    let source = self.write(&name, "before.ll", &dumps[0].text.to_string())?;
                     let (target, function) = (&dumps[1].text, printable(function));
-                    format!("{target}\n\n{header}; SOURCE: {source}\n; FUNCTION: {function}\n")
+                    format!("{target}\n{header}; SOURCE: {source}\n; FUNCTION: {function}\n")
                 }
             };
             self.write(&name, "ll", &text)
@@ -84,8 +85,8 @@ impl Saving<'_> {
     }
 
     /// Saves the module as it was last printed before `opt` crashed or hung.
-    pub(super) fn last_module(&self, text: &str) -> Option<String> {
-        self.path_or_warn(self.write("last-module", "ll", &format!("{text}\n")))
+    pub(super) fn last_module(&self, text: &Listing) -> Option<String> {
+        self.path_or_warn(self.write("last-module", "ll", &text.to_string()))
     }
 
     /// What an `EXPECT` line calls the model. A user's own is saved beside the test.

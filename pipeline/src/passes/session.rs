@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use relive_checker::{Outcome, Verdict};
-use relive_ir::Name;
+use relive_ir::{Listing, Name, ParseError};
 
 use super::dump::Dump;
 use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
@@ -17,7 +17,7 @@ use super::judge::Change;
 use super::plan::Kind;
 use super::save::Saving;
 use super::shard::Share;
-use super::{Judge, Run, Save, Settings, Shard, changes, interrupt};
+use super::{Judge, Printing, Run, Save, Settings, Shard, changes, interrupt};
 use crate::exports::{self, MODULE};
 use crate::llvm::clang::{self, Clang};
 use crate::llvm::{self, LogError, Opt, Step, Tool, ToolError};
@@ -27,6 +27,7 @@ use relive_ir::index::Symbol;
 pub(crate) struct Session {
     pub(crate) runs: Arc<[Run]>,
     pub(crate) opt: Tool,
+    pub(crate) printing: Printing,
     pub(crate) clang: Arc<Clang>,
     pub(crate) judge: Judge,
     pub(crate) settings: Settings,
@@ -152,7 +153,7 @@ type Parsed = Result<Arc<Dump>, String>;
 struct Position {
     steps: usize,
     /// The last module, parsed if that was possible. Each is parsed once, for the steps on both sides.
-    last: Option<(Arc<str>, Parsed)>,
+    last: Option<(Listing, Parsed)>,
     /// The emptied functions that other modules could link with, each with its step and pass.
     husks: Vec<(usize, String, Name)>,
 }
@@ -194,6 +195,7 @@ impl<'a> Worker<'a> {
     fn run_opt(&self, flags: &[String], position: &mut Position) -> Result<()> {
         let Session {
             opt,
+            printing,
             clang,
             settings,
             ..
@@ -201,9 +203,8 @@ impl<'a> Worker<'a> {
         let ir = self.run.ir(clang)?;
         // Bitcode has to go through the tool to be read.
         let text = String::from_utf8(ir.clone()).or_else(|_| Opt::new(opt.clone()).run(&ir, ""));
-        if let Ok(text) = text
-            && let Ok(module) = relive_ir::parse(&text, &self.run.file)
-        {
+        let text = text.unwrap_or_default();
+        if let Ok(module) = relive_ir::parse(&text, &self.run.file) {
             let major = clang::major(settings.llvm.as_deref().unwrap_or_default());
             for message in changes::obstacles(&module, major) {
                 self.send(Event::Noted(Note {
@@ -212,10 +213,11 @@ impl<'a> Worker<'a> {
                 }));
             }
         }
-        self.check(
-            Opt::new(opt.clone().with_flags(flags)).steps(ir, "")?,
-            position,
-        );
+        let mut runner = Opt::new(opt.clone().with_flags(flags));
+        if let Some(plugin) = printing.plugin(opt, &text)? {
+            runner = runner.with_plugin(plugin);
+        }
+        self.check(runner.steps(ir, "")?, position);
         Ok(())
     }
 
@@ -243,25 +245,24 @@ impl<'a> Worker<'a> {
         }
         // The run never got to delete them, and is reported anyway.
         position.husks.clear();
-        self.fail(error, position.last.as_ref().map(|(text, _)| &**text));
+        self.fail(error, position.last.as_ref().map(|(text, _)| text));
     }
 
     fn changes(&self, step: &Step, position: &mut Position) -> Vec<Change<'a>> {
-        let parse = |text| {
-            Dump::parse(text)
-                .map(Arc::new)
-                .map_err(|error| error.to_string())
-        };
-        let after = parse(&step.after);
-        let before = position
-            .last
-            .replace((Arc::clone(&step.after), after.clone()));
-        let before = before.filter(|(text, _)| Arc::ptr_eq(text, &step.before));
-        if before.is_none() {
+        let shared =
+            |dump: Result<Dump, ParseError>| dump.map(Arc::new).map_err(|it| it.to_string());
+        let last = position.last.take();
+        let last = last.filter(|(text, _)| *text == step.before);
+        if last.is_none() {
             // Another run of the same log begins.
             self.report_husks(position);
         }
-        let before = before.map_or_else(|| parse(&step.before), |(_, dump)| dump);
+        let before = last.map_or_else(|| shared(Dump::parse(&step.before)), |(_, dump)| dump);
+        let after = shared(match &before {
+            Ok(before) => before.next(&step.after),
+            Err(_) => Dump::parse(&step.after),
+        });
+        position.last = Some((step.after.clone(), after.clone()));
         position.steps += 1;
         let (before, after) = match (before, after) {
             (Ok(before), Ok(after)) => (before, after),
@@ -339,7 +340,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn fail(&self, error: anyhow::Error, last_module: Option<&str>) {
+    fn fail(&self, error: anyhow::Error, last_module: Option<&Listing>) {
         let (mut kind, mut running) = (FailureKind::Error, None);
         let message = match error.downcast::<ToolError>() {
             Ok(error) if interrupt::ended(&error) => return self.send(Event::Interrupted),
