@@ -54,7 +54,7 @@ pub(crate) fn isolated<T>(options: &Options, work: impl FnOnce() -> T) -> Result
             heap_before: heap::held(),
             stack_floor: stack.saturating_sub(STACK_SIZE - STACK_RESERVE),
         });
-        relive_term::scope(|| relive_term::guarded(guard, || stoppable(|| Ok(work()))))
+        relive_term::scope(|| relive_term::guarded(enforce, || stoppable(|| Ok(work()))))
     };
     let outer = CURRENT.get();
     let on_large_stack = || stacker::maybe_grow(STACK_SIZE, STACK_SIZE, within_limits);
@@ -75,7 +75,8 @@ pub(crate) fn stoppable<T>(work: impl FnOnce() -> Result<T, Exhausted>) -> Resul
     })
 }
 
-fn guard() {
+/// Unwinds the check if it has overrun. For long work that neither spends steps nor handles terms.
+pub(crate) fn enforce() {
     let Allowance {
         deadline,
         stack_floor,

@@ -22,7 +22,8 @@ pub(crate) fn held() -> isize {
     HELD.get()
 }
 
-#[inline]
+/// Not inlined, so that it is optimised even where the program is not.
+#[inline(never)]
 fn count(gained: usize, lost: usize) {
     HELD.set(HELD.get().wrapping_add_unsigned(gained.wrapping_sub(lost)));
 }

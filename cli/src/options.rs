@@ -66,7 +66,7 @@ impl Limits {
 
 #[derive(Args)]
 pub(crate) struct ClangOptions {
-    /// The compiler for C and C++ files [default: the clang of the same version of LLVM]
+    /// The compiler for C and C++ files [default: the clang that belongs with --opt or --llc, or else the newest]
     #[arg(long, value_name = "CLANG")]
     clang: Option<PathBuf>,
     /// Hand a flag to clang, such as -fno-exceptions; may be repeated

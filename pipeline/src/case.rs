@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use crate::exports;
 use crate::input::Source;
+use crate::llvm::ClangChoice;
 use crate::output::printable;
 use crate::status::Status;
 use relive_ir::index::Symbols;
@@ -59,11 +60,16 @@ pub struct Case {
 
 impl Case {
     /// Reads one file, or the source's and the target's.
-    pub fn read(first: &Path, second: Option<&Path>, function: Option<&str>) -> Result<Case> {
-        let first = Source::read(first)?;
+    pub fn read(
+        first: &Path,
+        second: Option<&Path>,
+        function: Option<&str>,
+        clang: &ClangChoice,
+    ) -> Result<Case> {
+        let first = Source::read_ir(first, clang)?;
         match second {
             None => Case::from_file(first, function),
-            Some(second) => Case::from_files(first, Source::read(second)?, function),
+            Some(second) => Case::from_files(first, Source::read_ir(second, clang)?, function),
         }
     }
 
@@ -291,11 +297,15 @@ pub struct Found {
 }
 
 /// Reads each file in `paths`, and under each folder the `.ll` files that `is_wanted`, by name.
-pub fn find(paths: &[PathBuf], is_wanted: impl Fn(&Source) -> bool) -> Result<Found> {
+pub fn find(
+    paths: &[PathBuf],
+    clang: &ClangChoice,
+    is_wanted: impl Fn(&Source) -> bool,
+) -> Result<Found> {
     let (mut files, mut others) = (Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
-            files.push(Source::read(path)?);
+            files.push(Source::read_ir(path, clang)?);
             continue;
         }
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {

@@ -7,6 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use relive_ir::{Module, ParseError, limits};
 
+use crate::llvm::clang::Language;
+use crate::llvm::{ClangChoice, bitcode};
+
 /// Text that has not been parsed yet.
 pub struct Source {
     /// What messages call it.
@@ -16,10 +19,31 @@ pub struct Source {
 }
 
 impl Source {
-    /// Reads and decodes the file.
+    /// Reads IR or bitcode, or compiles C or C++ to the IR that the optimiser would get.
+    pub fn read_ir(path: &Path, clang: &ClangChoice) -> Result<Source> {
+        // Reports cite lines of the IR, which must not pass for lines of the file.
+        let derived = |text| Source {
+            name: format!("{} (IR)", path.display()),
+            text,
+        };
+        if let Some(language) = Language::of(path) {
+            return clang.newest().compile_alone(path, language).map(derived);
+        }
+        let (name, bytes) = read_bytes(path)?;
+        match relive_ir::is_bitcode(&bytes) {
+            true => bitcode::disassemble(&bytes, &name).map(derived),
+            false => Source::decode(name, &bytes),
+        }
+    }
+
+    /// Reads a file of text.
     pub fn read(path: &Path) -> Result<Source> {
         let (name, bytes) = read_bytes(path)?;
-        let text = relive_ir::decode(&bytes, &name)?.to_owned();
+        Source::decode(name, &bytes)
+    }
+
+    fn decode(name: String, bytes: &[u8]) -> Result<Source> {
+        let text = relive_ir::decode(bytes, &name)?.to_owned();
         Ok(Source { name, text })
     }
 

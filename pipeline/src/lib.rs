@@ -13,8 +13,10 @@ pub mod input;
 pub mod llvm;
 pub mod output;
 pub mod passes;
+mod project;
 pub mod runner;
 pub mod slots;
 mod status;
 
+pub use project::CargoChoice;
 pub use status::Status;

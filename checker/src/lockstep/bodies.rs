@@ -10,6 +10,8 @@ use relive_spec::machine::{heap_operation, is_replaceable, shows_own_addresses};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) fn named_globals(function: &Function) -> Vec<&Name> {
+    // Every walk over the call graph comes through here.
+    crate::allowance::enforce();
     let mut names = Vec::new();
     for operand in function.operands() {
         operand.walk_globals(&mut |name| names.push(name));

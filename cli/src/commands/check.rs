@@ -15,7 +15,7 @@ use relive_pipeline::{Status, runner};
 use relive_report::{Checked, Detail, Report, ReportFormat, notes, reproducer};
 use relive_spec::model::Model;
 
-use crate::options::{FormatOption, Limits, ModelOption};
+use crate::options::{ClangOptions, FormatOption, Limits, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// A file with @src and @tgt, a unified diff, or the IR before the transformation [default: standard input]
     #[arg(value_name = "FILE")]
     first: Option<PathBuf>,
-    /// The IR after the transformation
+    /// The IR after the transformation. Either file may also be bitcode, C or C++
     #[arg(value_name = "TARGET")]
     second: Option<PathBuf>,
     /// Check only this function
@@ -55,6 +55,8 @@ pub(crate) struct Args {
     /// Show every step of a counterexample
     #[arg(long)]
     full_trace: bool,
+    #[command(flatten)]
+    clang: ClangOptions,
     #[command(flatten)]
     format: FormatOption<Format>,
 }
@@ -116,7 +118,12 @@ fn read(args: &Args) -> Result<Case> {
         first != standard_input || second != Some(standard_input),
         "only one of the two files can be standard input"
     );
-    Case::read(first, second, args.function.as_deref())
+    Case::read(
+        first,
+        second,
+        args.function.as_deref(),
+        &args.clang.choice(),
+    )
 }
 
 fn check_all(args: &Args, case: &Case) -> Result<Vec<Checked>> {

@@ -13,7 +13,7 @@ use relive_rules::gate::{self, Instances};
 use relive_rules::{Catalogue, Rule};
 use relive_spec::model::Model;
 
-use crate::options::{FormatOption, Limits};
+use crate::options::{ClangOptions, FormatOption, Limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +42,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption<ReportFormat>,
 }
 
@@ -52,7 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     };
     let is_litmus =
         |file: &Source| file.text.contains("@src") || case::header(file).source().is_some();
-    let mut found = case::find(&args.paths, is_litmus)?;
+    let mut found = case::find(&args.paths, &args.clang.choice(), is_litmus)?;
     let is_built_in = args.paths.is_empty() && args.rules.is_empty();
     if is_built_in {
         found

@@ -10,7 +10,7 @@ use relive_report::Checked;
 use relive_report::search::Derived;
 use relive_rules::search::Derivation;
 
-use crate::options::FormatOption;
+use crate::options::{ClangOptions, FormatOption};
 use crate::rules::SearchOptions;
 
 const EXAMPLES: &str = "\
@@ -32,12 +32,19 @@ pub(crate) struct Args {
     #[command(flatten)]
     search: SearchOptions,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let (catalogue, model) = (args.search.catalogue()?, args.search.model.load()?);
-    let case = Case::read(&args.file, None, args.function.as_deref())?;
+    let case = Case::read(
+        &args.file,
+        None,
+        args.function.as_deref(),
+        &args.clang.choice(),
+    )?;
     let pair = match case.pairs()[..] {
         [pair] => pair,
         [] => bail!("`{}` has no @src and @tgt", printable(&case.files[0].name)),

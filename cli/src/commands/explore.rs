@@ -14,7 +14,7 @@ use relive_report::search::{self, Attempt};
 use relive_rules::Catalogue;
 use relive_rules::search::Cost;
 
-use crate::options::FormatOption;
+use crate::options::{ClangOptions, FormatOption};
 use crate::rules::SearchOptions;
 
 const EXAMPLES: &str = "\
@@ -27,7 +27,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A file of IR; `-` for standard input
+    /// IR, bitcode, C or C++; `-` for standard input
     #[arg(value_name = "FILE")]
     file: PathBuf,
     /// The function [default: @src if there is one, or else every function]
@@ -44,6 +44,8 @@ pub(crate) struct Args {
     save: Option<PathBuf>,
     #[command(flatten)]
     search: SearchOptions,
+    #[command(flatten)]
+    clang: ClangOptions,
     #[command(flatten)]
     format: FormatOption,
 }
@@ -70,7 +72,7 @@ impl Goal {
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let catalogue = args.search.catalogue()?;
-    let file = Source::read(&args.file)?;
+    let file = Source::read_ir(&args.file, &args.clang.choice())?;
     let module = notes::parse(&file)?;
     let asked = args
         .function

@@ -13,7 +13,7 @@ use relive_pipeline::input::Source;
 use relive_report::frame::Report;
 use relive_report::notes;
 
-use crate::options::{FormatOption, ModelOption};
+use crate::options::{ClangOptions, FormatOption, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +29,7 @@ is not modelled.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// LLVM IR from before CoroSplit, or `-` for standard input
+    /// IR or bitcode from before CoroSplit, C++, or `-` for standard input
     file: PathBuf,
     /// Look only at this function
     #[arg(long, value_name = "NAME")]
@@ -39,6 +39,8 @@ pub(crate) struct Args {
     full_paths: bool,
     #[command(flatten)]
     model: ModelOption,
+    #[command(flatten)]
+    clang: ClangOptions,
     #[command(flatten)]
     format: FormatOption,
     #[command(flatten)]
@@ -119,7 +121,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     };
     let model = args.model.load()?;
     // Freeing a large module takes a tenth of the run, and the process is about to end.
-    let module = ManuallyDrop::new(notes::parse(&Source::read(&args.file)?)?);
+    let module = ManuallyDrop::new(notes::parse(&Source::read_ir(
+        &args.file,
+        &args.clang.choice(),
+    )?)?);
 
     let (mut analysed, mut unknown) = (Vec::new(), Vec::new());
     for function in chosen_functions(&module, args.function.as_deref())? {

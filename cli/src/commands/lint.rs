@@ -11,7 +11,7 @@ use relive_pipeline::{Status, runner};
 use relive_report::lint::Linted;
 use relive_report::{Detail, notes};
 
-use crate::options::{FormatOption, Limits, ModelOption};
+use crate::options::{ClangOptions, FormatOption, Limits, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The IR, or `-` for standard input
+    /// IR, bitcode, C or C++, or `-` for standard input
     file: PathBuf,
     /// Lint only this function
     #[arg(long, short, value_name = "NAME")]
@@ -46,6 +46,8 @@ pub(crate) struct Args {
     #[arg(long)]
     full_trace: bool,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
@@ -61,7 +63,7 @@ fn check_parser() -> impl TypedValueParser<Value = Check> {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
-    let source = Source::read(&args.file)?;
+    let source = Source::read_ir(&args.file, &args.clang.choice())?;
     let module = notes::parse(&source)?;
     let model = args.model.load()?;
     let is_on =

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use relive_pipeline::Status;
 use relive_pipeline::passes::{
     self, Caching, Findings, Gate, Job, PluginUse, Save, Selection, Shard,
 };
+use relive_pipeline::{CargoChoice, Status};
 use relive_report::ReportFormat;
 
 use crate::options::{self, ClangOptions, FormatOption, GateOptions, Limits, ModelOption};
@@ -16,6 +16,8 @@ use crate::options::{self, ClangOptions, FormatOption, GateOptions, Limits, Mode
 const EXAMPLES: &str = "\
 Examples:
   relive passes task.cpp --opt opt-22                          every step of default<O2>
+  relive passes build/compile_commands.json --opt opt-22       each file with its own flags
+  relive passes Cargo.toml --opt opt-22
   relive passes f.ll --opt opt-16 --passes 'sroa,instcombine'
   relive passes llvm/test/Transforms/Coroutines --opt bin/opt  lit tests, by their RUN lines
   relive passes changes.log                                    a saved -print-changed log
@@ -26,13 +28,14 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// IR, bitcode, C, C++, lit tests, logs of `opt -print-changed -print-module-scope`, or folders
+    /// IR, bitcode, C, C++, lit tests, logs of `opt -print-changed -print-module-scope`, a
+    /// compile_commands.json, a Cargo.toml, or folders that hold any of these
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The `opt` to run, of LLVM 14 to 22
     #[arg(long, default_value = "opt")]
     opt: PathBuf,
-    /// The pipeline [default: that of each RUN line, or else default<O2>]
+    /// The pipeline [default: that of each RUN line or of the build's optimisation level, or else default<O2>]
     #[arg(long, value_name = "PIPELINE")]
     passes: Option<String>,
     /// Hand a flag to opt; may be repeated
@@ -46,6 +49,12 @@ pub(crate) struct Args {
     plugin: PluginUse,
     #[command(flatten)]
     clang: ClangOptions,
+    /// The profile with which a Cargo package is built
+    #[arg(long, value_name = "NAME", default_value = "release")]
+    cargo_profile: String,
+    /// Hand a flag to `cargo rustc`, such as --all-features; may be repeated
+    #[arg(long = "cargo-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    cargo_flags: Vec<String>,
     /// Check every changed function, not only those with a marker, a coroutine intrinsic or a
     /// thread-dependent call
     #[arg(long)]
@@ -101,6 +110,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         opt_timeout: args.opt_timeout,
         plugin: args.plugin,
         clang: args.clang.choice(),
+        cargo: CargoChoice {
+            profile: args.cargo_profile.clone(),
+            flags: args.cargo_flags.clone(),
+        },
         selection: Selection {
             all: args.all,
             functions: args.functions.clone(),

@@ -9,7 +9,7 @@ use relive_pipeline::case::Case;
 use relive_pipeline::output::{self, printable};
 use relive_report::reduce;
 
-use crate::options::{self, FormatOption, Limits, ModelOption};
+use crate::options::{self, ClangOptions, FormatOption, Limits, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,6 +40,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds, default_value = "600")]
     time_limit: Duration,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
@@ -48,6 +50,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         &args.first,
         args.second.as_deref(),
         args.function.as_deref(),
+        &args.clang.choice(),
     )?;
     for assumed in case.assumptions() {
         output::note(format_args!("assumed: {}", printable(&assumed.to_string())));

@@ -13,7 +13,7 @@ use relive_spec::model::Model;
 use relive_spec::run::{self, Execution, Move, PureResult, Scenario, Write};
 use relive_spec::trace::Datum;
 
-use crate::options::{FormatOption, ModelOption};
+use crate::options::{ClangOptions, FormatOption, ModelOption};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +28,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The IR, or `-` for standard input
+    /// IR, bitcode, C or C++, or `-` for standard input
     file: PathBuf,
     /// With --replay, the second file that was checked
     #[arg(requires = "replay")]
@@ -63,6 +63,8 @@ pub(crate) struct Args {
     #[arg(long)]
     full_trace: bool,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
@@ -70,7 +72,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     if let Some(path) = &args.replay {
         return saved::replay(args, path);
     }
-    let source = Source::read(&args.file)?;
+    let source = Source::read_ir(&args.file, &args.clang.choice())?;
     let module = notes::parse(&source)?;
     let function = relive_pipeline::case::pick(&module, args.function.as_deref(), &source.name)?;
     let mut scenario = Scenario::default();

@@ -129,10 +129,12 @@ fn across_models(
     if !models.contains(&chosen) {
         models.push(chosen);
     }
-    let earlier = args
-        .from
-        .as_deref()
-        .map(|path| anyhow::Ok((path, notes::parse(&Source::read(path)?)?)));
+    let earlier = args.from.as_deref().map(|path| {
+        anyhow::Ok((
+            path,
+            notes::parse(&Source::read_ir(path, &args.clang.choice())?)?,
+        ))
+    });
     let earlier = earlier.transpose()?;
     let mut rows = Vec::new();
     for sharing in sharings {

@@ -10,7 +10,7 @@ use relive_pipeline::{Status, runner};
 use relive_report::test::{self, Job};
 use relive_report::{Checked, notes};
 
-use crate::options::{FormatOption, Limits};
+use crate::options::{ClangOptions, FormatOption, Limits};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,12 +32,14 @@ pub(crate) struct Args {
     #[arg(long, short)]
     verbose: bool,
     #[command(flatten)]
+    clang: ClangOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let is_test = |file: &Source| !matches!(case::header(file).expectations().as_deref(), Ok([]));
-    let found = case::find(&args.paths, is_test)?;
+    let found = case::find(&args.paths, &args.clang.choice(), is_test)?;
     let (tests, others): (Vec<_>, Vec<_>) = found.files.into_iter().partition(is_test);
     let named: Vec<_> = others.into_iter().map(|file| file.name).collect();
     let cases = tests.into_iter().map(|file| Case::from_file(file, None));

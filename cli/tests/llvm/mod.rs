@@ -5,7 +5,9 @@ mod ci;
 mod claims;
 mod findings;
 mod gates;
+mod inputs;
 mod passes;
+mod projects;
 mod reduce;
 mod slots;
 

@@ -1,12 +1,16 @@
 //! Gets a user's file into a form that `opt` and `llc` read.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::{Tool, ToolError};
 use crate::input;
+
+/// A large translation unit takes minutes on a busy machine.
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -41,8 +45,22 @@ impl ClangChoice {
             Some(installed.with_file_name("clang")).filter(|clang| clang.is_file())
         };
         let by_name = || format!("clang-{}", major(version)).into();
+        self.or(|| beside().unwrap_or_else(by_name), stage)
+    }
+
+    /// The clang that was named, or else the newest that is installed.
+    pub(crate) fn newest(&self) -> Clang {
+        let newest = || {
+            super::installed("clang")
+                .pop()
+                .map_or("clang".into(), |it| it.1)
+        };
+        self.or(newest, Stage::Unoptimized)
+    }
+
+    fn or(&self, default: impl FnOnce() -> PathBuf, stage: Stage) -> Clang {
         Clang {
-            program: self.program.clone().or_else(beside).unwrap_or_else(by_name),
+            program: self.program.clone().unwrap_or_else(default),
             flags: self.flags.clone(),
             stage,
         }
@@ -53,7 +71,7 @@ pub(crate) fn major(version: &str) -> &str {
     version.split('.').next().unwrap_or(version)
 }
 
-/// How far clang goes, at `-O2`.
+/// How far clang goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// To what the optimiser would get.
@@ -69,29 +87,38 @@ pub(crate) struct Clang {
 }
 
 impl Clang {
-    fn compile(&self, path: &Path, language: Language) -> Result<String, ToolError> {
-        let fixed = "-O2 -fno-discard-value-names -S -emit-llvm -o -";
+    /// The IR of `file`, compiled in `folder` with `flags` and then the user's.
+    pub(crate) fn compile(
+        &self,
+        file: &Path,
+        flags: &[String],
+        folder: &Path,
+    ) -> Result<String, ToolError> {
         let stop =
             (self.stage == Stage::Unoptimized).then_some(["-Xclang", "-disable-llvm-passes"]);
-        let standard = (language == Language::Cxx).then_some("-std=c++20");
-        let own = fixed
-            .split(' ')
-            .chain(standard)
-            .chain(stop.into_iter().flatten());
         let clang = Tool::new(&self.program)
-            .with_flags(own)
+            .in_folder(folder)
+            .with_timeout(TIMEOUT)
+            .with_flags(flags)
+            .with_flags(["-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-"])
+            .with_flags(stop.into_iter().flatten())
             .with_flags(&self.flags);
-        clang.run([OsString::from("--"), path.into()], b"")
+        clang.run([OsStr::new("--"), file.as_os_str()], b"")
+    }
+
+    /// The IR of a file that belongs to no build.
+    pub(crate) fn compile_alone(&self, file: &Path, language: Language) -> Result<String> {
+        let mut flags = vec!["-O2".to_owned()];
+        flags.extend((language == Language::Cxx).then(|| "-std=c++20".to_owned()));
+        let ir = self.compile(file, &flags, Path::new("."));
+        ir.with_context(|| format!("cannot compile `{}`", file.display()))
     }
 }
 
 /// Bitcode as it is, C and C++ compiled, and text without what a paste puts round it.
 pub(crate) fn read_ir(path: &Path, clang: &Clang) -> Result<Vec<u8>> {
     if let Some(language) = Language::of(path) {
-        let ir = clang.compile(path, language);
-        return Ok(ir
-            .with_context(|| format!("cannot compile `{}`", path.display()))?
-            .into());
+        return Ok(clang.compile_alone(path, language)?.into());
     }
     let (name, bytes) = input::read_bytes(path)?;
     unwrapped(bytes, &name)

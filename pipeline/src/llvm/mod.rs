@@ -1,6 +1,8 @@
 //! Runs the real tools of LLVM 14 to 22.
 
+pub(crate) mod bitcode;
 pub(crate) mod clang;
+mod installed;
 mod llc;
 mod log;
 mod opt;
@@ -11,6 +13,7 @@ mod tool;
 mod watchdog;
 
 pub use clang::ClangChoice;
+use installed::installed;
 pub use llc::{Coloring, Llc};
 pub use log::{LogError, Step, steps_of_log};
 pub use opt::{Opt, Steps};

@@ -20,6 +20,7 @@ pub(super) const MESSAGE_LIMIT: usize = 1 << 14;
 pub struct Tool {
     program: PathBuf,
     flags: Vec<OsString>,
+    folder: Option<PathBuf>,
     pub(super) timeout: Duration,
 }
 
@@ -79,6 +80,7 @@ impl Tool {
         Tool {
             program: program.into(),
             flags: Vec::new(),
+            folder: None,
             timeout: Duration::from_secs(60),
         }
     }
@@ -92,6 +94,15 @@ impl Tool {
     /// Sets how long a run may take. [`Opt::steps`](super::Opt::steps) allows it to each pass.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
+        self
+    }
+
+    /// Runs it in `folder`. A relative path to the program still starts from the present one.
+    pub(crate) fn in_folder(mut self, folder: &Path) -> Self {
+        if self.program.components().count() > 1 {
+            self.program = std::path::absolute(&self.program).unwrap_or(self.program);
+        }
+        self.folder = Some(folder.to_owned());
         self
     }
 
@@ -148,6 +159,9 @@ impl Tool {
             stdin.rewind()?;
             let stdout = tempfile::tempfile()?;
             let mut command = Command::new(&self.program);
+            if let Some(folder) = &self.folder {
+                command.current_dir(folder);
+            }
             let watchdog = Watchdog::over(&mut command)?;
             let mut child = command
                 .args(&self.flags)

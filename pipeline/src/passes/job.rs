@@ -10,14 +10,16 @@ use relive_checker::Options;
 
 use super::plan::Planner;
 use super::session::Session;
-use super::{Cache, Findings, Judge, PluginUse, Printing, Run, Save, Selection, Settings, Shard};
+use super::{
+    Cache, Findings, Judge, Note, PluginUse, Printing, Run, Save, Selection, Settings, Shard,
+};
 use crate::llvm::clang::{Stage, major};
 use crate::llvm::{ClangChoice, Tool};
-use crate::runner;
+use crate::{CargoChoice, runner};
 
 /// The runs of `opt` to check, and how.
 pub struct Job<'a> {
-    /// IR, bitcode, C, C++, lit tests, logs, and folders of them.
+    /// IR, bitcode, C, C++, lit tests, logs, folders of them, and builds.
     pub paths: &'a [PathBuf],
     /// The build to check.
     pub opt: &'a Path,
@@ -33,6 +35,8 @@ pub struct Job<'a> {
     pub plugin: PluginUse,
     /// How C and C++ are compiled.
     pub clang: ClangChoice,
+    /// How Cargo packages are built.
+    pub cargo: CargoChoice,
     /// The changes to check.
     pub selection: Selection,
     /// The settings of each check.
@@ -65,8 +69,10 @@ impl Job<'_> {
             pipeline: self.pipeline,
             has_opt_flags: !self.opt_flags.is_empty(),
             out: self.out,
+            clang_flags: &self.clang.flags,
+            cargo: &self.cargo,
         };
-        let (runs, notes) = planner.plan(self.paths)?;
+        let (runs, mut notes) = planner.plan(self.paths)?;
         let runs: Arc<[Run]> = runs.into();
         if let (Some(_), Some(log)) = (&self.base_opt, runs.iter().find_map(Run::as_log)) {
             bail!("`{log}` is the log of a run that is over, so --base-opt does not apply");
@@ -83,6 +89,9 @@ impl Job<'_> {
             base.judge.save = Save::None;
             base
         });
+        for session in base.iter().chain([&session]) {
+            notes.extend(other_releases(session)?);
+        }
         let pool = Arc::new(runner::pool(self.threads)?);
 
         let mut findings = session.run(&pool, self.shard, notes)?;
@@ -137,4 +146,19 @@ impl Job<'_> {
             clang: Arc::new(clang),
         })
     }
+}
+
+/// A note for each run whose IR is of another LLVM than `opt`. Fails if `opt` cannot read one.
+fn other_releases(session: &Session) -> Result<Vec<Note>> {
+    let version = session.settings.llvm.as_deref().unwrap_or_default();
+    let mut notes = Vec::new();
+    for run in session.runs.iter() {
+        if let Some(recipe) = run.recipe()
+            && let Some(message) = recipe.suits(&session.opt, version)?
+        {
+            let file = run.file.clone();
+            notes.push(Note { file, message });
+        }
+    }
+    Ok(notes)
 }

@@ -16,6 +16,7 @@ mod judge;
 mod lit;
 mod plan;
 mod printing;
+mod progress;
 mod save;
 mod session;
 mod shard;

@@ -1,4 +1,4 @@
-//! Turns files and folders into runs of `opt`.
+//! Turns files, folders and builds into runs of `opt`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use relive_ir::limits;
 use walkdir::WalkDir;
 
@@ -13,6 +14,7 @@ use super::findings::Note;
 use super::lit;
 use crate::input;
 use crate::llvm::clang::{self, Clang, Language};
+use crate::project::{CargoChoice, Project, Recipe, Unit};
 
 /// The folder for saved steps.
 pub const DEFAULT_OUT: &str = "relive-findings";
@@ -24,8 +26,20 @@ pub(crate) struct Run {
     /// The path as reports give it.
     pub(super) file: String,
     pub(super) kind: Kind,
+    input: Input,
+}
+
+/// Where the IR or the log of a run comes from.
+#[derive(Clone)]
+enum Input {
+    File,
     /// The contents of a pipe, which can be read only once.
-    piped: Option<Arc<[u8]>>,
+    Piped(Arc<[u8]>),
+    /// A build may compile one file in several ways. `nth` counts those, from 1.
+    Built {
+        recipe: Recipe,
+        nth: usize,
+    },
 }
 
 pub(super) enum Kind {
@@ -39,9 +53,20 @@ pub(super) enum Kind {
 impl Run {
     /// The flags that name the passes, as for a shell.
     pub(super) fn pipeline(&self) -> String {
-        match &self.kind {
-            Kind::Live(flags) => shell_words::join(flags),
-            Kind::Log | Kind::Gap(_) => String::new(),
+        match (&self.kind, &self.input) {
+            (Kind::Live(flags), Input::Built { nth: nth @ 2.., .. }) => {
+                format!("{} # command {nth}", shell_words::join(flags))
+            }
+            (Kind::Live(flags), _) => shell_words::join(flags),
+            (Kind::Log | Kind::Gap(_), _) => String::new(),
+        }
+    }
+
+    /// How its IR is made, if it belongs to a build.
+    pub(super) fn recipe(&self) -> Option<&Recipe> {
+        match &self.input {
+            Input::Built { recipe, .. } => Some(recipe),
+            Input::File | Input::Piped(_) => None,
         }
     }
 
@@ -54,16 +79,17 @@ impl Run {
         matches!(self.kind, Kind::Log).then_some(&self.file)
     }
 
-    /// What `opt` reads.
-    pub(super) fn ir(&self, clang: &Clang) -> Result<Vec<u8>> {
-        match &self.piped {
-            Some(bytes) => clang::unwrapped(bytes.to_vec(), &self.file),
-            None => clang::read_ir(&self.path, clang),
+    /// What `opt` reads. `note` is told where that may differ from what the user's build compiles.
+    pub(super) fn ir(&self, clang: &Clang, mut note: impl FnMut(String)) -> Result<Vec<u8>> {
+        match &self.input {
+            Input::File => clang::read_ir(&self.path, clang),
+            Input::Piped(bytes) => clang::unwrapped(bytes.to_vec(), &self.file),
+            Input::Built { recipe, .. } => recipe.ir(clang, &mut note),
         }
     }
 
     pub(super) fn log(&self) -> Result<Box<dyn BufRead + Send + '_>> {
-        if let Some(bytes) = &self.piped {
+        if let Input::Piped(bytes) = &self.input {
             return Ok(Box::new(&**bytes));
         }
         let file =
@@ -78,21 +104,32 @@ pub(crate) struct Planner<'a> {
     pub(crate) has_opt_flags: bool,
     /// The folder of saved steps, which is no input unless it is named.
     pub(crate) out: &'a Path,
+    /// The user's flags for clang, which may set the optimisation level of a build.
+    pub(crate) clang_flags: &'a [String],
+    pub(crate) cargo: &'a CargoChoice,
 }
 
 impl Planner<'_> {
     /// The runs, in an order that does not depend on the machine, and notes on what was left out.
     pub(crate) fn plan(&self, paths: &[PathBuf]) -> Result<(Vec<Run>, Vec<Note>)> {
-        let mut files = Vec::new();
+        let (mut files, mut units, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
-            match path.is_dir() {
-                true => files.extend(self.files_in(path)?),
-                false => files.push(path.clone()),
+            if let Some(project) = Project::at(path) {
+                let contents = project.contents(self.clang_flags, self.cargo)?;
+                units.extend(contents.units);
+                notes.extend(contents.left_out.into_iter().map(|(path, message)| Note {
+                    file: label(&path),
+                    message,
+                }));
+            } else if path.is_dir() {
+                files.extend(self.files_in(path)?);
+            } else {
+                files.push(path.clone());
             }
         }
         files.sort_by_cached_key(|path| label(path));
         files.dedup_by_key(|path| label(path));
-        let (mut runs, mut notes) = (Vec::new(), Vec::new());
+        let mut runs = self.runs_of(units);
         for path in files {
             let file = label(&path);
             let mut note = |message| {
@@ -117,10 +154,43 @@ impl Planner<'_> {
                 path: path.clone(),
                 file: file.clone(),
                 kind,
-                piped: piped.clone(),
+                input: piped.clone().map_or(Input::File, Input::Piped),
             }));
         }
         Ok((runs, notes))
+    }
+
+    /// One run for each distinct way in which a file is compiled.
+    fn runs_of(&self, mut units: Vec<Unit>) -> Vec<Run> {
+        units.sort_by_cached_key(|unit| label(&unit.file));
+        let mut runs = Vec::new();
+        for (file, units) in &units.into_iter().chunk_by(|unit| label(&unit.file)) {
+            let mut seen = Vec::new();
+            for Unit {
+                file: path,
+                level,
+                recipe,
+            } in units
+            {
+                if seen.contains(&recipe) {
+                    continue;
+                }
+                seen.push(recipe.clone());
+                let pipeline = self
+                    .pipeline
+                    .map_or_else(|| level.to_string(), str::to_owned);
+                runs.push(Run {
+                    path,
+                    file: file.clone(),
+                    kind: Kind::Live(vec![format!("-passes={pipeline}")]),
+                    input: Input::Built {
+                        recipe,
+                        nth: seen.len(),
+                    },
+                });
+            }
+        }
+        runs
     }
 
     fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {

@@ -5,16 +5,16 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use relive_checker::{Outcome, Verdict};
+use relive_checker::Outcome;
 use relive_ir::{Listing, Name, ParseError};
 
 use super::dump::Dump;
 use super::findings::{FORMAT, Failure, FailureKind, Findings, Note, Record};
 use super::judge::Change;
 use super::plan::Kind;
+use super::progress::Progress;
 use super::save::Saving;
 use super::shard::Share;
 use super::{Judge, Printing, Run, Save, Settings, Shard, changes, interrupt};
@@ -38,7 +38,8 @@ enum Event {
     Failed(Failure),
     Noted(Note),
     Unselected,
-    RunEnded,
+    /// The run at this position has ended.
+    RunEnded(usize),
     Interrupted,
     Finished,
 }
@@ -75,10 +76,8 @@ impl Session {
             unselected: 0,
             base: None,
         };
-        let style =
-            ProgressStyle::with_template("{spinner} {elapsed} run {pos}/{len}, {wide_msg}")?;
-        let progress = ProgressBar::new(positions.len() as u64).with_style(style);
-        progress.enable_steady_tick(std::time::Duration::from_millis(200));
+        let runs = Arc::clone(&self.runs);
+        let mut progress = Progress::new(&runs, positions.len())?;
 
         let (sender, events) = mpsc::channel();
         let (on_interrupt, pool) = (sender.clone(), Arc::clone(pool));
@@ -94,34 +93,31 @@ impl Session {
                 sender: &sender,
             };
             pool.install(|| {
-                positions
-                    .par_iter()
-                    .with_max_len(1)
-                    .for_each(|&position| worker(position).work())
+                positions.par_iter().with_max_len(1).for_each(|&position| {
+                    let worker = worker(position);
+                    worker.work();
+                    worker.send(Event::RunEnded(position));
+                })
             });
         });
 
-        let (mut proved, mut refuted) = (0, 0);
         for event in events {
             match event {
                 Event::Checked(record) => {
-                    proved += usize::from(record.outcome.verdict == Verdict::Proved);
-                    refuted += usize::from(record.kind.is_some());
+                    progress.checked(&record);
                     findings.results.push(*record);
-                    let checked = findings.results.len();
-                    progress.set_message(format!(
-                        "{checked} checked: {proved} proved, {refuted} refuted"
-                    ));
                 }
-                Event::Failed(failure) => findings.failures.push(failure),
+                Event::Failed(failure) => {
+                    progress.failed(&failure);
+                    findings.failures.push(failure);
+                }
                 Event::Noted(note) => findings.notes.push(note),
                 Event::Unselected => findings.unselected += 1,
-                Event::RunEnded => progress.inc(1),
+                Event::RunEnded(position) => progress.ended(&runs[position]),
                 Event::Interrupted | Event::Finished => break,
             }
         }
-        findings.complete = Some(progress.position()) == progress.length();
-        progress.finish_and_clear();
+        findings.complete = progress.finish();
         findings.sort();
         Ok(findings)
     }
@@ -164,6 +160,11 @@ impl<'a> Worker<'a> {
         let _ = self.sender.send(event);
     }
 
+    fn note(&self, message: String) {
+        let file = self.run.file.clone();
+        self.send(Event::Noted(Note { file, message }));
+    }
+
     fn work(&self) {
         let mut position = Position::default();
         let started = match &self.run.kind {
@@ -181,7 +182,6 @@ impl<'a> Worker<'a> {
             self.fail(error, None);
         }
         self.report_husks(&mut position);
-        self.send(Event::RunEnded);
     }
 
     /// An emptied function does no harm only if it is deleted in the end.
@@ -200,17 +200,14 @@ impl<'a> Worker<'a> {
             settings,
             ..
         } = self.session;
-        let ir = self.run.ir(clang)?;
+        let ir = self.run.ir(clang, |message| self.note(message))?;
         // Bitcode has to go through the tool to be read.
         let text = String::from_utf8(ir.clone()).or_else(|_| Opt::new(opt.clone()).run(&ir, ""));
         let text = text.unwrap_or_default();
         if let Ok(module) = relive_ir::parse(&text, &self.run.file) {
             let major = clang::major(settings.llvm.as_deref().unwrap_or_default());
             for message in changes::obstacles(&module, major) {
-                self.send(Event::Noted(Note {
-                    file: self.run.file.clone(),
-                    message,
-                }));
+                self.note(message);
             }
         }
         let mut runner = Opt::new(opt.clone().with_flags(flags));

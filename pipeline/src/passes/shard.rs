@@ -46,12 +46,16 @@ impl Share {
     pub(super) fn new(shard: Shard, runs: &[Run]) -> Result<Share> {
         let mut inputs = blake3::Hasher::new();
         for run in runs {
+            inputs.update(format!("{:?}", (&run.file, run.pipeline())).as_bytes());
+            // A build may name a file that it has yet to generate, which is a failure of that run alone.
+            if run.recipe().is_some() && !run.path.exists() {
+                continue;
+            }
             ensure!(
                 run.path.is_file(),
                 "--shard needs files, and `{}` is not one",
                 run.file
             );
-            inputs.update(format!("{:?}", (&run.file, run.pipeline())).as_bytes());
             let hashed =
                 File::open(&run.path).and_then(|file| inputs.update_reader(file).map(drop));
             hashed.with_context(|| format!("cannot read `{}`", run.file))?;

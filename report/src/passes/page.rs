@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use relive_pipeline::case::Case;
+use relive_pipeline::llvm::ClangChoice;
 use relive_pipeline::passes::{Findings, Record};
 
 use super::summary;
@@ -36,5 +37,5 @@ pub(super) fn report(findings: &Findings, remarks: String) -> Report {
 /// The file whose lines the counterexample cites. After `relive merge` it may be on another machine.
 fn saved_refutation(record: &Record) -> Option<Case> {
     let path = record.saved.as_ref().filter(|_| record.kind.is_some())?;
-    Case::read(Path::new(path), None, None).ok()
+    Case::read(Path::new(path), None, None, &ClangChoice::default()).ok()
 }

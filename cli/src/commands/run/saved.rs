@@ -37,7 +37,12 @@ struct SavedResult {
 
 pub(super) fn replay(args: &Args, path: &Path) -> Result<Status> {
     let (name, model, counterexample) = read(path, args.function.as_deref())?;
-    let case = Case::read(&args.file, args.target.as_deref(), Some(&name))?;
+    let case = Case::read(
+        &args.file,
+        args.target.as_deref(),
+        Some(&name),
+        &args.clang.choice(),
+    )?;
     let pair = case.pairs()[0];
     let (role, subject, saved) = match args.side {
         Some(Side::Source) => (Role::Source, pair.source, &counterexample.source),

@@ -1,0 +1,22 @@
+//! Finds the releases of one of LLVM's programs, for commands that are given no `opt` to go by.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::Tool;
+use super::clang::major;
+
+/// The releases whose text the reader of IR knows.
+const RELEASES: RangeInclusive<u32> = 4..=22;
+
+/// Each `name-N` on the `PATH`, and `name` itself, with its release. The oldest comes first.
+pub(super) fn installed(name: &str) -> Vec<(u32, PathBuf)> {
+    let numbered = |release| Some((release, which::which(format!("{name}-{release}")).ok()?));
+    let plain = which::which(name).ok().and_then(|program| {
+        let version = Tool::new(&program).version().ok()?;
+        Some((major(&version).parse().ok()?, program))
+    });
+    let mut found: Vec<_> = RELEASES.filter_map(numbered).chain(plain).collect();
+    found.sort_by_key(|(release, _)| *release);
+    found
+}
