@@ -1,5 +1,6 @@
 //! Proofs about a step that turns one version of a module into the next.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::sync::LazyLock;
@@ -7,6 +8,7 @@ use std::sync::LazyLock;
 use indexmap::{IndexMap, IndexSet};
 use relive_ir::index::Symbols;
 use relive_ir::{Module, Name};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::outcome::Outcome;
@@ -80,6 +82,7 @@ pub struct Transition<'t> {
     versions: [&'t Version; 2],
     options: &'t Options,
     proved: IndexMap<Name, Outcome>,
+    claims: RefCell<FxHashMap<Name, blake3::Hash>>,
 }
 
 impl<'t> Transition<'t> {
@@ -90,6 +93,7 @@ impl<'t> Transition<'t> {
             versions,
             options,
             proved,
+            claims: RefCell::default(),
         }
     }
 
@@ -132,34 +136,41 @@ impl<'t> Transition<'t> {
     /// That is each symbol that either side reaches, as both sides have it. What may be assumed of a
     /// local symbol hangs on its users, so they count as reached.
     pub fn claim(&self, name: &Name) -> Option<blake3::Hash> {
+        let build = build().ok()?;
+        let mut claims = self.claims.borrow_mut();
+        let hash = || blake3::keyed_hash(build.as_bytes(), &self.grounds(name));
+        Some(*claims.entry(name.clone()).or_insert_with(hash))
+    }
+
+    /// What a [claim](Self::claim) hashes. One long input hashes many times as fast as its pieces.
+    fn grounds(&self, name: &Name) -> Vec<u8> {
         let mut model = self.options.model.clone();
         (model.name, model.description) = Default::default();
-        let settings = (
-            model.to_toml(),
-            self.options.step_limit,
-            self.options.memory_limit,
-            crate::z3_version(),
-        );
-        let mut hasher = blake3::Hasher::new_keyed(build().ok()?.as_bytes());
-        hasher.update(format!("{settings:?}").as_bytes());
+        let settings = (model, self.options.step_limit, crate::z3_version());
+        let mut grounds = format!("{settings:?}").into_bytes();
         let sides = self.versions.map(Version::symbols);
         for symbols in sides {
-            hasher.update(symbols.settings.as_bytes());
+            grounds.extend(symbols.settings.as_bytes());
         }
-        let (mut names, mut next) = (IndexSet::from([name]), 0);
+        let (mut names, mut next) = (IndexSet::<_, FxBuildHasher>::from_iter([name]), 0);
         while let Some(&name) = names.get_index(next) {
             next += 1;
-            hasher.update(blake3::hash(name.as_bytes()).as_bytes());
-            for symbols in sides {
-                let symbol = symbols.get(name);
-                hasher.update(symbol.map_or(&[0; 32], |symbol| symbol.hash.as_bytes()));
-                names.extend(symbol.into_iter().flat_map(|symbol| &symbol.mentions));
-                if symbol.is_some_and(|symbol| symbol.is_local()) {
+            grounds.extend(name.len().to_le_bytes());
+            grounds.extend(name.as_bytes());
+            let [old, new] = sides.map(|symbols| symbols.get(name));
+            let hashes = [old, new].map(|symbol| symbol.map(|it| it.hash));
+            for hash in hashes {
+                grounds.extend(hash.map_or([0; 32], <[u8; 32]>::from));
+            }
+            let distinct = [old, new.filter(|_| hashes[0] != hashes[1])];
+            names.extend(distinct.into_iter().flatten().flat_map(|it| &it.mentions));
+            for (symbol, symbols) in [old, new].into_iter().zip(sides) {
+                if symbol.is_some_and(|it| it.is_local()) {
                     names.extend(symbols.users(name));
                 }
             }
         }
-        Some(hasher.finalize())
+        grounds
     }
 
     /// The receipt for the function `name`, if it has been proved.

@@ -98,8 +98,7 @@ fn spread<'a>(disputed: &mut HashSet<&'a Name>, holders: &[(&'a Name, Vec<&'a Na
 fn same(modules: [&Module; 2], name: &str, disputed_types: &HashSet<Name>) -> bool {
     let [source, target] = modules;
     if let (Some(ours), Some(theirs)) = (source.function(name), target.function(name)) {
-        return (ours.is_declaration() && theirs.is_declaration())
-            || source.fingerprint(ours) == target.fingerprint(theirs);
+        return (ours.is_declaration() && theirs.is_declaration()) || source.has_same(target, name);
     }
     if let (Some(ours), Some(theirs)) = (source.global(name), target.global(name)) {
         return ours.ty == theirs.ty

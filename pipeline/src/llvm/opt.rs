@@ -28,19 +28,65 @@ use super::tool::{Failure, Process, Tool, ToolError};
 #[derive(Clone, Debug)]
 pub struct Opt {
     tool: Tool,
-    plugin: Option<Plugin>,
+    reporting: Reporting,
+}
+
+/// How `opt` shows its steps.
+#[derive(Clone, Debug)]
+enum Reporting {
+    /// It prints the module around every pass.
+    Modules,
+    /// It does so only around passes on the module, and on the functions in this list.
+    ModulesAround(String),
+    Plugin(Plugin),
+}
+
+impl Reporting {
+    fn flags(&self) -> Vec<OsString> {
+        let printing = [
+            "-print-changed",
+            // Separates the work of a pass that deleted a loop from that of the next.
+            "-print-before-changed",
+            "-print-module-scope",
+            "-debug-pass-manager=quiet",
+        ];
+        let printing = printing.map(OsString::from).into_iter();
+        match self {
+            Reporting::Modules => printing.collect(),
+            Reporting::ModulesAround(names) => {
+                (printing.chain([format!("-filter-print-funcs={names}").into()])).collect()
+            }
+            Reporting::Plugin(plugin) => vec![plugin.flag()],
+        }
+    }
 }
 
 impl Opt {
     /// Takes `tool` to be an `opt`.
     pub fn new(tool: Tool) -> Self {
-        Opt { tool, plugin: None }
+        let reporting = Reporting::Modules;
+        Opt { tool, reporting }
     }
 
     /// Makes [`Opt::steps`] cost what the passes change, where it would cost the whole module for each.
     pub fn with_plugin(mut self, plugin: Plugin) -> Self {
-        self.plugin = Some(plugin);
+        self.reporting = Reporting::Plugin(plugin);
         self
+    }
+
+    /// Makes [`Opt::steps`] cheaper without the plugin, where only these functions matter. What passes on
+    /// other functions do is then joined into few steps. With no names, this changes nothing.
+    pub fn watching<'a>(mut self, functions: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<_> = functions.into_iter().collect();
+        if !names.is_empty() && !names.iter().any(|it| it.is_empty() || it.contains(',')) {
+            self.reporting = Reporting::ModulesAround(names.join(","));
+        }
+        self
+    }
+
+    /// Whether it loads the plugin.
+    pub fn has_plugin(&self) -> bool {
+        matches!(self.reporting, Reporting::Plugin(_))
     }
 
     /// What `pipeline` makes of `ir`, which is text or bitcode. An empty pipeline leaves the choice
@@ -52,22 +98,12 @@ impl Opt {
     /// Each change that `pipeline` makes to `ir`, as `opt` makes it. If `opt` crashes or hangs, the
     /// steps before that are followed by an error that names the pass.
     pub fn steps(&self, ir: impl AsRef<[u8]>, pipeline: &str) -> Result<Steps, ToolError> {
-        let printing = [
-            "-print-changed",
-            // Separates the work of a pass that deleted a loop from that of the next.
-            "-print-before-changed",
-            "-print-module-scope",
-            "-debug-pass-manager=quiet",
-        ];
-        let reporting = match &self.plugin {
-            Some(plugin) => vec![plugin.flag()],
-            None => printing.map(OsString::from).into(),
-        };
-        let (process, stderr) = (self.tool).spawn(arguments(pipeline, reporting), ir.as_ref())?;
+        let (ir, reporting) = (ir.as_ref(), self.reporting.flags());
+        let (process, stderr) = self.tool.spawn(arguments(pipeline, reporting), ir)?;
         let stderr = BufReader::with_capacity(1 << 16, stderr);
-        let report: Box<dyn Report> = match self.plugin {
-            Some(_) => Box::new(Records::new(stderr)),
-            None => Box::new(Log::new(stderr, Origin::Live)),
+        let report: Box<dyn Report> = match self.has_plugin() {
+            true => Box::new(Records::new(stderr)),
+            false => Box::new(Log::new(stderr, Origin::Live)),
         };
         // A short queue makes `opt` wait for a slow consumer, which bounds memory.
         let (sender, heard) = mpsc::sync_channel(16);
@@ -75,12 +111,12 @@ impl Opt {
         let shared = Arc::clone(&progress);
         thread::spawn(move || listen(report, &shared, &sender));
         Ok(Steps {
-            tool: self.tool.clone(),
+            opt: self.clone(),
+            pipeline: pipeline.to_owned(),
+            ir: ir.into(),
             process: Some(process),
             heard,
             progress,
-            plain_run: (self.plugin.as_ref())
-                .map(|_| (arguments(pipeline, []), ir.as_ref().into())),
         })
     }
 }
@@ -149,46 +185,58 @@ fn listen(mut report: Box<dyn Report>, progress: &Progress, sender: &SyncSender<
 
 /// The steps of a running `opt`. Dropping this stops it.
 pub struct Steps {
-    tool: Tool,
+    opt: Opt,
+    pipeline: String,
+    ir: Vec<u8>,
     process: Option<Process>,
     heard: Receiver<Heard>,
     progress: Arc<Progress>,
-    /// The arguments and the input of the same run without the plugin, if that is loaded.
-    plain_run: Option<(Vec<OsString>, Vec<u8>)>,
 }
 
 impl Steps {
     fn error(&mut self, failure: Failure, message: &str) -> ToolError {
         self.process = None;
-        let mut error = self.tool.error(failure, message);
+        let mut error = self.opt.tool.error(failure, message);
         error.running = self.progress.running().take().map(|it| (it.pass, it.unit));
         error
     }
 
     /// Waits for as long as passes keep starting.
     fn hear(&self) -> Option<Heard> {
-        let mut patience = self.tool.timeout;
+        let mut patience = self.opt.tool.timeout;
         loop {
             match self.heard.recv_timeout(patience) {
                 Err(RecvTimeoutError::Timeout) => {
                     let spent = self.progress.running().as_ref()?.since.elapsed();
-                    patience = self.tool.timeout.checked_sub(spent)?;
+                    patience = self.opt.tool.timeout.checked_sub(spent)?;
                 }
                 heard => return heard.ok(),
             }
         }
     }
 
+    /// The same run with no reporting.
+    fn run_plainly(&self) -> Result<String, ToolError> {
+        self.opt.run(&self.ir, &self.pipeline)
+    }
+
     /// Whether `opt` ends well without the plugin. It is then not to blame for having died with it.
     fn is_plugin_at_fault(&self, failure: &Failure) -> bool {
         let is_unprovoked = matches!(failure, Failure::Exit(status) if !is_stopped(*status));
-        (self.plain_run.as_ref())
-            .is_some_and(|(arguments, ir)| is_unprovoked && self.tool.run(arguments, ir).is_ok())
+        self.opt.has_plugin() && is_unprovoked && self.run_plainly().is_ok()
     }
 
     /// The output holds what the last passes did without a dump.
     fn end(&mut self, report: &mut dyn Report) -> Option<Result<Step, ToolError>> {
-        let why = match self.process.take()?.finish() {
+        let mut output = self.process.take()?.finish();
+        // The filter cuts the output down too.
+        if let (Ok(output), Reporting::ModulesAround(_)) = (&mut output, &self.opt.reporting) {
+            match self.run_plainly() {
+                Ok(whole) => *output = whole,
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        let why = match output {
             Err(failure) if self.is_plugin_at_fault(&failure) => {
                 let said = report.message();
                 format!("it fails only with relive's plugin; try --plugin never\n{said}")
@@ -202,7 +250,7 @@ impl Steps {
                 Err(error) => error.to_string(),
             },
         };
-        Some(Err(self.tool.error(Failure::Unreadable, &why)))
+        Some(Err(self.opt.tool.error(Failure::Unreadable, &why)))
     }
 }
 
@@ -215,7 +263,7 @@ impl Iterator for Steps {
             Some(Heard::Step(step)) => return Some(Ok(*step)),
             Some(Heard::End(mut report)) => return self.end(&mut *report),
             Some(Heard::Unreadable(error)) => self.error(Failure::Unreadable, &error.to_string()),
-            None => self.error(Failure::Hang(self.tool.timeout), ""),
+            None => self.error(Failure::Hang(self.opt.tool.timeout), ""),
         }))
     }
 }

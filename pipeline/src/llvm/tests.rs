@@ -58,6 +58,21 @@ fn a_last_pass_that_deletes_a_loop_is_a_step() {
 }
 
 #[test]
+fn passes_on_functions_that_are_not_watched_join_into_one_step() {
+    let ir = ["@f", "@g", "@h"].map(|name| IDLE_LOOP.replace("@f", name));
+    let (ir, pipeline) = (ir.join("\n"), "function(sroa,instsimplify)");
+    for opt in VERSIONS.into_iter().filter(|opt| !is_skipped(opt)) {
+        let opt = Opt::new(Tool::new(opt)).watching(["g"]);
+        let steps: Vec<_> = opt.steps(&ir, pipeline).unwrap().flatten().collect();
+        let units: Vec<_> = steps.iter().map(|step| step.unit.as_str()).collect();
+
+        assert_eq!(units, ["", "g", "g", ""]);
+        assert!(steps.windows(2).all(|pair| pair[0].after == pair[1].before));
+        assert_eq!(steps[3].after.to_string(), opt.run(&ir, pipeline).unwrap());
+    }
+}
+
+#[test]
 fn an_error_shows_what_the_tool_said() {
     if is_skipped("opt-22") {
         return;

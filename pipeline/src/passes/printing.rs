@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-use crate::llvm::{Plugin, Tool};
+use super::Selection;
+use crate::llvm::{Opt, Plugin, Tool};
 use crate::output;
 
 /// When to load the plugin.
@@ -20,8 +21,8 @@ pub enum PluginUse {
 }
 
 /// Stock `opt` prints the module some 250 times for each function. From this product of functions and
-/// bytes, that takes about as long as to build the plugin.
-const LARGE: usize = 1 << 20;
+/// bytes, that takes a quarter of a second, or ten times as long as the passes.
+const LARGE: usize = 1 << 18;
 
 /// The plugin for one `opt`, built when the first run needs it.
 pub(crate) struct Printing {
@@ -35,14 +36,28 @@ impl Printing {
         Printing { wanted, plugin }
     }
 
-    /// The plugin, if `opt` is to have it for the module `text`. Whether it has been built before does
-    /// not count, so that a command gives the same report each time.
-    pub(super) fn plugin(&self, opt: &Tool, text: &str) -> Result<Option<Plugin>> {
+    /// `opt`, set to report on the module `text`. Whether the plugin has been built before does not
+    /// count, so that a command gives the same report each time.
+    pub(super) fn opt(&self, opt: Tool, text: &str, selection: &Selection) -> Result<Opt> {
         let definitions = text.lines().filter(|it| it.starts_with("define ")).count();
-        let is_small = definitions.saturating_mul(text.len()) < LARGE;
-        if self.wanted == PluginUse::Never || (self.wanted == PluginUse::Auto && is_small) {
-            return Ok(None);
-        }
+        let is_large = definitions.saturating_mul(text.len()) >= LARGE;
+        let plugin = match self.wanted {
+            PluginUse::Always => self.plugin(&opt)?,
+            PluginUse::Auto if is_large => self.plugin(&opt)?,
+            PluginUse::Auto | PluginUse::Never => None,
+        };
+        Ok(match plugin {
+            Some(plugin) => Opt::new(opt).with_plugin(plugin),
+            // A filter on passes needs the exact name of each, and so every dump.
+            None if is_large && selection.only_passes.is_empty() => {
+                let names = (selection.functions.iter()).map(|it| it.trim_start_matches('@'));
+                Opt::new(opt).watching(names)
+            }
+            None => Opt::new(opt),
+        })
+    }
+
+    fn plugin(&self, opt: &Tool) -> Result<Option<Plugin>> {
         let plugin = self.plugin.get_or_init(|| {
             Plugin::for_opt(opt).map_err(|error| {
                 let program = opt.program().display();

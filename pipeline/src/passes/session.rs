@@ -38,6 +38,7 @@ enum Event {
     Failed(Failure),
     Noted(Note),
     Unselected,
+    LoadedPlugin,
     /// The run at this position has ended.
     RunEnded(usize),
     Interrupted,
@@ -113,6 +114,7 @@ impl Session {
                 }
                 Event::Noted(note) => findings.notes.push(note),
                 Event::Unselected => findings.unselected += 1,
+                Event::LoadedPlugin => findings.shard.iter_mut().for_each(Share::note_plugin),
                 Event::RunEnded(position) => progress.ended(&runs[position]),
                 Event::Interrupted | Event::Finished => break,
             }
@@ -210,9 +212,9 @@ impl<'a> Worker<'a> {
                 self.note(message);
             }
         }
-        let mut runner = Opt::new(opt.clone().with_flags(flags));
-        if let Some(plugin) = printing.plugin(opt, &text)? {
-            runner = runner.with_plugin(plugin);
+        let runner = printing.opt(opt.clone().with_flags(flags), &text, &settings.selection)?;
+        if runner.has_plugin() {
+            self.send(Event::LoadedPlugin);
         }
         self.check(runner.steps(ir, "")?, position);
         Ok(())

@@ -40,6 +40,9 @@ pub(super) struct Share {
     runs: usize,
     /// A hash of the names, contents and pipelines of those runs.
     inputs: String,
+    /// Whether it shares runs with other shards and had the plugin, which cuts them into other steps.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    plugin: bool,
 }
 
 impl Share {
@@ -65,7 +68,12 @@ impl Share {
             shard,
             runs: runs.len(),
             inputs,
+            plugin: false,
         })
+    }
+
+    pub(super) fn note_plugin(&mut self) {
+        self.plugin = !self.takes_whole_runs();
     }
 
     /// With enough runs, each shard takes whole ones, so that `opt` does nothing twice.
@@ -118,6 +126,12 @@ pub fn merge(reports: Vec<(String, Findings)>) -> Result<Findings> {
         ensure!(
             work(first) == work(report),
             "`{first_name}` and `{name}` are not shards of the same work"
+        );
+        let has_plugin = |report: &Findings| report.shard.as_ref().is_some_and(|it| it.plugin);
+        ensure!(
+            has_plugin(first) == has_plugin(report),
+            "only one of `{first_name}` and `{name}` had the plugin, so their steps differ; \
+             give all shards `--plugin always` or `--plugin never`"
         );
     }
     match &first.shard {

@@ -1,14 +1,17 @@
 //! Compiles the plugin for one build of `opt`, and keeps it.
 
+use std::env;
 use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use crate::llvm::clang::major;
 use crate::llvm::{Opt, Tool};
 
 const SOURCES: [(&str, &str); 4] = [
@@ -28,12 +31,13 @@ pub struct Plugin {
 
 impl Plugin {
     /// The plugin for `opt`, from the user's cache folder. The first call builds it, which needs a C++
-    /// compiler, and LLVM's headers as the `llvm-config` beside `opt` finds them.
+    /// compiler, and LLVM's headers as its `llvm-config` finds them.
     pub fn for_opt(opt: &Tool) -> Result<Plugin> {
         let program = which::which(opt.program())?.canonicalize()?;
+        let version = opt.version()?;
         let name = format!(
             "{}.{}",
-            &key(opt, &program)?.to_hex()[..32],
+            &key(&program, &version)?.to_hex()[..32],
             env::consts::DLL_EXTENSION
         );
         let folder = dirs::cache_dir().map(|it| it.join("relive").join("plugins"));
@@ -41,7 +45,7 @@ impl Plugin {
         {
             return Ok(Plugin::kept(library));
         }
-        let compiler = compiler(&program)?;
+        let compiler = compiler(&config(&program, &version)?)?;
         // In the folder itself, so that a rename shows it to other processes whole or not at all.
         let in_folder = folder.as_ref().and_then(|folder| {
             fs::create_dir_all(folder).ok()?;
@@ -89,23 +93,35 @@ impl Plugin {
 }
 
 /// A rebuilt `opt` may have other headers under the same version.
-fn key(opt: &Tool, program: &Path) -> Result<blake3::Hash> {
+fn key(program: &Path, version: &str) -> Result<blake3::Hash> {
     let file = program.metadata()?;
-    let identity = (
-        program,
-        file.len(),
-        file.modified()?,
-        opt.version()?,
-        SOURCES,
-    );
+    let identity = (program, file.len(), file.modified()?, version, SOURCES);
     Ok(blake3::hash(format!("{identity:?}").as_bytes()))
 }
 
-/// A C++ compiler, with the flags that make a plugin for the `opt` at `program`.
-fn compiler(program: &Path) -> Result<Tool> {
-    let config = program.with_file_name("llvm-config");
-    ensure!(config.is_file(), "there is no `{}`", config.display());
-    let ask = |question| Tool::new(&config).run([question], b"");
+/// The `llvm-config` beside `opt`. For a script that wraps `opt`, it is one of the same version.
+fn config(program: &Path, version: &str) -> Result<PathBuf> {
+    let mut start = [0; 2];
+    let is_script = File::open(program)?.read_exact(&mut start).is_ok() && start == *b"#!";
+    let by_name = [
+        format!("llvm-config-{}", major(version)),
+        "llvm-config".into(),
+    ];
+    let by_name = by_name.map(PathBuf::from).into_iter().filter(|_| is_script);
+    let beside = program.with_file_name("llvm-config");
+    let is_same = |config: &PathBuf| {
+        let said = Tool::new(config).run(["--version"], b"");
+        said.is_ok_and(|it| it.trim_end() == version)
+    };
+    let found = [beside.clone()].into_iter().chain(by_name).find(is_same);
+    let found =
+        found.with_context(|| format!("there is no `{}` for {version}", beside.display()))?;
+    Ok(which::which(found)?.canonicalize()?)
+}
+
+/// A C++ compiler, with the flags that make a plugin for the LLVM that `config` describes.
+fn compiler(config: &Path) -> Result<Tool> {
+    let ask = |question| Tool::new(config).run([question], b"");
     let headers = PathBuf::from(ask("--includedir")?.trim_end());
     ensure!(
         headers.join("llvm/Passes/PassBuilder.h").is_file(),
@@ -118,10 +134,9 @@ fn compiler(program: &Path) -> Result<Tool> {
     let linking = cfg!(target_os = "macos").then_some("-Wl,-undefined,dynamic_lookup");
     flags.extend(own.chain(assertions).chain(linking).map(str::to_owned));
 
-    // The clang of a build with assertions is slow, but it is known to suit these headers.
     let named = env::var_os("CXX").map(PathBuf::from);
     let usual = [
-        program.with_file_name("clang++"),
+        config.with_file_name("clang++"),
         "c++".into(),
         "clang++".into(),
     ];
