@@ -10,7 +10,7 @@ usage() {
   cat <<'USAGE'
 usage: ./x run ARGS...    build relive and run it with ARGS
        ./x test [ARGS]    run all tests; ARGS go to `cargo test`
-       ./x lint           check formatting, clippy and shell scripts
+       ./x lint           check formatting, clippy, shell scripts and C++
        ./x ship [ARGS]    install the last commit from Git and from packages, in a temporary
                           folder, and try both binaries; ARGS go to `cargo install`
 Each first installs what it needs and is missing, with apt-get.
@@ -66,6 +66,18 @@ run_tests() {
   return "$status"
 }
 
+# As with the tests, a distribution may lack this LLVM, but CI may not.
+lint_plugin() {
+  local packages=(clang-format-22 clang-tidy-22 llvm-22-dev) plugin=pipeline/src/llvm/plugin
+  if [[ -n ${CI:-} ]]; then require "${packages[@]}"; else install "${packages[@]}"; fi
+  if ((${#lacking[@]})); then
+    say "this distribution has no ${lacking[*]}, so the plugin's C++ was not checked"
+    return
+  fi
+  clang-format-22 --dry-run --Werror "$plugin"/*.{cpp,h}
+  clang-tidy-22 --quiet "$plugin/plugin.cpp" -- -std=c++17 -isystem "$(llvm-config-22 --includedir)"
+}
+
 lint() {
   require "${build_packages[@]}" shellcheck
   if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
@@ -75,6 +87,7 @@ lint() {
   cargo clippy --workspace --all-targets --locked -- -D warnings
   find . -path ./target -prune -o -name '*.sh' -exec shellcheck {} +
   shellcheck x .ci/run
+  lint_plugin
 }
 
 # Uses all that is built into the binary under $1, far from the checkout.

@@ -128,6 +128,12 @@ pub(crate) struct Folder(TempDir);
 impl Folder {
     pub(crate) fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
+        // The plugin takes seconds to build, so all tests share it.
+        let plugins = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plugins");
+        let cache = folder.0.path().join("cache/relive");
+        fs::create_dir_all(&plugins).unwrap();
+        fs::create_dir_all(&cache).unwrap();
+        std::os::unix::fs::symlink(plugins, cache.join("plugins")).unwrap();
         for (name, text) in files {
             folder.write(name, text);
         }

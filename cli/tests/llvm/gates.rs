@@ -40,7 +40,7 @@ fn a_run_line_runs_no_program_and_writes_no_file() {
         assert_holds(&report["notes"][0]["message"], "harmless");
         assert_eq!(
             folder.run("ls -A").stdout,
-            "flags\nhook\nkept\nscript\nt.ll\n"
+            "cache\nflags\nhook\nkept\nscript\nt.ll\n"
         );
         assert_eq!(folder.read("kept"), "mine");
     }

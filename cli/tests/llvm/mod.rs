@@ -7,6 +7,7 @@ mod findings;
 mod gates;
 mod inputs;
 mod passes;
+mod plugin;
 mod projects;
 mod reduce;
 mod slots;

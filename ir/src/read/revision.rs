@@ -36,7 +36,7 @@ impl Listing {
                 Section::Type => revised.types.remove(&*plain),
                 Section::Comdat => Arc::make_mut(&mut revised.directives)
                     .retain(|it| leading_name(it) != Some(name)),
-                // A function that stays one keeps its place.
+                // What stays of its kind keeps its place.
                 Section::Function if now == Some(Section::Function) => {}
                 Section::Data if now == Some(Section::Data) && module.global(&plain).is_some() => {}
                 Section::Data | Section::Function => {
@@ -106,6 +106,7 @@ fn add(module: &mut Module, text: &str) -> Option<()> {
     let (pointers, added) = (parser.pointers(), parser.module);
     module.types.insert_all(&added.types);
     module.globals.insert_all(&added.globals);
+    (added.aliases.keys()).for_each(|it| module.globals.remove(it));
     module.aliases.insert_all(&added.aliases);
     module.functions.insert_all(&added.functions);
     module.metadata.insert_all(&added.metadata);

@@ -7,6 +7,7 @@ mod known_to_llvm;
 mod malformed;
 mod pastes;
 mod reading;
+mod sharing;
 
 use std::path::Path;
 

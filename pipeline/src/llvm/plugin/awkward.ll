@@ -10,6 +10,7 @@ $shared = comdat any
 @loose = global [4 x i64] zeroinitializer, align 1
 @once = internal global %"odd \22 \\ name #1; @x" zeroinitializer
 @labels = internal constant [2 x ptr] [ptr blockaddress(@jumps, %5), ptr blockaddress(@jumps, %6)]
+@lost = constant [1 x ptr] [ptr blockaddress(@loses_a_block, %dead)]
 @outer = alias void (ptr), ptr @hidden
 
 declare i32 @printf(ptr, ...)
@@ -59,6 +60,12 @@ define i32 @jumps(i64 %0) {
 6:
   call void @use(ptr null)
   ret i32 2
+}
+
+define void @loses_a_block() {
+  ret void
+dead:
+  ret void
 }
 
 define internal i32 @promoted(ptr %p, i32 %unused) noinline {

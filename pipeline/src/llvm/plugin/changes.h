@@ -72,7 +72,7 @@ private:
     WeakVH handle;
     std::string name, spelled;
     uint64_t shallow = 0, deep = 0, lastSurvey = 0;
-    bool namesBlock = false;
+    bool namesBlock = false, hasNamedBlock = false;
   };
 
   struct Survey {
@@ -88,7 +88,7 @@ private:
   std::string settings;
   uint64_t surveys = 0;
   unsigned namedCount = 0;
-  bool hasUnnamedTypes = false, hasBlockAddresses = false;
+  bool hasUnnamedTypes = false;
 
   /// Finds the symbols that are new or gone, or differ on the outside.
   Survey survey(const Module &module) {
@@ -138,12 +138,8 @@ private:
       return {};
     if (found.renumbers || hasUnnamedTypes)
       return whole(module);
-    // Blocks without a name are numbered afresh whenever their function is printed.
-    auto isNamedElsewhere = [](const GlobalValue *symbol) {
-      auto *function = dyn_cast<Function>(symbol);
-      return function && (function->empty() || any_of(*function, [](auto &it) { return it.hasAddressTaken(); }));
-    };
-    if (hasBlockAddresses && any_of(found.changed, isNamedElsewhere))
+    // A `blockaddress` changes when its block is deleted, or gets another number.
+    if (any_of(found.changed, [&](const GlobalValue *it) { return known[it].hasNamedBlock; }))
       for (const GlobalValue &symbol : module.global_values())
         if (known[&symbol].namesBlock)
           found.changed.insert(&symbol);
@@ -162,13 +158,15 @@ private:
       now.spelled = printer->introduce(*symbol);
       now.shallow = Hash::shallow(*symbol);
       now.deep = Hash::deep(*symbol);
+      auto *function = dyn_cast<Function>(symbol);
+      now.hasNamedBlock = function && any_of(*function, [](auto &it) { return it.hasAddressTaken(); });
     }
   }
 
   void print(ArrayRef<const GlobalValue *> symbols) {
     remember(symbols);
     for (const GlobalValue *symbol : symbols)
-      hasBlockAddresses |= known[symbol].namesBlock = printer->symbol(*symbol);
+      known[symbol].namesBlock = printer->symbol(*symbol);
   }
 
   /// Starts again, with new numbers.

@@ -133,9 +133,12 @@ void observe(PassBuilder &builder) {
     return;
   // It is never destroyed, since its handles must not outlive the context that `opt` may or may not free.
   auto *observer = new Observer;
-  callbacks->registerBeforeNonSkippedPassCallback([=](StringRef pass, Any unit) { observer->start(pass, unit); });
-  callbacks->registerAfterPassCallback([=](StringRef, Any, const PreservedAnalyses &kept) { observer->end(kept); });
-  callbacks->registerAfterPassInvalidatedCallback([=](StringRef, const PreservedAnalyses &kept) { observer->end(kept); });
+  callbacks->registerBeforeNonSkippedPassCallback(
+      [=](StringRef pass, const Any &unit) { observer->start(pass, unit); });
+  callbacks->registerAfterPassCallback(
+      [=](StringRef, const Any &, const PreservedAnalyses &kept) { observer->end(kept); });
+  callbacks->registerAfterPassInvalidatedCallback(
+      [=](StringRef, const PreservedAnalyses &kept) { observer->end(kept); });
 }
 
 } // namespace

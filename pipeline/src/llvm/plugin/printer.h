@@ -138,7 +138,7 @@ private:
       size_t plain = 0;
       while (plain < text.size() && !isSigil(text[plain]))
         ++plain;
-      result.append(text.data(), plain);
+      result += text.take_front(plain);
       text = text.drop_front(plain);
       if (text.empty())
         break;
@@ -148,7 +148,8 @@ private:
         text = text.substr(text.find('\n'));
         continue;
       }
-      StringRef token = text.take_front(sigil == '"' ? std::max<size_t>(wordLength(text), 1) : 1 + wordLength(text.drop_front()));
+      StringRef token =
+          text.take_front(sigil == '"' ? std::max<size_t>(wordLength(text), 1) : 1 + wordLength(text.drop_front()));
       StringRef word = token.drop_front();
       text = text.drop_front(token.size());
       int number;
@@ -158,7 +159,7 @@ private:
         sets = sets.drop_front(!sets.empty());
         continue;
       }
-      result.append(token.data(), token.size());
+      result += token;
       if (sigil == '!' && !word.getAsInteger(10, number))
         nodesNeeded = std::max(nodesNeeded, unsigned(number) + 1);
       else if (sigil == '%')
