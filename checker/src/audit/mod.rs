@@ -26,6 +26,7 @@ mod tests;
 use relive_ir::Function;
 
 use crate::Subject;
+pub(crate) use promise::{Place, Promise, Signature};
 use side::{Pair, Side};
 
 /// What stands in the way of each verdict, in words.
@@ -104,6 +105,11 @@ pub(crate) fn review(
         blocks_proof: both.clone().or_else(|| first(&FOR_A_PROOF)),
         blocks_refutation: both.or_else(|| first(&FOR_A_REFUTATION)),
     }
+}
+
+/// Whether no execution of `subject` breaks `promise`, as long as its callees keep theirs.
+pub(crate) fn is_shown_by_body(subject: Subject<'_>, promise: Promise<'_>) -> bool {
+    infer::Body::new(subject.module, subject.function).shows(promise)
 }
 
 /// The reason for blocking a proof on account of `what`, which the target has.

@@ -7,7 +7,7 @@ use relive_ir::{Access, Attribute, Attributes, Call, Captures, Function, MemoryE
 
 /// Where an attribute stands in a signature or a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Function,
     Result,
     Param(usize),
@@ -15,18 +15,18 @@ pub(super) enum Place {
 
 /// An attribute in its place.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Promise<'a> {
-    pub(super) place: Place,
-    pub(super) attribute: &'a Attribute,
+pub(crate) struct Promise<'a> {
+    pub(crate) place: Place,
+    pub(crate) attribute: &'a Attribute,
 }
 
 impl<'a> Promise<'a> {
-    pub(super) fn entry(self) -> Entry<'a> {
+    pub(crate) fn entry(self) -> Entry<'a> {
         self.attribute.entry()
     }
 
     /// Which promise this is, if it is one that code can be shown to keep.
-    pub(super) fn kind(self) -> Option<world::Promise> {
+    pub(crate) fn kind(self) -> Option<world::Promise> {
         match self.entry().opaque() {
             Some(Opaque::Promise(kind)) => Some(kind),
             _ => None,
@@ -77,14 +77,14 @@ impl<'a> Promise<'a> {
     }
 
     /// Whether `holder` makes this promise, or a stronger one, in the same place.
-    pub(super) fn is_made_by(self, holder: &impl Signature) -> bool {
+    pub(crate) fn is_made_by(self, holder: &impl Signature) -> bool {
         let Some(attributes) = holder.at(self.place) else {
             return false;
         };
         self.is_among(attributes)
     }
 
-    pub(super) fn is_among(self, attributes: &Attributes) -> bool {
+    pub(crate) fn is_among(self, attributes: &Attributes) -> bool {
         match self.kind() {
             _ if attributes.has(self.attribute) => true,
             Some(world::Promise::Memory) => {
@@ -141,7 +141,7 @@ pub(super) fn captures_within(captures: Captures, limit: Captures) -> bool {
 }
 
 /// A function or a call: something with attributes in places.
-pub(super) trait Signature {
+pub(crate) trait Signature {
     fn arity(&self) -> usize;
 
     fn at(&self, place: Place) -> Option<&Attributes>;

@@ -1,8 +1,9 @@
 //! Instructions that only compute a value.
 
-use relive_ir::{BinaryOp, CastOp, FastMath, Flags, IntPredicate, Op, Operand, Type};
-use relive_term::{Binary, Role, Scalar, Taint, Term, mask, origin};
+use relive_ir::{BinaryOp, CastOp, FastMath, Flags, Op, Operand, Type};
+use relive_term::{Role, Scalar, Taint, Term, origin};
 
+use crate::machine::integers::{self, compare};
 use crate::machine::{FloatOperation, Machine, ObjectId, Outcome, Value, unsupported, when};
 
 fn float<'t>(
@@ -182,23 +183,12 @@ impl Machine<'_, '_> {
         rhs: Scalar,
     ) -> Outcome<Scalar> {
         let (a, b) = (lhs.bits, rhs.bits);
-        let mut divide = |how| self.check_division(op, lhs, rhs).map(|()| a.binary(how, b));
-        let bits = match op {
-            BinaryOp::Add => a + b,
-            BinaryOp::Sub => a - b,
-            BinaryOp::Mul => a * b,
-            BinaryOp::And => a & b,
-            BinaryOp::Or => a | b,
-            BinaryOp::Xor => a ^ b,
-            BinaryOp::Shl => a.binary(Binary::Shl, b),
-            BinaryOp::LShr => a.binary(Binary::LShr, b),
-            BinaryOp::AShr => a.binary(Binary::AShr, b),
-            BinaryOp::UDiv => divide(Binary::UDiv)?,
-            BinaryOp::SDiv => divide(Binary::SDiv)?,
-            BinaryOp::URem => divide(Binary::URem)?,
-            BinaryOp::SRem => divide(Binary::SRem)?,
-            _ => return unsupported(op),
+        let Some(bits) = integers::binary(op, a, b) else {
+            return unsupported(op);
         };
+        if integers::divides(op) {
+            self.check_division(op, lhs, rhs)?;
+        }
         Ok(Scalar::new(
             bits,
             lhs.poison | rhs.poison | self.breaks_flags(op, flags, a, b),
@@ -213,28 +203,17 @@ impl Machine<'_, '_> {
         value: Scalar,
         width: u32,
     ) -> Outcome<Scalar> {
-        let bits = value.bits;
-        let negative = when(flags.nneg, || bits.is_negative());
         if op == CastOp::PtrToInt {
             self.state.expose(value.origin);
         }
-        let (result, broken) = match op {
-            CastOp::Trunc => {
-                let narrow = bits.truncate(width);
-                let lost = when(flags.nuw, || bits.like(mask(width)).ult(bits))
-                    | when(flags.nsw, || !narrow.sign_extend(bits.width()).equals(bits));
-                (narrow, lost)
+        match integers::cast(op, flags, value.bits, width) {
+            Some(result) => Ok(result.poisoned_if(value.poison)),
+            None if op == CastOp::AddrSpaceCast => unsupported("addrspacecast"),
+            None => {
+                let negative = when(flags.nneg, || value.bits.is_negative());
+                Ok(self.float(on_floats, &[value])?.poisoned_if(negative))
             }
-            CastOp::SExt => (bits.sign_extend(width), negative),
-            CastOp::ZExt | CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr => {
-                (bits.resize(width), negative)
-            }
-            CastOp::AddrSpaceCast => return unsupported("addrspacecast"),
-            _ => {
-                return Ok(self.float(on_floats, &[value])?.poisoned_if(negative));
-            }
-        };
-        Ok(Scalar::new(result, value.poison | broken))
+        }
     }
 
     fn bitcast(&mut self, operand: &Operand, to: &Type) -> Outcome<Value> {
@@ -290,21 +269,6 @@ impl Machine<'_, '_> {
         Ok(picked
             .with_bits(picked.bits + base)
             .poisoned_if(condition.poison))
-    }
-}
-
-pub(crate) fn compare(predicate: IntPredicate, lhs: Term, rhs: Term) -> Term {
-    match predicate {
-        IntPredicate::Eq => lhs.equals(rhs),
-        IntPredicate::Ne => !lhs.equals(rhs),
-        IntPredicate::Ult => lhs.ult(rhs),
-        IntPredicate::Ugt => rhs.ult(lhs),
-        IntPredicate::Ule => !rhs.ult(lhs),
-        IntPredicate::Uge => !lhs.ult(rhs),
-        IntPredicate::Slt => lhs.slt(rhs),
-        IntPredicate::Sgt => rhs.slt(lhs),
-        IntPredicate::Sle => !rhs.slt(lhs),
-        _ => !lhs.slt(rhs),
     }
 }
 

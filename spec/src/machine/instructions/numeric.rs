@@ -1,12 +1,9 @@
 //! Intrinsics on integers, and floating-point operations.
 
-use relive_ir::{
-    Arithmetic, BinaryOp, Call, FastMath, Flags, FloatFunction, IntFunction, IntPredicate,
-    Intrinsic, Name, Signedness, Type,
-};
-use relive_term::{Binary, Scalar, Term, mask};
+use relive_ir::{Call, FastMath, FloatFunction, IntFunction, Intrinsic, Name, Type};
+use relive_term::{Scalar, Term};
 
-use crate::machine::{Machine, Outcome, Value, compare, unsupported};
+use crate::machine::{Machine, Outcome, Value, integers, unsupported};
 
 /// A floating-point operation, named as in the IR.
 #[derive(Clone, Copy)]
@@ -83,92 +80,18 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn int_function(&mut self, function: IntFunction, call: &Call) -> Outcome<Value> {
-        use IntFunction::{
-            Abs, AddSat, BitReverse, Bswap, Ctlz, Ctpop, Cttz, Fshl, Fshr, Max, Min, SubSat,
-            WithOverflow,
-        };
-        use Signedness::{Signed, Unsigned};
         let args = self.scalar_arguments(call)?;
-        let mut poison = Term::any(args.iter().map(|arg| arg.poison));
+        let poison = Term::any(args.iter().map(|arg| arg.poison));
         let bits: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
-        let pick = |predicate, a: Term, b: Term| compare(predicate, a, b).select(a, b);
-        let result = match (function, &bits[..]) {
-            (Max(Signed), &[a, b]) => pick(IntPredicate::Sgt, a, b),
-            (Min(Signed), &[a, b]) => pick(IntPredicate::Slt, a, b),
-            (Max(Unsigned), &[a, b]) => pick(IntPredicate::Ugt, a, b),
-            (Min(Unsigned), &[a, b]) => pick(IntPredicate::Ult, a, b),
-            (Abs, &[a, strict]) => {
-                poison = poison | (strict & a.equals(a.like(1 << (a.width() - 1))));
-                a.is_negative().select(-a, a)
-            }
-            (Ctlz | Cttz, &[a, strict]) => {
-                poison = poison | (strict & a.is_zero());
-                let width = a.width();
-                (0..width).rfold(a.like(width.into()), |more, zeros| {
-                    let at = if function == Cttz {
-                        zeros
-                    } else {
-                        width - 1 - zeros
-                    };
-                    a.extract(at, 1).select(a.like(zeros.into()), more)
-                })
-            }
-            (Ctpop, &[a]) => (0..a.width()).fold(a.like(0), |sum, at| {
-                sum + a.extract(at, 1).zero_extend(a.width())
-            }),
-            (Bswap, &[a]) if a.width() % 8 == 0 => {
-                Term::concat((0..a.width() / 8).map(|at| a.extract(8 * at, 8)))
-            }
-            (BitReverse, &[a]) => Term::concat((0..a.width()).map(|at| a.extract(at, 1))),
-            (Fshl | Fshr, &[high, low, by]) if by.width() > 2 => {
-                let width = by.like(by.width().into());
-                let by = by.binary(Binary::URem, width);
-                let left = if function == Fshl { by } else { width - by };
-                high.binary(Binary::Shl, left) | low.binary(Binary::LShr, width - left)
-            }
-            (WithOverflow(sign, op), &[a, b]) => {
-                let fields = self.checked(sign, op, a, b)?;
-                self.refuse_tied_scalars(&[a, b])?;
-                return Ok(Value::Aggregate(
-                    fields.map(|it| Scalar::new(it, poison).into()).into(),
-                ));
-            }
-            (AddSat(sign) | SubSat(sign), &[a, b]) => {
-                let op = if function == AddSat(sign) {
-                    Arithmetic::Add
-                } else {
-                    Arithmetic::Sub
-                };
-                let ([bits, overflows], top) = (self.checked(sign, op, a, b)?, mask(a.width() - 1));
-                let limit = match (sign, op) {
-                    (Signed, _) => a.is_negative().select(a.like(!top), a.like(top)),
-                    (Unsigned, Arithmetic::Add) => a.like(u128::MAX),
-                    (Unsigned, _) => a.like(0),
-                };
-                overflows.select(limit, bits)
-            }
-            _ => return refuse_intrinsic(call),
+        let Some(fields) = integers::function(function, &bits) else {
+            return refuse_intrinsic(call);
         };
-        Ok(Scalar::new(result, poison).into())
-    }
-
-    /// The result of an operation, and whether it overflows.
-    fn checked(
-        &mut self,
-        sign: Signedness,
-        op: Arithmetic,
-        a: Term,
-        b: Term,
-    ) -> Outcome<[Term; 2]> {
-        let op = match op {
-            Arithmetic::Add => BinaryOp::Add,
-            Arithmetic::Sub => BinaryOp::Sub,
-            Arithmetic::Mul => BinaryOp::Mul,
-        };
-        let mut flags = Flags::default();
-        (flags.nsw, flags.nuw) = (sign == Signedness::Signed, sign == Signedness::Unsigned);
-        let result = self.binary(op, flags, Scalar::defined(a), Scalar::defined(b))?;
-        Ok([result.bits, result.poison])
+        let field = |it: &Scalar| Value::from(it.poisoned_if(poison));
+        if let [result] = &fields[..] {
+            return Ok(field(result));
+        }
+        self.refuse_tied_scalars(&bits)?;
+        Ok(Value::Aggregate(fields.iter().map(field).collect()))
     }
 }
 

@@ -32,4 +32,4 @@ pub use lifetimes::{Marker, MarkerKind};
 pub(crate) use memory::Release;
 pub use memory::{Intent, Referent, is_aligned};
 pub use refinement::{is_in_sight, is_same_event, may_store, plain_refinement, stays_alive};
-pub(crate) use values::{in_range, when};
+pub(crate) use values::when;

@@ -3,10 +3,11 @@
 use std::hash::{BuildHasher, Hash};
 
 use relive_ir::{Attribute, BinaryOp, Flags};
-use relive_term::{Binary, Overflow, Scalar, Taint, Term, mask};
+use relive_term::{Scalar, Taint, Term};
 use rustc_hash::FxBuildHasher;
 
 use crate::Rule;
+use crate::machine::integers::{self, in_range};
 use crate::machine::{Machine, ObjectId, Outcome, Value, is_aligned, unsupported};
 
 /// `condition`, if the instruction has the flag.
@@ -20,34 +21,8 @@ impl Machine<'_, '_> {
     /// This says when a binary operation does. Those of casts, `icmp` and `getelementptr` stand with
     /// their instructions.
     pub(crate) fn breaks_flags(&self, op: BinaryOp, flags: Flags, a: Term, b: Term) -> Term {
-        let wraps = |signed, unsigned| {
-            when(flags.nsw, || a.overflows(signed, b))
-                | when(flags.nuw, || a.overflows(unsigned, b))
-        };
-        let drops_bits = |shift| !a.binary(shift, b).binary(Binary::Shl, b).equals(a);
-        let leaves = |remainder| !a.binary(remainder, b).is_zero();
-        when(self.applies(Rule::PoisonFlag), || match op {
-            BinaryOp::Add => wraps(Overflow::SignedAdd, Overflow::UnsignedAdd),
-            BinaryOp::Mul => wraps(Overflow::SignedMul, Overflow::UnsignedMul),
-            BinaryOp::Sub => {
-                when(flags.nsw, || a.overflows(Overflow::SignedSub, b))
-                    | when(flags.nuw, || a.ult(b))
-            }
-            BinaryOp::Or => when(flags.disjoint, || !(a & b).is_zero()),
-            BinaryOp::Shl => {
-                is_too_far(b)
-                    | when(flags.nsw, || {
-                        shifts_out(a, b, Overflow::SignedMul, Binary::AShr)
-                    })
-                    | when(flags.nuw, || {
-                        shifts_out(a, b, Overflow::UnsignedMul, Binary::LShr)
-                    })
-            }
-            BinaryOp::LShr => is_too_far(b) | when(flags.exact, || drops_bits(Binary::LShr)),
-            BinaryOp::AShr => is_too_far(b) | when(flags.exact, || drops_bits(Binary::AShr)),
-            BinaryOp::UDiv => when(flags.exact, || leaves(Binary::URem)),
-            BinaryOp::SDiv => when(flags.exact, || leaves(Binary::SRem)),
-            _ => false.into(),
+        when(self.applies(Rule::PoisonFlag), || {
+            integers::breaks_flags(op, flags, a, b)
         })
     }
 
@@ -69,11 +44,7 @@ impl Machine<'_, '_> {
     /// **[value.division]** Dividing by zero or by poison, or overflowing a signed division, is
     /// undefined.
     pub(crate) fn check_division(&mut self, op: BinaryOp, lhs: Scalar, rhs: Scalar) -> Outcome {
-        let (a, b) = (lhs.bits, rhs.bits);
-        let may_be_least = lhs.poison | a.equals(a.like(1 << (a.width() - 1)));
-        let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
-        let overflows = when(is_signed, || may_be_least & b.equals(b.like(u128::MAX)));
-        self.require(!(rhs.poison | b.is_zero() | overflows), Rule::Division)
+        self.require(integers::may_divide(op, lhs, rhs), Rule::Division)
     }
 
     /// **[value.attribute]** A value that breaks `nonnull`, `align` or `range` is poison. Breaking
@@ -165,23 +136,4 @@ impl Machine<'_, '_> {
         }
         Ok(())
     }
-}
-
-/// Whether a shift is by the width or more.
-fn is_too_far(by: Term) -> Term {
-    let width = by.width();
-    !by.ult(by.like(width.into())) & Term::boolean(u128::from(width) <= mask(width))
-}
-
-/// Whether `a << b` loses bits that shifting `back` does not restore.
-fn shifts_out(a: Term, b: Term, product: Overflow, back: Binary) -> Term {
-    // A constant shift has the flags of the product that passes exchange it with.
-    match b.value().filter(|&by| by < (a.width() - 1).into()) {
-        Some(by) => a.overflows(product, a.like(1 << by)),
-        None => !a.binary(Binary::Shl, b).binary(back, b).equals(a),
-    }
-}
-
-pub(crate) fn in_range(bits: Term, low: u128, high: u128) -> Term {
-    (bits - bits.like(low)).ult(bits.like(high.wrapping_sub(low)))
 }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod tags;
+mod type_tags;
 
 pub use blocks::{
     BLOCK_SIZE_BITS, Blocks, Extent, Global, GlobalKind, Known, THREAD_BITS, TIME_BITS,
@@ -10,6 +11,7 @@ pub use blocks::{
 pub(crate) use blocks::{LAST_GLOBAL, is_global};
 pub use tags::Tag;
 pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
+pub use type_tags::{TypeNodes, TypeTag, TypeTags};
 
 use std::cell::RefCell;
 use std::rc::Rc;

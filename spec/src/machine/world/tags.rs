@@ -4,15 +4,14 @@ use std::hash::Hash;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use relive_ir::{Instruction, Metadata, MetadataId, Module, Name};
-use rustc_hash::FxHashMap;
+use relive_ir::{Instruction, Metadata, MetadataId, Module};
 
-use crate::machine::{ObjectId, Program, World};
+use crate::machine::{ObjectId, Program, TypeNodes, TypeTag, TypeTags, World};
 
 /// The metadata nodes of one module that tags have been read from.
 #[derive(Default)]
 pub(crate) struct TagNodes {
-    types: FxHashMap<MetadataId, Option<usize>>,
+    types: TypeNodes,
     scopes: IndexSet<MetadataId>,
 }
 
@@ -22,24 +21,9 @@ pub struct Tag(u32);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Claims {
-    path: Option<Path>,
+    path: Option<TypeTag>,
     scopes: Vec<Scope>,
     excluded: Vec<Scope>,
-}
-
-/// An access of type `access`, at `offset` in an object of type `base`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Path {
-    base: usize,
-    access: usize,
-    offset: u64,
-}
-
-/// A type's name and its fields by offset. A scalar's one field is its parent.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct TypeNode {
-    name: Name,
-    fields: Vec<(u64, usize)>,
 }
 
 /// A domain and a scope in it, each numbered in the order in which its module first uses it.
@@ -48,7 +32,7 @@ type Scope = (usize, usize);
 #[derive(Default)]
 pub(crate) struct Tags {
     claims: IndexSet<Claims>,
-    types: IndexSet<TypeNode>,
+    types: TypeTags,
 
     /// Each object, or else outside memory, that the target accesses under a scope, and whether to write.
     scope_uses: IndexSet<(Option<ObjectId>, Tag, bool)>,
@@ -58,74 +42,7 @@ pub(crate) struct Tags {
     declarations: IndexSet<[Vec<MetadataId>; 2]>,
 }
 
-/// Type nodes nest no deeper than this. It also stops a cycle.
-const TYPE_DEPTH: u32 = 64;
-
-fn number(metadata: &Metadata) -> Option<u64> {
-    match metadata {
-        Metadata::Value(operand) => operand.as_int().map(|value| value as u64),
-        _ => None,
-    }
-}
-
 impl Tags {
-    fn type_node(
-        &mut self,
-        module: &Module,
-        nodes: &mut TagNodes,
-        node: &Metadata,
-        depth: u32,
-    ) -> Option<usize> {
-        let &Metadata::Ref(id) = node else {
-            return None;
-        };
-        if let Some(&known) = nodes.types.get(&id) {
-            return known;
-        }
-        let (Metadata::String(name), rest) = module.metadata_tuple(node)?.split_first()? else {
-            return None;
-        };
-        let field = |pair: &[Metadata]| {
-            let offset = pair.get(1).map_or(Some(0), number)?;
-            Some((
-                offset,
-                self.type_node(module, nodes, &pair[0], depth.checked_sub(1)?)?,
-            ))
-        };
-        let fields: Option<_> = rest.chunks(2).map(field).collect();
-        let index = fields.map(|fields| {
-            self.types
-                .insert_full(TypeNode {
-                    name: name.clone(),
-                    fields,
-                })
-                .0
-        });
-        nodes.types.insert(id, index);
-        index
-    }
-
-    fn path(&mut self, module: &Module, nodes: &mut TagNodes, tag: &Metadata) -> Option<Path> {
-        let mut type_node = |node| self.type_node(module, nodes, node, TYPE_DEPTH);
-        match module.metadata_tuple(tag)? {
-            [Metadata::String(_), ..] => type_node(tag).map(|ty| Path {
-                base: ty,
-                access: ty,
-                offset: 0,
-            }),
-            [base, access, offset, rest @ ..]
-                if rest.first().is_none_or(|flag| number(flag) == Some(0)) =>
-            {
-                Some(Path {
-                    base: type_node(base)?,
-                    access: type_node(access)?,
-                    offset: number(offset)?,
-                })
-            }
-            _ => None,
-        }
-    }
-
     fn scopes(
         &mut self,
         module: &Module,
@@ -141,41 +58,6 @@ impl Tags {
         };
         let scope = |scope| Some((index(module.metadata_tuple(scope)?.get(1)?)?, index(scope)?));
         module.metadata_tuple(list)?.iter().map(scope).collect()
-    }
-
-    /// A scalar type and its parents, up to the root.
-    fn ancestors(&self, ty: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(ty), |&ty| {
-            self.types[ty].fields.first().map(|field| field.1)
-        })
-    }
-
-    /// Whether the access `inner` may be to a part of what `outer` is in, if their types say.
-    fn nests(&self, outer: Path, inner: Path, common: usize) -> Option<bool> {
-        if outer.base == outer.access && outer.access == common {
-            return Some(true);
-        }
-        let (mut ty, mut offset) = (outer.base, outer.offset);
-        while ty != inner.base {
-            let &(start, field) = self.types[ty]
-                .fields
-                .iter()
-                .rfind(|field| field.0 <= offset)?;
-            (ty, offset) = (field, offset - start);
-        }
-        Some(offset == inner.offset || ty == outer.access || inner.base == inner.access)
-    }
-
-    fn types_conflict(&self, first: Path, second: Path) -> bool {
-        let shared = |&ty: &usize| self.ancestors(second.access).any(|other| other == ty);
-        self.ancestors(first.access)
-            .find(shared)
-            .is_some_and(|common| {
-                !self
-                    .nests(first, second, common)
-                    .or(self.nests(second, first, common))
-                    .unwrap_or(false)
-            })
     }
 }
 
@@ -201,7 +83,11 @@ impl World {
         let (module, nodes) = (program.module, &mut *program.tag_nodes.borrow_mut());
         let mut tags = self.tags.borrow_mut();
         let path = tbaa
-            .map(|tag| tags.path(module, nodes, tag).ok_or(UnreadableTag))
+            .map(|tag| {
+                tags.types
+                    .read(module, &mut nodes.types, tag)
+                    .ok_or(UnreadableTag)
+            })
             .transpose()?;
         let mut scopes = |kind| {
             tags.scopes(module, nodes, instruction.attachment(kind))
@@ -226,7 +112,7 @@ impl World {
         first
             .path
             .zip(second.path)
-            .is_some_and(|(first, second)| tags.types_conflict(first, second))
+            .is_some_and(|(first, second)| tags.types.conflict(first, second))
             || excludes(first, second)
             || excludes(second, first)
     }
@@ -310,11 +196,7 @@ impl World {
         let path_follows = match (strong.path, weak.path) {
             (_, None) => true,
             (None, Some(_)) => false,
-            (Some(strong), Some(weak)) => {
-                strong == weak
-                    || (weak.base == weak.access
-                        && tags.ancestors(strong.access).any(|ty| ty == weak.access))
-            }
+            (Some(strong), Some(weak)) => tags.types.implies(strong, weak),
         };
         path_follows
             && (weak.scopes.is_empty() || weak.scopes == strong.scopes)
