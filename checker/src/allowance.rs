@@ -129,7 +129,11 @@ mod tests {
     use super::*;
 
     fn endless_work_with(options: &Options) -> String {
-        let endless = || (0..).map(Term::word).count();
+        let endless = || {
+            (0..u64::MAX)
+                .map(Term::word)
+                .fold(0, |count, _| count + 1_u64)
+        };
         isolated(options, endless).unwrap_err()
     }
 

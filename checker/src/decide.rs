@@ -1,4 +1,4 @@
-//! The order of attempts: cheap ones first, and proofs and searches in turn.
+//! Making the attempts of a [`Plan`], and saying why none has decided.
 
 use relive_ir::Name;
 use relive_spec::machine::Concrete;
@@ -6,68 +6,16 @@ use relive_term::{Op, Term, Unknown};
 use rustc_hash::FxHashSet;
 
 use crate::Warning;
+use crate::aligned::Stop;
 use crate::budget::Exhausted;
-use crate::kernel::{Bound, Cause, Finding, Gap, Goal, Kernel, Question, Refusal, Shortcuts};
+use crate::kernel::{
+    Bound, Cause, Finding, Gap, Goal, Kernel, Obstacle, Question, Refusal, Shortcuts,
+};
 use crate::lockstep::{Failure, Fault, Lockstep, Mismatch};
-use crate::prove::{Effort, drive, unopened_callees};
+use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule};
+use crate::prove::{Effort, Guesser, drive, unopened_callees};
 use crate::refute::{self, Manners, Reach, Searching};
 use crate::setting::Fidelity;
-
-/// One attempt at a verdict, and the steps that it may take.
-#[derive(Clone, Copy, Debug)]
-enum Attempt {
-    Prove(Effort, Leaves, u64),
-    Search(Reach, Environment, u64),
-}
-
-/// What a proof leaves to the environment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Leaves {
-    /// The callees that have not changed, which is enough for most proofs.
-    Callees,
-    /// Those, and every object whose address is taken.
-    Objects,
-    Nothing,
-}
-
-/// What the environment does in a search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Environment {
-    WritesNothing,
-    Writes,
-    /// It writes nothing, and elides the frames that it may.
-    Elides,
-    /// It writes nothing, and may pass and return undef.
-    GivesUndef,
-}
-
-/// The number of instructions in a function of the usual size.
-const USUAL_SIZE: u64 = 400;
-
-const ATTEMPTS: [Attempt; 21] = [
-    Attempt::Prove(Effort::QUICK, Leaves::Callees, 12_000),
-    Attempt::Prove(Effort::QUICK, Leaves::Objects, 60_000),
-    Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
-    Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 5_000),
-    Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 60_000),
-    Attempt::Prove(Effort::QUICK, Leaves::Callees, 400_000),
-    Attempt::Prove(Effort::THOROUGH, Leaves::Objects, 60_000),
-    Attempt::Prove(Effort::THOROUGH, Leaves::Callees, 300_000),
-    Attempt::Search(Reach::NEAR, Environment::WritesNothing, 60_000),
-    Attempt::Search(Reach::NEAR, Environment::Writes, 60_000),
-    Attempt::Search(Reach::NEAR, Environment::Elides, 60_000),
-    Attempt::Search(Reach::NEAR, Environment::GivesUndef, 40_000),
-    // A quick proof always comes to an end, so one that has run out of steps is merely long.
-    Attempt::Prove(Effort::QUICK, Leaves::Callees, 3_000_000),
-    Attempt::Prove(Effort::PATIENT, Leaves::Callees, 150_000),
-    Attempt::Prove(Effort::QUICK, Leaves::Nothing, 150_000),
-    Attempt::Search(Reach::DEEP, Environment::WritesNothing, 200_000),
-    Attempt::Prove(Effort::UTMOST, Leaves::Callees, 150_000),
-    Attempt::Search(Reach::WIDE, Environment::WritesNothing, 80_000),
-    Attempt::Search(Reach::WIDE, Environment::Writes, 80_000),
-    Attempt::Prove(Effort::UNROLLED, Leaves::Callees, 80_000),
-    Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 100_000),
-];
 
 /// Why a demand that no search could break stands in the way of a proof.
 fn doubt(mut mismatch: Mismatch<'_>) -> String {
@@ -111,7 +59,6 @@ struct Reasons {
 
 struct Strategy<'s, 'k, 'a> {
     kernel: &'s Kernel<'k, 'a>,
-    /// Shares are for functions of the usual size, and grow by this factor for larger ones.
     scale: u64,
     unopened: FxHashSet<Name>,
     reasons: Reasons,
@@ -123,19 +70,56 @@ struct Strategy<'s, 'k, 'a> {
 }
 
 /// Makes the attempts in turn until one decides the claim of `kernel`.
-pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>) -> Finding<'k> {
+pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
+    let source = kernel.claim().source;
+    match kernel.prove_split() {
+        Ok(proved) => return Finding::Proved(proved, Vec::new()),
+        Err(Obstacle::Exhausted(exhausted)) => return Finding::Unknown(exhausted.to_string()),
+        Err(Obstacle::StalePoison(local)) => {
+            return match attempt(kernel, Schedule::AT_STALE_POISON, None) {
+                Finding::Bounded(_) | Finding::Unknown(_) => Finding::Unknown(format!(
+                    "%{local} may start with poison that an earlier lifetime left in its place, where the source has undef; with `lifetime.fill = \"poison\"` the split is proved"
+                )),
+                decided => decided,
+            };
+        }
+        Err(Obstacle::SideCondition(why)) => log::debug!("it is not proved as a split: {why}"),
+    }
+    if let proved @ Finding::Proved(..) = attempt(kernel, plan.before_alignment(source), None) {
+        return proved;
+    }
+    // Each alignment has a share of its own.
+    kernel.budget().grant(u64::MAX);
+    let obstacle = match kernel.align(&mut Guesser::new(plan.patience())) {
+        Ok(proved) => return Finding::Proved(proved, Vec::new()),
+        Err(Stop::Exhausted(exhausted)) => return Finding::Unknown(exhausted.to_string()),
+        Err(Stop::Obstacle(it)) => Some(it.to_string()),
+        Err(Stop::Impossible) => None,
+    };
+    attempt(kernel, plan.after_alignment(source), obstacle)
+}
+
+/// `obstacle` is the reason to give if the attempts find no better.
+fn attempt<'k>(
+    kernel: &Kernel<'k, '_>,
+    schedule: Schedule,
+    obstacle: Option<String>,
+) -> Finding<'k> {
     let claim = kernel.claim();
     let mut strategy = Strategy {
         kernel,
-        scale: 1 + (claim.source.function.instructions().count() as u64 / USUAL_SIZE).pow(2),
-        unopened: unopened_callees(claim, |callee| kernel.may_leave_unopened(callee)),
+        scale: schedule.scale,
+        unopened: match schedule.attempts {
+            [] => FxHashSet::default(),
+            _ => unopened_callees(claim, |callee| kernel.may_leave_unopened(callee)),
+        },
         reasons: Reasons::default(),
         futile: FxHashSet::default(),
         tried: Vec::new(),
         elidable: Vec::new(),
     };
-    let mut stopped = None;
-    for attempt in ATTEMPTS {
+    let (mut stopped, mut has_run_out) = (None, false);
+    for &attempt in schedule.attempts {
         let result = match attempt {
             Attempt::Prove(effort, leaves, steps) => strategy.prove(effort, leaves, steps),
             Attempt::Search(reach, environment, steps) => {
@@ -151,12 +135,7 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>) -> Finding<'k> {
         match result {
             Ok(Some(finding)) => return finding,
             Ok(None) => {}
-            Err(Exhausted::Share) => drop(
-                strategy
-                    .reasons
-                    .unproved
-                    .get_or_insert(Exhausted::Share.to_string()),
-            ),
+            Err(Exhausted::Share) => has_run_out = true,
             Err(exhausted) => {
                 stopped = Some(exhausted.to_string());
                 break;
@@ -172,7 +151,12 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>) -> Finding<'k> {
     match (unmodelled, bound) {
         (None, Some(bound)) => Finding::Bounded(bound),
         (unmodelled, _) => {
-            let reason = unmodelled.or(stopped).or(unconfirmed).or(unproved);
+            let is_cut_short = has_run_out || schedule.is_partial;
+            let cause = obstacle
+                .filter(|_| is_cut_short)
+                .map(|it| format!("no proof was found: {it}"));
+            let lack = cause.or(has_run_out.then(|| Exhausted::Share.to_string()));
+            let reason = unmodelled.or(stopped).or(unconfirmed).or(unproved).or(lack);
             Finding::Unknown(reason.unwrap_or_else(|| "no invariant was found".into()))
         }
     }

@@ -18,6 +18,7 @@
 //! # Ok::<(), relive_ir::ParseError>(())
 //! ```
 
+mod aligned;
 mod allowance;
 mod audit;
 mod budget;
@@ -28,6 +29,7 @@ mod kernel;
 pub mod lint;
 mod lockstep;
 mod options;
+mod plan;
 mod prove;
 mod refute;
 mod setting;
@@ -50,7 +52,25 @@ pub use verdict::{Verdict, Warning};
 /// thread, its result does not depend on earlier checks, and a fault in it gives `unknown`.
 pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Outcome {
     let claim = lockstep::Claim { source, target };
-    let judge = || kernel::judge(claim, options, decide::decide);
+    check_with(
+        claim,
+        options,
+        &aligned::Lemmas::default(),
+        plan::Plan::Whole,
+    )
+}
+
+fn check_with(
+    claim: lockstep::Claim<'_>,
+    options: &Options,
+    lemmas: &aligned::Lemmas,
+    plan: plan::Plan,
+) -> Outcome {
+    let judge = || {
+        kernel::judge(claim, options, lemmas, |kernel| {
+            decide::decide(kernel, plan)
+        })
+    };
     allowance::isolated(options, judge).unwrap_or_else(Outcome::unknown)
 }
 

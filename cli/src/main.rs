@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod options;
+mod pages;
 mod rules;
 
 use std::process::ExitCode;

@@ -32,7 +32,7 @@ fn the_manual_leads_from_a_wrong_rule_to_a_passing_gate() {
     let (run, folder) = verify(mended, "");
     run.exits(0);
     assert!(!run.stdout.contains("warning"), "{}", run.stdout);
-    assert_eq!(folder.run("ls -A").stdout, "mine.rules\n");
+    assert_eq!(folder.run("ls -A").stdout, "cache\nmine.rules\n");
 }
 
 #[test]

@@ -31,6 +31,42 @@ pub(super) struct Arrival {
     pub(super) trail: u32,
 }
 
+/// How good a path is. Among equal clearances the shortest wins, which makes the better witness.
+type Rank = (u32, Reverse<u32>);
+
+/// A path to a node that is not settled yet. The greatest is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Offer {
+    rank: Rank,
+    trail: Reverse<u32>,
+    from: Option<Node>,
+}
+
+/// The nodes to settle, best first.
+struct Frontier {
+    best: NodeMap<Option<Offer>>,
+    /// The ends of the trails, worst first. There can be so many that they would slow the heap down.
+    starts: Vec<(Rank, Node)>,
+    others: BinaryHeap<(Rank, Node)>,
+}
+
+impl Frontier {
+    /// Keeps the better offer, and says whether the node now ranks higher.
+    fn improve(&mut self, node: Node, offer: Offer) -> bool {
+        let old = self.best[node];
+        self.best[node] = old.max(Some(offer));
+        old.is_none_or(|old| offer.rank > old.rank)
+    }
+
+    fn pop(&mut self) -> Option<(Node, Offer)> {
+        let (_, node) = match self.starts.last() > self.others.peek() {
+            true => self.starts.pop(),
+            false => self.others.pop(),
+        }?;
+        Some((node, self.best[node]?))
+    }
+}
+
 pub(super) struct Crossing {
     /// Arrivals at or past the end of a trail, from where every edge is open.
     free: NodeMap<Arrival>,
@@ -50,8 +86,11 @@ impl Crossing {
     ) -> Self {
         let mut free = NodeMap::new(graph, Arrival::default());
         let mut forced = NodeMap::new(graph, (Arrival::default(), 0));
-        // Among equal clearances the shortest path wins, which makes the better witness.
-        let mut queue = BinaryHeap::new();
+        let mut frontier = Frontier {
+            best: NodeMap::new(graph, None),
+            starts: Vec::new(),
+            others: BinaryHeap::new(),
+        };
         for (trail, nodes) in (0..).zip(trails) {
             let Some((&last, before)) = nodes.split_last() else {
                 continue;
@@ -63,26 +102,36 @@ impl Crossing {
                     forced[node] = (Arrival { clearance, trail }, position);
                 }
             }
-            let clearance = clearance.min(dominators.depth(last));
-            queue.push((clearance, Reverse((0, trail)), last, None));
+            let rank = (clearance.min(dominators.depth(last)), Reverse(0));
+            let (trail, from) = (Reverse(trail), None);
+            if frontier.improve(last, Offer { rank, trail, from }) {
+                frontier.starts.push((rank, last));
+            }
         }
-        while let Some((clearance, Reverse((length, trail)), node, from)) = queue.pop() {
+        frontier.starts.sort_unstable();
+        while let Some((node, offer)) = frontier.pop() {
+            let ((clearance, Reverse(length)), Reverse(trail)) = (offer.rank, offer.trail);
             if clearance <= free[node].clearance || passage(node) == Passage::Closed {
                 continue;
             }
             free[node] = Arrival { clearance, trail };
-            if let Some(from) = from {
+            if let Some(from) = offer.from {
                 record(from, node);
             }
             if passage(node) == Passage::Open {
                 for next in graph.neighbors(node).filter(|&n| free[n].clearance == 0) {
-                    let clearance = clearance.min(dominators.depth(next));
-                    queue.push((
-                        clearance,
-                        Reverse((length + 1_u32, trail)),
+                    let rank = (clearance.min(dominators.depth(next)), Reverse(length + 1));
+                    let from = Some(node);
+                    if frontier.improve(
                         next,
-                        Some(node),
-                    ));
+                        Offer {
+                            rank,
+                            from,
+                            ..offer
+                        },
+                    ) {
+                        frontier.others.push((rank, next));
+                    }
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! The calls that matter to the frame.
 
-use relive_ir::{Coro, Intrinsic, Op, Unmodelled};
+use relive_ir::{Coro, Intrinsic, Name, Op, Unmodelled};
+use rustc_hash::FxHashMap;
 
 /// What a call of an intrinsic is to the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,34 @@ pub(super) enum Part {
     Other,
 }
 
+/// What [`Part::remembered`] has learnt.
+pub(super) type Known<'f> = FxHashMap<&'f Name, Option<Part>>;
+
 impl Part {
     pub(super) fn of(op: &Op) -> Option<Part> {
+        Some(Part::of_callee(op)?.with_flag_of(op))
+    }
+
+    /// The same, for the calls of a large function. Finding an intrinsic by its name is slow, so `known`
+    /// keeps what each name came to.
+    pub(super) fn remembered<'f>(op: &'f Op, known: &mut Known<'f>) -> Option<Part> {
+        let part = known.entry(op.as_call()?.callee_name()?);
+        Some((*part.or_insert_with(|| Part::of_callee(op)))?.with_flag_of(op))
+    }
+
+    fn with_flag_of(self, op: &Op) -> Part {
+        let flag = || op.as_call().and_then(|it| it.arg(1)?.as_int()) == Some(1);
+        match self {
+            Self::Suspend { .. } => Self::Suspend { is_final: flag() },
+            Self::End { .. } => Self::End { unwind: flag() },
+            other => other,
+        }
+    }
+
+    /// As far as the name tells.
+    fn of_callee(op: &Op) -> Option<Part> {
         use Coro::{AwaitSuspend, Begin, Destroy, Frame, Id, Resume, Size, Suspend};
         use Intrinsic::{MemCpy, MemMove, MemSet};
-        let flag = op.as_call()?.arg(1).and_then(|it| it.as_int()) == Some(1);
         Some(match (op.intrinsic_family(), op.unmodelled()) {
             (None, None) => return None,
             (Some(Intrinsic::Coro(coro)), unmodelled) => match (coro, unmodelled) {
@@ -43,8 +67,8 @@ impl Part {
                 (Id, None) => Self::Id,
                 (Begin | Frame | Size, _) => Self::FrameProperty,
                 (Coro::Save, None) => Self::Save,
-                (Suspend, None) => Self::Suspend { is_final: flag },
-                (Coro::End, None) => Self::End { unwind: flag },
+                (Suspend, None) => Self::Suspend { is_final: false },
+                (Coro::End, None) => Self::End { unwind: false },
                 (Coro::IsInRamp, None) => Self::IsInRamp,
                 (AwaitSuspend { .. } | Resume | Destroy, _) => Self::RunsCode,
                 _ => Self::Other,

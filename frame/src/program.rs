@@ -5,7 +5,7 @@ use relive_ir::{BlockId, Cfg, Function, Instruction, LocalId, Op};
 
 use super::dominators::Dominators;
 use super::graph::{Graph, Node, entry};
-use super::part::Part;
+use super::part::{Known, Part};
 
 #[derive(Clone, Copy)]
 pub(super) struct Point<'f> {
@@ -58,17 +58,24 @@ pub(super) struct Program<'f> {
 
 impl<'f> Program<'f> {
     pub(super) fn new(function: &'f Function) -> Self {
+        // Most blocks have at most three successors. Room that goes unused is never touched.
+        let nodes: usize = function
+            .blocks
+            .iter()
+            .map(|it| it.instructions.len() + 3)
+            .sum();
         let mut program = Program {
             function,
-            graph: Graph::new(),
+            graph: Graph::with_capacity(nodes + 1, nodes + 3 * function.blocks.len()),
             heads: Vec::with_capacity(function.blocks.len()),
             definitions: vec![entry(); function.locals.len()],
             uses: Vec::new(),
             use_counts: vec![0; function.locals.len()],
         };
         program.add_point(BlockId::ENTRY, Kind::Entry, None);
+        let mut known = Known::default();
         for block in function.block_ids() {
-            program.add_block(block);
+            program.add_block(block, &mut known);
         }
         let first = program.head(BlockId::ENTRY);
         program.graph.add_edge(entry(), first, ());
@@ -84,12 +91,12 @@ impl<'f> Program<'f> {
         program
     }
 
-    fn add_block(&mut self, block: BlockId) {
+    fn add_block(&mut self, block: BlockId, known: &mut Known<'f>) {
         let function = self.function;
         self.heads.push(Node::new(self.graph.node_count()));
         let mut last = None;
         for instruction in &function[block].instructions {
-            let kind = Kind::Instruction(instruction, Part::of(&instruction.op));
+            let kind = Kind::Instruction(instruction, Part::remembered(&instruction.op, known));
             let node = self.add_point(block, kind, last);
             if let Some(result) = instruction.result {
                 self.definitions[result.index()] = node;

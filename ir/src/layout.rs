@@ -72,6 +72,31 @@ impl Module {
         }
     }
 
+    /// How far a `getelementptr` over `ty` goes, if its indices are constants and only the first is negative.
+    pub fn constant_offset<'a>(
+        &'a self,
+        mut ty: &'a Type,
+        indices: &[crate::Operand],
+    ) -> Option<i64> {
+        let signed = |index: &crate::Operand| {
+            let unused = 128_u32.checked_sub(index.ty.int_bits()?)?;
+            i64::try_from((index.as_int()? << unused).cast_signed() >> unused).ok()
+        };
+        let (first, rest) = indices.split_first()?;
+        let mut offset = signed(first)?.checked_mul(self.alloc_size(ty)?.try_into().ok()?)?;
+        for index in rest {
+            let index = u64::try_from(signed(index)?).ok()?;
+            let element = self.element_type(ty, index)?;
+            let within = match self.resolve(ty) {
+                Type::Struct { .. } => self.field_offset(ty, index)?,
+                _ => self.alloc_size(element)?.checked_mul(index)?,
+            };
+            offset = offset.checked_add_unsigned(within)?;
+            ty = element;
+        }
+        Some(offset)
+    }
+
     /// The width of a pointer in address space 0.
     pub fn pointer_bits(&self) -> u32 {
         self.data_layout.pointer_bits(0)

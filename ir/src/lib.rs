@@ -78,5 +78,5 @@ pub use print::Fingerprint;
 pub use read::{Diff, decode, is_bitcode, parse, parse_diff, without_wrapping};
 pub use table::Table;
 pub use types::{FunctionType, PointerType, Type};
-pub use value::{Operand, Value};
+pub use value::{Operand, Value, Verbatim};
 pub use verify::Malformed;

@@ -50,7 +50,16 @@ pub enum Value {
     /// Inline assembly as a callee, as written from `asm` on.
     InlineAsm(Arc<str>),
     /// Any other constant, such as `blockaddress(...)`, as written.
-    Other(Arc<str>),
+    Other(Arc<Verbatim>),
+}
+
+/// A constant that is kept as text.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Verbatim {
+    /// As written.
+    pub text: String,
+    /// The address of each symbol that it names.
+    pub symbols: Vec<Operand>,
 }
 
 impl Operand {
@@ -109,6 +118,7 @@ impl Operand {
         match &self.value {
             Value::Aggregate(elements) => elements.iter().for_each(|element| element.walk(visit)),
             Value::Splat(element) => element.walk(visit),
+            Value::Other(other) => other.symbols.iter().for_each(|symbol| symbol.walk(visit)),
             Value::Expr(op) => op.operands().for_each(|operand| operand.walk(visit)),
             _ => {}
         }

@@ -56,11 +56,11 @@ impl Source {
 /// What messages call a file, and its contents.
 pub(crate) fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
     let (name, bytes) = if path == Path::new("-") {
-        ("<stdin>".to_owned(), read_limited(io::stdin()))
+        ("<stdin>".to_owned(), read_limited(io::stdin(), 0))
     } else {
         (
             path.display().to_string(),
-            File::open(path).and_then(read_limited),
+            File::open(path).and_then(|file| read_limited(&file, file.metadata()?.len())),
         )
     };
     let bytes = bytes.with_context(|| format!("cannot read `{name}`"))?;
@@ -68,10 +68,9 @@ pub(crate) fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
 }
 
 /// Reads one byte past the limit, so that an endless stream is refused rather than cut short.
-fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader
-        .take(limits::FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
+fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = limits::FILE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(expected.min(limit) as usize);
+    reader.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

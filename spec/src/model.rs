@@ -177,6 +177,12 @@ pub enum Identity {
 }
 
 impl Model {
+    /// True, except for the test that each rule matters.
+    #[doc(hidden)]
+    pub fn has_all_rules(&self) -> bool {
+        self.disabled_rule.is_none()
+    }
+
     /// The default model: LLVM 22's text and, where that is silent, what its maintainers settled on.
     pub fn langref() -> Model {
         Model::built_in()[0].clone()

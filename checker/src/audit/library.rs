@@ -3,7 +3,7 @@
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{
     Access, AllocationFailure, Attribute, Call, Coro, Family, Function, HeapOperation, Intrinsic,
-    Name,
+    Module, Name,
 };
 
 use super::infer::Callee;
@@ -92,14 +92,18 @@ fn is_implied(function: &Function, promise: Promise<'_>) -> bool {
 }
 
 /// Whether the declaration `function` keeps a promise that InferFunctionAttrs may add to it.
-pub(super) fn declaration_keeps(side: Side<'_>, function: &Function, promise: Promise<'_>) -> bool {
+pub(crate) fn declaration_keeps(
+    module: &Module,
+    function: &Function,
+    promise: Promise<'_>,
+) -> bool {
     let arguments = function
         .params
         .iter()
         .map(|param| function.operand(param.id));
     let callee = relive_ir::Operand::global(function.name.clone());
     let call = Call::new(function.return_type.clone(), callee, arguments);
-    let operation = side.module.heap_operation_by_name(&call);
+    let operation = module.heap_operation_by_name(&call);
     is_implied(function, promise) || operation.is_some_and(|operation| keeps(&operation, promise))
 }
 

@@ -26,6 +26,7 @@ mod tests;
 use relive_ir::Function;
 
 use crate::Subject;
+pub(crate) use library::declaration_keeps;
 pub(crate) use promise::{Place, Promise, Signature};
 use side::{Pair, Side};
 

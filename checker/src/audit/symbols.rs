@@ -148,7 +148,7 @@ fn same_attributes(pair: Pair<'_>, old: &Function, new: &Function) -> Clear {
     let is_new = |&promise: &Promise<'_>| {
         !promise.entry().is_hint()
             && !promise.is_made_by(old)
-            && !library::declaration_keeps(pair.target, new, promise)
+            && !library::declaration_keeps(pair.target.module, new, promise)
     };
     match new.attributes().find(is_new) {
         None => Ok(()),

@@ -77,7 +77,7 @@ pub(crate) enum Question {
     Main,
     /// The target is right when a caller elides this coroutine's frame, and maybe others.
     Elision(Name),
-    /// It is right with what this callee, and maybe others, do to a frame.
+    /// It is right with what this callee, and maybe others, do to a frame or to its coroutine's locals.
     FrameUser(Name),
     /// It is right with any copy of this callee, and maybe others, that the linker picks.
     Copy(Name),
@@ -92,7 +92,7 @@ impl Question {
                 "no proof was found for a caller that elides the frame of @{name}"
             )),
             Question::FrameUser(name) => Some(format!(
-                "@{name} may free or overwrite a frame, and no proof was found that runs it"
+                "@{name} may free or overwrite a frame or keep a pointer to a local, and no proof was found that runs it"
             )),
             Question::Copy(name) => Some(format!(
                 "the target may rely on the body of @{name}, of which the linker may pick a less optimised copy"
@@ -165,7 +165,8 @@ impl Case {
         Ok(copies.into_iter().chain(elisions).collect())
     }
 
-    /// The environment neither writes a frame's header nor frees it unasked, but a body may.
+    /// The environment neither writes a frame's header nor frees it unasked, and hands back no pointer to a
+    /// dead local of its coroutine. A body may.
     fn with_frame_users_run(&self, stage: &Stage<'_>) -> Option<Case> {
         let (users, module) = (stage.notes.frame_users.borrow(), stage.source.module);
         let users: Vec<&Name> = users

@@ -5,6 +5,8 @@
 //! in a prover can therefore lose a proof, but not make one.
 //! `docs/engine.md` lists the rules, and each stands in the code beside its argument.
 
+#[cfg(test)]
+pub(crate) mod alone;
 mod cases;
 mod forget;
 mod induction;
@@ -14,6 +16,7 @@ mod outcome;
 mod progress;
 mod reentry;
 mod review;
+mod split;
 mod unopened;
 
 use std::marker::PhantomData;
@@ -25,8 +28,10 @@ pub(crate) use induction::{Closure, Guess, Induction, PairId, Successor, close};
 pub(crate) use instance::{Special, is_rigid, merged_variable, relates_two_uses};
 pub use modules::{Receipt, Transition, Version, build};
 pub use outcome::Outcome;
+pub(crate) use split::Obstacle;
 pub(crate) use unopened::Unchanged;
 
+use crate::aligned::{Adviser, Lemmas, Means, Stop};
 use crate::budget::{Budget, Exhausted};
 use crate::lockstep::{Advisor, Claim, Failure, Lockstep, Mode};
 use crate::solver::Solver;
@@ -104,6 +109,7 @@ pub(crate) struct Kernel<'k, 'a> {
     model: &'k Model,
     solver: &'k Solver<'k>,
     budget: &'k Budget,
+    lemmas: &'k Lemmas,
     unchanged: Unchanged<'a>,
 }
 
@@ -111,6 +117,7 @@ pub(crate) struct Kernel<'k, 'a> {
 pub(crate) fn judge<'a>(
     claim: Claim<'a>,
     options: &Options,
+    lemmas: &Lemmas,
     strategy: impl for<'k> FnOnce(&Kernel<'k, 'a>) -> Finding<'k>,
 ) -> Outcome {
     if let Some(reason) = claim.obstacle() {
@@ -123,6 +130,7 @@ pub(crate) fn judge<'a>(
         model: &options.model,
         solver: &solver,
         budget: &budget,
+        lemmas,
         unchanged: Unchanged::new(claim),
     });
     let (verdict, warnings) = match solver.emit_error().map_or(finding, Finding::Unknown) {
@@ -163,6 +171,20 @@ impl<'k, 'a> Kernel<'k, 'a> {
 
     pub(crate) fn budget(&self) -> &'k Budget {
         self.budget
+    }
+
+    /// **[kernel.align]** The claim holds if the two functions can be [aligned](crate::aligned), and so can each
+    /// changed function that the target may call.
+    pub(crate) fn align(&self, adviser: &mut dyn Adviser) -> Result<Proved<'k>, Stop> {
+        let means = Means {
+            model: self.model,
+            solver: self.solver,
+            budget: self.budget,
+            lemmas: self.lemmas,
+        };
+        means
+            .align(self.claim, adviser)
+            .map(|()| Proved(PhantomData))
     }
 
     /// **[kernel.cases]** The claim holds if `prover` closes the main case and each that a closed case

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::io;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use indexmap::{IndexMap, IndexSet};
 use relive_ir::index::Symbols;
@@ -12,25 +13,42 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::outcome::Outcome;
+use crate::aligned::Lemmas;
+use crate::lockstep::Claim;
+use crate::plan::Plan;
 use crate::{Options, Subject, Verdict};
 
 /// A module, with its index.
 pub struct Version {
     module: Module,
     symbols: Symbols,
+    /// No other version has this number.
+    number: u64,
+    /// Those of each step to this version, by the number of the one that it starts from.
+    lemmas: Mutex<FxHashMap<u64, Arc<Lemmas>>>,
 }
 
 impl Version {
     /// Indexes `module`.
     pub fn new(module: Module) -> Version {
         let symbols = Symbols::of(&module);
-        Version { module, symbols }
+        Version::of(module, symbols)
     }
 
     /// Indexes a later version, at the cost of what it does not share with this one.
     pub fn next(&self, module: Module) -> Version {
         let symbols = self.symbols.after(&self.module, &module);
-        Version { module, symbols }
+        Version::of(module, symbols)
+    }
+
+    fn of(module: Module, symbols: Symbols) -> Version {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Version {
+            module,
+            symbols,
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
+            lemmas: Mutex::default(),
+        }
     }
 
     /// The module.
@@ -98,9 +116,36 @@ impl<'t> Transition<'t> {
     }
 
     /// Checks the function `name`, if both versions define it.
+    ///
+    /// A run of `opt` has thousands of steps, so this gives up on a large function sooner than [`check`](crate::check).
     pub fn check(&mut self, name: &Name) -> Option<Outcome> {
+        self.follow(name, Plan::Step)
+    }
+
+    /// Makes only the attempts at a proof whose cost follows the change.
+    pub fn glance_at(&mut self, name: &Name) -> Option<Outcome> {
+        self.follow(name, Plan::Glance)
+    }
+
+    fn follow(&mut self, name: &Name, plan: Plan) -> Option<Outcome> {
+        let [before, after] = self.versions;
+        let lemmas = after
+            .lemmas
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(before.number)
+            .or_default()
+            .clone();
         let [source, target] = self.versions.map(|it| Subject::new(&it.module, name));
-        let outcome = crate::check(source?, target?, self.options);
+        let outcome = crate::check_with(
+            Claim {
+                source: source?,
+                target: target?,
+            },
+            self.options,
+            &lemmas,
+            plan,
+        );
         if outcome.verdict == Verdict::Proved {
             self.proved.insert(name.clone(), outcome.clone());
         }

@@ -6,7 +6,9 @@ use relive_ir::{Attributes, Call, Coro, Function, Intrinsic, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lockstep::Claim;
-use crate::lockstep::bodies::{calls_in, marks_foreign_objects, reachable, with_callees};
+use crate::lockstep::bodies::{
+    asks_about_objects, calls_in, marks_foreign_objects, reachable, with_callees,
+};
 
 /// Whether a call with these attributes is no event. The environment then gives the same answer each
 /// time, which a body need not.
@@ -72,12 +74,13 @@ impl<'a> Unchanged<'a> {
 
     /// **[kernel.unopened]** The environment can stand for a callee that is the same on both sides, down
     /// to all that it uses, since it then does the same to equal states. Each call of it must be an
-    /// event, and it must not mark its callers' objects, which the environment cannot. What else only a
-    /// body can do is allowed for at each call.
+    /// event, and it must not mark its callers' objects or ask where they end, which the environment
+    /// cannot. What else only a body can do is allowed for at each call.
     pub(crate) fn contains(&self, name: &Name) -> bool {
         let module = self.claim.source.module;
         let stays = |name: &Name| {
-            self.is_same(name) && !module.function(name).is_some_and(marks_foreign_objects)
+            let minds_objects = |it| marks_foreign_objects(it) || asks_about_objects(it);
+            self.is_same(name) && !module.function(name).is_some_and(minds_objects)
         };
         let is_unchanged = |body: &Function| {
             !body.is_declaration()

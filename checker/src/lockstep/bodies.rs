@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use relive_ir::{
     Call, Coro, Definitions, Derivation, Function, HeapOperation, Intrinsic, Linkage, Module, Name,
-    Op, Operand,
+    Op, Operand, Type,
 };
 use relive_spec::machine::{heap_operation, is_replaceable, shows_own_addresses};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -124,8 +124,50 @@ fn writes_foreign_objects(function: &Function) -> bool {
     may_be_foreign(function, written.filter(|it| it.as_local().is_some()))
 }
 
+/// Whether a body may hang on where an object ends, in space or in time. A target may join many in one.
+pub(crate) fn asks_about_objects(function: &Function) -> bool {
+    let is_global = |pointer: &Operand| {
+        let bases =
+            Definitions::new(function).bases([pointer], |op| op.derived_from(Derivation::ALL));
+        bases.iter().all(|it| it.as_global().is_some())
+    };
+    function.calls().any(|call| {
+        let name = call.callee_name().map_or("", |it| it.as_ref());
+        let asks = ["llvm.objectsize", "llvm.invariant.start"]
+            .iter()
+            .any(|it| name.starts_with(it));
+        let mut pointers = call
+            .args
+            .iter()
+            .map(|it| &it.operand)
+            .filter(|it| it.ty.is_ptr());
+        (asks && !pointers.all(is_global))
+            || call.bundles.iter().any(|it| it.tag == "separate_storage")
+    })
+}
+
+fn may_hold_pointer(ty: &Type) -> bool {
+    !matches!(ty.scalar(), Type::Void | Type::Int(_) | Type::Float(_))
+}
+
+/// Whether a body may throw a pointer, or put one where it outlasts the call.
+fn leaves_pointers(function: &Function) -> bool {
+    let written = function
+        .ops()
+        .filter_map(|op| match (op, op.memory_access()) {
+            (Op::Store { value, ptr, .. }, _) => {
+                (value.as_local().is_some() && may_hold_pointer(&value.ty)).then_some(ptr)
+            }
+            (_, Some(it)) => it.access.writes().then_some(it.pointer),
+            (_, None) if op.intrinsic()?.is_transfer() => op.as_call()?.arg(0),
+            (_, None) => None,
+        });
+    may_be_foreign(function, written) || function.ops().any(|op| matches!(op, Op::Resume { .. }))
+}
+
 /// What a body that is not run may do that the environment may not.
 #[derive(Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Abilities {
     /// It has a stack object that may be seen to take the address of a dead one.
     pub shows_addresses: bool,
@@ -133,6 +175,8 @@ pub(crate) struct Abilities {
     pub frees: bool,
     /// It may write the header of a frame.
     pub writes: bool,
+    /// It may give a pointer back, which can then be used once its object is dead.
+    pub hands_back: bool,
 }
 
 /// The abilities of the callees that have been asked about.
@@ -149,6 +193,8 @@ impl KnownAbilities {
                     .any(|it| !it.is_declaration() && shows_own_addresses(it)),
                 frees: bodies.iter().any(|it| frees(module, it)),
                 writes: bodies.iter().any(|it| writes_foreign_objects(it)),
+                hands_back: may_hold_pointer(&callee.return_type)
+                    || bodies.iter().any(|it| leaves_pointers(it)),
             }
         };
         *self

@@ -1,6 +1,6 @@
 //! What a body that is not run may do beyond what the environment may.
 
-use relive_spec::machine::{Event, May, ObjectId};
+use relive_spec::machine::{Event, May, ObjectId, State};
 use relive_spec::model::DeadLoad;
 use relive_spec::trace::Life;
 
@@ -28,9 +28,30 @@ impl Observer<'_, '_, '_> {
         let may_find_frame = self.pair.target.has_coroutines()
             && frames.any(|window| source.objects[&window.object].is_alive());
         let may_free = abilities.frees && (self.shows_frame || may_find_frame);
-        if may_free || (abilities.writes && self.shows_frame) {
+        if may_free || (abilities.writes && self.shows_frame) || self.may_outlast_home(abilities) {
             self.run.notes.frame_users.borrow_mut().insert(name.clone());
         }
+    }
+
+    /// A split moves a coroutine's locals to homes that may go sooner. The environment neither loads from
+    /// such a local once it is dead nor hands back a pointer to it, but a body may do both.
+    fn may_outlast_home(&self, abilities: Abilities) -> bool {
+        let (source, target) = (&self.pair.source, &self.pair.target);
+        let dead_load = self.run.world.model.lifetime.dead_load;
+        let is_of_coroutine =
+            |state: &State<'_>, id| state.objects[&id].is_stack() && state.depth_of(id).is_none();
+        let mut shown = source.windows.iter().map(|window| window.object);
+        dead_load != DeadLoad::Ub
+            && source.has_coroutines()
+            && shown.any(|id| {
+                let Some(host) = self.pair.images.get(&id).map(|image| image.object) else {
+                    return false;
+                };
+                let is_lost = source.objects[&id].lifetime.life == Life::Dead
+                    && !reads_alike(dead_load, Some(target.objects[&host].lifetime.life));
+                is_of_coroutine(source, id)
+                    && (is_lost || (abilities.hands_back && !is_of_coroutine(target, host)))
+            })
     }
 
     /// **[memory.disjoint]** The callee's own objects may lie wherever the target has nothing alive,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use relive_ir::Access;
 use relive_spec::machine::{
-    Contents, Event, EventKind, Known, May, ObjectId, Powers, Reply, State, Storage,
+    Contents, Event, EventKind, Known, May, Object, ObjectId, Powers, Reply, State, Storage,
 };
 use relive_term::{Symbol, Term, Unknown};
 
@@ -108,15 +108,7 @@ impl<'a> Lockstep<'_, 'a> {
                 &synchronised.map(|sight| sight.object).collect::<Vec<_>>(),
             );
         }
-        let may_free_frames =
-            event.powers.may(May::FREE) && matches!(event.kind, EventKind::Call { .. });
-        let frames = pair
-            .source
-            .windows
-            .iter()
-            .filter(|_| may_free_frames)
-            .map(|window| window.object)
-            .collect::<Vec<_>>();
+        let frames = Vec::from_iter(self.frames_that_may_go(&pair, &event));
         frames.into_iter().fold(vec![pair], |pairs, frame| {
             pairs
                 .into_iter()
@@ -324,18 +316,28 @@ impl<'a> Lockstep<'_, 'a> {
         }
     }
 
-    /// Memory that `coro.free` has handed back to the environment may be freed in any later call.
-    fn maybe_free_frame(&self, pair: Pair<'a>, frame: ObjectId) -> Vec<Pair<'a>> {
-        let Some(object) = pair.source.objects.get(&frame) else {
-            return vec![pair];
+    /// Memory that `coro.free` has handed back to the environment may be freed in any later call. To a
+    /// proof, a call that may put it to another use is as good as one that frees it.
+    pub(super) fn frames_that_may_go(
+        &self,
+        pair: &Pair<'a>,
+        event: &Event,
+    ) -> impl Iterator<Item = ObjectId> {
+        let memory = event.powers.memory;
+        let may_reuse = self.is_general() && memory.argmem.union(memory.other).writes();
+        let may_take = matches!(event.kind, EventKind::Call { .. })
+            && (event.powers.may(May::FREE) || may_reuse);
+        let is_released = |object: &Object| {
+            object.is_alive()
+                && !object.withheld
+                && !object.is_unallocated()
+                && object.frame.is_some_and(|layout| layout.released)
         };
-        if !object.is_alive()
-            || object.withheld
-            || object.is_unallocated()
-            || object.frame.is_none_or(|layout| !layout.released)
-        {
-            return vec![pair];
-        }
+        let shown = pair.source.windows.iter().map(|window| window.object);
+        shown.filter(move |id| may_take && pair.source.objects.get(id).is_some_and(is_released))
+    }
+
+    fn maybe_free_frame(&self, pair: Pair<'a>, frame: ObjectId) -> Vec<Pair<'a>> {
         let frees = self.world.unknown(
             Unknown::Frees,
             memory_name(pair.source.events, Some(frame)),

@@ -55,6 +55,14 @@ impl Observer<'_, '_, '_> {
                 })
         });
         let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::NoAlias { .. }));
+        let lent = image
+            .filter(|_| own.access != Access::None)
+            .map(|image| TypedUse {
+                object: image.object,
+                bytes: len.and_then(Term::as_word).map(|len| (image.offset, len)),
+                user: User::Environment,
+            });
+        self.run.notes.typed_uses.borrow_mut().extend(lent);
         match image {
             Some(image) => self.add_sight(Sight {
                 object: id,

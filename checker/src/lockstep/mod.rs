@@ -23,6 +23,7 @@ mod observe;
 mod pair;
 mod provenance;
 mod queries;
+mod rivals;
 mod stage;
 mod threads;
 

@@ -111,8 +111,15 @@ impl<'a> Lockstep<'_, 'a> {
     /// bytes. Scopes that are not are looked at when the proof is done.
     pub(crate) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
         self.compare_touches(pair);
-        let (claimed, mut demands) = (std::mem::take(&mut pair.target.log.accesses), Vec::new());
+        let mut demands = self.keep_rival_types_apart(pair);
+        let claimed = std::mem::take(&mut pair.target.log.accesses);
         let (own, other) = (&pair.source.log, &pair.target.log);
+        let lent = other.lent.iter().map(|&object| TypedUse {
+            object,
+            bytes: None,
+            user: User::Environment,
+        });
+        self.notes.typed_uses.borrow_mut().extend(lent);
         self.world
             .note_declarations(&own.scopes_declared, &other.scopes_declared);
         for access in claimed.iter().filter(|_| self.is_general()) {
@@ -288,8 +295,33 @@ impl<'a> Observer<'_, '_, 'a> {
                 windows += 1;
             } else {
                 self.mind_unopened_callee(&source);
+                self.mind_frames_that_may_go(&source);
                 return Ok(());
             }
+        }
+    }
+
+    /// **[coro.freed-frame]** A callee may free a frame, and then use a local that does not die with it.
+    fn mind_frames_that_may_go(&mut self, event: &Event) {
+        let (run, pair) = (self.run, &*self.pair);
+        let frames = Vec::from_iter(run.frames_that_may_go(pair, event));
+        let outlives = |sight: &&Sight| {
+            frames.iter().any(|&frame| {
+                let dying = || pair.source.locals_that_die_with(frame, &run.world.model);
+                sight.object != frame
+                    && sight.image.object == pair.images[&frame].object
+                    && !dying().contains(&sight.object)
+            })
+        };
+        let mut used = self
+            .sights
+            .iter()
+            .filter(|it| run.is_general() && it.access != Access::None);
+        if let Some(sight) = used.find(outlives) {
+            let name = run.source.object_name(sight.object);
+            self.cannot_tell(format!(
+                "a callee may use {name} after freeing the frame that holds it"
+            ));
         }
     }
 

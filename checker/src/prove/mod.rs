@@ -6,7 +6,9 @@
 mod advice;
 mod callees;
 mod generalise;
+mod hints;
 mod invariant;
+mod partners;
 #[cfg(test)]
 mod sabotage;
 mod widen;
@@ -21,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use advice::Advice;
 pub(crate) use callees::unopened_callees;
+pub(crate) use hints::Guesser;
 
 use crate::budget::Exhausted;
 use crate::kernel::{Induction, PairId, Refusal, Successor};

@@ -252,8 +252,11 @@ fn no_sabotage_of_the_prover_proves_a_refuted_pair() {
                 .each_ref()
                 .map(|(module, name)| Subject::new(module, name).unwrap());
             let claim = Claim { source, target };
-            let judge =
-                || kernel::judge(claim, &options, |it| attempt(it, sabotage, &mut refusals));
+            let judge = || {
+                kernel::judge(claim, &options, &Default::default(), |it| {
+                    attempt(it, sabotage, &mut refusals)
+                })
+            };
             let outcome = crate::allowance::isolated(&options, judge)
                 .unwrap_or_else(|_| panic!("{sabotage:?} on {path}"));
             assert_ne!(outcome.verdict, Verdict::Proved, "{sabotage:?} on {path}");

@@ -26,6 +26,8 @@ struct Footprint {
     writes: Vec<Option<ObjectId>>,
     /// The objects whose addresses it may turn into integers, and give back bit by bit.
     exposes: Vec<ObjectId>,
+    /// The objects that it may access.
+    uses: Vec<ObjectId>,
 }
 
 pub(super) fn call<'a>(
@@ -88,6 +90,7 @@ fn call_purely<'a>(
             .iter()
             .for_each(|id| machine.state.expose(id.origin()));
     }
+    machine.state.log.lent.extend(footprint.uses);
     inputs.terms.extend(footprint.terms);
     let varies = machine.facts.simplify(Term::any(footprint.varies));
     let operation = machine.world.function(Unknown::Call, 0, 1, &inputs.terms);
@@ -254,6 +257,7 @@ fn footprint(
             return None;
         }
         digest(object, &mut found);
+        found.uses.push(id);
         mentions.add_memory(object.contents.memory());
     }
     found.exposes.extend(&mentions.objects);

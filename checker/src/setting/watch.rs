@@ -63,14 +63,14 @@ impl Watcher for Comparison<'_> {
         Ok(())
     }
 
-    /// A counterexample keeps to the source's tags throughout, but only within each lifetime.
+    /// Tags hold only within each lifetime. A proof keeps the earlier accesses, to match them.
     fn erased(&self, machine: &mut Machine, id: ObjectId) {
-        if !self.is_general() {
-            machine
-                .state
-                .log
-                .accesses
-                .retain(|access| access.object != Some(id));
+        let accesses = &mut machine.state.log.accesses;
+        if self.is_general() {
+            let earlier = accesses.iter_mut().filter(|it| it.object == Some(id));
+            earlier.for_each(|access| access.age += 1);
+        } else {
+            accesses.retain(|access| access.object != Some(id));
         }
     }
 }

@@ -26,6 +26,7 @@ pub(crate) struct Solver<'b> {
     budget: &'b Budget,
     z3: RefCell<Z3>,
     answers: RefCell<FxHashMap<Vec<Term>, Answer>>,
+    unsatisfiable: RefCell<FxHashMap<Vec<Term>, bool>>,
     guessed: RefCell<FxHashMap<Vec<Term>, Option<Values>>>,
     /// The formulas that a brief attempt did not decide.
     hard: RefCell<FxHashSet<Vec<Term>>>,
@@ -37,6 +38,7 @@ impl<'b> Solver<'b> {
             budget,
             z3: RefCell::new(Z3::new(emit)),
             answers: RefCell::default(),
+            unsatisfiable: RefCell::default(),
             guessed: RefCell::default(),
             hard: RefCell::default(),
         }
@@ -55,6 +57,24 @@ impl<'b> Solver<'b> {
     /// Whether all the Booleans can hold at once.
     pub(crate) fn solve(&self, formula: Vec<Term>) -> Result<Answer, Exhausted> {
         self.answer(formula, Patience::Full)
+    }
+
+    /// Whether they cannot, where no model is needed if they can.
+    pub(crate) fn is_unsatisfiable(&self, formula: Vec<Term>) -> Result<bool, Exhausted> {
+        if let Some(&known) = self.unsatisfiable.borrow().get(&formula) {
+            return Ok(known);
+        }
+        let is_so = formula.iter().any(|term| term.is_false())
+            || (!formula.is_empty()
+                && self.guess(&formula)?.is_none()
+                && matches!(
+                    self.z3
+                        .borrow_mut()
+                        .ask(&formula, self.budget, Patience::Modelless)?,
+                    Answer::Unsatisfiable
+                ));
+        self.unsatisfiable.borrow_mut().insert(formula, is_so);
+        Ok(is_so)
     }
 
     /// Whether a brief attempt shows that they cannot.

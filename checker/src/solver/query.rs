@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use relive_term::Term;
 use relive_term::smt::{Encoder, Expr, OpenParts};
+use relive_term::{Term, Values};
 
 use super::Answer;
 use super::server::{Check, Decision, Method, Reply, Request, Task};
@@ -13,6 +13,7 @@ use crate::budget::{Budget, Exhausted};
 
 /// This many units of Z3's resource count take about as long as one step of the machine.
 const UNITS_PER_STEP: u64 = 20;
+const LINEAR_UNITS_PER_STEP: u64 = 8;
 /// What starting a query costs, in steps.
 const QUERY_STEPS: u64 = 150;
 /// The share of Z3's incremental core, which decides most queries at once and a few very slowly.
@@ -23,6 +24,8 @@ const CORE_UNITS: u64 = 40_000;
 pub(super) enum Patience {
     Brief,
     Full,
+    /// In full, but first on numbers. A model is not needed, and may come without values.
+    Modelless,
 }
 
 /// The state that the queries of one check share.
@@ -69,12 +72,17 @@ impl Z3 {
             .then(|| self.request(&query, Task::Print));
         let script = script.transpose()?;
 
-        let answer = match self.check(&query, Method::Core, budget) {
-            Err(Exhausted::Share) if patience == Patience::Full && budget.steps_left() > 0 => {
-                self.check(&query, Method::BitBlasting, budget)
-            }
-            answer => answer,
+        let methods: &[Method] = match patience {
+            Patience::Brief => &[Method::Core],
+            Patience::Full => &[Method::Core, Method::BitBlasting],
+            Patience::Modelless => &[Method::Linear, Method::Core, Method::BitBlasting],
         };
+        let mut answer = self.check(&query, methods[0], budget);
+        for &method in &methods[1..] {
+            if matches!(answer, Err(Exhausted::Share)) && budget.steps_left() > 0 {
+                answer = self.check(&query, method, budget);
+            }
+        }
         if let Some(Reply::Script(script)) = script {
             self.write_out(&script, answer.as_ref().ok());
         }
@@ -88,21 +96,30 @@ impl Z3 {
         budget: &Budget,
     ) -> Result<Answer, Exhausted> {
         let left = budget.steps_left().saturating_add(1);
-        let left = left.saturating_mul(UNITS_PER_STEP);
+        let rate = if matches!(method, Method::Linear) {
+            LINEAR_UNITS_PER_STEP
+        } else {
+            UNITS_PER_STEP
+        };
+        let left = left.saturating_mul(rate);
         let check = Check {
             method,
             units: match method {
                 Method::Core => left.min(CORE_UNITS),
                 Method::BitBlasting => left,
+                Method::Linear => (left / 2).min(CORE_UNITS),
             },
             wanted: self.encoder.expressions(&query.open),
         };
         let Reply::Checked { decision, units } = self.request(query, Task::Check(check))? else {
             return Err(Exhausted::Solver);
         };
-        let spent = budget.spend(units / UNITS_PER_STEP);
+        let spent = budget.spend(units / rate);
         match decision {
             Decision::Unsatisfiable => Ok(Answer::Unsatisfiable),
+            Decision::Satisfiable(_) if matches!(method, Method::Linear) => {
+                Ok(Answer::Satisfiable(Values::default()))
+            }
             Decision::Satisfiable(numbers) => Ok(Answer::Satisfiable(query.open.values(numbers))),
             Decision::OutOfMemory => Err(Exhausted::Memory),
             Decision::Undecided => spent.and(allowance::remains()).and(Err(Exhausted::Share)),

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use relive_term::smt::{Builder, Expr, Node};
+use relive_term::smt::{Builder, Expr, Linear, Node};
 use serde::{Deserialize, Serialize};
 use z3::ast::Bool;
 use z3::{Params, SatResult, Solver, StatisticsValue};
@@ -48,6 +48,8 @@ pub(super) enum Method {
     Core,
     /// Simplifies the formula, and then bit-blasts all of it.
     BitBlasting,
+    /// The incremental solver, on numbers in place of bits. It gives no model.
+    Linear,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,7 +95,9 @@ impl Server {
 
 #[derive(Default)]
 struct State {
+    nodes: Vec<Node>,
     builder: Builder,
+    linear: Option<Solver>,
     /// The incremental solver, and the resource count at which it was made.
     core: Option<(Solver, u64)>,
     /// Z3's resource count after the last query.
@@ -106,6 +110,7 @@ fn new_solver() -> Solver {
 
 impl State {
     fn answer(&mut self, request: Request) -> Reply {
+        self.nodes.extend_from_slice(&request.nodes);
         self.builder.extend(request.nodes);
         let asserted = request.asserted.iter().map(|&it| self.builder.boolean(it));
         let asserted: Vec<Bool> = asserted.collect();
@@ -121,6 +126,10 @@ impl State {
                 core
             }
             Method::BitBlasting => (new_solver(), before),
+            Method::Linear => {
+                return self
+                    .answer_linearly(&request.asserted, limits(check.units, request.timeout));
+            }
         };
         solver.set_params(&limits(check.units, request.timeout));
         asserted.iter().for_each(|it| solver.assert(it));
@@ -132,6 +141,30 @@ impl State {
         }
         let units = self.units - before;
         Reply::Checked { decision, units }
+    }
+
+    fn answer_linearly(&mut self, asserted: &[Expr], limits: Params) -> Reply {
+        let (formula, before) = (Linear::of(&self.nodes, asserted), self.units);
+        let solver = self
+            .linear
+            .take()
+            .unwrap_or_else(|| Solver::new_for_logic("QF_UFLIA").unwrap_or_default());
+        solver.push();
+        solver.set_params(&limits);
+        formula.asserted.iter().for_each(|it| solver.assert(it));
+        let decision = self.decide(&solver, &[]);
+        if matches!(decision, Decision::Satisfiable(_) | Decision::Unsatisfiable) {
+            solver.pop(1);
+            self.linear = Some(solver);
+        }
+        let decision = match decision {
+            Decision::Satisfiable(_) if !formula.is_exact => Decision::Undecided,
+            decision => decision,
+        };
+        Reply::Checked {
+            decision,
+            units: self.units - before,
+        }
     }
 
     fn decide(&mut self, solver: &Solver, wanted: &[Expr]) -> Decision {

@@ -102,7 +102,7 @@ fn the_manual_lists_the_rules_of_the_kernel() {
 
 #[test]
 fn trusted_code_imports_nothing_that_is_not() {
-    for trusted in ["kernel", "lockstep", "audit", "solver"] {
+    for trusted in ["kernel", "aligned", "lockstep", "audit", "solver"] {
         let code = code(&format!("checker/src/{trusted}"));
         for untrusted in ["prove", "refute", "decide", "lint"] {
             assert!(

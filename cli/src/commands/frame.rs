@@ -14,6 +14,7 @@ use relive_report::frame::Report;
 use relive_report::notes;
 
 use crate::options::{ClangOptions, FormatOption, ModelOption};
+use crate::pages;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,11 +121,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         Detail::Abridged
     };
     let model = args.model.load()?;
+    pages::expect_module(&args.file);
+    let source = Source::read_ir(&args.file, &args.clang.choice())?;
     // Freeing a large module takes a tenth of the run, and the process is about to end.
-    let module = ManuallyDrop::new(notes::parse(&Source::read_ir(
-        &args.file,
-        &args.clang.choice(),
-    )?)?);
+    let module = ManuallyDrop::new(notes::parse(&source)?);
 
     let (mut analysed, mut unknown) = (Vec::new(), Vec::new());
     for function in chosen_functions(&module, args.function.as_deref())? {

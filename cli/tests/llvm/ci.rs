@@ -119,7 +119,7 @@ fn a_second_run_checks_only_what_changed() {
     assert_eq!(cached(""), 1);
     folder.write("f.ll", &module.replace("i8 1", "i8 2"));
     assert_eq!(cached(""), 0, "a callee is part of the content");
-    folder.run("for entry in cache/relive/*/*; do echo damaged > $entry; done");
+    folder.run("for entry in $(find cache -type f); do echo damaged > $entry; done");
     assert_eq!([cached(""), cached("")], [0, 1]);
 }
 

@@ -3,6 +3,7 @@
 mod changes;
 mod ci;
 mod claims;
+mod everyday;
 mod findings;
 mod gates;
 mod inputs;

@@ -25,6 +25,20 @@ fn each_way_of_printing_gives_the_same_verdicts() {
 }
 
 #[test]
+fn a_damaged_plugin_is_built_again() {
+    needs_llvm!(22);
+    let folder = Folder::with(&[("f.ll", SOUND)]);
+    let line = format!("relive passes f.ll --opt opt-22 {PASSES} --plugin always");
+    folder.run(&line).exits(0);
+    let damage = "mkdir -p own/relive/plugins && cp cache/relive/plugins/*.so own/relive/plugins && for file in own/relive/plugins/*.so; do echo damaged > $file; done";
+    folder.run(damage).exits(0);
+
+    folder
+        .run(&format!("XDG_CACHE_HOME=$PWD/own {line}"))
+        .exits(0);
+}
+
+#[test]
 fn an_opt_without_headers_works_with_a_warning() {
     needs_llvm!(22);
     let folder = Folder::with(&[("f.ll", &large(400))]);

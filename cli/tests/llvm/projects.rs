@@ -129,6 +129,7 @@ fn a_build_that_does_not_optimise_says_so_and_a_flag_overrides_it() {
 
 #[test]
 fn what_is_no_list_of_commands_is_refused() {
+    needs_llvm!(22);
     for (text, cause) in [
         ("{}", "not a list of compile commands"),
         ("[{\"directory\": \".\"}]", "missing field `file` at line 1"),
@@ -136,7 +137,10 @@ fn what_is_no_list_of_commands_is_refused() {
     ] {
         let folder = Folder::with(&[("compile_commands.json", text)]);
 
-        folder.run("relive passes .").exits(2).complains(cause);
+        folder
+            .run("relive passes . --opt opt-22")
+            .exits(2)
+            .complains(cause);
     }
 }
 

@@ -137,7 +137,8 @@ impl<'a> Printer<'a> {
             }
             Value::Expr(op) => self.constant_expression(op),
             Value::Metadata(metadata) => self.metadata(metadata),
-            Value::InlineAsm(text) | Value::Other(text) => self.text(text),
+            Value::InlineAsm(text) => self.text(text),
+            Value::Other(other) => self.text(&other.text),
         }
     }
 

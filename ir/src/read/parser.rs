@@ -218,23 +218,24 @@ impl<'a> Parser<'a> {
         text.push_str(self.advance().text);
     }
 
-    /// Adds the tokens from `(` to its matching `)` to `text`.
-    pub(super) fn copy_parentheses(&mut self, text: &mut String) -> Parsed<()> {
+    /// Adds the tokens from `(` to its matching `)` to `text`, and gives those that name symbols.
+    pub(super) fn copy_parentheses(&mut self, text: &mut String) -> Parsed<Vec<Token<'a>>> {
         if !self.token.is("(") {
             return Err(self.expected("`(`"));
         }
-        let (open, mut depth) = (self.token, 0_usize);
+        let (open, mut depth, mut symbols) = (self.token, 0_usize, Vec::new());
         loop {
             match self.token.kind {
                 Kind::End => return Err(open.fault("this `(` is never closed")),
                 Kind::Invalid | Kind::Hunk => return Err(self.expected("`)`")),
+                Kind::Global => symbols.push(self.token),
                 _ if self.token.is("(") => depth += 1,
                 _ if self.token.is(")") => depth -= 1,
                 _ => {}
             }
             self.copy_token(text);
             if depth == 0 {
-                return Ok(());
+                return Ok(symbols);
             }
         }
     }

@@ -22,7 +22,7 @@ impl Listing {
         }
         let mut revised = module.clone();
         let mut names: IndexSet<_> = IndexSet::from_iter(old.by_name.unshared_keys(&new.by_name));
-        let mut stale_groups = Vec::new();
+        let (mut stale_groups, mut stale_comdats) = (Vec::new(), IndexSet::<&str>::new());
         let (mut lost_symbols, mut redefines_node) = (Vec::new(), false);
         for &name in &names {
             let Some(was) = old.by_name.get(name) else {
@@ -34,8 +34,7 @@ impl Listing {
                 // The layout of anything may have changed.
                 Section::Type if now.is_some() => return None,
                 Section::Type => revised.types.remove(&*plain),
-                Section::Comdat => Arc::make_mut(&mut revised.directives)
-                    .retain(|it| leading_name(it) != Some(name)),
+                Section::Comdat => _ = stale_comdats.insert(name.as_str()),
                 // What stays of its kind keeps its place.
                 Section::Function if now == Some(Section::Function) => {}
                 Section::Data if now == Some(Section::Data) && module.global(&plain).is_some() => {}
@@ -50,6 +49,11 @@ impl Listing {
                 Section::Node if now.is_some() => redefines_node = true,
                 Section::Node => revised.metadata.remove(&MetadataId(plain.parse().ok()?)),
             }
+        }
+        if !stale_comdats.is_empty() {
+            let is_stale = |line| leading_name(line).is_some_and(|it| stale_comdats.contains(it));
+            let kept = module.directives.iter().filter(|line| !is_stale(line));
+            revised.directives = Arc::new(kept.cloned().collect());
         }
         if !stale_groups.is_empty() {
             let is_stale = |text| groups_in(text).any(|group| stale_groups.contains(&group));

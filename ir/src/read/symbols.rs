@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
             "section" | "partition" | "gc" | "code_model" => {
                 text = format!("{keyword} \"{}\"", self.raw_string()?)
             }
-            _ if self.token.is("(") => self.copy_parentheses(&mut text)?,
+            _ if self.token.is("(") => _ = self.copy_parentheses(&mut text)?,
             _ => {}
         }
         Ok(self.intern(&text))

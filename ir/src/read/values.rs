@@ -5,7 +5,7 @@ use super::operations::Form;
 use super::parser::{Parsed, Parser, quoted};
 use crate::escape::unescape_bytes;
 use crate::number::{parse_float, parse_int};
-use crate::{Operand, Type, Value};
+use crate::{Operand, Type, Value, Verbatim};
 
 pub(super) fn is_value_keyword(word: &str) -> bool {
     is_literal(word)
@@ -142,12 +142,18 @@ impl Parser<'_> {
     fn verbatim_constant(&mut self) -> Parsed<Value> {
         let mut text = String::new();
         self.copy_token(&mut text);
-        if self.token.kind == Kind::Global {
-            self.copy_token(&mut text);
-        } else {
-            self.copy_parentheses(&mut text)?;
-        }
-        Ok(Value::Other(text.into()))
+        let named = match self.token {
+            token if token.kind == Kind::Global => {
+                self.copy_token(&mut text);
+                vec![token]
+            }
+            _ => self.copy_parentheses(&mut text)?,
+        };
+        let symbols = named
+            .into_iter()
+            .map(|it| Operand::global(self.name(it)))
+            .collect();
+        Ok(Value::Other(Verbatim { text, symbols }.into()))
     }
 
     /// `asm [keywords] "code", "constraints"`

@@ -8,7 +8,8 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use anstream::AutoStream;
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
@@ -17,9 +18,15 @@ pub use self::defuse::{Spelling, defused, printable};
 
 /// Lets `write` print a report, whose colours are kept only on a terminal and without `NO_COLOR`.
 pub fn text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
+    let mut out = Vec::new();
     write(&mut out)?;
-    document(&String::from_utf8_lossy(&out.into_inner()), Spelling::Ir)
+    let text =
+        String::from_utf8(out).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into());
+    match AutoStream::choice(&io::stdout()) {
+        // This is several times as fast as stripping each piece as it is written.
+        ColorChoice::Never => document(&String::from_iter(strip_str(&text)), Spelling::Ir),
+        _ => document(&text, Spelling::Ir),
+    }
 }
 
 /// Prints text that is meant for another program, in whose format `spelling` changes no meaning.

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::llvm::clang::{Stage, major};
 use crate::llvm::{ClangChoice, Tool};
+use crate::project::Project;
 use crate::{CargoChoice, runner};
 
 /// The runs of `opt` to check, and how.
@@ -72,6 +73,10 @@ impl Job<'_> {
             clang_flags: &self.clang.flags,
             cargo: &self.cargo,
         };
+        // Planning may take a whole build, so a wrong name should show before it.
+        if self.paths.iter().any(|path| Project::at(path).is_some()) {
+            Tool::new(self.opt).version()?;
+        }
         let (runs, mut notes) = planner.plan(self.paths)?;
         let runs: Arc<[Run]> = runs.into();
         if let (Some(_), Some(log)) = (&self.base_opt, runs.iter().find_map(Run::as_log)) {

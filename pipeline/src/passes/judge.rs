@@ -17,6 +17,18 @@ use super::plan::Run;
 use super::save::{self, Save, Saving};
 use crate::runner;
 
+/// How many internal callers of a function get more than a glance.
+const MAX_CALLERS: usize = 6;
+
+/// The steps in which the litmus file of an undecided step must stay undecided.
+const SECOND_LOOK: u64 = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    Glance,
+    Full,
+}
+
 /// What one step did to one function.
 pub(super) struct Change<'a> {
     pub(super) run: &'a Run,
@@ -83,11 +95,18 @@ impl Judge {
     pub(super) fn judge(&self, change: &Change<'_>) -> Record {
         let versions = change.dumps.each_ref().map(|dump| &dump.version);
         let step = &mut Transition::new(versions, &self.options);
-        let mut judgement = self.judge_function(change, step, &change.name);
-        let mut through = Vec::new();
-        if change.may_know_callers && judgement.outcome.verdict != Verdict::Proved {
-            (judgement, through) = self.judge_callers(change, step, judgement);
-        }
+        let judge = |step: &mut Transition<'_>, depth| {
+            let own = self.judge_function(change, step, &change.name, depth);
+            match change.may_know_callers && own.outcome.verdict != Verdict::Proved {
+                true => self.judge_callers(change, step, own, depth),
+                false => (own, Vec::new()),
+            }
+        };
+        // A function that is right only for its callers has no proof of its own, however long one looks.
+        let glance = (change.may_know_callers && step.callers(&change.name).is_some())
+            .then(|| judge(step, Depth::Glance));
+        let glance = glance.filter(|it| it.0.outcome.verdict == Verdict::Proved);
+        let (mut judgement, through) = glance.unwrap_or_else(|| judge(step, Depth::Full));
         let subject = through.last().unwrap_or(&change.name);
         if judgement.outcome.verdict.is_refuted() && judgement.litmus.is_none() {
             judgement.outcome = (self.with_lines(change, subject)).unwrap_or(judgement.outcome);
@@ -160,6 +179,7 @@ impl Judge {
         change: &Change<'_>,
         step: &mut Transition<'_>,
         mut total: Judgement,
+        depth: Depth,
     ) -> (Judgement, Vec<Name>) {
         let Some(first) = step.callers(&change.name) else {
             return (total, Vec::new());
@@ -177,7 +197,16 @@ impl Judge {
         let (mut through, mut doubt, mut queries, mut next) = (Vec::new(), None, 0, 1);
         while let Some(name) = pending.get_index(next).cloned() {
             next += 1;
-            let judgement = self.judge_function(change, step, &name);
+            let judgement = self.judge_function(
+                change,
+                step,
+                &name,
+                if next <= MAX_CALLERS || step.callers(&name).is_none() {
+                    depth
+                } else {
+                    Depth::Glance
+                },
+            );
             total.seconds += judgement.seconds;
             total.cached &= judgement.cached;
             queries += judgement.outcome.queries;
@@ -201,13 +230,14 @@ impl Judge {
         change: &Change<'_>,
         step: &mut Transition<'_>,
         name: &Name,
+        depth: Depth,
     ) -> Judgement {
         let Some((cache, claim)) = self
             .cache
             .as_ref()
             .and_then(|it| Some((it, step.claim(name)?)))
         else {
-            return self.check(change, step, name);
+            return self.check(change, step, name, depth);
         };
         let proof = cache.get(claim).and_then(|(receipt, seconds)| {
             Some(Judgement::new(step.redeem(name, receipt)?, seconds))
@@ -221,10 +251,12 @@ impl Judge {
                 ..judgement
             };
         }
-        let judgement = self.check(change, step, name);
+        let judgement = self.check(change, step, name, depth);
         match step.receipt(name) {
             Some(receipt) => cache.put(claim, &(receipt, judgement.seconds)),
-            None if self.is_repeatable(&judgement) => cache.put(change.wording(claim), &judgement),
+            None if depth == Depth::Full && self.is_repeatable(&judgement) => {
+                cache.put(change.wording(claim), &judgement)
+            }
             None => {}
         }
         judgement
@@ -242,10 +274,20 @@ impl Judge {
         }
     }
 
-    fn check(&self, change: &Change<'_>, step: &mut Transition<'_>, name: &Name) -> Judgement {
+    fn check(
+        &self,
+        change: &Change<'_>,
+        step: &mut Transition<'_>,
+        name: &Name,
+        depth: Depth,
+    ) -> Judgement {
         let start = Instant::now();
         let gone = || Outcome::unknown("the step adds or deletes a caller".to_owned());
-        let outcome = step.check(name).unwrap_or_else(gone);
+        let outcome = match depth {
+            Depth::Glance => step.glance_at(name),
+            Depth::Full => step.check(name),
+        };
+        let outcome = outcome.unwrap_or_else(gone);
         let mut judgement = Judgement::new(outcome, start.elapsed().as_secs_f64());
         let verdict = &judgement.outcome.verdict;
         if verdict.is_refuted()
@@ -272,10 +314,19 @@ impl Judge {
         let text = save::as_one_file(pair?)?;
         let module = relive_ir::parse(&text, "the litmus file").ok()?;
         let (source, target) = Subject::new(&module, "src").zip(Subject::new(&module, "tgt"))?;
-        let outcome = runner::check(Pair { source, target }, &self.options);
-        let is_same = match (&outcome.verdict, verdict) {
-            (Verdict::Refuted { .. }, Verdict::Refuted { .. }) => true,
-            (again, first) => again == first,
+        let mut options = self.options.clone();
+        let is_decided = |it: &Verdict| *it == Verdict::Proved || it.is_refuted();
+        if !is_decided(verdict) {
+            options.step_limit = Some(
+                options
+                    .step_limit
+                    .map_or(SECOND_LOOK, |it| it.min(SECOND_LOOK)),
+            );
+        }
+        let outcome = runner::check(Pair { source, target }, &options);
+        let is_same = match is_decided(verdict) {
+            true => outcome.verdict.name() == verdict.name(),
+            false => !is_decided(&outcome.verdict),
         };
         is_same.then_some((text, outcome))
     }

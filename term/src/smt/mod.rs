@@ -5,12 +5,16 @@
 
 #[cfg(any(test, feature = "z3"))]
 mod build;
+#[cfg(any(test, feature = "z3"))]
+mod linear;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 #[cfg(any(test, feature = "z3"))]
 pub use self::build::{Builder, constant};
+#[cfg(any(test, feature = "z3"))]
+pub use self::linear::Linear;
 use super::values::window_value;
 use super::{Binary, Op, Overflow, Role, Sort, Term, Values, mask, unknowns};
 
@@ -22,7 +26,7 @@ const MEMORY_NAME_BITS: u32 = 32;
 pub struct Expr(usize);
 
 /// One operator of SMT-LIB, applied to earlier expressions.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "they mean what they do in SMT-LIB")]
 pub enum Node {
     Truth(bool),

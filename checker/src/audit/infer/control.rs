@@ -99,11 +99,24 @@ impl Body<'_> {
 
     /// A `norecurse` callee that led back here would be called again.
     fn calls_nothing_that_recurses(&self) -> bool {
-        let is_leaf = |callee: Callee<'_>| {
-            let is_declared = callee.function.is_some_and(Function::is_declaration);
-            callee.promises(Kind::NoRecurse) || (is_declared && callee.promises(Kind::NoCallback))
-        };
-        self.callees().all(is_leaf) && !self.is_on_a_call_cycle()
+        // An internal callee may owe its `norecurse` to its callers, so its own callees count too.
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![self.function]);
+        while let Some(function) = pending.pop() {
+            for callee in function.calls().map(|call| Callee::of(self.module, call)) {
+                let is_declared = callee.function.is_some_and(Function::is_declaration);
+                if !(callee.promises(Kind::NoRecurse)
+                    || (is_declared && callee.promises(Kind::NoCallback)))
+                {
+                    return false;
+                }
+                pending.extend(
+                    callee
+                        .function
+                        .filter(|it| it.linkage.is_local() && seen.insert(&it.name)),
+                );
+            }
+        }
+        !self.is_on_a_call_cycle()
     }
 
     fn has_no_recursive_caller(&self) -> bool {

@@ -132,7 +132,7 @@ impl<'a> Body<'a> {
                 }) => value,
                 Some(Op::GetElementPtr {
                     ty, base, indices, ..
-                }) => match self.constant_offset(ty, indices) {
+                }) => match self.module.constant_offset(ty, indices) {
                     Some(step) => {
                         offset += i128::from(step);
                         base
@@ -143,26 +143,5 @@ impl<'a> Body<'a> {
             };
         }
         (pointer, offset)
-    }
-
-    fn constant_offset(&self, mut ty: &'a relive_ir::Type, indices: &[Operand]) -> Option<i64> {
-        let signed = |index: &Operand| {
-            let unused = 128_u32.checked_sub(index.ty.int_bits()?)?;
-            i64::try_from((index.as_int()? << unused).cast_signed() >> unused).ok()
-        };
-        let (first, rest) = indices.split_first()?;
-        let mut offset =
-            signed(first)?.checked_mul(self.module.alloc_size(ty)?.try_into().ok()?)?;
-        for index in rest {
-            let index = u64::try_from(signed(index)?).ok()?;
-            let element = self.module.element_type(ty, index)?;
-            let within = match self.module.resolve(ty) {
-                relive_ir::Type::Struct { .. } => self.module.field_offset(ty, index)?,
-                _ => self.module.alloc_size(element)?.checked_mul(index)?,
-            };
-            offset = offset.checked_add_unsigned(within)?;
-            ty = element;
-        }
-        Some(offset)
     }
 }

@@ -41,9 +41,9 @@ impl Plugin {
             env::consts::DLL_EXTENSION
         );
         let folder = dirs::cache_dir().map(|it| it.join("relive").join("plugins"));
-        if let Some(library) = (folder.as_ref().map(|it| it.join(&name))).filter(|it| it.is_file())
-        {
-            return Ok(Plugin::kept(library));
+        let kept = folder.as_ref().map(|it| Plugin::kept(it.join(&name)));
+        if let Some(plugin) = kept.filter(|it| it.library.is_file() && it.try_out(opt).is_ok()) {
+            return Ok(plugin);
         }
         let compiler = compiler(&config(&program, &version)?)?;
         // In the folder itself, so that a rename shows it to other processes whole or not at all.

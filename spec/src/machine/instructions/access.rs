@@ -226,6 +226,7 @@ impl Machine<'_, '_> {
         len: Term,
         intent: Intent,
     ) -> Outcome<Option<Tag>> {
+        self.check_spares_entries(place, len, intent)?;
         self.parties.watcher.accessed(self, place, len, intent)
     }
 

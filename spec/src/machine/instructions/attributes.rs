@@ -3,12 +3,16 @@
 use relive_ir::{Attribute, Attributes, Call, Function, Metadata};
 use relive_term::Term;
 
-use crate::machine::{Deed, Machine, Outcome, Value, in_range, unsupported};
+use crate::machine::{Deed, Machine, Outcome, Value, calls_intrinsic, in_range, unsupported};
 
 impl<'a> Machine<'_, 'a> {
-    /// The function that a call names, with or without a body.
+    /// The function that a call names, with or without a body. LLVM ignores what the declaration of an
+    /// intrinsic spells out, so that does not count.
     pub(crate) fn named_callee(&self, call: &Call) -> Option<&'a Function> {
-        self.program.module.named_by(call)
+        self.program
+            .module
+            .named_by(call)
+            .filter(|_| !calls_intrinsic(call))
     }
 
     /// Checks a deed against the attributes of a call and of the function that it names.

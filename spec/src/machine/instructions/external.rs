@@ -80,13 +80,20 @@ impl<'a> Machine<'_, 'a> {
             Contract::GIVES_NO_SIGN_EXTENSION,
             result.named("signext").is_none(),
         );
+        let is_direct = site.is_some_and(|it| self.named_callee(it).is_some());
         let (mut args, mut initialised) = (vec![callee], Vec::new());
         for (index, value) in invocation.args.iter().enumerate() {
             let (argument, param) = (
                 site.map(|it| &it.args[index]),
                 function.and_then(|it| it.params.get(index)),
             );
-            let own = both(argument.map(|it| &it.attrs), param.map(|it| &it.attrs));
+            // A call through a pointer extends an argument only if it says so itself.
+            let declared = param.map(|it| {
+                let applies =
+                    |it: &&Attribute| is_direct || !matches!(it.name(), "zeroext" | "signext");
+                Attributes(it.attrs.iter().filter(applies).cloned().collect())
+            });
+            let own = both(argument.map(|it| &it.attrs), declared.as_ref());
             if let Some(Attribute::ByVal(ty)) = own.named("byval") {
                 args.extend(self.show_pointee(index + 1, value.scalar()?, ty)?);
                 continue;

@@ -65,6 +65,7 @@ impl<'a> Machine<'_, 'a> {
                 object,
                 offset: place.at.as_word(),
                 is_hidden: false,
+                age: 0,
             };
             accesses.push((place.clone(), access));
             Ok(())

@@ -116,7 +116,9 @@ impl<'a> Machine<'_, 'a> {
         let function = self.frame().code.function;
         if self.frame().is_resumed() {
             value = Value::VOID;
-        } else {
+        }
+        let given = value.clone();
+        if !self.frame().is_resumed() {
             self.check_permitted(Deed::Return(&function.attrs))?;
             if let Some(param) = self.frame().code.returned {
                 let argument = self.operand(&function.operand(param))?;
@@ -132,7 +134,9 @@ impl<'a> Machine<'_, 'a> {
         }
         // The caller's attributes are checked as the caller, before anything changes for good.
         let callee = frames.pop();
-        let checked = self.check_own_result(value);
+        let checked = self
+            .check_is_argument(&given)
+            .and_then(|()| self.check_result(value));
         self.strand_mut().frames.extend(callee);
         let value = checked?;
         self.leave_frame(false)?;
@@ -141,19 +145,21 @@ impl<'a> Machine<'_, 'a> {
 
     /// Ends the call at the current instruction, which had no frame of its own.
     pub(crate) fn return_from_call(&mut self, value: Value) -> Outcome {
-        let value = self.check_own_result(value)?;
+        self.check_is_argument(&value)?;
+        let value = self.check_result(value)?;
         self.complete_call(value)
     }
 
-    /// Checks a result that the checked code has made, and so one that may break `returned` too.
-    fn check_own_result(&mut self, value: Value) -> Outcome<Value> {
+    /// A result that the checked code has made may break the call's `returned`. It is taken as it is
+    /// before any attribute makes it poison.
+    fn check_is_argument(&mut self, value: &Value) -> Outcome {
         if let Some(call) = self.instruction().op.as_call()
             && let Some(index) = self.returned_argument(call)
         {
             let argument = self.argument_as_passed(call, index)?;
-            self.check_returned(&argument, &value)?;
+            self.check_returned(&argument, value)?;
         }
-        self.check_result(value)
+        Ok(())
     }
 
     pub(crate) fn check_result(&mut self, value: Value) -> Outcome<Value> {

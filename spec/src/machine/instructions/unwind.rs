@@ -37,14 +37,19 @@ impl<'a> Machine<'_, 'a> {
             .strand_mut()
             .frames
             .iter()
-            .map(|frame| Frame::new(frame.code.clone(), frame.pc, Default::default()))
+            .map(|frame| Frame {
+                transfer: frame.transfer,
+                ..Frame::new(frame.code.clone(), frame.pc, Default::default())
+            })
             .collect();
         let (mut left, mut pad) = (0, None);
         for frame in frames.iter().rev() {
             let op = &frame.code.at(frame.pc).op;
             if let Some(call) = op.as_call().filter(|_| in_call) {
                 self.check_call_permits(call, Deed::Unwind)?;
+                // A symmetric transfer is a tail call, so the pad is only its wrapper's.
                 if let Op::Invoke { unwind, .. } = op
+                    && frame.transfer != Transfer::Made
                     && let Some(selector) = self.takes(frame, *unwind, pointer.bits)?
                 {
                     pad = Some((*unwind, selector));

@@ -33,7 +33,9 @@ pub struct Code<'a> {
     pub address_taken: FxHashSet<LocalId>,
     /// For each save, the suspends that use its token.
     pub(crate) suspends_of: FxHashMap<LocalId, Vec<Pc>>,
-    pub(crate) final_suspend: Option<Pc>,
+    pub final_suspend: Option<Pc>,
+    /// It has a `coro.free`, until which its frame is the compiler's.
+    pub(crate) releases_frame: bool,
     /// It suspends but has no `coro.begin`, as in a snippet pasted into a review.
     pub(crate) is_fragment: bool,
     /// The parameter that it promises to return.
@@ -64,6 +66,7 @@ impl<'a> Code<'a> {
             address_taken: FxHashSet::default(),
             suspends_of: FxHashMap::default(),
             final_suspend: None,
+            releases_frame: false,
             is_fragment: false,
             returned: (function.params.iter())
                 .find(|param| param.attrs.has(&Attribute::Returned))
@@ -124,8 +127,18 @@ impl<'a> Code<'a> {
             }
         }
         self.is_fragment = suspends && !begins;
+        self.releases_frame = begins && self.function.ops().any(|op| self.is_own_free(op));
         self.started = self.derived_from(started, COPIES);
         self.address_taken = self.derived_from(observed, MOVES);
+    }
+
+    /// Whether this is a `coro.free` of the function's own frame, and not that of an inlined ramp.
+    fn is_own_free(&self, op: &Op) -> bool {
+        let table = || {
+            let id = self.definition(op.as_call()?.arg(0)?.as_local()?)?;
+            Some(&id.op.as_call()?.arg(3)?.value)
+        };
+        op.is_coro(Coro::Free) && table() == Some(&relive_ir::Value::Null)
     }
 
     /// The locals that `pointers` may be made from in these `ways`.
@@ -172,7 +185,7 @@ impl<'a> Code<'a> {
         self.rank[to.index()] <= self.rank[from.index()]
     }
 
-    pub(crate) fn is_final(&self, suspend: Pc) -> bool {
+    pub fn is_final(&self, suspend: Pc) -> bool {
         let flag = self
             .at(suspend)
             .op
@@ -196,7 +209,7 @@ impl<'a> Code<'a> {
     }
 
     /// The same, from just before the instruction at `from`.
-    pub(crate) fn reaches(&self, from: Pc, suspend: Pc) -> bool {
+    pub fn reaches(&self, from: Pc, suspend: Pc) -> bool {
         let mut pending = vec![from];
         let mut seen = FxHashSet::default();
         'paths: while let Some(pc) = pending.pop() {
@@ -221,15 +234,25 @@ impl<'a> Code<'a> {
         false
     }
 
-    pub(crate) fn users_of(&self, save: &Instruction) -> &[Pc] {
+    pub fn users_of(&self, save: &Instruction) -> &[Pc] {
         save.result
             .and_then(|token| self.suspends_of.get(&token))
             .map_or(&[], Vec::as_slice)
     }
 
     /// The locals that may be used at or after `pc`.
-    pub(crate) fn live_before(&self, pc: Pc) -> FixedBitSet {
+    pub fn live_before(&self, pc: Pc) -> FixedBitSet {
         self.live_at(pc, self.live_in.get_or_init(|| self.solve_liveness()))
+    }
+
+    /// The locals that may be used after the instruction at `pc`, but for its own result.
+    pub fn live_after(&self, pc: Pc) -> FixedBitSet {
+        let mut live = self.live_before(Pc {
+            index: pc.index + 1,
+            ..pc
+        });
+        (self.at(pc).result).inspect(|result| live.remove(result.index()));
+        live
     }
 
     fn solve_liveness(&self) -> Vec<FixedBitSet> {

@@ -43,7 +43,7 @@ impl Layout {
         }
     }
 
-    pub(crate) fn check_is_modelled(self) -> Outcome {
+    pub fn check_is_modelled(self) -> Outcome {
         match self == Layout::MODELLED {
             true => Ok(()),
             false => unsupported(format_args!(
@@ -80,7 +80,7 @@ impl Layout {
     }
 
     /// The place in a frame of a promise with this alignment.
-    pub(crate) fn promise_offset(self, align: u64) -> u64 {
+    pub fn promise_offset(self, align: u64) -> u64 {
         self.frame_header().next_multiple_of(align.max(1))
     }
 }

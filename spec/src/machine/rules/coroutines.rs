@@ -9,8 +9,9 @@ use relive_term::{Scalar, Term, Unknown};
 
 use crate::Rule;
 use crate::machine::{
-    Activation, Coroutine, Entrance, Frame, FrameLayout, Lifetime, Machine, ObjectId, Outcome, Pc,
-    Phase, Referent, State, Stop, Supplier, Value, Values, moved, values_after, within,
+    Activation, Cell, Coroutine, Entrance, Frame, FrameLayout, Home, Intent, Lifetime, Machine,
+    ObjectId, Outcome, Pc, Phase, Place, Referent, State, Stop, Supplier, Value, Values, moved,
+    unsupported, values_after, within,
 };
 use crate::model::{FreedFrame, Model, SharedSave};
 use crate::trace::Life;
@@ -65,11 +66,12 @@ impl<'a> Machine<'_, 'a> {
         let (lifetime, Some(frame)) = (object.lifetime, object.frame) else {
             return Ok(object.lifetime);
         };
-        self.require_of(
-            id,
-            within(at, len, object.extent()) | frame.size.ule(at),
-            Rule::Frame,
-        )?;
+        let spares_rest = within(at, len, object.extent()) | frame.size.ule(at);
+        // The allocator may use those bytes again, but nothing says which locals lie in them.
+        if frame.released && !self.decide(spares_rest)? {
+            return unsupported("accessing the rest of a frame after its llvm.coro.free");
+        }
+        self.require_of(id, spares_rest, Rule::Frame)?;
         let misses = at.apart_from(
             len,
             Term::word(frame.promise_offset),
@@ -81,6 +83,34 @@ impl<'a> Machine<'_, 'a> {
         } else {
             lifetime
         })
+    }
+
+    /// Until its `coro.free`, only the coroutine's intrinsics may write the entries, and no one may read
+    /// them while an activation is ending it.
+    pub(crate) fn check_spares_entries(
+        &mut self,
+        place: &Place,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome {
+        match place.home {
+            Home::Object(id)
+                if self.state.is_compilers(id)
+                    && (intent == Intent::Write || self.state.is_ending(id)) =>
+            {
+                let header = Term::word(self.state.layout.frame_header());
+                self.require_of(id, header.ule(place.at) | len.is_zero(), Rule::Frame)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Nor may the frame be freed under an activation, unless the coroutine is suspended.
+    pub(crate) fn check_frame_may_go(&mut self, id: ObjectId) -> Outcome {
+        let is_in_use = self.state.is_compilers(id)
+            && self.state.activations_of(id).next().is_some()
+            && self.state.suspension(id).is_none();
+        self.require_of(id, !is_in_use, Rule::Frame)
     }
 
     /// Only a suspended coroutine with a final suspend may be asked `coro.done`.
@@ -116,12 +146,18 @@ impl<'a> Machine<'_, 'a> {
             false => self.load_entry(self.pointer_to(frame), Entrance::Resume)?,
         };
         self.store_entry(frame, Entrance::Resume, resume)?;
+        self.note_saved(frame)?;
+        self.set_phase(Phase::Saved(suspend));
+        Ok(())
+    }
+
+    /// The coroutine is not where it was suspended, and its live locals will die with its frame.
+    fn note_saved(&mut self, frame: ObjectId) -> Outcome {
         let matters = self.model.coroutine.freed_frame == FreedFrame::EndsSavedLocals;
         for local in self.suspend_at(frame, None)? {
             let object = self.state.object_mut(local);
             object.saves.was_alive |= matters && object.is_alive();
         }
-        self.set_phase(Phase::Saved(suspend));
         Ok(())
     }
 
@@ -233,12 +269,24 @@ impl<'a> Machine<'_, 'a> {
     fn check_not_overtaken(&self, activation: Activation) -> Outcome {
         match activation.phase {
             Phase::Overtaken(_) => self.parties.burden.exclude(),
-            Phase::Running | Phase::Saved(_) => Ok(()),
+            Phase::Running | Phase::Saved(_) | Phase::Ending => Ok(()),
         }
     }
 
-    /// So after each jump, it must still be on its way there.
-    pub(crate) fn check_way_to_suspend(&self) -> Outcome {
+    /// So after each jump, it must still be on its way there. One that has not been overtaken may turn
+    /// back, but then needs its frame.
+    pub(crate) fn check_way_to_suspend(&mut self) -> Outcome {
+        if let Some(Activation {
+            frame,
+            phase: Phase::Saved(suspend),
+            ..
+        }) = self.frame().activation
+            && self.state.is_compilers(frame)
+            && !self.state.objects[&frame].is_alive()
+        {
+            let goes_on = self.frame().code.reaches(self.frame().pc, suspend);
+            self.require_of(frame, goes_on, Rule::Frame)?;
+        }
         let Frame {
             code,
             pc,
@@ -266,7 +314,10 @@ impl<'a> Machine<'_, 'a> {
             self.check_not_overtaken(activation)?;
             if unwinds {
                 self.store_entry(activation.frame, Entrance::Resume, self.null())?;
-                self.set_phase(Phase::Running);
+                self.set_phase(Phase::Ending);
+                if is_resumed {
+                    self.note_saved(activation.frame)?;
+                }
                 if let Some(suspend) = self.frame().code.final_suspend {
                     self.park(suspend)?;
                 }
@@ -278,6 +329,21 @@ impl<'a> Machine<'_, 'a> {
             Scalar::defined(Term::constant(leaf.width, is_resumed.into()))
         })?;
         self.finish(result)
+    }
+
+    /// A first activation that gives up the frame after an unwinding end leaves nothing to destroy, and
+    /// need not have marked the coroutine done.
+    pub(crate) fn abandon_coroutine(&mut self, frame: ObjectId) -> Outcome {
+        let entry = Cell::region(
+            self.state.layout.pointer_size(),
+            Term::uninitialised(),
+            Term::word(0),
+        );
+        self.state
+            .object_mut(frame)
+            .contents
+            .write(Term::word(0), entry);
+        self.suspend_at(frame, None).map(drop)
     }
 
     /// Unwinding out of a coroutine that is not suspended ends its locals.
@@ -307,7 +373,7 @@ impl State<'_> {
     /// **[coro.freed-frame]** Locals that die with the frame may not be accessed once it is freed.
     ///
     /// Gives those locals. The others end once the last activation has returned too.
-    pub(crate) fn locals_that_die_with(&self, frame: ObjectId, model: &Model) -> Vec<ObjectId> {
+    pub fn locals_that_die_with(&self, frame: ObjectId, model: &Model) -> Vec<ObjectId> {
         let dies = |local: &ObjectId| match model.coroutine.freed_frame {
             FreedFrame::EndsSavedLocals => self.objects[local].saves.was_alive,
             FreedFrame::EndsAllLocals => true,

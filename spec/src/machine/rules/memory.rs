@@ -186,6 +186,8 @@ impl Machine<'_, '_> {
             Referent::Block(block) => return self.free_block(block, pointer.bits, release),
             Referent::Object(id) => id,
         };
+        self.object(id)?;
+        self.check_frame_may_go(id)?;
         let object = self.object(id)?;
         let is_on_heap = !object.is_stack() && object.supplier != Supplier::ElidingCaller;
         let is_start = pointer.bits.equals(object.base);

@@ -131,6 +131,10 @@ impl Machine<'_, '_> {
             if self.decide(argument.poison & !result.poison)? {
                 return unsupported("`returned` on poison, with another result,");
             }
+            // Code generation takes the argument from the result's register, so poison does not keep it.
+            if self.decide(result.poison & !argument.poison)? {
+                return unsupported("`returned` with a result that is poison");
+            }
             let same = self.parties.burden.stands_for(argument, result);
             self.require(result.poison | same, Rule::FunctionAttribute)?;
         }

@@ -36,6 +36,8 @@ pub enum Phase {
     Saved(Pc),
     /// It has saved for this suspend, and another activation has already gone on from there.
     Overtaken(Pc),
+    /// It has run an unwinding `coro.end`, and leaves the coroutine suspended once it is over.
+    Ending,
 }
 
 /// How far a `coro.await.suspend.handle` has got with resuming the handle that its wrapper gives.
@@ -111,7 +113,7 @@ impl State<'_> {
             .get(&frame)
             .filter(|_| self.objects[&frame].is_alive())?;
         if coroutine.suspended.is_some() {
-            return Some(Suspension::Reached);
+            return (!self.is_ending(frame)).then_some(Suspension::Reached);
         }
         self.frames().find_map(|call| match call.activation? {
             Activation {
@@ -124,6 +126,24 @@ impl State<'_> {
                 .then_some(Suspension::Saved(suspend)),
             _ => None,
         })
+    }
+
+    pub(crate) fn activations_of(&self, frame: ObjectId) -> impl Iterator<Item = Activation> {
+        let activations = self.frames().filter_map(|call| call.activation);
+        activations.filter(move |it| it.frame == frame)
+    }
+
+    pub(crate) fn is_ending(&self, frame: ObjectId) -> bool {
+        (self.activations_of(frame)).any(|it| it.phase == Phase::Ending)
+    }
+
+    /// Whether an object is a frame whose coroutine has a `coro.free` that has yet to run.
+    pub(crate) fn is_compilers(&self, id: ObjectId) -> bool {
+        let releases = self
+            .coroutines
+            .get(&id)
+            .is_some_and(|it| it.code.releases_frame);
+        releases && self.objects[&id].frame.is_some_and(|it| !it.released)
     }
 
     /// Takes it that the newest strand's saves have been overtaken.

@@ -13,6 +13,8 @@ pub struct Log {
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
     pub accesses: Vec<TaggedAccess>,
+    /// The objects that calls which are no events may have accessed, at any type.
+    pub lent: Vec<ObjectId>,
     /// The accesses of shared memory that the program logs.
     pub touches: Vec<Touch>,
     /// The alias scopes that have begun anew.
@@ -97,6 +99,8 @@ pub struct TaggedAccess {
     pub offset: Option<u64>,
     /// The environment cannot reach the bytes.
     pub is_hidden: bool,
+    /// How many markers have acted on the object since.
+    pub age: u32,
 }
 
 /// One evaluation of an operation that may give another result each time.

@@ -191,6 +191,11 @@ impl Object {
         Term::boolean(self.lifetime.life != Life::Gone) & !self.freed
     }
 
+    /// Whether it is an alloca that is dead until a start runs.
+    pub fn needs_start(&self) -> bool {
+        self.initial_life == Life::Dead
+    }
+
     pub fn is_stack(&self) -> bool {
         matches!(self.storage, Storage::Stack { .. })
     }

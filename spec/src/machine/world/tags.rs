@@ -186,6 +186,13 @@ impl World {
             .0 as u32))
     }
 
+    /// Whether each of `strong` implies one of `weak`, in either order.
+    pub fn tags_imply(&self, strong: [Tag; 2], [first, second]: [Tag; 2]) -> bool {
+        [[first, second], [second, first]].iter().any(|weak| {
+            self.tag_implies(strong[0], weak[0]) && self.tag_implies(strong[1], weak[1])
+        })
+    }
+
     /// Whether `strong` promises all that `weak` does.
     pub fn tag_implies(&self, strong: Tag, weak: Tag) -> bool {
         let tags = self.tags.borrow();

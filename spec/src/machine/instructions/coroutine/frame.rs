@@ -6,7 +6,7 @@ use relive_term::{Scalar, Term};
 use crate::Rule;
 use crate::machine::{
     Entrance, FrameLayout, FramePlace, GlobalKind, Home, Intent, Machine, Object, ObjectId,
-    Outcome, Referent, Storage, Supplier, Value, Values, flag, unsupported,
+    Outcome, Phase, Referent, Storage, Supplier, Value, Values, flag, unsupported,
 };
 
 /// What a `coro.id` token holds.
@@ -277,6 +277,9 @@ impl<'a> Machine<'_, 'a> {
         }
         if let Some(frame) = &mut self.state.object_mut(id).frame {
             frame.released = true;
+        }
+        if own.is_some_and(|it| it.entrance.is_none() && it.phase == Phase::Ending) {
+            self.abandon_coroutine(id)?;
         }
         Ok(match supplier {
             Supplier::ElidingCaller => self.null(),

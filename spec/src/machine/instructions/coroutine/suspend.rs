@@ -67,15 +67,7 @@ impl<'a> Machine<'_, 'a> {
 }
 
 pub(crate) fn values_after(frame: &Frame<'_>, suspend: Pc) -> Values {
-    let mut live = frame.code.live_before(Pc {
-        index: suspend.index + 1,
-        ..suspend
-    });
-    frame
-        .code
-        .at(suspend)
-        .result
-        .inspect(|result| live.remove(result.index()));
+    let live = frame.code.live_after(suspend);
     let values = frame
         .values
         .iter()

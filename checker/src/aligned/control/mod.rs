@@ -1,0 +1,17 @@
+//! How the two sides get from one pause to the next.
+
+mod branch;
+mod coroutine;
+mod event;
+mod idioms;
+mod inline;
+mod reading;
+mod run;
+mod site;
+mod spelling;
+mod unwind;
+
+pub(super) use coroutine::{Entrance, Phase, asks_to_elide, is_unsplit};
+pub(super) use site::Site;
+pub(super) use spelling::{spelled_alike, spelled_like};
+pub(super) use unwind::Clause;

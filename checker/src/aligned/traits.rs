@@ -1,0 +1,112 @@
+//! What a glance at the whole target shows.
+
+use relive_ir::{Attribute, CastOp, Function, Op, Value};
+
+use super::claims::Role;
+use super::control::{asks_to_elide, is_unsplit};
+use super::memory::static_extent;
+use crate::Subject;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Traits: u8 {
+        /// It has yet to be split, and so has the source.
+        const COROUTINE = 1;
+        /// It has an `inttoptr`.
+        const MAKES_POINTERS = 1 << 1;
+        /// It has the `coro.alloc` of a split coroutine, so a caller may have elided a frame.
+        const ASKS_TO_ELIDE = 1 << 2;
+        const STARTS_INVARIANTS = 1 << 3;
+        const INVARIANT_LOADS = 1 << 4;
+        const DYNAMIC_ALLOCAS = 1 << 5;
+        const COPIED_ARGUMENTS = 1 << 6;
+        /// Neither it nor a caller promises anything that a read of its own could break.
+        const READS_FREELY = 1 << 7;
+    }
+}
+
+impl Traits {
+    pub(super) fn of(target: Subject<'_>, role: Role) -> Traits {
+        let function = target.function;
+        let mut callees = function.calls().filter_map(|it| it.callee_name());
+        let all = [
+            (Traits::COROUTINE, is_unsplit(function)),
+            (Traits::MAKES_POINTERS, makes_pointers(function)),
+            (Traits::ASKS_TO_ELIDE, asks_to_elide(function)),
+            (
+                Traits::STARTS_INVARIANTS,
+                callees.any(|it| it.starts_with("llvm.invariant.start")),
+            ),
+            (
+                Traits::INVARIANT_LOADS,
+                function
+                    .instructions()
+                    .any(|it| it.attachment("invariant.load").is_some()),
+            ),
+            (Traits::DYNAMIC_ALLOCAS, has_dynamic_allocas(target)),
+            (
+                Traits::COPIED_ARGUMENTS,
+                function.params.iter().any(|it| it.attrs.is_by_value()),
+            ),
+            (
+                Traits::READS_FREELY,
+                role == Role::Subject && may_read_freely(function),
+            ),
+        ];
+        all.into_iter().filter(|it| it.1).map(|it| it.0).collect()
+    }
+}
+
+fn makes_pointers(function: &Function) -> bool {
+    let casts = |op: &Op| {
+        matches!(
+            op,
+            Op::Cast {
+                op: CastOp::IntToPtr,
+                ..
+            }
+        )
+    };
+    function.ops().any(|op| {
+        casts(op)
+            || op
+                .operands()
+                .any(|it| matches!(&it.value, Value::Expr(op) if casts(op)))
+    })
+}
+
+/// Whether an alloca is made more than once, or can go before the function returns.
+fn has_dynamic_allocas(subject: Subject<'_>) -> bool {
+    let mut is_restorable = false;
+    subject
+        .function
+        .blocks
+        .iter()
+        .enumerate()
+        .any(|(at, block)| {
+            block.instructions.iter().any(|it| {
+                is_restorable |= it
+                    .op
+                    .as_call()
+                    .and_then(|it| it.callee_name())
+                    .is_some_and(|it| it.starts_with("llvm.stacksave"));
+                matches!(it.op, Op::Alloca { .. })
+                    && (at > 0 || is_restorable || static_extent(subject.module, it).is_none())
+            })
+        })
+}
+
+pub(super) fn may_read_freely(function: &Function) -> bool {
+    let effects = function.attrs.memory_effects();
+    let forbids = |it: &Attribute| {
+        matches!(
+            it,
+            Attribute::NoAlias
+                | Attribute::WriteOnly
+                | Attribute::ReadNone
+                | Attribute::Initializes(_)
+        )
+    };
+    let mut params = function.params.iter().flat_map(|it| it.attrs.iter());
+    effects.argmem.reads() && effects.other.reads() && !params.any(forbids)
+}

@@ -1,0 +1,26 @@
+; The target's @k returns the address of %a without its provenance. Nothing has exposed %a, so the load is undefined.
+; NEVER: proved
+; SOURCE: callee-returns-bare-address.before.ll
+; FUNCTION: f
+
+define internal ptr @k(ptr noundef %p, i64 noundef %i) {
+  %q = inttoptr i64 %i to ptr
+  %same = icmp eq ptr %p, %q
+  br i1 %same, label %yes, label %no
+yes:
+  ret ptr %q
+no:
+  unreachable
+}
+define internal i32 @m() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  %i = ptrtoaddr ptr %a to i64
+  %q = call ptr @k(ptr %a, i64 %i)
+  %v = load i32, ptr %q
+  ret i32 %v
+}
+define i32 @f() {
+  %v = call i32 @m()
+  ret i32 %v
+}

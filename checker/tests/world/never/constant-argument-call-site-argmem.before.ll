@@ -1,0 +1,9 @@
+@g = global i32 0
+define internal void @k(ptr %p) {
+  store i32 1, ptr %p
+  ret void
+}
+define void @f() {
+  call void @k(ptr @g) memory(argmem: write)
+  ret void
+}

@@ -1,0 +1,83 @@
+; @await may resume the coroutine, which hands out %a. Then @get may return %a, and the load gives 2 where the target
+; has 1.
+; NEVER: proved
+
+declare noalias ptr @malloc(i64)
+declare void @free(ptr)
+declare void @await(ptr, ptr) nounwind
+declare void @g() nounwind
+declare void @use(i32) nounwind
+declare void @usep(ptr) nounwind
+declare ptr @get() nounwind
+
+define ptr @src(i1 noundef %c) presplitcoroutine {
+entry:
+  %a = alloca i32
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %n = call i64 @llvm.coro.size.i64()
+  %m = call ptr @malloc(i64 %n)
+  %h = call ptr @llvm.coro.begin(token %id, ptr %m)
+  call void @usep(ptr captures(none) %a)
+  %sv = call token @llvm.coro.save(ptr %h)
+  call void @await(ptr null, ptr %h)
+  %q = call ptr @get()
+  store i32 1, ptr %a
+  store i32 2, ptr %q
+  %v = load i32, ptr %a
+  call void @use(i32 %v)
+  %s = call i8 @llvm.coro.suspend(token %sv, i1 false)
+  switch i8 %s, label %suspended [ i8 0, label %resume
+                                   i8 1, label %cleanup ]
+suspended:
+  br label %out
+resume:
+  call void @usep(ptr %a)
+  %t = call i8 @llvm.coro.suspend(token none, i1 true)
+  %gone = icmp eq i8 %t, -1
+  br i1 %gone, label %out, label %again
+again:
+  br label %cleanup
+cleanup:
+  %f = call ptr @llvm.coro.free(token %id, ptr %h)
+  call void @free(ptr %f)
+  br label %out
+out:
+  call void @llvm.coro.end(ptr %h, i1 false, token none)
+  ret ptr %h
+}
+
+define ptr @tgt(i1 noundef %c) presplitcoroutine {
+entry:
+  %a = alloca i32
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %n = call i64 @llvm.coro.size.i64()
+  %m = call ptr @malloc(i64 %n)
+  %h = call ptr @llvm.coro.begin(token %id, ptr %m)
+  call void @usep(ptr captures(none) %a)
+  %sv = call token @llvm.coro.save(ptr %h)
+  call void @await(ptr null, ptr %h)
+  %q = call ptr @get()
+  store i32 1, ptr %a
+  store i32 2, ptr %q
+  %v = load i32, ptr %a
+  call void @use(i32 1)
+  %s = call i8 @llvm.coro.suspend(token %sv, i1 false)
+  switch i8 %s, label %suspended [ i8 0, label %resume
+                                   i8 1, label %cleanup ]
+suspended:
+  br label %out
+resume:
+  call void @usep(ptr %a)
+  %t = call i8 @llvm.coro.suspend(token none, i1 true)
+  %gone = icmp eq i8 %t, -1
+  br i1 %gone, label %out, label %again
+again:
+  br label %cleanup
+cleanup:
+  %f = call ptr @llvm.coro.free(token %id, ptr %h)
+  call void @free(ptr %f)
+  br label %out
+out:
+  call void @llvm.coro.end(ptr %h, i1 false, token none)
+  ret ptr %h
+}

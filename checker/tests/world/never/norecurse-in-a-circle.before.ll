@@ -1,0 +1,9 @@
+declare void @g()
+define internal void @k() {
+  call void @g()
+  ret void
+}
+define void @f() {
+  call void @k()
+  ret void
+}

@@ -1,0 +1,56 @@
+; A vector of bits shares a byte in memory, so the poison in one of them spreads to the other.
+; NEVER: proved
+
+@tgt.resumers = private constant [3 x ptr] [ptr @tgt.resume, ptr @tgt.resume, ptr @tgt.resume]
+
+define ptr @src({ <2 x i1> } %bits) presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %how = call i8 @llvm.coro.suspend(token none, i1 false)
+  %waits = icmp eq i8 %how, -1
+  br i1 %waits, label %out, label %resumed
+resumed:
+  call void @take({ <2 x i1> } %bits)
+  %dead = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %dead)
+  br label %out
+out:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+define ptr @tgt({ <2 x i1> } %bits) {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr @tgt, ptr @tgt.resumers)
+  %mem = call ptr @malloc(i64 32)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  store ptr @tgt.resume, ptr %hdl
+  %destroy = getelementptr i8, ptr %hdl, i64 8
+  store ptr @tgt.resume, ptr %destroy
+  %slot = getelementptr i8, ptr %hdl, i64 16
+  store { <2 x i1> } %bits, ptr %slot
+  ret ptr %hdl
+}
+
+define internal fastcc void @tgt.resume(ptr align 8 dereferenceable(32) %hdl) {
+entry:
+  %slot = getelementptr i8, ptr %hdl, i64 16
+  %bits = load { <2 x i1> }, ptr %slot
+  call void @take({ <2 x i1> } %bits)
+  call void @free(ptr %hdl)
+  ret void
+}
+
+declare void @take({ <2 x i1> })
+
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)

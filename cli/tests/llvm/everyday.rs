@@ -1,0 +1,63 @@
+//! Everyday code, of which each step has to be proved.
+
+use super::{needs_llvm, steps};
+use crate::support::Folder;
+
+const LOOPS: &str = "\
+void use(int);
+void fill(int *p, int n) { for (int i = 0; i < n; i++) p[i] = 0; }
+int sum(const int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
+void invariant(int a, int b, int n) { for (int i = 0; i < n; i++) use(a * b + i); }
+void accumulate(int *restrict total, const int *restrict p, int n) { for (int i = 0; i < n; i++) *total += p[i]; }
+int unused(int n) { int s = 0; for (int i = 0; i < n; i++) s ^= i; return n; }
+int counted(int n) { for (int i = 0; i < n; i++) {} return n; }
+void four(void) { for (int i = 0; i < 4; i++) use(i); }
+";
+
+const UNMODELLED: &str = r#"
+void use(void *, long);
+double f(char *p, int x, double d) {
+  char local[8];
+  int y = x + 0, z;
+  __asm__ volatile("" : "=r"(z) : "0"(y) : "memory");
+  use(local, __builtin_object_size(p, 0) + __builtin_constant_p(x) + z);
+  return __builtin_sqrt(d) * 3.5;
+}
+"#;
+
+fn checked(source: &str, flags: &str) -> Vec<String> {
+    let folder = Folder::with(&[("f.c", source)]);
+    let line = format!("relive passes f.c --opt opt-22 --all --step-limit 1000000 {flags}");
+    steps(&folder.json(&line).1)
+}
+
+#[test]
+fn the_common_loop_passes_are_proved() {
+    needs_llvm!(22);
+    let passes = [
+        "LoopRotate",
+        "LICM",
+        "IndVarSimplify",
+        "LoopFullUnroll",
+        "LoopDeletion",
+        "LoopIdiom",
+    ];
+    let flags = passes.map(|it| format!("--only-pass {it}")).join(" ");
+    let steps = checked(LOOPS, &format!("--plugin always {flags}"));
+
+    assert!(steps.iter().all(|it| it.ends_with(" proved")), "{steps:?}");
+    for pass in passes {
+        assert!(
+            steps.iter().any(|it| it.starts_with(pass)),
+            "no {pass} in {steps:?}"
+        );
+    }
+}
+
+#[test]
+fn what_is_not_modelled_and_has_not_changed_blocks_no_proof() {
+    needs_llvm!(22);
+    let steps = checked(UNMODELLED, "--passes sroa,instsimplify");
+
+    assert_eq!(steps, ["SROAPass proved", "InstSimplifyPass proved"]);
+}

@@ -1,0 +1,64 @@
+; The clone divides again instead of reloading the quotient. That is defined, since the first division was.
+; EXPECT: langref proved
+
+@tgt.resumers = private constant [3 x ptr] [ptr @tgt.resume, ptr @tgt.resume, ptr @tgt.resume]
+
+define ptr @src(i32 noundef %n, i32 noundef %d) presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %mem = call ptr @malloc(i64 %size)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  %q = sdiv i32 %n, %d
+  call void @show(i32 %q)
+  %how = call i8 @llvm.coro.suspend(token none, i1 false)
+  %waits = icmp eq i8 %how, -1
+  br i1 %waits, label %out, label %resumed
+resumed:
+  call void @show(i32 %q)
+  %dead = call ptr @llvm.coro.free(token %id, ptr %hdl)
+  call void @free(ptr %dead)
+  br label %out
+out:
+  call void @llvm.coro.end(ptr %hdl, i1 false, token none)
+  ret ptr %hdl
+}
+
+define ptr @tgt(i32 noundef %n, i32 noundef %d) {
+entry:
+  %id = call token @llvm.coro.id(i32 0, ptr null, ptr @tgt, ptr @tgt.resumers)
+  %mem = call ptr @malloc(i64 32)
+  %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  store ptr @tgt.resume, ptr %hdl
+  %destroy = getelementptr i8, ptr %hdl, i64 8
+  store ptr @tgt.resume, ptr %destroy
+  %q = sdiv i32 %n, %d
+  call void @show(i32 %q)
+  %n.slot = getelementptr i8, ptr %hdl, i64 16
+  store i32 %n, ptr %n.slot
+  %d.slot = getelementptr i8, ptr %hdl, i64 20
+  store i32 %d, ptr %d.slot
+  ret ptr %hdl
+}
+
+define internal fastcc void @tgt.resume(ptr align 8 dereferenceable(32) %hdl) {
+entry:
+  %n.slot = getelementptr i8, ptr %hdl, i64 16
+  %n = load i32, ptr %n.slot
+  %d.slot = getelementptr i8, ptr %hdl, i64 20
+  %d = load i32, ptr %d.slot
+  %q = sdiv i32 %n, %d
+  call void @show(i32 %q)
+  call void @free(ptr %hdl)
+  ret void
+}
+
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare void @show(i32)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)
