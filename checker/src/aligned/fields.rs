@@ -7,6 +7,7 @@ use relive_ir::{
     Attribute, BlockId, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic, Module,
     Op, Operand, Value,
 };
+use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
 
 use super::state::Point;
@@ -156,8 +157,14 @@ impl<'a> Bases<'a> {
                                 .all(|it| matches!(it, Attribute::NoAlias | Attribute::NonNull))
                     }
                     false => {
-                        call.return_attrs.has(&Attribute::NoAlias)
-                            && call.return_attrs.iter().any(is_defining)
+                        // Any other result may lie outside its object, so that a step from it is poison.
+                        let (attrs, heap) = (
+                            &call.return_attrs,
+                            heap_operation(self.module, self.function, call),
+                        );
+                        attrs.has(&Attribute::NoAlias)
+                            && (attrs.iter().any(Attribute::implies_dereferenceable)
+                                || (heap.is_some() && attrs.has(&Attribute::NoUndef)))
                     }
                 }),
             None => false,
@@ -171,8 +178,4 @@ impl<'a> Bases<'a> {
                 && it.attrs.iter().any(Attribute::implies_dereferenceable)
         })
     }
-}
-
-fn is_defining(attribute: &Attribute) -> bool {
-    *attribute == Attribute::NoUndef || attribute.implies_dereferenceable()
 }
