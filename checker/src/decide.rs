@@ -5,7 +5,7 @@ use relive_spec::machine::Concrete;
 use relive_term::{Op, Term, Unknown};
 use rustc_hash::FxHashSet;
 
-use crate::Warning;
+use crate::{Counterexample, Warning};
 use crate::aligned::Stop;
 use crate::budget::Exhausted;
 use crate::kernel::{
@@ -43,8 +43,6 @@ enum Futile {
     Proofs,
     ProofsWithShortcuts,
     Searches,
-    /// Only the audit doubts the main case, so a search of it would find nothing.
-    SearchesOfMainCase,
 }
 
 /// Why there is no verdict so far, the weightiest reason first.
@@ -234,14 +232,12 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
             Cause::TooManyCases(reason) => reasons.unmodelled = Some(reason),
             _ if !is_telling => {}
             Cause::Bounded(bound) => drop(reasons.bound.get_or_insert(bound)),
-            Cause::Doubted { reason, is_all } => {
+            Cause::Doubted(reason) => {
                 reasons.unmodelled = Some(reason);
                 // What is promised of an unopened callee can be checked once it is run.
                 self.futile.insert(Futile::ProofsWithShortcuts);
                 if leaves == Leaves::Nothing {
                     self.futile.insert(Futile::Proofs);
-                    self.futile
-                        .extend((is_main && is_all).then_some(Futile::SearchesOfMainCase));
                 }
             }
             Cause::Refused(Refusal::Failed(Failure::Unsupported(reason))) if is_main => {
@@ -268,7 +264,8 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let kernel = self.kernel;
         let is_pointless = match environment {
             Environment::Elides => self.elidable.is_empty(),
-            _ => self.futile.contains(&Futile::SearchesOfMainCase),
+            Environment::TestsPromises => !refute::may_add_a_promise(kernel.claim()),
+            _ => false,
         };
         if is_pointless || self.futile.contains(&Futile::Searches) {
             return Ok(None);
@@ -277,11 +274,13 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let mut stage = kernel
             .claim()
             .stage(kernel.model(), fidelity, &FxHashSet::default());
+        stage.setting.minds_promises = true;
         let mut manners = Manners::writes_nothing();
         match environment {
             Environment::WritesNothing => {}
             Environment::Writes => manners = Manners::Overwrites,
             Environment::Elides => stage.elide(&self.elidable),
+            Environment::TestsPromises => stage.test_promises(),
             Environment::GivesUndef => {
                 stage.setting.fidelity = Fidelity::Realistic(Concrete::WithUndef)
             }
@@ -291,10 +290,12 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let run = Lockstep::new(&stage, kernel.solver(), kernel.budget(), &mode);
         let findings = refute::search(&run, &manners, reach)?;
         self.reasons.unconfirmed = self.reasons.unconfirmed.take().or(findings.obstacle);
-        let Some(counterexample) = findings.counterexample else {
+        // That search lets `noalias` memory be shared, so it shows only promises to be broken.
+        let is_sought = |it: &Counterexample| environment != Environment::TestsPromises || it.rule.is_promise();
+        let Some(counterexample) = findings.counterexample.filter(is_sought) else {
             return Ok(None);
         };
-        if let Some(reason) = refute::excuse(&stage, &counterexample) {
+        if let Some(reason) = refute::excuse(&stage) {
             self.reasons.unmodelled = Some(reason);
             self.futile.insert(Futile::Searches);
             return Ok(None);

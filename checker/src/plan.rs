@@ -30,6 +30,8 @@ pub(crate) enum Environment {
     Elides,
     /// It writes nothing, and may pass and return undef.
     GivesUndef,
+    /// It writes nothing, but its callees and its arguments put the target's promises to the test.
+    TestsPromises,
 }
 
 /// The number of instructions in a function of the usual size.
@@ -39,7 +41,7 @@ const TINY_MODULE: usize = 300;
 /// In a larger one than this, running the two sides seldom comes to an end.
 const SMALL_MODULE: usize = 2_000;
 
-const ATTEMPTS: [Attempt; 21] = [
+const ATTEMPTS: [Attempt; 22] = [
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 12_000),
     Attempt::Prove(Effort::QUICK, Leaves::Objects, 60_000),
     Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
@@ -52,6 +54,7 @@ const ATTEMPTS: [Attempt; 21] = [
     Attempt::Search(Reach::NEAR, Environment::Writes, 60_000),
     Attempt::Search(Reach::NEAR, Environment::Elides, 60_000),
     Attempt::Search(Reach::NEAR, Environment::GivesUndef, 40_000),
+    Attempt::Search(Reach::NEAR, Environment::TestsPromises, 60_000),
     // A quick proof always comes to an end, so one that has run out of steps is merely long.
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 3_000_000),
     Attempt::Prove(Effort::PATIENT, Leaves::Callees, 150_000),
@@ -64,20 +67,22 @@ const ATTEMPTS: [Attempt; 21] = [
     Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 100_000),
 ];
 
-const ATTEMPTS_IN_SMALL_MODULE: [Attempt; 7] = [
+const ATTEMPTS_IN_SMALL_MODULE: [Attempt; 8] = [
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 5_000),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 20_000),
     Attempt::Search(Reach::NEAR, Environment::Writes, 5_000),
     Attempt::Prove(Effort::QUICK, Leaves::Objects, 20_000),
     Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
     Attempt::Search(Reach::NEAR, Environment::WritesNothing, 40_000),
+    Attempt::Search(Reach::NEAR, Environment::TestsPromises, 10_000),
     Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 5_000),
 ];
 
-const ATTEMPTS_IN_LARGE_MODULE: [Attempt; 3] = [
+const ATTEMPTS_IN_LARGE_MODULE: [Attempt; 4] = [
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 3_500),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 5_000),
     Attempt::Search(Reach::NEAR, Environment::Writes, 1_500),
+    Attempt::Search(Reach::NEAREST, Environment::TestsPromises, 1_500),
 ];
 
 /// Attempts that run the two sides.

@@ -431,9 +431,16 @@ impl Op {
 
     /// Whether this is an atomic access or a fence.
     pub fn is_atomic(&self) -> bool {
+        self.atomic().is_some()
+    }
+
+    /// Its ordering and scope, if it is.
+    pub fn atomic(&self) -> Option<&Atomic> {
         match self {
-            Op::Load { atomic, .. } | Op::Store { atomic, .. } => atomic.is_some(),
-            op => matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_) | Op::Fence { .. }),
+            Op::Load { atomic, .. } | Op::Store { atomic, .. } => atomic.as_ref(),
+            Op::AtomicRmw { atomic, .. } | Op::Fence { atomic } => Some(atomic),
+            Op::CmpXchg(exchange) => Some(&exchange.atomic),
+            _ => None,
         }
     }
 

@@ -70,6 +70,24 @@ rules! {
         "a call that does what its attributes or its tail marker rule out is undefined"
     Callee "call.callee" _
         "calling anything but a function, or calling it with another convention, is undefined"
+    Effects "promise.memory" _
+        "an access that memory, readnone, readonly or writeonly rules out is undefined"
+    Captures "promise.captures" _
+        "leaving more of a pointer behind than captures allows is undefined"
+    NoAlias "promise.noalias" _
+        "if a call writes a byte, it may not access it both through a noalias parameter and in another way"
+    Initializes "promise.initializes" _
+        "the bytes that a call initializes read as poison until it has written them, and are undef if it returns first"
+    Writable "promise.writable" _
+        "a call loads the dereferenceable bytes of a writable parameter, and stores them back, as it begins"
+    Dead "promise.dead" _
+        "what a call writes through a dead_on_return parameter is poison once it ends, and so it is for dead_on_unwind if it unwinds"
+    Conduct "promise.conduct" _
+        "a call that frees, synchronises, recurses or never returns is undefined if it has promised not to"
+    Invariant "promise.invariant" _
+        "a load with !invariant.load is undefined if its bytes ever change"
+    Assumption "promise.assumption" _
+        "it is undefined if a bundle of an assume does not hold, or a callee is not among its call's !callees"
     InitiallyDead "life.initially-dead" "lifetime.liveness"
         "an alloca that any start names is dead until one runs"
     Start "life.start" "lifetime.fill"
@@ -119,6 +137,11 @@ rules! {
 }
 
 impl Rule {
+    /// Whether it is about an attribute or metadata that promises what the code does.
+    pub fn is_promise(self) -> bool {
+        self == Rule::Aliasing || self.name().starts_with("promise.")
+    }
+
     /// The rule with this name.
     pub fn named(name: &str) -> Option<Rule> {
         Rule::ALL.iter().copied().find(|rule| rule.name() == name)

@@ -64,6 +64,8 @@ pub enum Unknown {
     NotSuspended,
     /// Whether an allocator of its own is undefined on some arguments.
     AllocatorRefuses,
+    /// Whether a callee does something that a promise may rule out.
+    Deed,
 
     // The outcome of a call that is no event.
     /// The call itself, as an operation to be numbered.
@@ -213,6 +215,7 @@ impl fmt::Display for Unknown {
             Unknown::Float => "float",
             Unknown::IsOfClass => "is-of-class",
             Unknown::AllocatorRefuses => "allocator-refuses",
+            Unknown::Deed => "deed",
             Unknown::Merged => "merged",
             Unknown::KeptUndef => "kept-undef",
             Unknown::Probe => "probe",

@@ -105,15 +105,27 @@ fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
     match (kind, promise.place) {
         // The engine knows where the source may spin.
         (Kind::MustProgress, _) => false,
-        (Kind::NoRecurse, _) => body.is_on_a_call_cycle(),
-        _ if body.shows(promise) => false,
-        (Kind::NoAlias, Place::Param(_)) if is_subject => !promise.is_made_by(pair.target.subject),
-        (Kind::Writable, Place::Param(index)) if is_subject => writes_through(pair.target, index),
-        (Kind::DeadOnUnwind, _) if pair.seen.ignores_unwinding => false,
-        (Kind::DeadOnUnwind | Kind::DeadOnReturn, Place::Param(index)) if is_subject => {
-            writes_through(source, index) || writes_through(pair.target, index)
+        _ if is_executed(promise) || body.shows(promise) => false,
+        // It would take a store to those bytes for one that may race.
+        (Kind::Writable, Place::Param(index)) if is_subject => {
+            !function.params[index].attrs.has(&Attribute::NoAlias) && writes_through(pair.target, index)
         }
         _ => is_subject || !is_kept_by_callers(source, function, promise),
+    }
+}
+
+/// Whether a counterexample's source keeps this promise, where it is made of a body that is run.
+fn is_executed(promise: Promise<'_>) -> bool {
+    match promise.kind() {
+        Some(Kind::Memory) => !promise.names_target_memory(),
+        Some(Kind::NoAlias) => promise.place != Place::Result,
+        Some(
+            Kind::Captures | Kind::Initializes | Kind::NoFree | Kind::NoSync | Kind::NoRecurse
+            | Kind::WillReturn | Kind::DeadOnUnwind | Kind::DeadOnReturn,
+        ) => true,
+        // It has no effect on a function of the module.
+        Some(Kind::NoCallback) => true,
+        Some(Kind::MustProgress | Kind::Speculatable | Kind::Writable | Kind::Boundary) | None => false,
     }
 }
 
@@ -148,7 +160,7 @@ fn excuses_at<'a>(
         Performer::Environment => by_environment(),
         Performer::Body(bodies) => {
             let is_doubtful = |body: &&'a Function| {
-                !promise.is_made_by(*body) && !source.body(body).shows(promise)
+                !is_executed(promise) && !promise.is_made_by(*body) && !source.body(body).shows(promise)
             };
             bodies.iter().any(is_doubtful) || (source.callee(call).is_none() && by_environment())
         }

@@ -42,8 +42,6 @@ pub(crate) struct Review {
 pub(crate) struct Seen {
     /// A proof has matched each access of the target's with one of the source's.
     pub(crate) adds_no_access: bool,
-    /// The counterexample cannot hang on what memory holds after an unwinding.
-    pub(crate) ignores_unwinding: bool,
 }
 
 /// The error is the reason why a verdict is blocked.

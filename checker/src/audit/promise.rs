@@ -72,6 +72,11 @@ impl<'a> Promise<'a> {
             .all(|(limit, access)| limit.intersect(access) == access)
     }
 
+    pub(super) fn names_target_memory(self) -> bool {
+        matches!(self.attribute, Attribute::Memory(memory)
+            if memory.locations.iter().any(|(name, _)| name.starts_with("target_mem")))
+    }
+
     fn alone(self) -> Attributes {
         Attributes(vec![self.attribute.clone()])
     }

@@ -262,9 +262,7 @@ fn is_kept_at<'a>(
 fn binds_environment(promise: Promise<'_>) -> bool {
     match (promise.kind(), promise.place) {
         (Some(Kind::Memory), _) => {
-            let names_target = matches!(promise.attribute, Attribute::Memory(memory)
-                if memory.locations.iter().any(|(name, _)| name.starts_with("target_mem")));
-            !names_target && promise.effects().errnomem == promise.effects().other
+            !promise.names_target_memory() && promise.effects().errnomem == promise.effects().other
         }
         (Some(Kind::Captures), _) => promise.captures() == Captures::NONE,
         (Some(Kind::WillReturn), _) | (Some(Kind::NoAlias), Place::Result) => true,

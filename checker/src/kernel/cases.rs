@@ -125,6 +125,8 @@ impl Case {
         let setting = &mut stage.setting;
         setting.unopened[Side::Target as usize].extend(self.kept.iter().cloned());
         setting.unopened_where_kept = self.kept.clone();
+        // Following what each pointer is based on keeps pairs apart, which the quickest proofs spare themselves.
+        setting.minds_promises = objects == Objects::Own && self.shortcuts.unopened.is_empty();
         let mut params = claim.source.function.params.iter();
         setting.logs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
             || loads_volatile(&with_callees(claim.source.module, claim.source.function));

@@ -95,11 +95,8 @@ pub(crate) enum Cause<'a> {
     Open,
     /// The same, but every case is covered this far.
     Bounded(Bound),
-    /// The audit has a doubt. `is_all` says that a search of this case would find nothing.
-    Doubted {
-        reason: String,
-        is_all: bool,
-    },
+    /// The audit has a doubt.
+    Doubted(String),
     TooManyCases(String),
 }
 
@@ -213,8 +210,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             let closure = close(run, |induction| prover(&case.question, induction))
                 .map_err(|it| gap(Cause::Refused(it)))?;
             if let Some(reason) = review::doubt(&stage) {
-                let is_all = closure == Closure::Complete && !stage.setting.markers.are_raised();
-                return Err(gap(Cause::Doubted { reason, is_all }));
+                return Err(gap(Cause::Doubted(reason)));
             }
             match closure {
                 Closure::Complete => {}

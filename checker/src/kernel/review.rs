@@ -11,7 +11,6 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
     let (notes, world, [own, other]) = (&stage.notes, &stage.world, stage.functions_run());
     let seen = Seen {
         adds_no_access: !notes.adds_an_access.get(),
-        ..Seen::default()
     };
     let doubts = [
         (

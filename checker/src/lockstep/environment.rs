@@ -87,10 +87,12 @@ impl<'a> Lockstep<'_, 'a> {
             other.waiting = own.waiting;
         }
         pair.laps = Default::default();
-        let accesses = std::mem::take(&mut pair.source.log.accesses);
-        (pair.source.log, pair.target.log) = Default::default();
-        if !self.is_general() {
-            pair.source.log.accesses = accesses;
+        for log in [&mut pair.source.log, &mut pair.target.log] {
+            let tagged = std::mem::take(log).accesses;
+            // A counterexample respects tags along its whole trace.
+            if !self.is_general() {
+                log.accesses = tagged;
+            }
         }
         let overwrites_outside = self.outside_access(&event).writes();
         if self.may_reuse_freed(&pair.source, &event) {

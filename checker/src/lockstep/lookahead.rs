@@ -26,7 +26,7 @@ impl<'a> Lockstep<'_, 'a> {
             .source
             .event
             .as_ref()
-            .is_some_and(|event| !event.powers.may(May::DIVERGE));
+            .is_some_and(|event| !event.powers.may(May::DIVERGE) || event.restraint.must_return);
         if sure_to_return && events == 0 {
             return Ok(Term::boolean(!self.is_replaying()));
         }

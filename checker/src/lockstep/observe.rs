@@ -110,6 +110,9 @@ impl<'a> Lockstep<'_, 'a> {
     /// **[memory.aliasing]** Each type tag of the target's must be one that the source has on those
     /// bytes. Scopes that are not are looked at when the proof is done.
     pub(crate) fn aliasing_demands(&self, pair: &mut Pair<'a>) -> Vec<Demand> {
+        if self.world.tests_promises {
+            return Vec::new();
+        }
         self.compare_touches(pair);
         let mut demands = self.keep_rival_types_apart(pair);
         let claimed = std::mem::take(&mut pair.target.log.accesses);

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use relive_ir::BlockId;
-use relive_spec::Rule;
 use relive_spec::machine::{Guard, ObjectId, Reply, State, Window, World};
 use relive_term::{Facts, Substitution, Term};
 
@@ -112,13 +111,7 @@ impl Pair<'_> {
     pub(crate) fn take_debts(&mut self) -> Vec<Demand> {
         let demand = |guard: Guard| Demand {
             condition: guard.condition,
-            fault: match guard.rule {
-                Rule::Aliasing => Fault::Unmodelled(format!(
-                    "the target's !tbaa tag on line {} may not hold",
-                    guard.line
-                )),
-                _ => Fault::Undefined(guard),
-            },
+            fault: Fault::Undefined(guard),
         };
         self.debts.drain(..).map(demand).collect()
     }

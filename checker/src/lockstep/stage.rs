@@ -49,6 +49,13 @@ impl<'a> Stage<'a> {
         audit::review(self.claim.source, self.claim.target, &own, &other, seen)
     }
 
+    /// Lets the environment do what the target's promises rule out, such as pass a second pointer to
+    /// the memory behind a `noalias` parameter.
+    pub(crate) fn test_promises(&mut self) {
+        self.world.tests_promises = true;
+        self.world.noalias_parameters.clear();
+    }
+
     /// Has the callers of these coroutines, by their names in the target, elide their frames.
     pub(crate) fn elide(&mut self, coroutines: &[Name]) {
         let claim = self.claim;

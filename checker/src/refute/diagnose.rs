@@ -238,6 +238,9 @@ impl<'e, 'a> Narrator<'e, 'a> {
         let mut explanation = String::from(
             "The target has undefined behaviour on an input where the source has none.",
         );
+        if let Some(account) = entry.and_then(|it| it.step.note.as_ref()).filter(|_| guard.rule.is_promise()) {
+            explanation = format!("The target breaks a promise on line {}, where {}.", guard.line, subject_first(account));
+        }
         if let Some((name, _)) = guard
             .object
             .map(|id| (self.target.object_name(id), id))
@@ -367,5 +370,13 @@ impl<'e, 'a> Narrator<'e, 'a> {
                 .is_some_and(|made| made.step.activation != last.activation)
         };
         used.into_iter().find(crosses).map(|name| format!(" {name} was computed before the suspend, and the target did not keep it on the frame."))
+    }
+}
+
+/// An account of a broken promise starts with its verb, unless the deed is a callee's.
+fn subject_first(account: &str) -> String {
+    match account.starts_with("the ") {
+        true => account.into(),
+        false => format!("it {account}"),
     }
 }

@@ -3,6 +3,7 @@
 //! A [search](search) follows exact paths in real environments, and is not trusted: what it finds is
 //! only a candidate until the [replay](replay) has shown that no choice of the source's matches it.
 
+mod added;
 mod diagnose;
 mod dropped;
 mod explain;
@@ -12,32 +13,23 @@ mod record;
 mod replay;
 mod search;
 
-use relive_spec::Rule;
-use relive_spec::run::Action;
-
+pub(crate) use added::may_add_a_promise;
 pub(crate) use diagnose::Narrator;
 pub(crate) use real::Manners;
 pub(crate) use replay::{Script, is_allowed};
 pub(crate) use search::{Reach, Searching, search};
 
-use crate::Counterexample;
 use crate::audit::Seen;
 use crate::lockstep::Stage;
 
-/// Something that has not been executed on `stage`, and that may excuse the counterexample.
-pub(crate) fn excuse(stage: &Stage<'_>, counterexample: &Counterexample) -> Option<String> {
-    let mut moves = counterexample.environment.iter();
-    let seen = Seen {
-        ignores_unwinding: !matches!(counterexample.rule, Rule::SameMemory | Rule::SameStores)
-            && moves.all(|it| it.action != Action::Unwind),
-        ..Seen::default()
-    };
+/// Something that has not been executed on `stage`, and that may excuse a counterexample.
+pub(crate) fn excuse(stage: &Stage<'_>) -> Option<String> {
     let [own, other] = stage.functions_run();
     let (source, target) = (
         (stage.source.module, &own[..]),
         (stage.target.module, &other[..]),
     );
-    (stage.audit(seen).blocks_refutation)
+    (stage.audit(Seen::default()).blocks_refutation)
         .or_else(|| dropped::dropped_promise(&own, &other))
         .or_else(|| dropped::dropped_builtin(source, target))
 }

@@ -1,6 +1,6 @@
 //! What keeps the environment of a counterexample real.
 
-use relive_ir::{Instruction, Op, Ordering};
+use relive_ir::{Access, Instruction, Op, Ordering};
 use relive_spec::machine::{EventKind, Frame, calls_intrinsic};
 use rustc_hash::FxHashSet;
 
@@ -45,9 +45,15 @@ pub(super) fn mind_allocations<'a>(
     Ok(())
 }
 
-/// What the environment may do to memory at the event at hand. Accesses may
-/// move into a critical section, so at an atomic access it must not touch what they touch.
+/// What the environment may do to memory at the event at hand, without breaking a promise of the source's.
 pub(super) fn race_free<'a>(run: &Lockstep<'_, 'a>, pair: &Pair<'a>) -> RaceFree {
+    let RaceFree { reads, writes } = beside_atomic_access(run, pair);
+    let left = (pair.source.event.as_ref()).map_or(Access::ReadWrite, |it| it.restraint.memory);
+    RaceFree { reads: reads && left.reads(), writes: writes && left.writes() }
+}
+
+/// Accesses may move into a critical section, so at an atomic access it must not touch what they touch.
+fn beside_atomic_access<'a>(run: &Lockstep<'_, 'a>, pair: &Pair<'a>) -> RaceFree {
     use Ordering::{AcqRel, Acquire, Release, SeqCst};
     let ordering = match pair.source.event.as_ref().map(|event| &event.kind) {
         Some(EventKind::Access { ordering, .. }) => *ordering,

@@ -22,7 +22,7 @@ use relive_ir::{Module, Name};
 use relive_spec::Rule;
 use relive_spec::machine::{
     Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Plain, Program, State,
-    Stepped, Watcher, World,
+    Stepped, Vigilance, Watcher, World,
 };
 use relive_spec::model::Model;
 use relive_term::{Facts, Term};
@@ -87,6 +87,8 @@ pub(crate) struct Setting {
     pub tolerated: Vec<Rule>,
     /// The source calls no allocator, so it cannot share a failure of the target's.
     pub source_never_allocates: bool,
+    /// Promises are executed, apart from those of a proof's target, for which the audit answers.
+    pub minds_promises: bool,
     pub markers: MarkerDoubts,
     /// The number that the target last gave each operation that may vary, on any path.
     latest_evaluations: RefCell<FxHashMap<Term, u64>>,
@@ -102,8 +104,19 @@ impl Setting {
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),
+            minds_promises: false,
             markers: MarkerDoubts::default(),
             latest_evaluations: RefCell::default(),
+        }
+    }
+
+    fn vigilance(&self, side: Side) -> Vigilance {
+        match (self.fidelity, side) {
+            _ if !self.minds_promises => Vigilance::Exempt,
+            (Fidelity::General(_), Side::Target) => Vigilance::Exempt,
+            (Fidelity::General(_), Side::Source) => Vigilance::Excuses,
+            (Fidelity::Realistic(_), Side::Target) => Vigilance::Blames,
+            (Fidelity::Realistic(_), Side::Source) => Vigilance::Avoids,
         }
     }
 
@@ -140,6 +153,7 @@ impl Setting {
             outside,
             boundary,
             watcher,
+            vigilance: self.vigilance(side),
         };
         relive_spec::machine::step(world, program, parties, state, facts)
     }

@@ -35,6 +35,7 @@ impl Watcher for Comparison<'_> {
                 // Reusing a local at another type is left defined: a proof needs no help from it.
                 Side::Source if self.is_general() && access.object.is_some() => {}
                 Side::Source => machine.check_aliasing(&access)?,
+                Side::Target if machine.world.tests_promises => machine.check_aliasing(&access)?,
                 Side::Target => kept = self.note_target_tag(machine, &place, &mut access)?,
             }
             if !machine.state.log.accesses.contains(&access) {

@@ -16,7 +16,8 @@ pub(super) const FLAGS: &[Row] = &[
 
 #[rustfmt::skip]
 pub(super) const BUNDLES: &[Row] = &[
-    ("align, nonnull, noundef, dereferenceable, dereferenceable_or_null, separate_storage", opaque(Opaque::Claim)),
+    ("align, nonnull, noundef, dereferenceable, dereferenceable_or_null", executed_on(Scope::Assumptions, "promise.assumption")),
+    ("separate_storage", opaque(Opaque::Claim)),
     ("deopt, funclet, gc-transition, gc-live, cfguardtarget, preallocated, clang.arc.attachedcall, ptrauth,
       kcfi, convergencectrl, deactivation-symbol", opaque(Opaque::Unknown)),
 ];

@@ -7,9 +7,10 @@ pub(super) const KINDS: &[Row] = &[
     ("range, nonnull, noundef, align, dereferenceable, dereferenceable_or_null",
         executed_on(Scope::Results, "value.attribute")),
     ("tbaa, tbaa.struct, alias.scope, noalias", executed_on(Scope::Accesses, "memory.aliasing")),
+    ("callees", executed("promise.assumption")),
     ("coro.outside.frame", executed("coro.outside-frame")),
 
-    ("invariant.load, invariant.group, callees, callback, captures, nofree, noalias.addrspace, fpmath, mmra,
+    ("invariant.load, invariant.group, callback, captures, nofree, noalias.addrspace, fpmath, mmra,
       llvm.access.group, llvm.mem.parallel_loop_access, irr_loop, callee_type", opaque(Opaque::Claim)),
     ("type, vcall_visibility, associated, exclude, implicit.ref, kcfi_type, func_sanitize", opaque(Opaque::Setting)),
     ("absolute_symbol, llvm.preserve.access.index", opaque(Opaque::Dialect)),

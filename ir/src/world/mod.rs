@@ -86,6 +86,8 @@ pub enum Scope {
     Allocators,
     /// On calls of functions and of memory intrinsics.
     Calls,
+    /// On calls of `llvm.assume`.
+    Assumptions,
 }
 
 /// What would show that a verdict does not hang on something opaque.

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `rules` | **The specification**: one function for each rule of `docs/semantics.md`, in its order. Start here. |
 //! | `instructions` | How each instruction takes its operands, and which rules it applies. |
+//! | `promises` | What the rules about attributes ask: which are in force, and what each pointer is based on. |
 //! | `state` | What a step changes. |
 //! | `program`, `world` | What no step changes: one side's code, and what the two sides share. |
 //! | `parties` | The traits through which the interpreter, the prover, the search and lint differ. |
@@ -16,6 +17,7 @@
 mod instructions;
 mod parties;
 mod program;
+mod promises;
 mod rules;
 mod state;
 mod world;
@@ -29,6 +31,7 @@ use crate::model::Model;
 pub use instructions::*;
 pub use parties::*;
 pub use program::*;
+pub use promises::{Restraint, Vigilance};
 pub use rules::*;
 pub use state::*;
 pub use world::*;
@@ -100,12 +103,20 @@ pub fn step<'a>(
         at_loop_head: false,
         decided: false,
         remarks,
+        pending: Default::default(),
     };
+    let promised = machine.promises();
     let result = match machine.state.reply {
         Some(reply) => parties.boundary.take_reply(&mut machine, reply),
-        None => parties.watcher.watch_instruction(&mut machine),
+        None => (machine.before_instruction())
+            .and_then(|()| parties.watcher.watch_instruction(&mut machine)),
     };
-    if !matches!(result, Err(Stop::Fork(_))) {
+    let result = result.and_then(|()| machine.after_step());
+    if matches!(result, Err(Stop::Fork(_))) {
+        if let Some(strand) = machine.state.strands.last_mut() {
+            strand.promises = promised;
+        }
+    } else {
         machine.record(result.is_ok());
         let conditions = machine.guards.iter().map(|guard| guard.condition);
         machine
@@ -138,6 +149,7 @@ pub struct Machine<'m, 'a> {
     at_loop_head: bool,
     decided: bool,
     remarks: Remarks<'a>,
+    pending: promises::Pending,
 }
 
 impl<'a> Machine<'_, 'a> {
@@ -152,6 +164,10 @@ impl<'a> Machine<'_, 'a> {
             .frames
             .last_mut()
             .expect("the machine steps only while a call is in progress")
+    }
+
+    fn strand(&self) -> &Strand<'a> {
+        (self.state.strands.last()).expect("the machine steps only while a strand runs")
     }
 
     fn strand_mut(&mut self) -> &mut Strand<'a> {
@@ -260,6 +276,7 @@ impl<'a> Machine<'_, 'a> {
 
     fn define(&mut self, value: Value) {
         if let Some(result) = self.instruction().result {
+            let value = self.tie_result(result, value);
             self.remarks.value(&value);
             self.frame_mut().values.insert(result, value);
         }

@@ -11,7 +11,7 @@ use super::oracle::Oracle;
 use super::{Ending, Execution, Scenario};
 use crate::machine::{
     self, Boundary, Concrete, Event, FixedBlocks, Guard, Machine, Outcome, Parties, Plain, Program,
-    Reply, State, Stop, Value, World,
+    Reply, State, Stop, TagChecker, Value, Vigilance, World,
 };
 use crate::model::Model;
 use crate::trace::{Life, StepKind};
@@ -192,7 +192,8 @@ impl Interpreter<'_> {
             burden: &Plain,
             outside: &Concrete::WithUndef,
             boundary: &setup,
-            watcher: &Plain,
+            watcher: if self.world.tests_promises { &TagChecker } else { &Plain },
+            vigilance: Vigilance::Blames,
         };
         for _ in 0..MAX_FORKS {
             let stepped =
@@ -275,7 +276,9 @@ impl Interpreter<'_> {
 
     /// Drops what only a comparison of two sides needs, so that a long run does not slow down.
     fn forget(&mut self) {
+        let tagged = std::mem::take(&mut self.state.log.accesses);
         self.state.log = Default::default();
+        self.state.log.accesses = tagged;
         self.state.together.clear();
         if self.state.objects.len() < self.collect_at || self.scenario.replays.is_some() {
             return;

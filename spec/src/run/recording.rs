@@ -44,6 +44,9 @@ pub struct Recording {
     /// The environment answers the calls of `nobuiltin` allocators.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) replaces_allocators: bool,
+    /// Its callees may break promises, and its accesses are held to their aliasing metadata.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    tests_promises: bool,
     /// The target's constants that stand for `coro.noop`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noop_frames: Vec<String>,
@@ -118,6 +121,7 @@ impl Recording {
             elided_by_caller: names(&target.elided_by_caller),
             replaces_allocators: program.calls_replaceable_allocator()
                 || target.calls_replaceable_allocator(),
+            tests_promises: world.tests_promises,
             noop_frames: names(&target.noop_frames),
             places,
             ..Recording::default()
@@ -193,6 +197,7 @@ impl Recording {
         }
         world.named_blocks.get_mut().extend(&self.blocks);
         world.common_variables = self.common_variables;
+        world.tests_promises = self.tests_promises;
         world.noalias_parameters = self.noalias_parameters.clone();
         if role == Role::Source {
             let sizes = self.frame_sizes.iter();

@@ -227,6 +227,7 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome<Option<Tag>> {
         self.check_spares_entries(place, len, intent)?;
+        self.mind_access(place, len, intent)?;
         self.parties.watcher.accessed(self, place, len, intent)
     }
 

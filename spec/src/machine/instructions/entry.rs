@@ -57,6 +57,7 @@ impl<'a> Machine<'_, 'a> {
             is_first,
             entangled: false,
             number,
+            promises: None,
         });
         let outcome = begin(self);
         match outcome {

@@ -9,9 +9,10 @@ use relive_ir::{
 use relive_term::{Part, Role, Scalar, Term, Unknown};
 
 use crate::Rule;
+use crate::machine::promises::{Certainty, Conduct};
 use crate::machine::{
     Contract, Event, EventKind, Intent, Invocation, Known, Leaf, Machine, May, Outcome, Powers,
-    Shown, Unknowns, Value, is_replaceable, is_tail, unsupported,
+    Restraint, Shown, Unknowns, Value, is_replaceable, is_tail, unsupported,
 };
 
 /// The largest `byval` argument that the environment is shown.
@@ -21,7 +22,7 @@ pub struct ExternalCall<'a> {
     pub event: Event,
     pub invocation: Invocation<'a>,
     /// Those of the call and of the callee.
-    attrs: Attributes,
+    pub(crate) attrs: Attributes,
     /// The arguments with `initializes`, each with one of its ranges.
     pub initialised: Vec<(Value, (i64, i64))>,
 }
@@ -147,16 +148,11 @@ impl<'a> Machine<'_, 'a> {
             powers,
             callee,
             passing,
+            restraint: Restraint::NONE,
         };
-        self.parties.outside.call(
-            self,
-            ExternalCall {
-                event,
-                invocation,
-                attrs,
-                initialised,
-            },
-        )
+        let mut call = ExternalCall { event, invocation, attrs, initialised };
+        self.mind_callee(&mut call, function)?;
+        self.parties.outside.call(self, call)
     }
 
     /// A `byval` argument shows the bytes that it points to, and not its address.
@@ -240,6 +236,8 @@ impl<'a> Machine<'_, 'a> {
             && self
                 .decide(outcome(Unknown::CallDiverges) | Term::boolean(!powers.may(May::RETURN)))?
         {
+            self.check_conduct(Conduct::DIVERGE, Certainty::Sure, |_| true);
+            self.enforce()?;
             let powers = Powers {
                 memory: MemoryEffects::NONE,
                 may: powers.may - May::RETURN - May::UNWIND,

@@ -56,6 +56,7 @@ impl Machine<'_, '_> {
     pub(crate) fn add_object_as(&mut self, id: ObjectId, object: Object) {
         self.remarks.life(id, object.lifetime.life);
         self.state.objects.insert(id, object);
+        self.state.note_made(id);
         self.keep_apart_from_the_living(id);
     }
 

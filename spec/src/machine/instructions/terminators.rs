@@ -4,6 +4,7 @@ use relive_ir::{BlockId, FastMath, Op, Operand};
 use relive_term::{Scalar, Taint, Term};
 
 use crate::Rule;
+use crate::machine::promises::Exit;
 use crate::machine::{
     Deed, Event, EventKind, Machine, Outcome, Pc, Powers, Shown, Transfer, Value, unsupported,
 };
@@ -72,7 +73,7 @@ impl<'a> Machine<'_, 'a> {
 
     pub(crate) fn jump(&mut self, target: BlockId) -> Outcome {
         let (code, from) = (self.frame().code.clone(), self.frame().pc.block);
-        let mut inputs = Vec::new();
+        let (mut inputs, mut ties) = (Vec::new(), Vec::new());
         for instruction in &code.function[target].instructions {
             let Op::Phi {
                 fast_math,
@@ -89,7 +90,10 @@ impl<'a> Machine<'_, 'a> {
                 return unsupported("a phi without an input for its predecessor");
             };
             inputs.push((instruction.result, self.operand(input)?));
+            let is_followed = self.strand().promises.is_some();
+            ties.extend((instruction.result.filter(|_| is_followed)).map(|it| (it, self.ties_of(input))));
         }
+        ties.into_iter().for_each(|(result, ties)| self.set_ties(result, ties));
         self.at_loop_head = code.is_loop_head(target);
         self.remarks.jumped_to = Some(target);
         let frame = self.frame_mut();
@@ -191,6 +195,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(crate) fn leave_frame(&mut self, unwinding: bool) -> Outcome {
+        self.end_pledge(if unwinding { Exit::Unwind } else { Exit::Return })?;
         let Some(frame) = self.strand_mut().frames.pop() else {
             return Ok(());
         };

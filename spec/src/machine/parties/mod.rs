@@ -17,7 +17,7 @@ use relive_term::Term;
 
 use crate::Rule;
 use crate::machine::{
-    Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value,
+    Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value, Vigilance,
 };
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ pub struct Parties<'p> {
     pub outside: &'p dyn Outside,
     pub boundary: &'p dyn Boundary,
     pub watcher: &'p dyn Watcher,
+    pub vigilance: Vigilance,
 }
 
 /// Does what each trait does by default.
@@ -94,4 +95,24 @@ pub trait Watcher {
 
     /// A marker erases an object.
     fn erased(&self, _: &mut Machine, _: ObjectId) {}
+}
+
+/// Holds each access to its aliasing metadata, along the whole run.
+pub struct TagChecker;
+
+impl Watcher for TagChecker {
+    fn accessed(&self, machine: &mut Machine, place: &Place, len: Term, intent: Intent) -> Outcome<Option<Tag>> {
+        for (_, access) in machine.tagged_accesses(place, len, intent, machine.field_tags())? {
+            machine.check_aliasing(&access)?;
+            if !machine.state.log.accesses.contains(&access) {
+                machine.state.log.accesses.push(access);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Tags hold only within each lifetime.
+    fn erased(&self, machine: &mut Machine, id: ObjectId) {
+        machine.state.log.accesses.retain(|it| it.object != Some(id));
+    }
 }

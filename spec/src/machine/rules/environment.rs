@@ -3,6 +3,7 @@
 //! The interpreter's environment follows a schedule and the checker's tries every move, and both
 //! make their moves through these functions.
 
+use relive_ir::Access;
 use relive_term::Term;
 
 use crate::Rule;
@@ -16,9 +17,13 @@ impl State<'_> {
     pub fn await_reply(&mut self) -> Option<Event> {
         let event = self.event.take()?;
         self.events += 1;
+        let mut may = event.powers.may & May::REPLY;
+        if event.restraint.memory != Access::ReadWrite {
+            may.remove(May::ENTER);
+        }
         match self.strands.last_mut()? {
             strand if strand.frames.is_empty() => drop(self.strands.pop()),
-            strand => strand.waiting = Some(event.powers.may & May::REPLY),
+            strand => strand.waiting = Some(may),
         }
         Some(event)
     }

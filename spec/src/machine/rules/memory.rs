@@ -182,7 +182,9 @@ impl Machine<'_, '_> {
     /// **[memory.free]** Only the start of a live heap object may be freed, and only as it was
     /// allocated.
     pub(crate) fn free(&mut self, pointer: Scalar, release: &Release<'_>) -> Outcome {
-        let id = match self.referent_or_escaped(pointer)? {
+        let referent = self.referent_or_escaped(pointer)?;
+        self.mind_free(referent, pointer.bits)?;
+        let id = match referent {
             Referent::Block(block) => return self.free_block(block, pointer.bits, release),
             Referent::Object(id) => id,
         };

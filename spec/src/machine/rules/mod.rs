@@ -20,6 +20,7 @@ mod coroutines;
 mod environment;
 mod lifetimes;
 mod memory;
+mod promises;
 mod refinement;
 mod threads;
 mod values;

@@ -126,6 +126,7 @@ impl State<'_> {
             for (index, frame) in strand.frames.iter_mut().enumerate() {
                 frame.forget_dead_values(stopped || index + 1 < count, module);
             }
+            strand.forget_ties_of_dead_values();
         }
     }
 
@@ -230,6 +231,7 @@ impl State<'_> {
     /// Forgets every object but these.
     pub fn keep_objects(&mut self, kept: &BTreeSet<ObjectId>) {
         self.objects.retain(|id, _| kept.contains(id));
+        self.forget_under_promises(kept);
         self.together
             .retain(|(first, second)| kept.contains(first) && kept.contains(second));
         self.frames_mut()

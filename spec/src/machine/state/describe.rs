@@ -33,6 +33,8 @@ pub(crate) struct Remarks<'a> {
     recording: bool,
     value: Option<Value>,
     note: Option<(ObjectId, String)>,
+    /// The promise that the step breaks, and how.
+    pub breach: Option<String>,
     lives: Vec<(ObjectId, Life)>,
     pub jumped_to: Option<BlockId>,
 }
@@ -48,6 +50,7 @@ impl<'a> Remarks<'a> {
             recording: state.trace.is_some(),
             value: None,
             note: None,
+            breach: None,
             lives: Vec::new(),
             jumped_to: None,
         }
@@ -92,6 +95,13 @@ impl Machine<'_, '_> {
     pub(crate) fn note_dead(&mut self, id: ObjectId, lifetime: Lifetime) {
         if self.remarks.recording {
             self.remarks.note = Some((id, lifetime.obituary(&self.program.object_name(id))));
+        }
+    }
+
+    /// Says in the trace what a promise has made of this step.
+    pub(crate) fn remark_on(&mut self, account: impl FnOnce(&Self) -> String) {
+        if self.remarks.recording {
+            self.remarks.breach = Some(account(self));
         }
     }
 
@@ -173,7 +183,7 @@ impl Machine<'_, '_> {
             line: place.map_or(0, |(code, pc)| code.at(*pc).line),
             text,
             value: None,
-            note,
+            note: note.or(self.remarks.breach.take()),
             events_before: self.state.events,
             activation: strand.map_or(0, |(number, _)| number),
             thread: strand.and_then(|(_, thread)| thread.value()).unwrap_or(0) as u32,

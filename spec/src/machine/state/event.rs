@@ -7,7 +7,7 @@ use relive_ir::{
 };
 use relive_term::Scalar;
 
-use crate::machine::{ObjectId, Passing};
+use crate::machine::{ObjectId, Passing, Restraint};
 
 /// Something that the environment sees.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Event {
     pub callee: Option<Name>,
     /// How a call passes its values, or the type of an access.
     pub passing: Passing,
+    pub restraint: Restraint,
 }
 
 impl Event {
@@ -30,6 +31,7 @@ impl Event {
             powers,
             callee: None,
             passing: Passing::default(),
+            restraint: Restraint::NONE,
         }
     }
 }

@@ -32,6 +32,7 @@ use std::rc::Rc;
 use relive_ir::LocalId;
 use relive_term::{Op as TermOp, Symbol, Term, Unknown, origin};
 
+use crate::machine::promises::Promises;
 use crate::machine::{Code, Known, Layout, Pc, TIME_BITS, World};
 use crate::model::Model;
 use crate::trace::Life;
@@ -81,6 +82,8 @@ pub struct Strand<'a> {
     pub entangled: bool,
     /// Its number in traces.
     pub(crate) number: u32,
+    /// None while no call of it has made any.
+    pub(crate) promises: Option<Rc<Promises>>,
 }
 
 /// A call in progress.

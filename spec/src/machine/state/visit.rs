@@ -4,6 +4,7 @@
 
 use std::hash::Hash;
 use std::mem::discriminant;
+use std::rc::Rc;
 
 use relive_term::{Op as TermOp, Scalar, Taint, Term};
 
@@ -187,8 +188,12 @@ impl Strand<'_> {
             is_first,
             entangled,
             number: _,
+            promises,
         } = self;
-        visitor.shape((frames.len(), waiting, is_first, entangled));
+        visitor.shape((frames.len(), waiting, is_first, entangled, promises.is_some()));
+        if let Some(promises) = promises {
+            Rc::make_mut(promises).visit(visitor);
+        }
         visitor.term(thread);
         frames.iter_mut().for_each(|it| it.visit(visitor));
     }
@@ -216,8 +221,9 @@ impl Event {
             powers,
             callee,
             passing,
+            restraint,
         } = self;
-        visitor.shape((kind, powers, callee, passing, args.len()));
+        visitor.shape((kind, powers, callee, passing, restraint, args.len()));
         for Shown {
             value,
             position,
@@ -305,5 +311,6 @@ impl State<'_> {
         for access in &mut self.log.accesses {
             access.address = change(access.address);
         }
+        self.map_history(change);
     }
 }

@@ -57,6 +57,10 @@ pub struct World {
     pub noundef_parameters: Vec<usize>,
     /// The places of the source's `noalias` parameters.
     pub noalias_parameters: Vec<usize>,
+    /// A callee of the environment's may do what a promise rules out.
+    pub tests_promises: bool,
+    /// The indices of the deeds by which the target's would.
+    pub(crate) proposed_deeds: RefCell<FxHashSet<u64>>,
     /// Some side makes pointers from integers.
     pub has_inttoptr: bool,
     /// The blocks that a trace has mentioned, in order.
@@ -86,6 +90,8 @@ impl World {
             thread_blind: FxHashSet::default(),
             noundef_parameters: Vec::new(),
             noalias_parameters: Vec::new(),
+            tests_promises: false,
+            proposed_deeds: RefCell::default(),
             has_inttoptr: false,
             named_blocks: RefCell::default(),
             tags: RefCell::default(),

@@ -1,0 +1,247 @@
+//! The bytes that a step touches, and through which pointer.
+
+use std::ops::Range;
+
+use relive_ir::{Access, Call, Op};
+use relive_term::{Scalar, Term, origin};
+
+use super::{Certainty, Conduct, Loan, Promises, Ties, Vigilance};
+use crate::machine::{Home, Intent, Machine, ObjectId, Outcome, Place, Referent};
+
+/// One access, as the promises see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Contact {
+    /// The object, unless the memory is the environment's.
+    pub object: Option<ObjectId>,
+    /// The environment's block that it lies in, if any.
+    pub block: Option<Term>,
+    /// The offset in the object, or else the address.
+    pub at: Term,
+    pub address: Term,
+    /// None if it may be any of the bytes around.
+    pub len: Option<Term>,
+    pub writes: bool,
+    /// It only stores back what was there, for `writable`.
+    pub is_implied: bool,
+    /// Those of the pointer.
+    pub ties: Ties,
+    /// What a `store` leaves there, and its ties.
+    pub value: Option<Scalar>,
+    pub stored: Ties,
+}
+
+impl Contact {
+    pub(crate) fn verb(&self) -> &'static str {
+        if self.writes { "writes" } else { "reads" }
+    }
+
+    pub(crate) fn is_allowed_by(&self, access: Access) -> bool {
+        if self.writes { access.writes() } else { access.reads() }
+    }
+
+    /// When the two may share a byte.
+    pub(crate) fn overlaps(&self, other: &Contact) -> Term {
+        match self.len.zip(other.len) {
+            _ if self.object != other.object => false.into(),
+            Some((own, theirs)) => !self.at.apart_from(own, other.at, theirs),
+            None => true.into(),
+        }
+    }
+
+    /// When this one has all the bytes of the other.
+    pub(crate) fn spans(&self, other: &Contact) -> Term {
+        match self.len.zip(other.len) {
+            Some((own, theirs)) if self.object == other.object => {
+                theirs.ule(own) & (other.at - self.at).ule(own - theirs)
+            }
+            _ => false.into(),
+        }
+    }
+
+    /// Its bytes as offsets from a loan, if they are constant.
+    pub(crate) fn offsets_from(&self, loan: &Loan) -> Option<Range<i64>> {
+        let start = (self.address - loan.pointer.bits.with_uses_alike()).as_word()? as i64;
+        Some(start..start.checked_add_unsigned(self.len?.as_word()?)?)
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        let home = self.object.map_or(Home::Outside, Home::Object);
+        Place::new(home, self.at, self.address)
+    }
+
+    pub(super) fn map_terms(&mut self, mut change: impl FnMut(Term) -> Term) {
+        let terms = [&mut self.at, &mut self.address].into_iter();
+        for term in terms.chain(&mut self.len).chain(&mut self.block) {
+            *term = change(*term);
+        }
+    }
+}
+
+impl Promises {
+    /// The bytes that a loan `initializes` and that no write has surely reached, and whether none can have.
+    pub(crate) fn uninitialised(&self, index: usize) -> (Vec<Range<i64>>, Certainty) {
+        let (loan, pledge) = (&self.loans[index], &self.pledges[self.loans[index].pledge]);
+        let mut left = Vec::from_iter(loan.terms.initializes.iter().map(|&(from, to)| from..to));
+        let mut is_exact = pledge.began_at.is_some();
+        for write in self.since(pledge).iter().filter(|it| it.writes && !it.is_implied && it.ties.may_have(index)) {
+            match write.offsets_from(loan).filter(|_| write.ties.is_sure_of(index)) {
+                Some(gap) => {
+                    let around = |it: &Range<i64>| {
+                        [it.start..it.end.min(gap.start), it.start.max(gap.end)..it.end]
+                    };
+                    left = left.iter().flat_map(around).filter(|it| !it.is_empty()).collect();
+                }
+                None => is_exact = false,
+            }
+        }
+        (left, if is_exact { Certainty::Sure } else { Certainty::Possible })
+    }
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(crate) fn contact(&self, referent: Referent, address: Term, ties: Ties) -> Contact {
+        let (object, block, at) = match referent {
+            Referent::Object(id) => {
+                let object = &self.state.objects[&id];
+                (Some(id), object.block(), address - object.base)
+            }
+            Referent::Block(block) => (None, Some(block), address),
+        };
+        Contact {
+            object,
+            block,
+            at,
+            address,
+            len: None,
+            writes: false,
+            is_implied: false,
+            ties,
+            value: None,
+            stored: Ties::default(),
+        }
+    }
+
+    /// What a pointer leads to, as far as that can be told without a decision.
+    pub(crate) fn plain_referent(&self, pointer: Scalar) -> Referent {
+        match ObjectId::of(pointer.origin) {
+            Some(id) => Referent::Object(id),
+            None if pointer.origin == origin::none() || origin::may_be_local(pointer.origin) => {
+                Referent::Block(self.world.block_at(pointer.bits))
+            }
+            None => Referent::Block(pointer.origin),
+        }
+    }
+
+    /// The operand of the current instruction that is the pointer to an address, and its ties.
+    fn pointer_to_address(&mut self, address: Term) -> Outcome<(Scalar, Ties)> {
+        let op = &self.instruction().op;
+        if let Some(access) = op.memory_access() {
+            let origin = self.peek(access.pointer)?.scalar()?.origin;
+            return Ok((Scalar::pointer(address, origin), self.ties_of(access.pointer)));
+        }
+        let (mut found, mut any) = (None::<(Scalar, Ties)>, self.foreign());
+        let arguments = op.as_call().into_iter().flat_map(|call| &call.args);
+        for (index, argument) in arguments.enumerate().filter(|it| it.1.operand.ty.is_ptr()) {
+            let passed = self.pending.passed.as_ref().map(|ties| ties[index]);
+            let ties = passed.unwrap_or_else(|| self.ties_of(&argument.operand));
+            let pointer = self.peek(&argument.operand)?.scalar()?;
+            any = any | ties.loosened();
+            if pointer.bits.with_uses_alike() == address {
+                let ties = found.map_or(ties, |(_, other)| other.or_else(ties));
+                found = Some((Scalar::pointer(address, pointer.origin), ties));
+            }
+        }
+        Ok(found.unwrap_or((Scalar::defined(address), any)))
+    }
+
+    /// Holds an access of the current instruction to the promises in force.
+    pub(crate) fn mind_access(&mut self, place: &Place, len: Term, intent: Intent) -> Outcome {
+        self.check_invariance(place)?;
+        if self.promises().is_none() {
+            return self.enforce();
+        }
+        let (pointer, ties) = self.pointer_to_address(place.address)?;
+        let origin = self.settle_origin(pointer.origin)?;
+        let referent = match place.home {
+            Home::Object(id) => Referent::Object(id),
+            Home::Outside | Home::Fixed(_) => self.plain_referent(Scalar { origin, ..pointer }),
+        };
+        let mut contact = Contact {
+            len: Some(len),
+            writes: intent == Intent::Write,
+            ..self.contact(referent, place.address, ties)
+        };
+        self.follow_through_memory(&mut contact)?;
+        if let Some(access) = self.instruction().op.memory_access() {
+            if access.access == Access::ReadWrite {
+                self.check_contact(&Contact { writes: false, ..contact });
+            }
+            if access.volatile {
+                self.check_hidden_state(Access::ReadWrite, Certainty::Possible);
+                self.check_conduct(Conduct::SYNCHRONISE | Conduct::DIVERGE, Certainty::Possible, |_| true);
+            }
+            let is_shared = match place.home {
+                Home::Object(id) => self.state.is_reachable_from_outside(id),
+                Home::Outside => true,
+                Home::Fixed(_) => false,
+            };
+            if let Some(ordering) = access.ordering.filter(|_| is_shared) {
+                self.mind_ordering(ordering, access.access);
+            }
+        }
+        self.make_contact(contact);
+        self.enforce()
+    }
+
+    pub(super) fn check_contact(&mut self, contact: &Contact) {
+        self.check_effects(contact);
+        self.check_exclusive(contact);
+        self.check_initialised(contact);
+    }
+
+    pub(crate) fn make_contact(&mut self, contact: Contact) {
+        self.check_contact(&contact);
+        self.remember(contact);
+    }
+
+    pub(crate) fn remember(&mut self, contact: Contact) {
+        let is_shared = |id: ObjectId| self.state.objects[&id].is_address_taken();
+        if self.promises().is_some_and(|it| it.looks_back()) && contact.object.is_none_or(is_shared) {
+            self.promises_mut().remember(contact);
+        }
+    }
+
+    /// The step frees what a pointer leads to, which writes all of it.
+    pub(crate) fn mind_free(&mut self, referent: Referent, address: Term) -> Outcome {
+        if self.promises().is_some() {
+            let (_, ties) = self.pointer_to_address(address)?;
+            let contact = Contact {
+                writes: true,
+                ..self.contact(referent, address, ties)
+            };
+            self.check_may_free(&contact);
+            self.make_contact(contact);
+        }
+        self.enforce()
+    }
+
+    /// A marker erases bytes, which may count as a write.
+    pub(super) fn mind_marker(&mut self, call: &Call) -> Outcome {
+        let Some(argument) = call.args.last().filter(|_| self.parties.vigilance == Vigilance::Avoids) else {
+            return Ok(());
+        };
+        let pointer = self.peek(&argument.operand)?.scalar()?;
+        let contact = Contact {
+            writes: true,
+            ..self.contact(self.plain_referent(pointer), pointer.bits, self.ties_of(&argument.operand))
+        };
+        self.check_effects(&contact);
+        Ok(())
+    }
+
+    /// Whether the current instruction is a volatile or an atomic access.
+    pub(crate) fn is_ordered(&self) -> bool {
+        let access = Op::memory_access(&self.instruction().op);
+        access.is_some_and(|it| it.volatile || it.ordering.is_some())
+    }
+}
