@@ -82,6 +82,7 @@ fn alone<'a>(run: &Lockstep<'_, 'a>, mut pair: Pair<'a>, index: usize) -> Pair<'
             && pair.source.objects[&window.object].is_alive()
     });
     let sights = sights.map(|window| Sight {
+        is_dead: false,
         object: window.object,
         image: pair.images[&window.object],
         offset: 0,

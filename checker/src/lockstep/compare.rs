@@ -97,6 +97,15 @@ impl Observer<'_, '_, '_> {
         Ok(())
     }
 
+    /// Demands that the two addresses are the same. The environment gets no right to use it.
+    pub(crate) fn compare_address(&mut self, spot: Spot, source: Scalar, target: Scalar) -> Result<(), Exhausted> {
+        self.equate(source, target, true);
+        let source = source.map(|term| term.substitute(&self.chosen));
+        let condition = self.refines(source, target)?;
+        self.demand(condition, Fault::Value { spot, source, target });
+        Ok(())
+    }
+
     /// Whether the bytes of a shared object from `offset` on are the `memory` that the environment left
     /// there, rather than a copy of some other.
     fn is_as_left(&self, spot: Spot, (memory, from): (Term, Term)) -> bool {

@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use relive_ir::Access;
 use relive_spec::machine::{
-    Contents, Event, EventKind, Known, May, Object, ObjectId, Powers, Reply, State, Storage,
+    Cell, Contents, Event, EventKind, Known, May, Object, ObjectId, Powers, Reply, State, Storage,
 };
 use relive_term::{Symbol, Term, Unknown};
 
 use super::Lockstep;
 use super::observe::Sight;
 use super::pair::Pair;
+
+/// Of a larger object, a proof does not use that a callee leaves only poison in it.
+const MAX_SPOILT: u64 = 128;
 
 /// The name of what the environment writes, after `events` events, to an object or else outside.
 pub(crate) fn memory_name(events: u32, object: Option<ObjectId>) -> u64 {
@@ -20,13 +23,16 @@ pub(crate) fn memory_name(events: u32, object: Option<ObjectId>) -> u64 {
 impl<'a> Lockstep<'_, 'a> {
     /// What a callee may do to memory other than through pointers to local objects.
     pub(crate) fn outside_access(&self, event: &Event) -> Access {
+        self.access_by_outside_arguments(event).union(event.powers.memory.other)
+    }
+
+    /// In a proof, a pointer from outside may lead to anything that has escaped.
+    pub(super) fn access_by_outside_arguments(&self, event: &Event) -> Access {
         let from_outside = event
             .args
             .iter()
             .filter(|arg| ObjectId::of(arg.value.origin).is_none() && self.is_general());
-        from_outside.fold(event.powers.memory.other, |access, arg| {
-            access.union(arg.access)
-        })
+        from_outside.fold(Access::None, |access, arg| access.union(arg.access))
     }
 
     /// Whether two calls are those of the checked functions themselves.
@@ -212,12 +218,19 @@ impl<'a> Lockstep<'_, 'a> {
                         1,
                     )
             });
+            let is_alone = sights.iter().filter(|it| it.object == sight.object).count() == 1;
+            let dead_len = sight.len.and_then(Term::as_word).filter(|&len| {
+                sight.is_dead && is_alone && len <= MAX_SPOILT && self.is_general()
+            });
             for (state, id, start) in [
                 (&mut pair.source, sight.object, 0),
                 (&mut pair.target, sight.image.object, sight.image.offset),
             ] {
                 let header = finishes.map(|done| (done, state.header(id, start)));
-                overwrite(state, id, start + sight.offset, sight.len, memory);
+                match dead_len {
+                    Some(len) => spoil(state, id, start + sight.offset, len, memory),
+                    None => overwrite(state, id, start + sight.offset, sight.len, memory),
+                }
                 if let Some((done, header)) = header {
                     state.restore_header(id, start, header, done);
                 }
@@ -366,5 +379,15 @@ fn overwrite(state: &mut State<'_>, id: ObjectId, offset: u64, len: Option<Term>
             .contents
             .splice(Term::word(offset), len, memory, Term::word(0)),
         None => object.contents = Contents::new(memory),
+    }
+}
+
+/// Each of these bytes stays as it is, unless `memory` has poison in its place.
+fn spoil(state: &mut State<'_>, id: ObjectId, start: u64, len: u64, memory: Term) {
+    let contents = &mut state.object_mut(id).contents;
+    for offset in 0..len {
+        let at = Term::word(start + offset);
+        let byte = contents.read(at, 1).poisoned_if(memory.byte(Term::word(offset)).poison);
+        contents.write(at, Cell::Value(byte, None));
     }
 }

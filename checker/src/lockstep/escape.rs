@@ -7,7 +7,7 @@ use super::pair::Image;
 use crate::budget::Exhausted;
 use relive_ir::Access;
 use relive_spec::machine::{
-    Event, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
+    Contract, Event, May, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
 };
 use relive_spec::trace::Life;
 use relive_term::{Role, Scalar, Symbol, Term, Unknown, origin};
@@ -70,6 +70,7 @@ impl Observer<'_, '_, '_> {
                 offset: 0,
                 len,
                 access: own.access,
+                is_dead: !own.contract.contains(Contract::LEAVES_VALUES),
             }),
             None => self.cannot_tell(format!(
                 "the target passes other memory in place of {}",
@@ -219,8 +220,10 @@ impl Observer<'_, '_, '_> {
                 .pair
                 .source
                 .is_reached_indirectly(id, event, &self.shared);
+        let is_overlooked = self.pair.source.objects[&id].is_stack() && !event.powers.may(May::FIND_LOCALS);
         let otherwise = match is_only_passed {
             true => Access::None,
+            false if is_overlooked => self.run.access_by_outside_arguments(event),
             false => self.run.outside_access(event),
         };
         let access = by_argument.fold(otherwise, Access::union);
@@ -246,6 +249,7 @@ impl Observer<'_, '_, '_> {
             offset: window.offset,
             len: Some(window.len).filter(|_| !is_noalias),
             access,
+            is_dead: false,
         });
     }
 

@@ -23,6 +23,8 @@ pub(crate) struct Sight {
     pub offset: u64,
     pub len: Option<Term>,
     pub access: Access,
+    /// All that is written there is poison afterwards.
+    pub is_dead: bool,
 }
 
 /// Collects the demands of one event.
@@ -343,7 +345,7 @@ impl<'a> Observer<'_, '_, 'a> {
         let weaker = own.memory.intersect(other.memory) == own.memory
             && other
                 .may
-                .contains(own.may & (May::FREE | May::DIVERGE | May::GIVE_ALIAS));
+                .contains(own.may & (May::FREE | May::DIVERGE | May::GIVE_ALIAS | May::FIND_LOCALS));
         if !(arguments && weaker) {
             let callee = target
                 .callee
@@ -357,6 +359,7 @@ impl<'a> Observer<'_, '_, 'a> {
         let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
         if let Some(id) = pointee {
             // A proof may take it that the callee keeps more than it says, but a counterexample may not.
+            let is_kept = own.contract.intersects(Contract::KEEPS_READ_PROVENANCE | Contract::RETURNS_PROVENANCE);
             if own.captured
                 && !own.contract.contains(Contract::CAPTURES_ALL)
                 && !self.run.is_general()
@@ -373,11 +376,14 @@ impl<'a> Observer<'_, '_, 'a> {
                 && event.powers.may(May::ENTER)
                 && !object.saves.started_since
                 && self.run.has_resumable(self.pair);
-            if !own.captured
+            if (!own.captured || (!is_kept && self.run.is_general()))
                 && !shared
                 && object.frame.is_none()
                 && self.pair.source.window_on(id).is_none()
             {
+                if own.captured {
+                    self.compare_address(Spot::Shown(own.position), own.value, other.value)?;
+                }
                 self.show_for_this_call(
                     id,
                     own,

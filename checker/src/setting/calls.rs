@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use relive_ir::{Access, Attribute, Op, Type};
 use relive_spec::machine::{
     Cell, Contents, Contract, Event, ExternalCall, Frame, Inputs, Known, Leaf, Machine, May,
-    Mentions, Object, ObjectId, Outcome, Shown, State, Storage, poisoned_memory,
+    Mentions, Object, ObjectId, Outcome, Shown, State, Storage, World, Extent, GlobalKind, poisoned_memory,
 };
 use relive_term::{Owner, Role, Symbol, Taint, Term, Unknown, origin};
 use rustc_hash::FxBuildHasher;
@@ -68,7 +68,7 @@ pub(super) fn call<'a>(
             || call.event.powers.may(May::UNWIND);
         let may_guess = has_guessable_object(machine, side);
         // Failing this, matching it as an event asks more than the semantics does, which is safe.
-        if let Some(footprint) = footprint(machine.state, &call.event, gives_pointer, may_guess) {
+        if let Some(footprint) = footprint(machine.world, machine.state, &call.event, gives_pointer, may_guess) {
             return call_purely(general, machine, &call, inputs, footprint);
         }
     }
@@ -176,6 +176,7 @@ fn has_guessable_object(machine: &Machine, side: Side) -> bool {
 /// There is none if the call could free memory, or let the address of a local object escape, or find
 /// one by a guess.
 fn footprint(
+    world: &World,
     state: &State<'_>,
     event: &Event,
     gives_pointer: bool,
@@ -189,6 +190,7 @@ fn footprint(
         return None;
     }
     let (mut found, mut objects) = (Footprint::default(), Vec::new());
+    let mut mentions = Mentions::default();
     // A promise that only one side makes gives another function, of which nothing is known.
     found.terms.push(Term::word(FxBuildHasher.hash_one((
         &event.kind,
@@ -217,7 +219,19 @@ fn footprint(
             }
             found.terms.extend([value.bits, value.origin]);
             found.writes.extend(access.writes().then_some(None));
-            reads_outside |= access != Access::None;
+            let global = world.global_of(value.origin).filter(|_| access == Access::Read && !memory.other.reads());
+            match global.filter(|(_, it)| it.extent == Extent::Exact && it.size <= SMALL_OBJECT) {
+                Some((_, global)) => {
+                    let start = world.block_start(value.origin);
+                    let len = if global.kind == GlobalKind::Variable { global.size } else { 0 };
+                    for byte in (0..len).map(|at| state.outside.byte(start.offset(at))) {
+                        found.terms.extend([byte.bits, byte.poison, byte.origin]);
+                    }
+                    found.varies.push(true.into());
+                    mentions.add_memory(state.outside);
+                }
+                None => reads_outside |= access != Access::None,
+            }
             continue;
         };
         let object = &state.objects[&id];
@@ -240,7 +254,6 @@ fn footprint(
             .writes
             .extend((access.writes() && object.is_alive()).then_some(Some(id)));
     }
-    let mut mentions = Mentions::default();
     if reads_outside {
         if may_guess {
             return None;

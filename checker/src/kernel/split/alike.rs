@@ -1,6 +1,6 @@
 //! Whether an instruction of the target's is one of the source's, operands aside.
 
-use relive_ir::world::{Entry, Kind, Opaque};
+use relive_ir::world::{Entry, Kind, Opaque, Scope};
 use relive_ir::{
     Attribute, Attributes, BlockId, Call, Coro, Instruction, Intrinsic, Metadata, MetadataId,
     Module, Op, Operand, TailKind, Type, Value,
@@ -60,7 +60,7 @@ pub(super) fn wrapper_call(module: &Module, op: &Op) -> Option<Call> {
 /// Whether `op` does the same wherever it stands, and on a local wherever that lies.
 pub(super) fn is_movable(module: &Module, instruction: &Instruction) -> bool {
     let is_plain = |entry: Entry<'_>| {
-        !matches!(
+        entry.scope() != Some(Scope::Assumptions) && !matches!(
             entry.opaque(),
             Some(
                 Opaque::Claim

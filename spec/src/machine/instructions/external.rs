@@ -83,6 +83,7 @@ impl<'a> Machine<'_, 'a> {
         );
         let is_direct = site.is_some_and(|it| self.named_callee(it).is_some());
         let (mut args, mut initialised) = (vec![callee], Vec::new());
+        let mut unfreeable = Vec::new();
         for (index, value) in invocation.args.iter().enumerate() {
             let (argument, param) = (
                 site.map(|it| &it.args[index]),
@@ -99,6 +100,7 @@ impl<'a> Machine<'_, 'a> {
                 args.extend(self.show_pointee(index + 1, value.scalar()?, ty)?);
                 continue;
             }
+            unfreeable.extend(own.has(&Attribute::NoFree).then_some(index + 1));
             if let Some(Attribute::Initializes(ranges)) = own.named("initializes") {
                 initialised.extend(ranges.iter().map(|&range| (value.clone(), range)));
             }
@@ -126,6 +128,10 @@ impl<'a> Machine<'_, 'a> {
             );
         }
         let mut powers = powers(&attrs, &result);
+        let frees_no_argument = args.iter().all(|it| !it.access.writes() || unfreeable.contains(&it.position));
+        if frees_no_argument && attrs.has(&Attribute::NoSync) && !attrs.memory_effects().other.writes() {
+            powers.may.remove(May::FREE);
+        }
         let has_body =
             function.is_some_and(|it| !it.is_declaration() && !is_replaceable(it.linkage));
         powers.may.set(May::ACT_AS_BODY, has_body);
@@ -266,15 +272,17 @@ impl<'a> Machine<'_, 'a> {
 /// What the attributes of a call and of its result leave the callee free to do.
 fn powers(attrs: &Attributes, result: &Attributes) -> Powers {
     let mut memory = attrs.memory_effects();
+    let other = memory.other;
     memory.other = memory.other_or_errno();
-    let writes = memory.argmem.writes() || memory.other.writes();
+    let writes = memory.argmem.writes() || other.writes();
     let keeps = attrs.has(&Attribute::NoFree) && attrs.has(&Attribute::NoSync);
     let ruled_out = [
         (May::RETURN, attrs.has(&Attribute::NoReturn)),
         (May::UNWIND, attrs.has(&Attribute::NoUnwind)),
         (May::DIVERGE, attrs.has(&Attribute::WillReturn)),
         (May::FREE, keeps || !writes),
-        (May::ENTER, memory.other != Access::ReadWrite),
+        (May::ENTER, other != Access::ReadWrite),
+        (May::FIND_LOCALS, other == Access::None && memory.other != other),
         (May::GIVE_ALIAS, result.has(&Attribute::NoAlias)),
         (May::GIVE_UNDEF, result.has(&Attribute::NoUndef)),
     ];

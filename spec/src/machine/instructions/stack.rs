@@ -261,6 +261,9 @@ impl Machine<'_, '_> {
             .locals
             .iter()
             .partition::<Vec<_>, _>(|id| is_newer(&self.state.objects[id]));
+        if let Some(&first) = ended.first() {
+            self.mind_tail_marker(first)?;
+        }
         ended.into_iter().for_each(|id| self.end_for_good(id));
         self.forget_saves_above(saved);
         (self.frame_mut().locals, self.frame_mut().stack_level) = (kept, saved);

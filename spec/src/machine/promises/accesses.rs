@@ -6,7 +6,8 @@ use relive_ir::{Access, Call, Op};
 use relive_term::{Scalar, Term, origin};
 
 use super::{Certainty, Conduct, Loan, Promises, Ties, Vigilance};
-use crate::machine::{Home, Intent, Machine, ObjectId, Outcome, Place, Referent};
+use crate::Rule;
+use crate::machine::{Home, Intent, Machine, ObjectId, Outcome, Place, Referent, is_tail};
 
 /// One access, as the promises see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -237,6 +238,15 @@ impl<'a> Machine<'_, 'a> {
         };
         self.check_effects(&contact);
         Ok(())
+    }
+
+    /// An intrinsic that ends its caller's allocas counts as touching them.
+    pub(crate) fn mind_tail_marker(&mut self, ended: ObjectId) -> Outcome {
+        let is_marked = self.instruction().op.as_call().is_some_and(is_tail);
+        self.breach((Rule::FunctionAttribute, Certainty::Likely), is_marked, |it| {
+            format!("a tail call may not end {}", it.program.object_name(ended))
+        });
+        self.enforce()
     }
 
     /// Whether the current instruction is a volatile or an atomic access.

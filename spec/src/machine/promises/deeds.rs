@@ -6,17 +6,24 @@
 
 use std::hash::BuildHasher;
 
+use itertools::Itertools;
 use relive_ir::{Access, Attribute, Attributes, CaptureSet, Function};
-use relive_term::{Scalar, Term, Unknown};
+use relive_term::{Role, Scalar, Term, Unknown};
 use rustc_hash::FxBuildHasher;
 
 use super::pledges::{Argument, Signature, as_pointer, joined};
 use super::state::Terms;
-use super::{Certainty, Conduct, Contact, Ties, Vigilance};
+use super::{Breach, Certainty, Conduct, Contact, Penalty, Ties, Vigilance};
 use crate::Rule;
 use crate::machine::{
     Event, ExternalCall, Intent, Machine, May, ObjectId, Outcome, Referent, Value, is_tail,
 };
+
+/// The numbers of the deeds through the environment's own pointers start here, two for each.
+const OWN_ARGUMENTS: u64 = 1 << 14;
+const OWN_WINDOWS: u64 = 1 << 15;
+/// Such a deed is about one of the first bytes.
+const OFFSET_BITS: u32 = 12;
 
 /// What the promises in force leave the environment free to do at an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -250,16 +257,71 @@ impl<'a> Machine<'_, 'a> {
             let is_ruled_out = breaches.iter().any(|it| self.counts(it));
             if self.callee_does(number, call, is_pure, is_ruled_out)? {
                 self.attempt(deed, call, pointer)?;
-                self.pending.breaches.extend(breaches.into_iter().map(|mut breach| {
-                    breach.penalty = super::Penalty::Undefined;
-                    breach.account = breach.account.map(|it| format!("the callee {it}"));
-                    breach
-                }));
-                self.enforce()?;
+                self.blame_callee(breaches)?;
             }
+        }
+        if !is_pure {
+            self.let_callee_use_its_own_pointers(call)?;
         }
         self.close_pledges(self.depth());
         Ok(())
+    }
+
+    /// The environment may have kept the checked function's arguments, and pointers to what has escaped.
+    fn let_callee_use_its_own_pointers(&mut self, call: &ExternalCall<'a>) -> Outcome {
+        let mut known = Vec::new();
+        for (index, param) in self.program.subject.params.iter().enumerate() {
+            if param.ty.is_ptr() && !param.attrs.is_by_value() {
+                let pointer = self.unknown_argument(index, Role::Any)?.scalar()?;
+                known.push((OWN_ARGUMENTS + 2 * index as u64, pointer, None));
+            }
+        }
+        for (index, window) in self.state.windows.iter().enumerate() {
+            let start = self.pointer_to(window.object);
+            let pointer = start.with_bits(start.bits.offset(window.offset));
+            known.push((OWN_WINDOWS + 2 * index as u64, pointer, Some(window.len)));
+        }
+        for ((first, start, len), writes) in known.into_iter().cartesian_product([true, false]) {
+            let (number, object) = (first + u64::from(writes), ObjectId::of(start.origin));
+            let offset = self.world.unknown(Unknown::Deed, self.state.event_index(number), OFFSET_BITS);
+            let offset = offset.zero_extend(start.bits.width());
+            let (mut ties, mut has_rival) = (Ties::default(), false);
+            for (index, loan) in self.promises().unwrap_or_default().loans.iter().enumerate() {
+                match loan.was_known {
+                    _ if self.may_be_based_on(loan, object, start.bits).is_false() => {}
+                    true => has_rival |= loan.terms.is_exclusive,
+                    false => ties = ties | Ties::to(index).loosened(),
+                }
+            }
+            if self.callee_does(number, call, false, has_rival)? {
+                let pointer = start.with_bits(start.bits + offset);
+                self.require(len.map_or(true.into(), |len| offset.ult(len)), Rule::Bounds)?;
+                self.assume(self.world.block_at(start.bits).equals(self.world.block_at(pointer.bits)), Rule::Bounds)?;
+                self.attempt(Deed::Access { argument: 0, writes }, call, pointer)?;
+                let contact = Contact {
+                    writes,
+                    len: Some(Term::word(1)),
+                    ..self.contact(self.plain_referent(pointer), pointer.bits, ties)
+                };
+                let breaches = self.breaches_of(|it| it.make_contact(contact));
+                self.blame_callee(breaches)?;
+                self.remark_on(|it| match &it.remarks.breach {
+                    Some(account) => account.clone(),
+                    None => format!("the callee {} {} by a pointer of its own", contact.verb(), it.state.datum(it.world, it.program, &pointer.into())),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Poison that a callee reads, it branches on.
+    fn blame_callee(&mut self, breaches: Vec<Breach>) -> Outcome {
+        self.pending.breaches.extend(breaches.into_iter().map(|breach| Breach {
+            penalty: Penalty::Undefined,
+            account: breach.account.map(|it| format!("the callee {it}")),
+            ..breach
+        }));
+        self.enforce()
     }
 
     fn is_copied(&self, call: &ExternalCall<'a>, index: usize) -> bool {

@@ -168,6 +168,7 @@ impl<'a> Machine<'_, 'a> {
         }
         // A proof gains little from knowing that a pointer has not leaked, and could merge less.
         let has_leaked = self.parties.vigilance == Vigilance::Excuses;
+        let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
         let promises = self.promises_mut();
         let pledge = promises.pledges.len();
         promises.pledges.push(Pledge {
@@ -187,6 +188,7 @@ impl<'a> Machine<'_, 'a> {
                     pointer,
                     terms: argument.terms,
                     has_leaked,
+                    was_known: ObjectId::of(pointer.origin).is_none_or(|id| escaped.contains(&id)),
                 });
             }
         }

@@ -64,6 +64,8 @@ pub(crate) struct Loan {
     pub terms: Terms,
     /// A copy of the pointer has gone where the machine does not follow it.
     pub has_leaked: bool,
+    /// The environment had a pointer of its own to the memory when the loan began.
+    pub was_known: bool,
 }
 
 /// What is promised of a loan.
@@ -336,8 +338,9 @@ impl Promises {
                 pointer,
                 terms,
                 has_leaked,
+                was_known,
             } = loan;
-            visitor.shape((pledge, parameter, terms, has_leaked));
+            visitor.shape((pledge, parameter, terms, has_leaked, was_known));
             visitor.scalar(pointer);
         }
     }

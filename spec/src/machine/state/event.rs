@@ -86,6 +86,9 @@ bitflags::bitflags! {
         /// Of the callee itself: its result need not be extended in this way.
         const GIVES_NO_ZERO_EXTENSION = 1 << 11;
         const GIVES_NO_SIGN_EXTENSION = 1 << 12;
+        /// What it writes there does not become poison as it ends.
+        const LEAVES_VALUES = 1 << 13;
+        const RETURNS_PROVENANCE = 1 << 14;
         const CAPTURES_ALL = 0b1111;
     }
 }
@@ -109,6 +112,8 @@ impl Contract {
                 Contract::RETURNS_SOMETHING_ELSE,
                 !attrs.has(&Attribute::Returned),
             ),
+            (Contract::LEAVES_VALUES, !attrs.has(&Attribute::DeadOnReturn)),
+            (Contract::RETURNS_PROVENANCE, ret.rights().reads()),
             (Contract::TAKES_ZERO_EXTENDED, zero),
             (Contract::TAKES_SIGN_EXTENDED, sign),
             (Contract::TAKES_AS_IT_IS, !zero && !sign),
@@ -184,6 +189,8 @@ bitflags::bitflags! {
         const USE_STACK = 1 << 7;
         /// Do what only the checked code could, because it stands for a body that is not run.
         const ACT_AS_BODY = 1 << 8;
+        /// Take a local that has escaped for other memory. One that only knows of `errno` may not.
+        const FIND_LOCALS = 1 << 9;
     }
 }
 
