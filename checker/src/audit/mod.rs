@@ -23,7 +23,8 @@ mod tail;
 #[cfg(test)]
 mod tests;
 
-use relive_ir::Function;
+use indexmap::IndexSet;
+use relive_ir::{Function, Name};
 
 use crate::Subject;
 pub(crate) use library::declaration_keeps;
@@ -39,9 +40,11 @@ pub(crate) struct Review {
 
 /// What the engine has seen that spares the audit a doubt.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Seen {
+pub(crate) struct Seen<'s> {
     /// A proof has matched each access of the target's with one of the source's.
     pub(crate) adds_no_access: bool,
+    /// It has executed `noalias` on the parameters of the target's callees, and only these may be broken.
+    pub(crate) clashing: Option<&'s IndexSet<(Name, usize)>>,
 }
 
 /// The error is the reason why a verdict is blocked.
@@ -87,7 +90,7 @@ pub(crate) fn review(
     target: Subject<'_>,
     source_run: &[&Function],
     target_run: &[&Function],
-    seen: Seen,
+    seen: Seen<'_>,
 ) -> Review {
     let (old, new) = (
         side::addressed(source.module, source_run),

@@ -175,11 +175,11 @@ pub(super) struct Pair<'a> {
     /// Both sides run the same operations, so they make the same accesses and calls on every input.
     /// One function's being the same says nothing, since its callers may pass it something else.
     pub(super) is_unchanged: bool,
-    pub(super) seen: Seen,
+    pub(super) seen: Seen<'a>,
 }
 
 impl<'a> Pair<'a> {
-    pub(super) fn new(source: Side<'a>, target: Side<'a>, seen: Seen) -> Self {
+    pub(super) fn new(source: Side<'a>, target: Side<'a>, seen: Seen<'a>) -> Self {
         let mut pair = Pair {
             source,
             target,

@@ -68,6 +68,8 @@ pub(super) struct Case {
     asked: Vec<Name>,
     /// Those of them whose frames are elided.
     elided: Vec<Name>,
+    /// The `noalias` parameters of the target's callees are executed, and not left to the audit.
+    keeps_ledger: bool,
 }
 
 /// What a case is to show.
@@ -127,6 +129,7 @@ impl Case {
         setting.unopened_where_kept = self.kept.clone();
         // Following what each pointer is based on keeps pairs apart, which the quickest proofs spare themselves.
         setting.minds_promises = objects == Objects::Own && self.shortcuts.unopened.is_empty();
+        setting.keeps_ledger = self.keeps_ledger;
         let mut params = claim.source.function.params.iter();
         setting.logs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
             || loads_volatile(&with_callees(claim.source.module, claim.source.function));
@@ -140,6 +143,11 @@ impl Case {
             not_run.filter(is_closed).cloned().collect()
         });
         stage
+    }
+
+    /// The same case with a ledger, if it has none and can have one.
+    pub(super) fn with_ledger(&self) -> Option<Case> {
+        (!self.keeps_ledger && !self.shortcuts.delegates_objects).then(|| Case { keeps_ledger: true, ..self.clone() })
     }
 
     /// The further cases that a proof of this one on `stage` calls for, unless they are too many. Each

@@ -2,7 +2,7 @@
 
 use relive_ir::Access;
 use relive_spec::machine::{
-    Contract, Event, EventKind, May, ObjectId, Shown, Storage, Tag, is_same_event,
+    Contract, Event, EventKind, May, ObjectId, Shown, Storage, Supplier, Tag, is_same_event,
 };
 use relive_term::{Substitution, Taint, Term};
 
@@ -301,7 +301,38 @@ impl<'a> Observer<'_, '_, 'a> {
             } else {
                 self.mind_unopened_callee(&source);
                 self.mind_frames_that_may_go(&source);
+                self.enter_in_ledger(&source);
                 return Ok(());
+            }
+        }
+    }
+
+    /// Notes what the environment may do here, beside the target's `noalias` parameters.
+    fn enter_in_ledger(&self, event: &Event) {
+        let (run, pair) = (self.run, &*self.pair);
+        if !run.setting.keeps_ledger {
+            return;
+        }
+        let note = |part, access| pair.target.note_outside_access(run.world, part, access);
+        let anywhere = run.outside_access(event);
+        // A resumed coroutine may use any pointer that it holds, and a body the rest of a frame.
+        if run.has_resumable(pair) || (event.powers.may(May::ACT_AS_BODY) && self.shows_frame) {
+            note(None, event.powers.memory.anywhere());
+        }
+        for sight in &self.sights {
+            let Some(window) = pair.source.window_on(sight.object) else { continue };
+            let part = match event.powers.may(May::ACT_AS_BODY) && window.is_frame {
+                true => (Term::word(0), None, anywhere),
+                false => (Term::word(sight.image.offset + sight.offset), sight.len, sight.access),
+            };
+            note(Some((sight.image.object, part.0, part.1)), part.2);
+        }
+        // An allocator that has kept a pointer to a frame's memory may reuse it by that.
+        for frame in run.frames_that_may_go(pair, event) {
+            let host = pair.images[&frame].object;
+            let object = &pair.source.objects[&frame];
+            if object.block().is_some() && object.supplier != Supplier::NoAliasResult {
+                note(Some((host, Term::word(0), None)), anywhere);
             }
         }
     }

@@ -44,7 +44,7 @@ impl<'a> Stage<'a> {
     }
 
     /// What the audit says of those bodies.
-    pub(crate) fn audit(&self, seen: audit::Seen) -> audit::Review {
+    pub(crate) fn audit(&self, seen: audit::Seen<'_>) -> audit::Review {
         let [own, other] = self.functions_run();
         audit::review(self.claim.source, self.claim.target, &own, &other, seen)
     }

@@ -89,6 +89,8 @@ pub(crate) struct Setting {
     pub source_never_allocates: bool,
     /// Promises are executed, apart from those of a proof's target, for which the audit answers.
     pub minds_promises: bool,
+    /// A proof keeps a ledger for the `noalias` parameters of the target's callees.
+    pub keeps_ledger: bool,
     pub markers: MarkerDoubts,
     /// The number that the target last gave each operation that may vary, on any path.
     latest_evaluations: RefCell<FxHashMap<Term, u64>>,
@@ -105,6 +107,7 @@ impl Setting {
             source_never_allocates: false,
             tolerated: Vec::new(),
             minds_promises: false,
+            keeps_ledger: false,
             markers: MarkerDoubts::default(),
             latest_evaluations: RefCell::default(),
         }
@@ -112,6 +115,7 @@ impl Setting {
 
     fn vigilance(&self, side: Side) -> Vigilance {
         match (self.fidelity, side) {
+            (_, Side::Target) if self.keeps_ledger => Vigilance::Records,
             _ if !self.minds_promises => Vigilance::Exempt,
             (Fidelity::General(_), Side::Target) => Vigilance::Exempt,
             (Fidelity::General(_), Side::Source) => Vigilance::Excuses,

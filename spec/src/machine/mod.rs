@@ -31,7 +31,7 @@ use crate::model::Model;
 pub use instructions::*;
 pub use parties::*;
 pub use program::*;
-pub use promises::{Restraint, Vigilance};
+pub use promises::{Ledger, Restraint, Vigilance};
 pub use rules::*;
 pub use state::*;
 pub use world::*;

@@ -134,7 +134,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// The operand of the current instruction that is the pointer to an address, and its ties.
-    fn pointer_to_address(&mut self, address: Term) -> Outcome<(Scalar, Ties)> {
+    fn pointer_to_address(&mut self, address: Term, object: Option<ObjectId>) -> Outcome<(Scalar, Ties)> {
         let op = &self.instruction().op;
         if let Some(access) = op.memory_access() {
             let origin = self.peek(access.pointer)?.scalar()?.origin;
@@ -147,7 +147,8 @@ impl<'a> Machine<'_, 'a> {
             let ties = passed.unwrap_or_else(|| self.ties_of(&argument.operand));
             let pointer = self.peek(&argument.operand)?.scalar()?;
             any = any | ties.loosened();
-            if pointer.bits.with_uses_alike() == address {
+            let is_in_object = object.is_some() && ObjectId::of(pointer.origin) == object;
+            if is_in_object || pointer.bits.with_uses_alike() == address {
                 let ties = found.map_or(ties, |(_, other)| other.or_else(ties));
                 found = Some((Scalar::pointer(address, pointer.origin), ties));
             }
@@ -161,12 +162,13 @@ impl<'a> Machine<'_, 'a> {
         if self.promises().is_none() {
             return self.enforce();
         }
-        let (pointer, ties) = self.pointer_to_address(place.address)?;
-        let origin = self.settle_origin(pointer.origin)?;
-        let referent = match place.home {
-            Home::Object(id) => Referent::Object(id),
-            Home::Outside | Home::Fixed(_) => self.plain_referent(Scalar { origin, ..pointer }),
+        let object = match place.home {
+            Home::Object(id) => Some(id),
+            Home::Outside | Home::Fixed(_) => None,
         };
+        let (pointer, ties) = self.pointer_to_address(place.address, object)?;
+        let origin = self.settle_origin(pointer.origin)?;
+        let referent = object.map_or_else(|| self.plain_referent(Scalar { origin, ..pointer }), Referent::Object);
         let mut contact = Contact {
             len: Some(len),
             writes: intent == Intent::Write,
@@ -206,6 +208,9 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(crate) fn remember(&mut self, contact: Contact) {
+        if self.parties.vigilance == Vigilance::Records {
+            return self.enter_in_ledger(&contact);
+        }
         let is_shared = |id: ObjectId| self.state.objects[&id].is_address_taken();
         if self.promises().is_some_and(|it| it.looks_back()) && contact.object.is_none_or(is_shared) {
             self.promises_mut().remember(contact);
@@ -215,7 +220,7 @@ impl<'a> Machine<'_, 'a> {
     /// The step frees what a pointer leads to, which writes all of it.
     pub(crate) fn mind_free(&mut self, referent: Referent, address: Term) -> Outcome {
         if self.promises().is_some() {
-            let (_, ties) = self.pointer_to_address(address)?;
+            let (_, ties) = self.pointer_to_address(address, None)?;
             let contact = Contact {
                 writes: true,
                 ..self.contact(referent, address, ties)
@@ -228,15 +233,26 @@ impl<'a> Machine<'_, 'a> {
 
     /// A marker erases bytes, which may count as a write.
     pub(super) fn mind_marker(&mut self, call: &Call) -> Outcome {
-        let Some(argument) = call.args.last().filter(|_| self.parties.vigilance == Vigilance::Avoids) else {
-            return Ok(());
-        };
+        let Some(argument) = call.args.last() else { return Ok(()) };
         let pointer = self.peek(&argument.operand)?.scalar()?;
-        let contact = Contact {
-            writes: true,
-            ..self.contact(self.plain_referent(pointer), pointer.bits, self.ties_of(&argument.operand))
+        let referent = match self.parties.vigilance {
+            Vigilance::Records if origin::may_be_local(pointer.origin) => {
+                self.plain_referent(Scalar { origin: self.settle_origin(pointer.origin)?, ..pointer })
+            }
+            _ => self.plain_referent(pointer),
         };
-        self.check_effects(&contact);
+        let size = call.args[0].operand.as_int().map(|it| it as u64).filter(|&it| it as i64 >= 0);
+        let mut contact = Contact {
+            writes: true,
+            ..self.contact(referent, pointer.bits, self.ties_of(&argument.operand))
+        };
+        // On the first byte of an alloca, it acts on all of it.
+        contact.len = size.filter(|_| contact.at.as_word().is_some_and(|it| it > 0)).map(Term::word);
+        match self.parties.vigilance {
+            Vigilance::Records => self.enter_in_ledger(&contact),
+            Vigilance::Avoids => self.check_effects(&contact),
+            Vigilance::Exempt | Vigilance::Excuses | Vigilance::Blames => {}
+        }
         Ok(())
     }
 

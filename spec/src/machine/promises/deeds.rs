@@ -7,7 +7,7 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use relive_ir::{Access, Attribute, Attributes, CaptureSet, Function};
+use relive_ir::{Access, Attribute, Attributes, CaptureSet, Captures, Function};
 use relive_term::{Role, Scalar, Term, Unknown};
 use rustc_hash::FxBuildHasher;
 
@@ -221,10 +221,10 @@ impl<'a> Machine<'_, 'a> {
     /// Notes what the callee may have touched and kept.
     fn hand_over(&mut self, signature: &Signature, call: &ExternalCall<'a>, is_pure: bool) {
         for (argument, value) in signature.arguments.iter().zip(&call.invocation.args) {
-            let kept = argument.terms.captures.other;
-            let is_kept = kept != CaptureSet::NONE && (!is_pure || call.event.powers.memory.argmem.writes());
+            let Captures { other: kept, ret } = argument.terms.captures;
             match argument.pointer.filter(|it| ObjectId::of(it.origin).is_none()) {
-                _ if !is_kept || argument.ties.possibly == 0 => {}
+                _ if kept | ret == CaptureSet::NONE || argument.ties.possibly == 0 => {}
+                _ if is_pure && !call.event.powers.memory.argmem.writes() => self.promises_mut().note_leak(argument.ties),
                 // The environment has pointers of its own to its blocks, so it need not keep this one.
                 Some(_) => self.promises_mut().note_leak(argument.ties),
                 None => self.leak(argument.ties, value.scalar().ok(), kept),
@@ -233,7 +233,15 @@ impl<'a> Machine<'_, 'a> {
         for contact in self.contacts(signature, is_pure) {
             self.remember(contact);
         }
-        if call.event.powers.memory.other_or_errno().writes() {
+        if self.parties.vigilance == Vigilance::Records {
+            // What the callee of an event finds by other ways is noted where the event is observed.
+            let read = call.event.powers.memory.other.intersect(Access::Read);
+            let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
+            let objects = self.state.objects.keys().copied().filter(|_| is_pure);
+            for id in objects.filter(|&id| self.state.is_reached_indirectly(id, &call.event, &escaped)) {
+                self.state.note_outside_access(self.world, Some((id, Term::word(0), None)), read);
+            }
+        } else if call.event.powers.memory.other_or_errno().writes() {
             let (anywhere, ties) = (self.null(), self.foreign());
             let contact = self.contact(self.plain_referent(anywhere), anywhere.bits, ties);
             self.remember(Contact { writes: true, ..contact });

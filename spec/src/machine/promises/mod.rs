@@ -9,9 +9,11 @@
 //! | `ties` | Which pointers are based on which arguments |
 //! | `accesses` | The bytes that a step touches |
 //! | `deeds` | What a callee of the environment's may do in them |
+//! | `ledger` | `noalias` in the target of a proof |
 
 mod accesses;
 mod deeds;
+mod ledger;
 mod pledges;
 mod state;
 mod ties;
@@ -22,6 +24,7 @@ use relive_term::Term;
 
 pub(crate) use accesses::Contact;
 pub use deeds::Restraint;
+pub use ledger::Ledger;
 pub(crate) use state::{Conduct, Exit, Loan, Pledge, Promises, Ties};
 
 use crate::Rule;
@@ -33,6 +36,8 @@ use crate::machine::{Machine, Outcome};
 pub enum Vigilance {
     /// Not at all. Someone else answers for them.
     Exempt,
+    /// The same, but the accesses under its callees' `noalias` parameters go into the [`Ledger`].
+    Records,
     /// Where it breaks one in every environment that the run stands for: the source of a proof.
     Excuses,
     /// Where it breaks one in some real environment: the interpreter, and a counterexample's target.
@@ -127,7 +132,7 @@ impl Machine<'_, '_> {
     /// Whether a breach counts against this side.
     fn counts(&self, breach: &Breach) -> bool {
         match self.parties.vigilance {
-            Vigilance::Exempt => false,
+            Vigilance::Exempt | Vigilance::Records => false,
             Vigilance::Excuses => breach.certainty == Certainty::Sure,
             Vigilance::Blames => breach.certainty >= Certainty::Likely,
             Vigilance::Avoids => true,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use relive_ir::{
-    Access, Attribute, Attributes, BlockId, Call, HeapOperation, Intrinsic, MemoryEffects, Name,
+    Access, Attribute, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic, MemoryEffects, Name,
     Op, Ordering,
 };
 use relive_term::{Scalar, Term};
@@ -115,12 +115,19 @@ impl<'a> Machine<'_, 'a> {
             });
         }
         let pointers = Vec::from_iter(arguments.iter().map(|it| it.pointer));
+        for surplus in site.iter().flat_map(|call| call.args.iter().skip(function.params.len())) {
+            self.leak(self.ties_at(depth - 1, &surplus.operand), None, CaptureSet::ALL);
+        }
         let signature = Signature {
             callee: Some(function.name.clone()),
             attributes: joined([Some(&function.attrs), site.map(|it| &it.attrs)]),
             arguments,
         };
         let ties = self.pledge(depth, signature);
+        if self.parties.vigilance == Vigilance::Records {
+            self.open_accounts();
+            writable.fill(None);
+        }
         for (index, param) in function.params.iter().enumerate() {
             self.set_ties(param.id, ties[index]);
             if let Some((pointer, len)) = pointers[index].zip(writable[index]) {
@@ -150,7 +157,14 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Puts the promises of a call at this depth in force. Gives the ties of its parameters.
-    pub(super) fn pledge(&mut self, depth: usize, signature: Signature) -> Vec<Ties> {
+    pub(super) fn pledge(&mut self, depth: usize, mut signature: Signature) -> Vec<Ties> {
+        if self.parties.vigilance == Vigilance::Records {
+            let is_subject = depth == 0 && self.strand().is_first;
+            signature.attributes.clear();
+            for Argument { terms, .. } in &mut signature.arguments {
+                *terms = Terms { is_exclusive: terms.is_exclusive && !is_subject, ..Terms::ANY };
+            }
+        }
         let effects = signature.attributes.memory_effects();
         let rules_out = Conduct::ruled_out_by(&signature.attributes);
         let is_lent = |it: &Argument| {
@@ -164,6 +178,7 @@ impl<'a> Machine<'_, 'a> {
         if self.promises().map_or(0, |it| it.loans.len()) + count > Loans::BITS as usize {
             let rule = (Rule::Effects, Certainty::Possible);
             self.breach(rule, true, |_| "too many promises are in force".into());
+            self.give_up_on(&signature);
             return ties;
         }
         // A proof gains little from knowing that a pointer has not leaked, and could merge less.
@@ -245,6 +260,7 @@ impl<'a> Machine<'_, 'a> {
             Some(intrinsic) if intrinsic.is_transfer() => self.pledge_transfer(call)?,
             _ if !has_promises => {}
             Some(intrinsic) if intrinsic.is_marker() => self.mind_marker(call)?,
+            Some(Intrinsic::Coro(Coro::SubfnAddr | Coro::Done)) => {}
             Some(Intrinsic::Coro(coro)) => {
                 self.lose_track();
                 let implied = Intrinsic::Coro(coro).implied_attributes(&call.function_type());

@@ -82,6 +82,8 @@ pub enum Supplier {
     /// It is not on the heap.
     None,
     Allocator(Family),
+    /// It is a frame behind a `noalias` result, to which the environment has kept no pointer.
+    NoAliasResult,
     /// It is a frame that the coroutine's caller has elided.
     ElidingCaller,
     /// It is a fragment's frame, which the environment knows from the start.

@@ -22,7 +22,7 @@ use relive_term::{Op as TermOp, Rewriter, Role, Symbol, Term, Unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Rule;
-use crate::machine::{BLOCK_BITS, LOCAL_ADDRESSES, Layout};
+use crate::machine::{BLOCK_BITS, LOCAL_ADDRESSES, Layout, Ledger};
 use crate::model::Model;
 
 /// Gives values to unknowns. With one, the machine computes on constants.
@@ -61,6 +61,7 @@ pub struct World {
     pub tests_promises: bool,
     /// The indices of the deeds by which the target's would.
     pub(crate) proposed_deeds: RefCell<FxHashSet<u64>>,
+    pub ledger: RefCell<Ledger>,
     /// Some side makes pointers from integers.
     pub has_inttoptr: bool,
     /// The blocks that a trace has mentioned, in order.
@@ -92,6 +93,7 @@ impl World {
             noalias_parameters: Vec::new(),
             tests_promises: false,
             proposed_deeds: RefCell::default(),
+            ledger: RefCell::default(),
             has_inttoptr: false,
             named_blocks: RefCell::default(),
             tags: RefCell::default(),

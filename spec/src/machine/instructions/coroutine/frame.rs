@@ -192,6 +192,7 @@ impl<'a> Machine<'_, 'a> {
     /// The object that the `size` bytes at `memory` are, or become.
     fn claim(&mut self, memory: Scalar, size: Term, align: u64) -> Outcome<ObjectId> {
         let place = self.reach(memory, size, 1, Intent::Write)?;
+        let is_new = matches!(place.home, Home::Object(id) if matches!(self.state.objects[&id].storage, Storage::NoAlias { by_caller: false, .. }));
         let block = match (self.referent(memory)?, place.home) {
             (_, Home::Object(id))
                 if place.at.value() != Some(0) || self.state.window_on(id).is_some() =>
@@ -209,7 +210,7 @@ impl<'a> Machine<'_, 'a> {
             Err(id) => Ok(id),
             Ok(block) => {
                 let code = self.frame().code.id;
-                Ok(self.state.frame_in_block(
+                let frame = self.state.frame_in_block(
                     self.world,
                     self.program,
                     code,
@@ -219,7 +220,11 @@ impl<'a> Machine<'_, 'a> {
                         size,
                         align,
                     },
-                ))
+                );
+                if is_new {
+                    self.state.object_mut(frame).supplier = Supplier::NoAliasResult;
+                }
+                Ok(frame)
             }
         }
     }
