@@ -5,7 +5,6 @@ use relive_spec::machine::Concrete;
 use relive_term::{Op, Term, Unknown};
 use rustc_hash::FxHashSet;
 
-use crate::{Counterexample, Warning};
 use crate::aligned::Stop;
 use crate::budget::Exhausted;
 use crate::kernel::{
@@ -16,6 +15,7 @@ use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule};
 use crate::prove::{Effort, Guesser, drive, unopened_callees};
 use crate::refute::{self, Manners, Reach, Searching};
 use crate::setting::Fidelity;
+use crate::{Counterexample, Warning};
 
 /// Why a demand that no search could break stands in the way of a proof.
 fn doubt(mut mismatch: Mismatch<'_>) -> String {
@@ -291,7 +291,8 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let findings = refute::search(&run, &manners, reach)?;
         self.reasons.unconfirmed = self.reasons.unconfirmed.take().or(findings.obstacle);
         // That search lets `noalias` memory be shared, so it shows only promises to be broken.
-        let is_sought = |it: &Counterexample| environment != Environment::TestsPromises || it.rule.is_promise();
+        let is_sought =
+            |it: &Counterexample| environment != Environment::TestsPromises || it.rule.is_promise();
         let Some(counterexample) = findings.counterexample.filter(is_sought) else {
             return Ok(None);
         };

@@ -4,7 +4,8 @@
 //!
 //! - `<!-- output: relive ARGS -->`: the command and what it prints;
 //! - `<!-- verdicts: MODEL... / TEST... -->`, with a line break after the slash: a table, with names
-//!   relative to `litmus/catalogue`.
+//!   relative to `litmus/catalogue`;
+//! - `<!-- world: all -->`: the table of the closed world.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -109,6 +110,7 @@ fn regenerated(page: &Path) -> String {
         let block = match request.split_once(": ") {
             Some(("output", command)) => output(command),
             Some(("verdicts", request)) => verdicts(request, page),
+            Some(("world", _)) => crate::world::page(),
             _ => panic!("{}: `{request}` asks for nothing known", page.display()),
         };
         format!("{before}<!-- {request} -->\n\n{block}\n{END}")

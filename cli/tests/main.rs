@@ -17,3 +17,4 @@ mod rules;
 mod run;
 mod search;
 mod support;
+mod world;

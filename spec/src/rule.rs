@@ -84,10 +84,8 @@ rules! {
         "what a call writes through a dead_on_return parameter is poison once it ends, and so it is for dead_on_unwind if it unwinds"
     Conduct "promise.conduct" _
         "a call that frees, synchronises, recurses or never returns is undefined if it has promised not to"
-    Invariant "promise.invariant" _
-        "a load with !invariant.load is undefined if its bytes ever change"
     Assumption "promise.assumption" _
-        "it is undefined if a bundle of an assume does not hold, or a callee is not among its call's !callees"
+        "it is undefined if what a bundle of an assume, !callees or !invariant.load states does not hold"
     InitiallyDead "life.initially-dead" "lifetime.liveness"
         "an alloca that any start names is dead until one runs"
     Start "life.start" "lifetime.fill"

@@ -127,7 +127,9 @@ fn first_claim(side: Side<'_>, verdict: Verdict) -> Option<(Entry<'_>, &Function
             (None, Some(Scope::Accesses)) => {
                 is_unchecked_access(side, function, instruction, *mark, verdict)
             }
-            (None, Some(Scope::Assumptions)) => instruction.op.intrinsic() != Some(Intrinsic::Assume),
+            (None, Some(Scope::Assumptions)) => {
+                instruction.op.intrinsic() != Some(Intrinsic::Assume)
+            }
             // See `tail`.
             (None, Some(Scope::Calls)) => false,
             (None, Some(Scope::Everywhere | Scope::Passing | Scope::Allocators) | None) => false,

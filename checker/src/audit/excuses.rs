@@ -108,7 +108,8 @@ fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
         _ if is_executed(promise) || body.shows(promise) => false,
         // It would take a store to those bytes for one that may race.
         (Kind::Writable, Place::Param(index)) if is_subject => {
-            !function.params[index].attrs.has(&Attribute::NoAlias) && writes_through(pair.target, index)
+            !function.params[index].attrs.has(&Attribute::NoAlias)
+                && writes_through(pair.target, index)
         }
         _ => is_subject || !is_kept_by_callers(source, function, promise),
     }
@@ -120,12 +121,20 @@ fn is_executed(promise: Promise<'_>) -> bool {
         Some(Kind::Memory) => !promise.names_target_memory(),
         Some(Kind::NoAlias) => promise.place != Place::Result,
         Some(
-            Kind::Captures | Kind::Initializes | Kind::NoFree | Kind::NoSync | Kind::NoRecurse
-            | Kind::WillReturn | Kind::DeadOnUnwind | Kind::DeadOnReturn,
+            Kind::Captures
+            | Kind::Initializes
+            | Kind::NoFree
+            | Kind::NoSync
+            | Kind::NoRecurse
+            | Kind::WillReturn
+            | Kind::DeadOnUnwind
+            | Kind::DeadOnReturn,
         ) => true,
         // It has no effect on a function of the module.
         Some(Kind::NoCallback) => true,
-        Some(Kind::MustProgress | Kind::Speculatable | Kind::Writable | Kind::Boundary) | None => false,
+        Some(Kind::MustProgress | Kind::Speculatable | Kind::Writable | Kind::Boundary) | None => {
+            false
+        }
     }
 }
 
@@ -160,7 +169,9 @@ fn excuses_at<'a>(
         Performer::Environment => by_environment(),
         Performer::Body(bodies) => {
             let is_doubtful = |body: &&'a Function| {
-                !is_executed(promise) && !promise.is_made_by(*body) && !source.body(body).shows(promise)
+                !is_executed(promise)
+                    && !promise.is_made_by(*body)
+                    && !source.body(body).shows(promise)
             };
             bodies.iter().any(is_doubtful) || (source.callee(call).is_none() && by_environment())
         }

@@ -83,7 +83,11 @@ fn is_kept<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
             is_made(pair.coroutine_of(function))
         }
         (Place::Param(index), Some(Kind::NoAlias))
-            if (pair.seen.clashing).is_some_and(|it| !it.contains(&(function.name.clone(), index))) => true,
+            if (pair.seen.clashing)
+                .is_some_and(|it| !it.contains(&(function.name.clone(), index))) =>
+        {
+            true
+        }
         (Place::Param(_), Some(_)) => is_kept_by_callers(target, function, promise),
         _ => false,
     }

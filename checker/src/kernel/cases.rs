@@ -147,7 +147,10 @@ impl Case {
 
     /// The same case with a ledger, if it has none and can have one.
     pub(super) fn with_ledger(&self) -> Option<Case> {
-        (!self.keeps_ledger && !self.shortcuts.delegates_objects).then(|| Case { keeps_ledger: true, ..self.clone() })
+        (!self.keeps_ledger && !self.shortcuts.delegates_objects).then(|| Case {
+            keeps_ledger: true,
+            ..self.clone()
+        })
     }
 
     /// The further cases that a proof of this one on `stage` calls for, unless they are too many. Each

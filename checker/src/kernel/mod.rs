@@ -210,7 +210,10 @@ impl<'k, 'a> Kernel<'k, 'a> {
             let closure = close(run, |induction| prover(&case.question, induction))
                 .map_err(|it| gap(Cause::Refused(it)))?;
             if let Some(reason) = review::doubt(&stage) {
-                if let Some(again) = case.with_ledger().filter(|_| review::wants_a_ledger(&stage)) {
+                if let Some(again) = case
+                    .with_ledger()
+                    .filter(|_| review::wants_a_ledger(&stage))
+                {
                     cases.push(again);
                     continue;
                 }

@@ -9,7 +9,10 @@ use crate::lockstep::{Stage, loads_volatile};
 /// the first such thing in the code that has run on `stage`.
 pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
     let (notes, world, [own, other]) = (&stage.notes, &stage.world, stage.functions_run());
-    let doubted = stage.setting.keeps_ledger.then(|| world.ledger.borrow().doubted());
+    let doubted = stage
+        .setting
+        .keeps_ledger
+        .then(|| world.ledger.borrow().doubted());
     let seen = Seen {
         adds_no_access: !notes.adds_an_access.get(),
         clashing: doubted.as_ref(),
@@ -44,7 +47,15 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
 /// Whether the audit would have no doubt if the `noalias` parameters of the target's callees were shown to hold.
 pub(super) fn wants_a_ledger(stage: &Stage<'_>) -> bool {
     let adds_no_access = !stage.notes.adds_an_access.get();
-    let blocks = |clashing| stage.audit(Seen { adds_no_access, clashing }).blocks_proof.is_some();
+    let blocks = |clashing| {
+        stage
+            .audit(Seen {
+                adds_no_access,
+                clashing,
+            })
+            .blocks_proof
+            .is_some()
+    };
     let none = Default::default();
     blocks(None) && !blocks(Some(&none))
 }

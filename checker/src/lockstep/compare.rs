@@ -98,11 +98,23 @@ impl Observer<'_, '_, '_> {
     }
 
     /// Demands that the two addresses are the same. The environment gets no right to use it.
-    pub(crate) fn compare_address(&mut self, spot: Spot, source: Scalar, target: Scalar) -> Result<(), Exhausted> {
+    pub(crate) fn compare_address(
+        &mut self,
+        spot: Spot,
+        source: Scalar,
+        target: Scalar,
+    ) -> Result<(), Exhausted> {
         self.equate(source, target, true);
         let source = source.map(|term| term.substitute(&self.chosen));
         let condition = self.refines(source, target)?;
-        self.demand(condition, Fault::Value { spot, source, target });
+        self.demand(
+            condition,
+            Fault::Value {
+                spot,
+                source,
+                target,
+            },
+        );
         Ok(())
     }
 

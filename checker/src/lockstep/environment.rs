@@ -23,7 +23,8 @@ pub(crate) fn memory_name(events: u32, object: Option<ObjectId>) -> u64 {
 impl<'a> Lockstep<'_, 'a> {
     /// What a callee may do to memory other than through pointers to local objects.
     pub(crate) fn outside_access(&self, event: &Event) -> Access {
-        self.access_by_outside_arguments(event).union(event.powers.memory.other)
+        self.access_by_outside_arguments(event)
+            .union(event.powers.memory.other)
     }
 
     /// In a proof, a pointer from outside may lead to anything that has escaped.
@@ -219,9 +220,10 @@ impl<'a> Lockstep<'_, 'a> {
                     )
             });
             let is_alone = sights.iter().filter(|it| it.object == sight.object).count() == 1;
-            let dead_len = sight.len.and_then(Term::as_word).filter(|&len| {
-                sight.is_dead && is_alone && len <= MAX_SPOILT && self.is_general()
-            });
+            let dead_len = sight
+                .len
+                .and_then(Term::as_word)
+                .filter(|&len| sight.is_dead && is_alone && len <= MAX_SPOILT && self.is_general());
             for (state, id, start) in [
                 (&mut pair.source, sight.object, 0),
                 (&mut pair.target, sight.image.object, sight.image.offset),
@@ -387,7 +389,9 @@ fn spoil(state: &mut State<'_>, id: ObjectId, start: u64, len: u64, memory: Term
     let contents = &mut state.object_mut(id).contents;
     for offset in 0..len {
         let at = Term::word(start + offset);
-        let byte = contents.read(at, 1).poisoned_if(memory.byte(Term::word(offset)).poison);
+        let byte = contents
+            .read(at, 1)
+            .poisoned_if(memory.byte(Term::word(offset)).poison);
         contents.write(at, Cell::Value(byte, None));
     }
 }

@@ -220,7 +220,8 @@ impl Observer<'_, '_, '_> {
                 .pair
                 .source
                 .is_reached_indirectly(id, event, &self.shared);
-        let is_overlooked = self.pair.source.objects[&id].is_stack() && !event.powers.may(May::FIND_LOCALS);
+        let is_overlooked =
+            self.pair.source.objects[&id].is_stack() && !event.powers.may(May::FIND_LOCALS);
         let otherwise = match is_only_passed {
             true => Access::None,
             false if is_overlooked => self.run.access_by_outside_arguments(event),

@@ -22,11 +22,10 @@ impl<'a> Lockstep<'_, 'a> {
     }
 
     fn look_past(&self, mut pair: Pair<'a>, events: u32) -> Result<Term, Exhausted> {
-        let sure_to_return = pair
-            .source
-            .event
-            .as_ref()
-            .is_some_and(|event| !event.powers.may(May::DIVERGE) || event.restraint.must_return);
+        let sure_to_return =
+            pair.source.event.as_ref().is_some_and(|event| {
+                !event.powers.may(May::DIVERGE) || event.restraint.must_return
+            });
         if sure_to_return && events == 0 {
             return Ok(Term::boolean(!self.is_replaying()));
         }

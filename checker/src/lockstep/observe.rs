@@ -320,10 +320,16 @@ impl<'a> Observer<'_, '_, 'a> {
             note(None, event.powers.memory.anywhere());
         }
         for sight in &self.sights {
-            let Some(window) = pair.source.window_on(sight.object) else { continue };
+            let Some(window) = pair.source.window_on(sight.object) else {
+                continue;
+            };
             let part = match event.powers.may(May::ACT_AS_BODY) && window.is_frame {
                 true => (Term::word(0), None, anywhere),
-                false => (Term::word(sight.image.offset + sight.offset), sight.len, sight.access),
+                false => (
+                    Term::word(sight.image.offset + sight.offset),
+                    sight.len,
+                    sight.access,
+                ),
             };
             note(Some((sight.image.object, part.0, part.1)), part.2);
         }
@@ -374,9 +380,9 @@ impl<'a> Observer<'_, '_, 'a> {
                 && other.contract.contains(own.contract)
         });
         let weaker = own.memory.intersect(other.memory) == own.memory
-            && other
-                .may
-                .contains(own.may & (May::FREE | May::DIVERGE | May::GIVE_ALIAS | May::FIND_LOCALS));
+            && other.may.contains(
+                own.may & (May::FREE | May::DIVERGE | May::GIVE_ALIAS | May::FIND_LOCALS),
+            );
         if !(arguments && weaker) {
             let callee = target
                 .callee
@@ -390,7 +396,9 @@ impl<'a> Observer<'_, '_, 'a> {
         let pointee = ObjectId::of(own.value.origin).filter(|_| !own.value.poison.is_true());
         if let Some(id) = pointee {
             // A proof may take it that the callee keeps more than it says, but a counterexample may not.
-            let is_kept = own.contract.intersects(Contract::KEEPS_READ_PROVENANCE | Contract::RETURNS_PROVENANCE);
+            let is_kept = own
+                .contract
+                .intersects(Contract::KEEPS_READ_PROVENANCE | Contract::RETURNS_PROVENANCE);
             if own.captured
                 && !own.contract.contains(Contract::CAPTURES_ALL)
                 && !self.run.is_general()

@@ -15,7 +15,9 @@ pub(crate) fn may_add_a_promise(claim: Claim<'_>) -> bool {
     let makes_one = |function: &&Function| {
         let mut metadata = function.instructions().flat_map(|it| &it.metadata);
         function.unmodelled().next().is_some()
-            || function.calls().any(|call| call.unmodelled().next().is_some())
+            || function
+                .calls()
+                .any(|call| call.unmodelled().next().is_some())
             || metadata.any(|it| TESTED.contains(&it.kind.as_str()))
     };
     let functions = with_callees(claim.target.module, claim.target.function);

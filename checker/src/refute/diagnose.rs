@@ -238,8 +238,15 @@ impl<'e, 'a> Narrator<'e, 'a> {
         let mut explanation = String::from(
             "The target has undefined behaviour on an input where the source has none.",
         );
-        if let Some(account) = entry.and_then(|it| it.step.note.as_ref()).filter(|_| guard.rule.is_promise()) {
-            explanation = format!("The target breaks a promise on line {}, where {}.", guard.line, subject_first(account));
+        if let Some(account) = entry
+            .and_then(|it| it.step.note.as_ref())
+            .filter(|_| guard.rule.is_promise())
+        {
+            explanation = format!(
+                "The target breaks a promise on line {}, where {}.",
+                guard.line,
+                subject_first(account)
+            );
         }
         if let Some((name, _)) = guard
             .object

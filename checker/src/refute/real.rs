@@ -49,7 +49,10 @@ pub(super) fn mind_allocations<'a>(
 pub(super) fn race_free<'a>(run: &Lockstep<'_, 'a>, pair: &Pair<'a>) -> RaceFree {
     let RaceFree { reads, writes } = beside_atomic_access(run, pair);
     let left = (pair.source.event.as_ref()).map_or(Access::ReadWrite, |it| it.restraint.memory);
-    RaceFree { reads: reads && left.reads(), writes: writes && left.writes() }
+    RaceFree {
+        reads: reads && left.reads(),
+        writes: writes && left.writes(),
+    }
 }
 
 /// Accesses may move into a critical section, so at an atomic access it must not touch what they touch.

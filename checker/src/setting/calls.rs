@@ -4,8 +4,9 @@ use std::hash::BuildHasher;
 
 use relive_ir::{Access, Attribute, Op, Type};
 use relive_spec::machine::{
-    Cell, Contents, Contract, Event, ExternalCall, Frame, Inputs, Known, Leaf, Machine, May,
-    Mentions, Object, ObjectId, Outcome, Shown, State, Storage, World, Extent, GlobalKind, poisoned_memory,
+    Cell, Contents, Contract, Event, Extent, ExternalCall, Frame, GlobalKind, Inputs, Known, Leaf,
+    Machine, May, Mentions, Object, ObjectId, Outcome, Shown, State, Storage, World,
+    poisoned_memory,
 };
 use relive_term::{Owner, Role, Symbol, Taint, Term, Unknown, origin};
 use rustc_hash::FxBuildHasher;
@@ -68,7 +69,13 @@ pub(super) fn call<'a>(
             || call.event.powers.may(May::UNWIND);
         let may_guess = has_guessable_object(machine, side);
         // Failing this, matching it as an event asks more than the semantics does, which is safe.
-        if let Some(footprint) = footprint(machine.world, machine.state, &call.event, gives_pointer, may_guess) {
+        if let Some(footprint) = footprint(
+            machine.world,
+            machine.state,
+            &call.event,
+            gives_pointer,
+            may_guess,
+        ) {
             return call_purely(general, machine, &call, inputs, footprint);
         }
     }
@@ -219,11 +226,17 @@ fn footprint(
             }
             found.terms.extend([value.bits, value.origin]);
             found.writes.extend(access.writes().then_some(None));
-            let global = world.global_of(value.origin).filter(|_| access == Access::Read && !memory.other.reads());
+            let global = world
+                .global_of(value.origin)
+                .filter(|_| access == Access::Read && !memory.other.reads());
             match global.filter(|(_, it)| it.extent == Extent::Exact && it.size <= SMALL_OBJECT) {
                 Some((_, global)) => {
                     let start = world.block_start(value.origin);
-                    let len = if global.kind == GlobalKind::Variable { global.size } else { 0 };
+                    let len = if global.kind == GlobalKind::Variable {
+                        global.size
+                    } else {
+                        0
+                    };
                     for byte in (0..len).map(|at| state.outside.byte(start.offset(at))) {
                         found.terms.extend([byte.bits, byte.poison, byte.origin]);
                     }

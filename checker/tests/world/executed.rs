@@ -1,14 +1,14 @@
-//! Walks the table, and checks the pairs that `pairs.txt` has for each executed entry.
+//! Walks the table, and checks the pairs that `pairs.txt` and `promises.txt` have for each executed entry.
 
 use std::collections::HashSet;
 
 use relive_checker::{Subject, Verdict};
-use relive_ir::world::{Meaning, entries};
+use relive_ir::world::{Meaning, Opaque, entries};
 use relive_spec::Rule;
 
 use crate::verdict;
 
-/// A line of `pairs.txt`, for one of the names that it stands under.
+/// A line of one of those files, for one of the names that it stands under.
 struct Case {
     entry: String,
     claim: &'static str,
@@ -16,9 +16,14 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
+    let files = [include_str!("pairs.txt"), include_str!("promises.txt")];
+    files.into_iter().flat_map(cases_in).collect()
+}
+
+fn cases_in(file: &'static str) -> Vec<Case> {
     let (mut cases, mut macros) = (Vec::new(), Vec::new());
     let (mut kind, mut names) = ("", "");
-    let lines = include_str!("pairs.txt").lines();
+    let lines = file.lines();
     for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match line.trim_start().split_once(' ').unwrap() {
             ("let", definition) => macros.push(definition.split_once(" = ").unwrap()),
@@ -67,6 +72,7 @@ impl Case {
             "refuted" => expect(&old, &new, &["refuted"]),
             "proved" => expect(&old, &new, &["proved"]),
             "unproved" => expect(&old, &new, &["refuted", "unknown"]),
+            "unrefuted" => expect(&old, &new, &["proved", "unknown"]),
             "promise" => expect(&old, &new, &["refuted"])
                 .and_then(|()| expect(&new, &new, &["proved"]))
                 .and_then(|()| expect(&new, &old, &["proved"])),
@@ -82,11 +88,18 @@ impl Case {
 #[test]
 fn each_executed_entry_names_a_rule_and_has_a_pair_that_it_keeps_from_being_proved() {
     let cases = cases();
-    let telling = cases.iter().filter(|case| case.claim != "proved");
+    let telling = cases
+        .iter()
+        .filter(|case| !["proved", "unrefuted"].contains(&case.claim));
     let mut tested: HashSet<&str> = telling.map(|case| case.entry.as_str()).collect();
     let mut untested = Vec::new();
     for entry in entries() {
-        if let Meaning::Executed { rule, .. } = entry.meaning {
+        let rule = match entry.meaning {
+            Meaning::Executed { rule, .. } => Some(rule),
+            Meaning::Opaque(Opaque::Promise(promise)) => promise.rule(),
+            Meaning::Opaque(_) | Meaning::Hint { .. } => None,
+        };
+        if let Some(rule) = rule {
             assert!(Rule::named(rule).is_some(), "{entry}: {rule}");
             let key = format!("{:?} {}", entry.kind, entry.name);
             untested.extend((!tested.remove(key.as_str())).then_some(key));

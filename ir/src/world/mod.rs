@@ -93,7 +93,8 @@ pub enum Scope {
 /// What would show that a verdict does not hang on something opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opaque {
-    /// It only adds undefined behaviour or poison, and the code can be shown to keep it.
+    /// It only adds undefined behaviour or poison. Where its [rule](Promise::rule) is not run, as in the
+    /// target of a proof, the code has to be shown to keep it.
     Promise(Promise),
     /// It only adds undefined behaviour, poison or choices. The source must run the same code with it.
     Claim,
@@ -142,6 +143,27 @@ pub enum Promise {
     DeadOnReturn,
     /// It limits only what passes between a function and its environment.
     Boundary,
+}
+
+impl Promise {
+    /// The rule of the semantics by which breaking it is undefined or gives poison, if there is one.
+    pub fn rule(self) -> Option<&'static str> {
+        Some(match self {
+            Promise::Memory => "promise.memory",
+            Promise::Captures => "promise.captures",
+            Promise::NoAlias => "promise.noalias",
+            Promise::Initializes => "promise.initializes",
+            Promise::Writable => "promise.writable",
+            Promise::DeadOnUnwind | Promise::DeadOnReturn => "promise.dead",
+            Promise::NoFree | Promise::NoSync | Promise::NoRecurse | Promise::WillReturn => {
+                "promise.conduct"
+            }
+            Promise::MustProgress
+            | Promise::NoCallback
+            | Promise::Speculatable
+            | Promise::Boundary => return None,
+        })
+    }
 }
 
 /// A name and its meaning.

@@ -192,7 +192,11 @@ impl Interpreter<'_> {
             burden: &Plain,
             outside: &Concrete::WithUndef,
             boundary: &setup,
-            watcher: if self.world.tests_promises { &TagChecker } else { &Plain },
+            watcher: if self.world.tests_promises {
+                &TagChecker
+            } else {
+                &Plain
+            },
             vigilance: Vigilance::Blames,
         };
         for _ in 0..MAX_FORKS {

@@ -60,16 +60,17 @@ pub(super) fn wrapper_call(module: &Module, op: &Op) -> Option<Call> {
 /// Whether `op` does the same wherever it stands, and on a local wherever that lies.
 pub(super) fn is_movable(module: &Module, instruction: &Instruction) -> bool {
     let is_plain = |entry: Entry<'_>| {
-        entry.scope() != Some(Scope::Assumptions) && !matches!(
-            entry.opaque(),
-            Some(
-                Opaque::Claim
-                    | Opaque::Convergence
-                    | Opaque::Dialect
-                    | Opaque::Refused
-                    | Opaque::Unknown
+        entry.scope() != Some(Scope::Assumptions)
+            && !matches!(
+                entry.opaque(),
+                Some(
+                    Opaque::Claim
+                        | Opaque::Convergence
+                        | Opaque::Dialect
+                        | Opaque::Refused
+                        | Opaque::Unknown
+                )
             )
-        )
     };
     let op = &instruction.op;
     let is_known = match op {

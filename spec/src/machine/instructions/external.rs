@@ -128,8 +128,13 @@ impl<'a> Machine<'_, 'a> {
             );
         }
         let mut powers = powers(&attrs, &result);
-        let frees_no_argument = args.iter().all(|it| !it.access.writes() || unfreeable.contains(&it.position));
-        if frees_no_argument && attrs.has(&Attribute::NoSync) && !attrs.memory_effects().other.writes() {
+        let frees_no_argument = args
+            .iter()
+            .all(|it| !it.access.writes() || unfreeable.contains(&it.position));
+        if frees_no_argument
+            && attrs.has(&Attribute::NoSync)
+            && !attrs.memory_effects().other.writes()
+        {
             powers.may.remove(May::FREE);
         }
         let has_body =
@@ -156,7 +161,12 @@ impl<'a> Machine<'_, 'a> {
             passing,
             restraint: Restraint::NONE,
         };
-        let mut call = ExternalCall { event, invocation, attrs, initialised };
+        let mut call = ExternalCall {
+            event,
+            invocation,
+            attrs,
+            initialised,
+        };
         self.mind_callee(&mut call, function)?;
         self.parties.outside.call(self, call)
     }
@@ -282,7 +292,10 @@ fn powers(attrs: &Attributes, result: &Attributes) -> Powers {
         (May::DIVERGE, attrs.has(&Attribute::WillReturn)),
         (May::FREE, keeps || !writes),
         (May::ENTER, other != Access::ReadWrite),
-        (May::FIND_LOCALS, other == Access::None && memory.other != other),
+        (
+            May::FIND_LOCALS,
+            other == Access::None && memory.other != other,
+        ),
         (May::GIVE_ALIAS, result.has(&Attribute::NoAlias)),
         (May::GIVE_UNDEF, result.has(&Attribute::NoUndef)),
     ];

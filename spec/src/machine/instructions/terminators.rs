@@ -91,9 +91,12 @@ impl<'a> Machine<'_, 'a> {
             };
             inputs.push((instruction.result, self.operand(input)?));
             let is_followed = self.strand().promises.is_some();
-            ties.extend((instruction.result.filter(|_| is_followed)).map(|it| (it, self.ties_of(input))));
+            ties.extend(
+                (instruction.result.filter(|_| is_followed)).map(|it| (it, self.ties_of(input))),
+            );
         }
-        ties.into_iter().for_each(|(result, ties)| self.set_ties(result, ties));
+        ties.into_iter()
+            .for_each(|(result, ties)| self.set_ties(result, ties));
         self.at_loop_head = code.is_loop_head(target);
         self.remarks.jumped_to = Some(target);
         let frame = self.frame_mut();
@@ -195,7 +198,11 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(crate) fn leave_frame(&mut self, unwinding: bool) -> Outcome {
-        self.end_pledge(if unwinding { Exit::Unwind } else { Exit::Return })?;
+        self.end_pledge(if unwinding {
+            Exit::Unwind
+        } else {
+            Exit::Return
+        })?;
         let Some(frame) = self.strand_mut().frames.pop() else {
             return Ok(());
         };

@@ -17,7 +17,8 @@ use relive_term::Term;
 
 use crate::Rule;
 use crate::machine::{
-    Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value, Vigilance,
+    Intent, Invocation, Machine, Marker, ObjectId, Outcome, Place, Reply, Stop, Tag, Value,
+    Vigilance,
 };
 
 #[derive(Clone, Copy)]
@@ -101,7 +102,13 @@ pub trait Watcher {
 pub struct TagChecker;
 
 impl Watcher for TagChecker {
-    fn accessed(&self, machine: &mut Machine, place: &Place, len: Term, intent: Intent) -> Outcome<Option<Tag>> {
+    fn accessed(
+        &self,
+        machine: &mut Machine,
+        place: &Place,
+        len: Term,
+        intent: Intent,
+    ) -> Outcome<Option<Tag>> {
         for (_, access) in machine.tagged_accesses(place, len, intent, machine.field_tags())? {
             machine.check_aliasing(&access)?;
             if !machine.state.log.accesses.contains(&access) {
@@ -113,6 +120,10 @@ impl Watcher for TagChecker {
 
     /// Tags hold only within each lifetime.
     fn erased(&self, machine: &mut Machine, id: ObjectId) {
-        machine.state.log.accesses.retain(|it| it.object != Some(id));
+        machine
+            .state
+            .log
+            .accesses
+            .retain(|it| it.object != Some(id));
     }
 }

@@ -37,7 +37,11 @@ impl Contact {
     }
 
     pub(crate) fn is_allowed_by(&self, access: Access) -> bool {
-        if self.writes { access.writes() } else { access.reads() }
+        if self.writes {
+            access.writes()
+        } else {
+            access.reads()
+        }
     }
 
     /// When the two may share a byte.
@@ -84,18 +88,39 @@ impl Promises {
         let (loan, pledge) = (&self.loans[index], &self.pledges[self.loans[index].pledge]);
         let mut left = Vec::from_iter(loan.terms.initializes.iter().map(|&(from, to)| from..to));
         let mut is_exact = pledge.began_at.is_some();
-        for write in self.since(pledge).iter().filter(|it| it.writes && !it.is_implied && it.ties.may_have(index)) {
-            match write.offsets_from(loan).filter(|_| write.ties.is_sure_of(index)) {
+        for write in self
+            .since(pledge)
+            .iter()
+            .filter(|it| it.writes && !it.is_implied && it.ties.may_have(index))
+        {
+            match write
+                .offsets_from(loan)
+                .filter(|_| write.ties.is_sure_of(index))
+            {
                 Some(gap) => {
                     let around = |it: &Range<i64>| {
-                        [it.start..it.end.min(gap.start), it.start.max(gap.end)..it.end]
+                        [
+                            it.start..it.end.min(gap.start),
+                            it.start.max(gap.end)..it.end,
+                        ]
                     };
-                    left = left.iter().flat_map(around).filter(|it| !it.is_empty()).collect();
+                    left = left
+                        .iter()
+                        .flat_map(around)
+                        .filter(|it| !it.is_empty())
+                        .collect();
                 }
                 None => is_exact = false,
             }
         }
-        (left, if is_exact { Certainty::Sure } else { Certainty::Possible })
+        (
+            left,
+            if is_exact {
+                Certainty::Sure
+            } else {
+                Certainty::Possible
+            },
+        )
     }
 }
 
@@ -134,11 +159,18 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// The operand of the current instruction that is the pointer to an address, and its ties.
-    fn pointer_to_address(&mut self, address: Term, object: Option<ObjectId>) -> Outcome<(Scalar, Ties)> {
+    fn pointer_to_address(
+        &mut self,
+        address: Term,
+        object: Option<ObjectId>,
+    ) -> Outcome<(Scalar, Ties)> {
         let op = &self.instruction().op;
         if let Some(access) = op.memory_access() {
             let origin = self.peek(access.pointer)?.scalar()?.origin;
-            return Ok((Scalar::pointer(address, origin), self.ties_of(access.pointer)));
+            return Ok((
+                Scalar::pointer(address, origin),
+                self.ties_of(access.pointer),
+            ));
         }
         let (mut found, mut any) = (None::<(Scalar, Ties)>, self.foreign());
         let arguments = op.as_call().into_iter().flat_map(|call| &call.args);
@@ -168,7 +200,10 @@ impl<'a> Machine<'_, 'a> {
         };
         let (pointer, ties) = self.pointer_to_address(place.address, object)?;
         let origin = self.settle_origin(pointer.origin)?;
-        let referent = object.map_or_else(|| self.plain_referent(Scalar { origin, ..pointer }), Referent::Object);
+        let referent = object.map_or_else(
+            || self.plain_referent(Scalar { origin, ..pointer }),
+            Referent::Object,
+        );
         let mut contact = Contact {
             len: Some(len),
             writes: intent == Intent::Write,
@@ -177,11 +212,18 @@ impl<'a> Machine<'_, 'a> {
         self.follow_through_memory(&mut contact)?;
         if let Some(access) = self.instruction().op.memory_access() {
             if access.access == Access::ReadWrite {
-                self.check_contact(&Contact { writes: false, ..contact });
+                self.check_contact(&Contact {
+                    writes: false,
+                    ..contact
+                });
             }
             if access.volatile {
                 self.check_hidden_state(Access::ReadWrite, Certainty::Possible);
-                self.check_conduct(Conduct::SYNCHRONISE | Conduct::DIVERGE, Certainty::Possible, |_| true);
+                self.check_conduct(
+                    Conduct::SYNCHRONISE | Conduct::DIVERGE,
+                    Certainty::Possible,
+                    |_| true,
+                );
             }
             let is_shared = match place.home {
                 Home::Object(id) => self.state.is_reachable_from_outside(id),
@@ -212,7 +254,8 @@ impl<'a> Machine<'_, 'a> {
             return self.enter_in_ledger(&contact);
         }
         let is_shared = |id: ObjectId| self.state.objects[&id].is_address_taken();
-        if self.promises().is_some_and(|it| it.looks_back()) && contact.object.is_none_or(is_shared) {
+        if self.promises().is_some_and(|it| it.looks_back()) && contact.object.is_none_or(is_shared)
+        {
             self.promises_mut().remember(contact);
         }
     }
@@ -233,21 +276,32 @@ impl<'a> Machine<'_, 'a> {
 
     /// A marker erases bytes, which may count as a write.
     pub(super) fn mind_marker(&mut self, call: &Call) -> Outcome {
-        let Some(argument) = call.args.last() else { return Ok(()) };
+        let Some(argument) = call.args.last() else {
+            return Ok(());
+        };
         let pointer = self.peek(&argument.operand)?.scalar()?;
         let referent = match self.parties.vigilance {
             Vigilance::Records if origin::may_be_local(pointer.origin) => {
-                self.plain_referent(Scalar { origin: self.settle_origin(pointer.origin)?, ..pointer })
+                self.plain_referent(Scalar {
+                    origin: self.settle_origin(pointer.origin)?,
+                    ..pointer
+                })
             }
             _ => self.plain_referent(pointer),
         };
-        let size = call.args[0].operand.as_int().map(|it| it as u64).filter(|&it| it as i64 >= 0);
+        let size = call.args[0]
+            .operand
+            .as_int()
+            .map(|it| it as u64)
+            .filter(|&it| it as i64 >= 0);
         let mut contact = Contact {
             writes: true,
             ..self.contact(referent, pointer.bits, self.ties_of(&argument.operand))
         };
         // On the first byte of an alloca, it acts on all of it.
-        contact.len = size.filter(|_| contact.at.as_word().is_some_and(|it| it > 0)).map(Term::word);
+        contact.len = size
+            .filter(|_| contact.at.as_word().is_some_and(|it| it > 0))
+            .map(Term::word);
         match self.parties.vigilance {
             Vigilance::Records => self.enter_in_ledger(&contact),
             Vigilance::Avoids => self.check_effects(&contact),
@@ -259,9 +313,11 @@ impl<'a> Machine<'_, 'a> {
     /// An intrinsic that ends its caller's allocas counts as touching them.
     pub(crate) fn mind_tail_marker(&mut self, ended: ObjectId) -> Outcome {
         let is_marked = self.instruction().op.as_call().is_some_and(is_tail);
-        self.breach((Rule::FunctionAttribute, Certainty::Likely), is_marked, |it| {
-            format!("a tail call may not end {}", it.program.object_name(ended))
-        });
+        self.breach(
+            (Rule::FunctionAttribute, Certainty::Likely),
+            is_marked,
+            |it| format!("a tail call may not end {}", it.program.object_name(ended)),
+        );
         self.enforce()
     }
 

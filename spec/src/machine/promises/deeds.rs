@@ -67,8 +67,14 @@ impl Deed {
         let through = (0..arguments).flat_map(|argument| {
             let keep = |part| Deed::Keep { argument, part };
             [
-                Deed::Access { argument, writes: true },
-                Deed::Access { argument, writes: false },
+                Deed::Access {
+                    argument,
+                    writes: true,
+                },
+                Deed::Access {
+                    argument,
+                    writes: false,
+                },
                 Deed::Inspect { argument },
                 keep(CaptureSet::ADDRESS),
                 keep(CaptureSet::READ_PROVENANCE),
@@ -96,7 +102,11 @@ fn intent(writes: bool) -> Intent {
 
 impl<'a> Machine<'_, 'a> {
     /// Holds a call of the environment to the promises in force, and to its own.
-    pub(crate) fn mind_callee(&mut self, call: &mut ExternalCall<'a>, callee: Option<&'a Function>) -> Outcome {
+    pub(crate) fn mind_callee(
+        &mut self,
+        call: &mut ExternalCall<'a>,
+        callee: Option<&'a Function>,
+    ) -> Outcome {
         let vigilance = self.parties.vigilance;
         let is_tested = self.world.tests_promises && vigilance != Vigilance::Exempt;
         if !is_tested && self.promises().is_none() {
@@ -127,21 +137,36 @@ impl<'a> Machine<'_, 'a> {
             };
             Argument {
                 pointer: as_pointer(value, passed.is_none_or(|it| it.operand.ty.is_ptr())),
-                terms: if attributes.is_by_value() { copied } else { Terms::of(&attributes) },
+                terms: if attributes.is_by_value() {
+                    copied
+                } else {
+                    Terms::of(&attributes)
+                },
                 ties: passed.map_or_else(|| self.foreign(), |it| self.ties_of(&it.operand)),
             }
         };
         Signature {
             callee: call.event.callee.clone(),
             attributes: call.attrs.clone(),
-            arguments: call.invocation.args.iter().enumerate().map(argument).collect(),
+            arguments: call
+                .invocation
+                .args
+                .iter()
+                .enumerate()
+                .map(argument)
+                .collect(),
         }
     }
 
     /// What the callee may touch through its arguments. One that is no event touches one byte of each.
     fn contacts(&self, signature: &Signature, is_pure: bool) -> Vec<Contact> {
         let (effects, mut contacts) = (signature.attributes.memory_effects(), Vec::new());
-        for Argument { pointer, terms, ties } in &signature.arguments {
+        for Argument {
+            pointer,
+            terms,
+            ties,
+        } in &signature.arguments
+        {
             let Some(pointer) = *pointer else { continue };
             let exact = is_pure && self.parties.vigilance == Vigilance::Avoids;
             let both = [false, true].map(|writes| Contact {
@@ -158,7 +183,12 @@ impl<'a> Machine<'_, 'a> {
     /// How far the environment has to hold back. A callee that is no event cannot, so it is avoided.
     fn restraint(&mut self, event: &Event, signature: &Signature, is_pure: bool) -> Restraint {
         let promises = self.promises().unwrap_or_default();
-        let rules_out = |conduct| promises.pledges.iter().any(|it| it.rules_out.contains(conduct));
+        let rules_out = |conduct| {
+            promises
+                .pledges
+                .iter()
+                .any(|it| it.rules_out.contains(conduct))
+        };
         let mut restraint = Restraint {
             must_return: rules_out(Conduct::DIVERGE) && self.applies(Rule::Conduct),
             ..Restraint::NONE
@@ -168,7 +198,13 @@ impl<'a> Machine<'_, 'a> {
         }
         let (effects, contacts) = (event.powers.memory, self.contacts(signature, is_pure));
         for (writes, rest) in [(false, Access::Write), (true, Access::Read)] {
-            let allows = |access: Access| if writes { access.writes() } else { access.reads() };
+            let allows = |access: Access| {
+                if writes {
+                    access.writes()
+                } else {
+                    access.reads()
+                }
+            };
             let breaches = self.breaches_of(|machine| {
                 for contact in contacts.iter().filter(|it| it.writes == writes) {
                     machine.check_contact(contact);
@@ -186,15 +222,29 @@ impl<'a> Machine<'_, 'a> {
             });
             if is_pure {
                 self.pending.breaches.extend(breaches);
-            } else if !breaches.is_empty() || (writes && event.powers.may(May::FREE) && rules_out(Conduct::FREE)) {
+            } else if !breaches.is_empty()
+                || (writes && event.powers.may(May::FREE) && rules_out(Conduct::FREE))
+            {
                 restraint.memory = restraint.memory.intersect(rest);
             }
         }
         // A call that can change nothing is no event, so a pass may drop or repeat it.
-        let is_silenced = |effects: relive_ir::MemoryEffects| !effects.other_or_errno().union(effects.inaccessiblemem).writes();
-        let all = promises.pledges.iter().fold(effects, |all, it| all.intersect(it.effects));
+        let is_silenced = |effects: relive_ir::MemoryEffects| {
+            !effects
+                .other_or_errno()
+                .union(effects.inaccessiblemem)
+                .writes()
+        };
+        let all = promises
+            .pledges
+            .iter()
+            .fold(effects, |all, it| all.intersect(it.effects));
         let rule = (Rule::Effects, Certainty::Possible);
-        self.breach(rule, !is_pure && is_silenced(all) && !is_silenced(effects), |_| "the callee may have an effect".into());
+        self.breach(
+            rule,
+            !is_pure && is_silenced(all) && !is_silenced(effects),
+            |_| "the callee may have an effect".into(),
+        );
         restraint
     }
 
@@ -207,14 +257,20 @@ impl<'a> Machine<'_, 'a> {
             if object.is_some_and(|id| !self.state.is_reached_indirectly(id, event, &escaped)) {
                 continue;
             }
-            let ties = if loan.has_leaked { Ties::to(index).loosened() } else { Ties::default() };
+            let ties = if loan.has_leaked {
+                Ties::to(index).loosened()
+            } else {
+                Ties::default()
+            };
             let contact = Contact {
                 writes,
                 ..self.contact(self.plain_referent(loan.pointer), loan.pointer.bits, ties)
             };
             self.check_contact(&contact);
             let rule = (Rule::NoAlias, Certainty::Possible);
-            self.breach(rule, loan.terms.is_exclusive, |_| "the callee may have another pointer".into());
+            self.breach(rule, loan.terms.is_exclusive, |_| {
+                "the callee may have another pointer".into()
+            });
         }
     }
 
@@ -222,9 +278,14 @@ impl<'a> Machine<'_, 'a> {
     fn hand_over(&mut self, signature: &Signature, call: &ExternalCall<'a>, is_pure: bool) {
         for (argument, value) in signature.arguments.iter().zip(&call.invocation.args) {
             let Captures { other: kept, ret } = argument.terms.captures;
-            match argument.pointer.filter(|it| ObjectId::of(it.origin).is_none()) {
+            match argument
+                .pointer
+                .filter(|it| ObjectId::of(it.origin).is_none())
+            {
                 _ if kept | ret == CaptureSet::NONE || argument.ties.possibly == 0 => {}
-                _ if is_pure && !call.event.powers.memory.argmem.writes() => self.promises_mut().note_leak(argument.ties),
+                _ if is_pure && !call.event.powers.memory.argmem.writes() => {
+                    self.promises_mut().note_leak(argument.ties)
+                }
                 // The environment has pointers of its own to its blocks, so it need not keep this one.
                 Some(_) => self.promises_mut().note_leak(argument.ties),
                 None => self.leak(argument.ties, value.scalar().ok(), kept),
@@ -238,18 +299,29 @@ impl<'a> Machine<'_, 'a> {
             let read = call.event.powers.memory.other.intersect(Access::Read);
             let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
             let objects = self.state.objects.keys().copied().filter(|_| is_pure);
-            for id in objects.filter(|&id| self.state.is_reached_indirectly(id, &call.event, &escaped)) {
-                self.state.note_outside_access(self.world, Some((id, Term::word(0), None)), read);
+            for id in
+                objects.filter(|&id| self.state.is_reached_indirectly(id, &call.event, &escaped))
+            {
+                self.state
+                    .note_outside_access(self.world, Some((id, Term::word(0), None)), read);
             }
         } else if call.event.powers.memory.other_or_errno().writes() {
             let (anywhere, ties) = (self.null(), self.foreign());
             let contact = self.contact(self.plain_referent(anywhere), anywhere.bits, ties);
-            self.remember(Contact { writes: true, ..contact });
+            self.remember(Contact {
+                writes: true,
+                ..contact
+            });
         }
     }
 
     /// Lets the environment pick one thing for the callee to do that some promise rules out.
-    fn let_callee_act(&mut self, call: &ExternalCall<'a>, signature: Signature, is_pure: bool) -> Outcome {
+    fn let_callee_act(
+        &mut self,
+        call: &ExternalCall<'a>,
+        signature: Signature,
+        is_pure: bool,
+    ) -> Outcome {
         let pointers = Vec::from_iter(signature.arguments.iter().map(|it| it.pointer));
         let ties = self.pledge(self.depth(), signature);
         for (number, deed) in (0..).zip(Deed::all(pointers.len())) {
@@ -291,7 +363,9 @@ impl<'a> Machine<'_, 'a> {
         }
         for ((first, start, len), writes) in known.into_iter().cartesian_product([true, false]) {
             let (number, object) = (first + u64::from(writes), ObjectId::of(start.origin));
-            let offset = self.world.unknown(Unknown::Deed, self.state.event_index(number), OFFSET_BITS);
+            let offset =
+                self.world
+                    .unknown(Unknown::Deed, self.state.event_index(number), OFFSET_BITS);
             let offset = offset.zero_extend(start.bits.width());
             let (mut ties, mut has_rival) = (Ties::default(), false);
             for (index, loan) in self.promises().unwrap_or_default().loans.iter().enumerate() {
@@ -304,8 +378,20 @@ impl<'a> Machine<'_, 'a> {
             if self.callee_does(number, call, false, has_rival)? {
                 let pointer = start.with_bits(start.bits + offset);
                 self.require(len.map_or(true.into(), |len| offset.ult(len)), Rule::Bounds)?;
-                self.assume(self.world.block_at(start.bits).equals(self.world.block_at(pointer.bits)), Rule::Bounds)?;
-                self.attempt(Deed::Access { argument: 0, writes }, call, pointer)?;
+                self.assume(
+                    self.world
+                        .block_at(start.bits)
+                        .equals(self.world.block_at(pointer.bits)),
+                    Rule::Bounds,
+                )?;
+                self.attempt(
+                    Deed::Access {
+                        argument: 0,
+                        writes,
+                    },
+                    call,
+                    pointer,
+                )?;
                 let contact = Contact {
                     writes,
                     len: Some(Term::word(1)),
@@ -315,7 +401,11 @@ impl<'a> Machine<'_, 'a> {
                 self.blame_callee(breaches)?;
                 self.remark_on(|it| match &it.remarks.breach {
                     Some(account) => account.clone(),
-                    None => format!("the callee {} {} by a pointer of its own", contact.verb(), it.state.datum(it.world, it.program, &pointer.into())),
+                    None => format!(
+                        "the callee {} {} by a pointer of its own",
+                        contact.verb(),
+                        it.state.datum(it.world, it.program, &pointer.into())
+                    ),
                 });
             }
         }
@@ -324,11 +414,13 @@ impl<'a> Machine<'_, 'a> {
 
     /// Poison that a callee reads, it branches on.
     fn blame_callee(&mut self, breaches: Vec<Breach>) -> Outcome {
-        self.pending.breaches.extend(breaches.into_iter().map(|breach| Breach {
-            penalty: Penalty::Undefined,
-            account: breach.account.map(|it| format!("the callee {it}")),
-            ..breach
-        }));
+        self.pending
+            .breaches
+            .extend(breaches.into_iter().map(|breach| Breach {
+                penalty: Penalty::Undefined,
+                account: breach.account.map(|it| format!("the callee {it}")),
+                ..breach
+            }));
         self.enforce()
     }
 
@@ -339,7 +431,13 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Whether the callee does the deed of this number: at this event or, if it is none, at every call.
-    fn callee_does(&mut self, number: u64, call: &ExternalCall<'a>, is_pure: bool, is_ruled_out: bool) -> Outcome<bool> {
+    fn callee_does(
+        &mut self,
+        number: u64,
+        call: &ExternalCall<'a>,
+        is_pure: bool,
+        is_ruled_out: bool,
+    ) -> Outcome<bool> {
         let name = call.event.callee.as_ref().map_or("", |it| it.as_str());
         let always = u64::from(FxBuildHasher.hash_one(name) as u32 | 1 << 31) << 16 | number;
         let now = self.state.event_index(number);
@@ -348,8 +446,12 @@ impl<'a> Machine<'_, 'a> {
             proposed.insert(if is_pure { always } else { now });
         }
         let is_settled = self.world.oracle.borrow().is_some();
-        let open = [always, now].into_iter().filter(|it| is_settled || proposed.contains(it));
-        self.decide(Term::any(open.map(|index| self.world.unknown(Unknown::Deed, index, 1))))
+        let open = [always, now]
+            .into_iter()
+            .filter(|it| is_settled || proposed.contains(it));
+        self.decide(Term::any(
+            open.map(|index| self.world.unknown(Unknown::Deed, index, 1)),
+        ))
     }
 
     /// The pointer to the first byte that some loan of this pointer `initializes`, if one does.
@@ -368,7 +470,11 @@ impl<'a> Machine<'_, 'a> {
             ..machine.contact(machine.plain_referent(pointer), pointer.bits, ties)
         };
         let own_variable = |machine: &mut Self, writes| {
-            let what = if writes { "writes a variable of its own" } else { "reads a variable of its own" };
+            let what = if writes {
+                "writes a variable of its own"
+            } else {
+                "reads a variable of its own"
+            };
             machine.check_elsewhere(writes, Certainty::Sure, what)
         };
         match deed {
@@ -377,35 +483,53 @@ impl<'a> Machine<'_, 'a> {
             Deed::Inspect { .. } if self.first_initialised(pointer, ties) == pointer => {
                 self.check_contact(&byte(self, pointer, false))
             }
-            Deed::Inspect { .. } => _ = self.breach((Rule::Initializes, Certainty::Possible), true, |_| String::new()),
+            Deed::Inspect { .. } => {
+                _ = self.breach((Rule::Initializes, Certainty::Possible), true, |_| {
+                    String::new()
+                })
+            }
             Deed::Keep { part, .. } => {
                 self.check_kept(ties, pointer, part);
                 own_variable(self, true);
             }
             Deed::Free { .. } => {
-                let contact = Contact { len: None, ..byte(self, pointer, true) };
+                let contact = Contact {
+                    len: None,
+                    ..byte(self, pointer, true)
+                };
                 self.check_may_free(&contact);
                 self.check_contact(&contact);
                 self.check_divergence(call);
             }
             Deed::Elsewhere { writes } => own_variable(self, writes),
-            Deed::Hidden { writes } => {
-                self.check_hidden_state(if writes { Access::Write } else { Access::Read }, Certainty::Sure)
-            }
+            Deed::Hidden { writes } => self.check_hidden_state(
+                if writes { Access::Write } else { Access::Read },
+                Certainty::Sure,
+            ),
             Deed::Other(Conduct::DIVERGE) => self.check_divergence(call),
             Deed::Other(conduct) => {
                 self.check_conduct(conduct, Certainty::Sure, |_| true);
-                [false, true].into_iter().for_each(|writes| own_variable(self, writes));
+                [false, true]
+                    .into_iter()
+                    .for_each(|writes| own_variable(self, writes));
             }
         }
     }
 
     fn check_divergence(&mut self, call: &ExternalCall<'a>) {
         self.check_conduct(Conduct::DIVERGE, Certainty::Sure, |_| true);
-        let callers = self.strand().frames.iter().map(|it| &it.code.function.attrs);
-        let must_progress = callers.chain([&call.attrs]).any(|it| it.has(&Attribute::MustProgress));
+        let callers = self
+            .strand()
+            .frames
+            .iter()
+            .map(|it| &it.code.function.attrs);
+        let must_progress = callers
+            .chain([&call.attrs])
+            .any(|it| it.has(&Attribute::MustProgress));
         let is_idle = must_progress && !call.event.powers.memory.inaccessiblemem.writes();
-        self.breach((Rule::Conduct, Certainty::Possible), is_idle, |_| "makes no progress".into());
+        self.breach((Rule::Conduct, Certainty::Possible), is_idle, |_| {
+            "makes no progress".into()
+        });
     }
 
     /// A deed has to be possible apart from the promises. A read that may give poison is followed by a branch.
@@ -419,15 +543,25 @@ impl<'a> Machine<'_, 'a> {
         };
         let place = self.reach(pointer, Term::word(1), 1, intent(writes))?;
         let referent = self.referent(pointer)?;
-        let is_local = matches!(referent, Referent::Object(id) if self.state.objects[&id].is_stack());
-        self.require(!(is_local && call.invocation.site.is_some_and(is_tail)), Rule::FunctionAttribute)?;
+        let is_local =
+            matches!(referent, Referent::Object(id) if self.state.objects[&id].is_stack());
+        self.require(
+            !(is_local && call.invocation.site.is_some_and(is_tail)),
+            Rule::FunctionAttribute,
+        )?;
         if !writes {
             self.well_defined(self.read_at(&place, 0, 1).used_again(), Rule::Branch)?;
         }
         if let Deed::Free { .. } = deed {
             let (start, is_on_heap) = match referent {
-                Referent::Object(id) => (self.state.objects[&id].base, Term::boolean(self.state.objects[&id].family().is_some())),
-                Referent::Block(block) => (self.world.block_start(block), self.world.block_is_heap(block)),
+                Referent::Object(id) => (
+                    self.state.objects[&id].base,
+                    Term::boolean(self.state.objects[&id].family().is_some()),
+                ),
+                Referent::Block(block) => (
+                    self.world.block_start(block),
+                    self.world.block_is_heap(block),
+                ),
             };
             self.require(is_on_heap & pointer.bits.equals(start), Rule::Free)?;
         }

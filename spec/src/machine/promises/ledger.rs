@@ -44,24 +44,39 @@ impl Ledger {
             through.into_iter().cartesian_product(beside).any(clash)
         };
         let broken = self.uses.iter().filter(|(_, uses)| is_broken(uses));
-        let all = broken.map(|(parameter, _)| parameter).chain(&self.untracked);
+        let all = broken
+            .map(|(parameter, _)| parameter)
+            .chain(&self.untracked);
         all.cloned().collect()
     }
 
     /// `ways` says whether the access may be through the loan, and whether it may not be.
-    fn note(&mut self, parameter: (Name, usize), object: ObjectId, bytes: Range<u64>, writes: bool, ways: [bool; 2]) {
+    fn note(
+        &mut self,
+        parameter: (Name, usize),
+        object: ObjectId,
+        bytes: Range<u64>,
+        writes: bool,
+        ways: [bool; 2],
+    ) {
         let ways = [true, false].into_iter().zip(ways).filter(|it| it.1);
-        self.uses.entry(parameter).or_default().extend(ways.map(|(is_through, _)| Usage {
-            object,
-            bytes: bytes.clone(),
-            writes,
-            is_through,
-        }));
+        self.uses
+            .entry(parameter)
+            .or_default()
+            .extend(ways.map(|(is_through, _)| Usage {
+                object,
+                bytes: bytes.clone(),
+                writes,
+                is_through,
+            }));
     }
 }
 
 fn parameter(pledge: &Pledge, loan: &Loan) -> (Name, usize) {
-    (pledge.callee.clone().unwrap_or_else(|| "".into()), loan.parameter)
+    (
+        pledge.callee.clone().unwrap_or_else(|| "".into()),
+        loan.parameter,
+    )
 }
 
 /// The bytes of an object from `at` on, or all of them if that is not constant.
@@ -73,14 +88,26 @@ fn bytes(at: Term, len: Option<Term>) -> Range<u64> {
 impl State<'_> {
     /// Notes that the environment may access these bytes of an object, or else all of every object, by
     /// any pointer that it has.
-    pub fn note_outside_access(&self, world: &World, part: Option<(ObjectId, Term, Option<Term>)>, access: Access) {
+    pub fn note_outside_access(
+        &self,
+        world: &World,
+        part: Option<(ObjectId, Term, Option<Term>)>,
+        access: Access,
+    ) {
         let all = self.strands.iter().flat_map(|it| &it.promises);
         for (promises, loan) in all.flat_map(|it| it.loans.iter().map(move |loan| (it, loan))) {
-            let object = ObjectId::of(loan.pointer.origin).filter(|&id| part.is_none_or(|it| it.0 == id));
+            let object =
+                ObjectId::of(loan.pointer.origin).filter(|&id| part.is_none_or(|it| it.0 == id));
             if let Some(object) = object.filter(|_| access != Access::None) {
                 let bytes = part.map_or(0..u64::MAX, |(_, at, len)| bytes(at, len));
                 let key = parameter(&promises.pledges[loan.pledge], loan);
-                world.ledger.borrow_mut().note(key, object, bytes, access.writes(), [loan.has_leaked, true]);
+                world.ledger.borrow_mut().note(
+                    key,
+                    object,
+                    bytes,
+                    access.writes(),
+                    [loan.has_leaked, true],
+                );
             }
         }
     }
@@ -104,39 +131,56 @@ impl Machine<'_, '_> {
 
     /// A call gets no loans, since too many are in force.
     pub(super) fn give_up_on(&self, signature: &Signature) {
-        let parameters = signature.callee.iter().cloned().cartesian_product(0..signature.arguments.len());
+        let parameters = signature
+            .callee
+            .iter()
+            .cloned()
+            .cartesian_product(0..signature.arguments.len());
         self.world.ledger.borrow_mut().untracked.extend(parameters);
     }
 
     pub(super) fn enter_in_ledger(&self, contact: &Contact) {
         let promises = self.promises().unwrap_or_default();
         for (index, loan) in promises.loans.iter().enumerate() {
-            let Some(object) = ObjectId::of(loan.pointer.origin) else { continue };
+            let Some(object) = ObjectId::of(loan.pointer.origin) else {
+                continue;
+            };
             let is_windowed = self.state.window_on(object).is_some();
             let (bytes, ties) = match contact.object {
                 Some(id) if id == object => (bytes(contact.at, contact.len), contact.ties),
                 Some(_) => continue,
                 // A callee may follow a pointer from outside to what has escaped.
-                None if contact.len.is_none() && is_windowed => (0..u64::MAX, contact.ties.loosened()),
+                None if contact.len.is_none() && is_windowed => {
+                    (0..u64::MAX, contact.ties.loosened())
+                }
                 // An access of the rest of its block is no access of a frame, but one by a handle is.
                 None if contact.ties.is_sure_of(index) => {
                     let key = parameter(&promises.pledges[loan.pledge], loan);
                     self.world.ledger.borrow_mut().untracked.insert(key);
                     continue;
                 }
-                None if is_windowed && self.may_ask_if_done(contact) => (bytes(Term::word(0), contact.len), Ties::default()),
+                None if is_windowed && self.may_ask_if_done(contact) => {
+                    (bytes(Term::word(0), contact.len), Ties::default())
+                }
                 None => continue,
             };
             let ways = [ties.may_have(index), !ties.is_sure_of(index)];
             let key = parameter(&promises.pledges[loan.pledge], loan);
-            self.world.ledger.borrow_mut().note(key, object, bytes, contact.writes, ways);
+            self.world
+                .ledger
+                .borrow_mut()
+                .note(key, object, bytes, contact.writes, ways);
         }
     }
 
     /// Whether this may read the resume entry of a frame, by a handle that has been through the environment.
     fn may_ask_if_done(&self, contact: &Contact) -> bool {
         let op = &self.instruction().op;
-        let reads_entry = op.is_coro(relive_ir::Coro::Done) || matches!(op, relive_ir::Op::Load { ty, .. } if ty.is_ptr());
-        reads_entry && contact.block.is_none_or(|it| self.world.global_of(it).is_none())
+        let reads_entry = op.is_coro(relive_ir::Coro::Done)
+            || matches!(op, relive_ir::Op::Load { ty, .. } if ty.is_ptr());
+        reads_entry
+            && contact
+                .block
+                .is_none_or(|it| self.world.global_of(it).is_none())
     }
 }

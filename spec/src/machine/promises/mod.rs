@@ -18,6 +18,7 @@ mod pledges;
 mod state;
 mod ties;
 
+use std::fmt::Display;
 use std::rc::Rc;
 
 use relive_term::Term;
@@ -118,6 +119,14 @@ impl Machine<'_, '_> {
         let index = self.pending.breaches.len();
         self.pending.breaches.push(breach);
         &mut self.pending.breaches[index]
+    }
+
+    /// Requires a promise that the machine can always judge to hold, and else says what the step does.
+    pub(crate) fn insist(&mut self, holds: Term, rule: Rule, account: impl Display) -> Outcome {
+        if self.state.trace.is_some() && self.world.fix(holds).is_false() {
+            self.remark_on(|_| account.to_string());
+        }
+        self.require(holds, rule)
     }
 
     /// The breaches that `act` notes, which are not enforced.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use relive_ir::{
-    Access, Attribute, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic, MemoryEffects, Name,
-    Op, Ordering,
+    Access, Attribute, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic,
+    MemoryEffects, Name, Op, Ordering,
 };
 use relive_term::{Scalar, Term};
 
@@ -115,8 +115,15 @@ impl<'a> Machine<'_, 'a> {
             });
         }
         let pointers = Vec::from_iter(arguments.iter().map(|it| it.pointer));
-        for surplus in site.iter().flat_map(|call| call.args.iter().skip(function.params.len())) {
-            self.leak(self.ties_at(depth - 1, &surplus.operand), None, CaptureSet::ALL);
+        for surplus in site
+            .iter()
+            .flat_map(|call| call.args.iter().skip(function.params.len()))
+        {
+            self.leak(
+                self.ties_at(depth - 1, &surplus.operand),
+                None,
+                CaptureSet::ALL,
+            );
         }
         let signature = Signature {
             callee: Some(function.name.clone()),
@@ -135,14 +142,25 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         let frames = &self.strand().frames[..depth];
-        if let Some(earlier) = frames.iter().position(|it| it.code.id == self.frame().code.id) {
+        if let Some(earlier) = frames
+            .iter()
+            .position(|it| it.code.id == self.frame().code.id)
+        {
             self.check_conduct(Conduct::RECURSE, Certainty::Sure, |it| it.depth >= earlier);
         }
     }
 
     fn is_own_object(&self, pointer: Scalar) -> bool {
         let object = ObjectId::of(pointer.origin).map(|id| &self.state.objects[&id]);
-        object.is_some_and(|it| matches!(it.storage, Storage::NoAlias { by_caller: true, .. }))
+        object.is_some_and(|it| {
+            matches!(
+                it.storage,
+                Storage::NoAlias {
+                    by_caller: true,
+                    ..
+                }
+            )
+        })
     }
 
     /// How many bytes `writable` speaks of.
@@ -162,13 +180,18 @@ impl<'a> Machine<'_, 'a> {
             let is_subject = depth == 0 && self.strand().is_first;
             signature.attributes.clear();
             for Argument { terms, .. } in &mut signature.arguments {
-                *terms = Terms { is_exclusive: terms.is_exclusive && !is_subject, ..Terms::ANY };
+                *terms = Terms {
+                    is_exclusive: terms.is_exclusive && !is_subject,
+                    ..Terms::ANY
+                };
             }
         }
         let effects = signature.attributes.memory_effects();
         let rules_out = Conduct::ruled_out_by(&signature.attributes);
         let is_lent = |it: &Argument| {
-            it.pointer.is_some() && (it.terms != Terms::ANY || effects.argmem.intersect(effects.other) != Access::ReadWrite)
+            it.pointer.is_some()
+                && (it.terms != Terms::ANY
+                    || effects.argmem.intersect(effects.other) != Access::ReadWrite)
         };
         let mut ties = Vec::from_iter(signature.arguments.iter().map(|it| it.ties));
         let count = signature.arguments.iter().filter(|it| is_lent(it)).count();
@@ -311,7 +334,11 @@ impl<'a> Machine<'_, 'a> {
         use Ordering::{AcqRel, Acquire, Release, SeqCst};
         let acquires = matches!(ordering, Acquire | AcqRel | SeqCst) && access.reads();
         let releases = matches!(ordering, Release | AcqRel | SeqCst) && access.writes();
-        let is_threaded = self.instruction().op.atomic().is_some_and(|it| it.scope.is_none());
+        let is_threaded = self
+            .instruction()
+            .op
+            .atomic()
+            .is_some_and(|it| it.scope.is_none());
         let certainty = match is_threaded {
             true => Certainty::Likely,
             false => Certainty::Possible,
@@ -340,7 +367,12 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// When a value that is not surely based on a loan may still be: it has to point into the same thing.
-    pub(crate) fn may_be_based_on(&self, loan: &Loan, object: Option<ObjectId>, address: Term) -> Term {
+    pub(crate) fn may_be_based_on(
+        &self,
+        loan: &Loan,
+        object: Option<ObjectId>,
+        address: Term,
+    ) -> Term {
         let block_of = |object: Option<ObjectId>, address| match object {
             Some(id) => self.state.objects.get(&id).and_then(|it| it.block()),
             None => Some(self.world.block_at(address)),
@@ -350,7 +382,10 @@ impl<'a> Machine<'_, 'a> {
             _ if own.is_some() && object.is_some() => Term::boolean(own == object),
             (Some(own), Some(other)) => own.equals(other),
             // A pointer from outside may lead to an object that has escaped.
-            _ => Term::boolean(own.or(object).is_some_and(|id| self.state.is_reachable_from_outside(id))),
+            _ => Term::boolean(
+                own.or(object)
+                    .is_some_and(|id| self.state.is_reachable_from_outside(id)),
+            ),
         }
     }
 }

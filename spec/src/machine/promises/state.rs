@@ -261,7 +261,8 @@ impl Promises {
     }
 
     pub(super) fn looks_back(&self) -> bool {
-        let only_writes = |it: &Pledge| [it.effects.argmem, it.effects.other].contains(&Access::Write);
+        let only_writes =
+            |it: &Pledge| [it.effects.argmem, it.effects.other].contains(&Access::Write);
         self.pledges.iter().any(only_writes) || self.loans.iter().any(|it| it.terms.looks_back())
     }
 
@@ -351,7 +352,9 @@ impl Strand<'_> {
         let frames = &self.frames;
         if let Some(promises) = self.promises.as_mut().filter(|it| !it.ties.is_empty()) {
             let is_held = |&(depth, local): &(usize, LocalId)| {
-                frames.get(depth).is_some_and(|it| it.values.contains_key(&local))
+                frames
+                    .get(depth)
+                    .is_some_and(|it| it.values.contains_key(&local))
             };
             Rc::make_mut(promises).ties.retain(|key, _| is_held(key));
         }

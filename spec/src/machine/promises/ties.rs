@@ -52,7 +52,9 @@ impl<'a> Machine<'_, 'a> {
 
     /// The value of an operand, which this does not count as a use.
     pub(super) fn peek(&mut self, operand: &Operand) -> Outcome<Value> {
-        let held = operand.as_local().and_then(|it| self.frame().values.get(&it));
+        let held = operand
+            .as_local()
+            .and_then(|it| self.frame().values.get(&it));
         held.cloned().map_or_else(|| self.operand(operand), Ok)
     }
 
@@ -80,7 +82,8 @@ impl<'a> Machine<'_, 'a> {
                 ..
             } if lhs.ty.scalar().is_ptr() => {
                 let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
-                self.compare_with(lhs, rhs, is_equality)? | self.compare_with(rhs, lhs, is_equality)?
+                self.compare_with(lhs, rhs, is_equality)?
+                    | self.compare_with(rhs, lhs, is_equality)?
             }
             Op::Select { .. } => self.choose_ties(op)?,
             Op::Resume { value } => {
@@ -100,7 +103,11 @@ impl<'a> Machine<'_, 'a> {
         let (yes, no) = (self.ties_of(yes), self.ties_of(no));
         Ok(match self.peek(condition)? {
             Value::Scalar(condition) if yes != no && is_steady(condition.bits) => {
-                if self.decide(condition.bits)? { yes } else { no }
+                if self.decide(condition.bits)? {
+                    yes
+                } else {
+                    no
+                }
             }
             _ => yes.or_else(no),
         })
@@ -130,11 +137,17 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// A comparison gives something away of `pointer`, unless `other` moves along with it.
-    fn compare_with(&mut self, pointer: &Operand, other: &Operand, is_equality: bool) -> Outcome<Ties> {
+    fn compare_with(
+        &mut self,
+        pointer: &Operand,
+        other: &Operand,
+        is_equality: bool,
+    ) -> Outcome<Ties> {
         let (mut ties, theirs) = (self.ties_of(pointer), self.ties_of(other));
         ties.possibly &= !(ties.surely & theirs.surely);
         ties.surely &= !theirs.possibly;
-        let (Ok(own), Ok(other)) = (self.peek(pointer)?.scalar(), self.peek(other)?.scalar()) else {
+        let (Ok(own), Ok(other)) = (self.peek(pointer)?.scalar(), self.peek(other)?.scalar())
+        else {
             self.doubt_capture(ties, None, CaptureSet::ADDRESS);
             return Ok(Ties::default());
         };
@@ -157,7 +170,11 @@ impl<'a> Machine<'_, 'a> {
     fn is_never_null(&self, pointer: &Operand) -> bool {
         let mut params = self.frame().code.function.params.iter();
         let param = params.find(|it| Some(it.id) == pointer.as_local());
-        param.is_some_and(|it| ["nonnull", "dereferenceable"].iter().any(|word| it.attrs.keyword(word).is_some()))
+        param.is_some_and(|it| {
+            ["nonnull", "dereferenceable"]
+                .iter()
+                .any(|word| it.attrs.keyword(word).is_some())
+        })
     }
 
     /// The step may capture this part of each loan that a value may be based on.
@@ -175,9 +192,12 @@ impl<'a> Machine<'_, 'a> {
     /// When a value with these ties may be based on a loan.
     pub(crate) fn is_tied(&self, loan: usize, ties: Ties, value: Option<Scalar>) -> Term {
         match (self.promises(), value) {
-            (Some(promises), Some(value)) if ties.may_have(loan) && !ties.is_sure_of(loan) => {
-                self.may_be_based_on(&promises.loans[loan], ObjectId::of(value.origin), value.bits)
-            }
+            (Some(promises), Some(value)) if ties.may_have(loan) && !ties.is_sure_of(loan) => self
+                .may_be_based_on(
+                    &promises.loans[loan],
+                    ObjectId::of(value.origin),
+                    value.bits,
+                ),
             _ => Term::boolean(ties.may_have(loan)),
         }
     }
@@ -211,9 +231,20 @@ impl<'a> Machine<'_, 'a> {
             Op::Store { value, .. } => value.ty.is_ptr(),
             _ => false,
         };
-        let (promises, size) = (self.promises().unwrap_or_default(), self.state.layout.pointer_size());
-        for (&key, &ties) in promises.stashes.iter().filter(|(key, _)| Some(key.0) == local) {
-            let is_apart = |len| contact.at.apart_from(len, Term::word(key.1), Term::word(size));
+        let (promises, size) = (
+            self.promises().unwrap_or_default(),
+            self.state.layout.pointer_size(),
+        );
+        for (&key, &ties) in promises
+            .stashes
+            .iter()
+            .filter(|(key, _)| Some(key.0) == local)
+        {
+            let is_apart = |len| {
+                contact
+                    .at
+                    .apart_from(len, Term::word(key.1), Term::word(size))
+            };
             if Some(key) == slot && moves_pointer {
                 self.pending.result = Some(ties);
             } else if contact.len.is_some_and(|len| is_apart(len).is_true()) {
@@ -282,6 +313,8 @@ impl<'a> Machine<'_, 'a> {
             _ => true,
         };
         let operands = op.operands().enumerate().filter(|(at, _)| is_kept(*at));
-        operands.fold(self.foreign(), |all, (_, it)| all | self.ties_of(it).loosened())
+        operands.fold(self.foreign(), |all, (_, it)| {
+            all | self.ties_of(it).loosened()
+        })
     }
 }

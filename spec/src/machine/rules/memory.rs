@@ -262,7 +262,6 @@ impl Machine<'_, '_> {
     /// overlap if one writes.
     ///
     /// The [`Watcher`] applies this, as cautiously as the page says under "Aliasing metadata".
-    /// `noalias` needs no check: the memory behind such a pointer is an object of its own.
     pub fn check_aliasing(&mut self, access: &TaggedAccess) -> Outcome {
         let rivals = self.state.log.accesses.iter().filter(|earlier| {
             earlier.object == access.object
@@ -270,7 +269,8 @@ impl Machine<'_, '_> {
                 && self.world.tags_conflict(earlier.in_force, access.tag)
         });
         let apart = rivals.map(|it| it.address.apart_from(it.len, access.address, access.len));
-        self.require(Term::all(apart), Rule::Aliasing)
+        let account = "overlaps an earlier access, from which its `!tbaa` tag or its alias scopes keep it apart";
+        self.insist(Term::all(apart), Rule::Aliasing, account)
     }
 
     /// A `noalias.scope.decl` ends what its scope said of earlier accesses.

@@ -112,7 +112,10 @@ impl Contract {
                 Contract::RETURNS_SOMETHING_ELSE,
                 !attrs.has(&Attribute::Returned),
             ),
-            (Contract::LEAVES_VALUES, !attrs.has(&Attribute::DeadOnReturn)),
+            (
+                Contract::LEAVES_VALUES,
+                !attrs.has(&Attribute::DeadOnReturn),
+            ),
             (Contract::RETURNS_PROVENANCE, ret.rights().reads()),
             (Contract::TAKES_ZERO_EXTENDED, zero),
             (Contract::TAKES_SIGN_EXTENDED, sign),

@@ -190,7 +190,13 @@ impl Strand<'_> {
             number: _,
             promises,
         } = self;
-        visitor.shape((frames.len(), waiting, is_first, entangled, promises.is_some()));
+        visitor.shape((
+            frames.len(),
+            waiting,
+            is_first,
+            entangled,
+            promises.is_some(),
+        ));
         if let Some(promises) = promises {
             Rc::make_mut(promises).visit(visitor);
         }
