@@ -9,7 +9,7 @@ use relive_ir::{
 use relive_term::{Part, Role, Scalar, Term, Unknown};
 
 use crate::Rule;
-use crate::machine::promises::{Certainty, Conduct};
+use crate::machine::promises::{Certainty, Conduct, joined};
 use crate::machine::{
     Contract, Event, EventKind, Intent, Invocation, Known, Leaf, Machine, May, Outcome, Powers,
     Restraint, Shown, Unknowns, Value, is_replaceable, is_tail, unsupported,
@@ -34,15 +34,6 @@ pub struct Inputs {
     pub poison: Term,
 }
 
-fn both(own: Option<&Attributes>, declared: Option<&Attributes>) -> Attributes {
-    Attributes(
-        own.into_iter()
-            .chain(declared)
-            .flat_map(|it| it.iter().cloned())
-            .collect(),
-    )
-}
-
 impl<'a> Machine<'_, 'a> {
     pub fn call_environment(
         &mut self,
@@ -60,14 +51,14 @@ impl<'a> Machine<'_, 'a> {
                     .function,
             )
         });
-        let attrs = both(
+        let attrs = joined([
             site.map(|it| &it.attrs),
             implied.as_ref().or(function.map(|it| &it.attrs)),
-        );
-        let result = both(
+        ]);
+        let result = joined([
             site.map(|it| &it.return_attrs),
             function.map(|it| &it.return_attrs),
-        );
+        ]);
         if attrs.named("returns_twice").is_some() {
             return unsupported("a call that returns twice");
         }
@@ -95,7 +86,7 @@ impl<'a> Machine<'_, 'a> {
                     |it: &&Attribute| is_direct || !matches!(it.name(), "zeroext" | "signext");
                 Attributes(it.attrs.iter().filter(applies).cloned().collect())
             });
-            let own = both(argument.map(|it| &it.attrs), declared.as_ref());
+            let own = joined([argument.map(|it| &it.attrs), declared.as_ref()]);
             if let Some(Attribute::ByVal(ty)) = own.named("byval") {
                 args.extend(self.show_pointee(index + 1, value.scalar()?, ty)?);
                 continue;

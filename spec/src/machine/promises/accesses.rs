@@ -69,6 +69,19 @@ impl Contact {
         Some(start..start.checked_add_unsigned(self.len?.as_word()?)?)
     }
 
+    /// Those of its bytes that are among the first `limit` of a loan's: how many come before, and how many they are.
+    pub(crate) fn within(&self, loan: &Loan, limit: Option<u64>) -> Option<(u64, Term)> {
+        let Some(limit) = limit else {
+            return Some((0, self.len?));
+        };
+        let own = self.offsets_from(loan)?;
+        let (start, end) = (own.start.max(0), own.end.min(limit.try_into().ok()?));
+        Some((
+            start.abs_diff(own.start),
+            Term::word(end.max(start).abs_diff(start)),
+        ))
+    }
+
     pub(crate) fn place(&self) -> Place {
         let home = self.object.map_or(Home::Outside, Home::Object);
         Place::new(home, self.at, self.address)
@@ -145,6 +158,12 @@ impl<'a> Machine<'_, 'a> {
             value: None,
             stored: Ties::default(),
         }
+    }
+
+    /// Whether the bytes of an earlier access are still alive.
+    pub(crate) fn is_there(&self, contact: &Contact) -> bool {
+        let is_alive = |id| self.state.objects.get(&id).is_some_and(|it| it.is_alive());
+        contact.object.is_none_or(is_alive)
     }
 
     /// What a pointer leads to, as far as that can be told without a decision.

@@ -1,44 +1,25 @@
-//! What a callee of the environment's may do under the promises in force.
+//! The things that a callee of the environment's may do against a promise.
 //!
 //! Its body is unknown, so whether it breaks one is the environment's choice. It does so only in a
-//! [world that tests them](crate::machine::World::tests_promises). A counterexample's environment
-//! otherwise holds back, so that it breaks none of the source's.
+//! [world that tests them](crate::machine::World::tests_promises).
 
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use relive_ir::{Access, Attribute, Attributes, CaptureSet, Captures, Function};
+use relive_ir::{Access, Attribute, CaptureSet};
 use relive_term::{Role, Scalar, Term, Unknown};
 use rustc_hash::FxBuildHasher;
 
-use super::pledges::{Argument, Signature, as_pointer, joined};
-use super::state::Terms;
+use super::pledges::Signature;
 use super::{Breach, Certainty, Conduct, Contact, Penalty, Ties, Vigilance};
 use crate::Rule;
-use crate::machine::{
-    Event, ExternalCall, Intent, Machine, May, ObjectId, Outcome, Referent, Value, is_tail,
-};
+use crate::machine::{ExternalCall, Intent, Machine, ObjectId, Outcome, Referent, is_tail};
 
 /// The numbers of the deeds through the environment's own pointers start here, two for each.
 const OWN_ARGUMENTS: u64 = 1 << 14;
 const OWN_WINDOWS: u64 = 1 << 15;
 /// Such a deed is about one of the first bytes.
 const OFFSET_BITS: u32 = 12;
-
-/// What the promises in force leave the environment free to do at an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Restraint {
-    /// What it may do to the memory that it can reach. Unless that is all, it resumes no coroutine.
-    pub memory: Access,
-    pub must_return: bool,
-}
-
-impl Restraint {
-    pub const NONE: Restraint = Restraint {
-        memory: Access::ReadWrite,
-        must_return: false,
-    };
-}
 
 /// One thing that a callee may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,222 +82,8 @@ fn intent(writes: bool) -> Intent {
 }
 
 impl<'a> Machine<'_, 'a> {
-    /// Holds a call of the environment to the promises in force, and to its own.
-    pub(crate) fn mind_callee(
-        &mut self,
-        call: &mut ExternalCall<'a>,
-        callee: Option<&'a Function>,
-    ) -> Outcome {
-        let vigilance = self.parties.vigilance;
-        let is_tested = self.world.tests_promises && vigilance != Vigilance::Exempt;
-        if !is_tested && self.promises().is_none() {
-            return Ok(());
-        }
-        let is_pure = self.begin_pure_call(call).is_some();
-        if is_tested {
-            self.let_callee_act(call, self.signature(call, callee), is_pure)?;
-        }
-        let signature = self.signature(call, callee);
-        if self.promises().is_some() {
-            call.event.restraint = self.restraint(&call.event, &signature, is_pure);
-            self.hand_over(&signature, call, is_pure);
-        }
-        self.enforce()
-    }
-
-    fn signature(&self, call: &ExternalCall<'a>, callee: Option<&Function>) -> Signature {
-        let site = call.invocation.site;
-        let argument = |(index, value): (usize, &Value)| {
-            let passed = site.map(|call| &call.args[index]);
-            let declared = callee.and_then(|it| it.params.get(index));
-            let attributes = joined([passed.map(|it| &it.attrs), declared.map(|it| &it.attrs)]);
-            // The caller reads a `byval` argument, and the callee gets no pointer.
-            let copied = Terms {
-                access: Access::Read,
-                ..Terms::of(&Attributes(vec![Attribute::NoCapture]))
-            };
-            Argument {
-                pointer: as_pointer(value, passed.is_none_or(|it| it.operand.ty.is_ptr())),
-                terms: if attributes.is_by_value() {
-                    copied
-                } else {
-                    Terms::of(&attributes)
-                },
-                ties: passed.map_or_else(|| self.foreign(), |it| self.ties_of(&it.operand)),
-            }
-        };
-        Signature {
-            callee: call.event.callee.clone(),
-            attributes: call.attrs.clone(),
-            arguments: call
-                .invocation
-                .args
-                .iter()
-                .enumerate()
-                .map(argument)
-                .collect(),
-        }
-    }
-
-    /// What the callee may touch through its arguments. One that is no event touches one byte of each.
-    fn contacts(&self, signature: &Signature, is_pure: bool) -> Vec<Contact> {
-        let (effects, mut contacts) = (signature.attributes.memory_effects(), Vec::new());
-        for Argument {
-            pointer,
-            terms,
-            ties,
-        } in &signature.arguments
-        {
-            let Some(pointer) = *pointer else { continue };
-            let exact = is_pure && self.parties.vigilance == Vigilance::Avoids;
-            let both = [false, true].map(|writes| Contact {
-                writes,
-                len: exact.then(|| Term::word(1)),
-                ..self.contact(self.plain_referent(pointer), pointer.bits, *ties)
-            });
-            let access = terms.access.intersect(effects.argmem);
-            contacts.extend(both.into_iter().filter(|it| it.is_allowed_by(access)));
-        }
-        contacts
-    }
-
-    /// How far the environment has to hold back. A callee that is no event cannot, so it is avoided.
-    fn restraint(&mut self, event: &Event, signature: &Signature, is_pure: bool) -> Restraint {
-        let promises = self.promises().unwrap_or_default();
-        let rules_out = |conduct| {
-            promises
-                .pledges
-                .iter()
-                .any(|it| it.rules_out.contains(conduct))
-        };
-        let mut restraint = Restraint {
-            must_return: rules_out(Conduct::DIVERGE) && self.applies(Rule::Conduct),
-            ..Restraint::NONE
-        };
-        if self.parties.vigilance != Vigilance::Avoids {
-            return restraint;
-        }
-        let (effects, contacts) = (event.powers.memory, self.contacts(signature, is_pure));
-        for (writes, rest) in [(false, Access::Write), (true, Access::Read)] {
-            let allows = |access: Access| {
-                if writes {
-                    access.writes()
-                } else {
-                    access.reads()
-                }
-            };
-            let breaches = self.breaches_of(|machine| {
-                for contact in contacts.iter().filter(|it| it.writes == writes) {
-                    machine.check_contact(contact);
-                    if writes && event.powers.may(May::FREE) && !is_pure {
-                        machine.check_may_free(contact);
-                    }
-                }
-                if allows(effects.other_or_errno()) {
-                    machine.check_elsewhere(writes, Certainty::Possible, "may access any memory");
-                    machine.doubt_other_pointers(event, writes);
-                }
-                if is_pure && allows(effects.inaccessiblemem) {
-                    machine.check_hidden_state(Access::Read, Certainty::Possible);
-                }
-            });
-            if is_pure {
-                self.pending.breaches.extend(breaches);
-            } else if !breaches.is_empty()
-                || (writes && event.powers.may(May::FREE) && rules_out(Conduct::FREE))
-            {
-                restraint.memory = restraint.memory.intersect(rest);
-            }
-        }
-        // A call that can change nothing is no event, so a pass may drop or repeat it.
-        let is_silenced = |effects: relive_ir::MemoryEffects| {
-            !effects
-                .other_or_errno()
-                .union(effects.inaccessiblemem)
-                .writes()
-        };
-        let all = promises
-            .pledges
-            .iter()
-            .fold(effects, |all, it| all.intersect(it.effects));
-        let rule = (Rule::Effects, Certainty::Possible);
-        self.breach(
-            rule,
-            !is_pure && is_silenced(all) && !is_silenced(effects),
-            |_| "the callee may have an effect".into(),
-        );
-        restraint
-    }
-
-    /// The callee may reach a loan's memory by a pointer that it already has.
-    fn doubt_other_pointers(&mut self, event: &Event, writes: bool) {
-        let promises = self.promises().unwrap_or_default();
-        let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
-        for (index, loan) in promises.loans.iter().enumerate() {
-            let object = ObjectId::of(loan.pointer.origin);
-            if object.is_some_and(|id| !self.state.is_reached_indirectly(id, event, &escaped)) {
-                continue;
-            }
-            let ties = if loan.has_leaked {
-                Ties::to(index).loosened()
-            } else {
-                Ties::default()
-            };
-            let contact = Contact {
-                writes,
-                ..self.contact(self.plain_referent(loan.pointer), loan.pointer.bits, ties)
-            };
-            self.check_contact(&contact);
-            let rule = (Rule::NoAlias, Certainty::Possible);
-            self.breach(rule, loan.terms.is_exclusive, |_| {
-                "the callee may have another pointer".into()
-            });
-        }
-    }
-
-    /// Notes what the callee may have touched and kept.
-    fn hand_over(&mut self, signature: &Signature, call: &ExternalCall<'a>, is_pure: bool) {
-        for (argument, value) in signature.arguments.iter().zip(&call.invocation.args) {
-            let Captures { other: kept, ret } = argument.terms.captures;
-            match argument
-                .pointer
-                .filter(|it| ObjectId::of(it.origin).is_none())
-            {
-                _ if kept | ret == CaptureSet::NONE || argument.ties.possibly == 0 => {}
-                _ if is_pure && !call.event.powers.memory.argmem.writes() => {
-                    self.promises_mut().note_leak(argument.ties)
-                }
-                // The environment has pointers of its own to its blocks, so it need not keep this one.
-                Some(_) => self.promises_mut().note_leak(argument.ties),
-                None => self.leak(argument.ties, value.scalar().ok(), kept),
-            }
-        }
-        for contact in self.contacts(signature, is_pure) {
-            self.remember(contact);
-        }
-        if self.parties.vigilance == Vigilance::Records {
-            // What the callee of an event finds by other ways is noted where the event is observed.
-            let read = call.event.powers.memory.other.intersect(Access::Read);
-            let escaped = Vec::from_iter(self.state.windows.iter().map(|it| it.object));
-            let objects = self.state.objects.keys().copied().filter(|_| is_pure);
-            for id in
-                objects.filter(|&id| self.state.is_reached_indirectly(id, &call.event, &escaped))
-            {
-                self.state
-                    .note_outside_access(self.world, Some((id, Term::word(0), None)), read);
-            }
-        } else if call.event.powers.memory.other_or_errno().writes() {
-            let (anywhere, ties) = (self.null(), self.foreign());
-            let contact = self.contact(self.plain_referent(anywhere), anywhere.bits, ties);
-            self.remember(Contact {
-                writes: true,
-                ..contact
-            });
-        }
-    }
-
     /// Lets the environment pick one thing for the callee to do that some promise rules out.
-    fn let_callee_act(
+    pub(super) fn let_callee_act(
         &mut self,
         call: &ExternalCall<'a>,
         signature: Signature,
@@ -483,11 +250,7 @@ impl<'a> Machine<'_, 'a> {
             Deed::Inspect { .. } if self.first_initialised(pointer, ties) == pointer => {
                 self.check_contact(&byte(self, pointer, false))
             }
-            Deed::Inspect { .. } => {
-                _ = self.breach((Rule::Initializes, Certainty::Possible), true, |_| {
-                    String::new()
-                })
-            }
+            Deed::Inspect { .. } => self.doubt(Rule::Initializes, true),
             Deed::Keep { part, .. } => {
                 self.check_kept(ties, pointer, part);
                 own_variable(self, true);
@@ -527,9 +290,7 @@ impl<'a> Machine<'_, 'a> {
             .chain([&call.attrs])
             .any(|it| it.has(&Attribute::MustProgress));
         let is_idle = must_progress && !call.event.powers.memory.inaccessiblemem.writes();
-        self.breach((Rule::Conduct, Certainty::Possible), is_idle, |_| {
-            "makes no progress".into()
-        });
+        self.doubt(Rule::Conduct, is_idle);
     }
 
     /// A deed has to be possible apart from the promises. A read that may give poison is followed by a branch.

@@ -8,11 +8,16 @@
 //! | `pledges` | Beginning and ending them with their calls |
 //! | `ties` | Which pointers are based on which arguments |
 //! | `accesses` | The bytes that a step touches |
-//! | `deeds` | What a callee of the environment's may do in them |
+//! | `effects`, `captures`, `assumptions` | The details of three rules |
+//! | `callee`, `deeds` | What a callee of the environment's may do under them, and against them |
 //! | `ledger` | `noalias` in the target of a proof |
 
 mod accesses;
+mod assumptions;
+mod callee;
+mod captures;
 mod deeds;
+mod effects;
 mod ledger;
 mod pledges;
 mod state;
@@ -24,8 +29,9 @@ use std::rc::Rc;
 use relive_term::Term;
 
 pub(crate) use accesses::Contact;
-pub use deeds::Restraint;
+pub use callee::Restraint;
 pub use ledger::Ledger;
+pub(crate) use pledges::joined;
 pub(crate) use state::{Conduct, Exit, Loan, Pledge, Promises, Ties};
 
 use crate::Rule;
@@ -119,6 +125,11 @@ impl Machine<'_, '_> {
         let index = self.pending.breaches.len();
         self.pending.breaches.push(breach);
         &mut self.pending.breaches[index]
+    }
+
+    /// Notes that the step may break a promise if `when` holds. No trace tells of that.
+    pub(crate) fn doubt(&mut self, rule: Rule, when: impl Into<Term>) {
+        self.breach((rule, Certainty::Possible), when, |_| String::new());
     }
 
     /// Requires a promise that the machine can always judge to hold, and else says what the step does.

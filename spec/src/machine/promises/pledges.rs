@@ -30,7 +30,7 @@ pub(super) struct Argument {
 }
 
 /// The attributes that a call and its callee have in one place.
-pub(super) fn joined<'x>(lists: impl IntoIterator<Item = Option<&'x Attributes>>) -> Attributes {
+pub(crate) fn joined<'x>(lists: impl IntoIterator<Item = Option<&'x Attributes>>) -> Attributes {
     let all = lists.into_iter().flatten();
     Attributes(all.flat_map(|list| list.iter().cloned()).collect())
 }
@@ -199,8 +199,7 @@ impl<'a> Machine<'_, 'a> {
             return ties;
         }
         if self.promises().map_or(0, |it| it.loans.len()) + count > Loans::BITS as usize {
-            let rule = (Rule::Effects, Certainty::Possible);
-            self.breach(rule, true, |_| "too many promises are in force".into());
+            self.doubt(Rule::Effects, true);
             self.give_up_on(&signature);
             return ties;
         }

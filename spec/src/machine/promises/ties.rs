@@ -7,7 +7,7 @@
 use relive_ir::{CaptureSet, CastOp, IntPredicate, LocalId, Op, Operand, Type};
 use relive_term::{Scalar, Taint, Term};
 
-use super::{Certainty, Contact, Ties, Vigilance};
+use super::{Contact, Ties, Vigilance};
 use crate::Rule;
 use crate::machine::{Machine, ObjectId, Outcome, Value};
 
@@ -183,8 +183,7 @@ impl<'a> Machine<'_, 'a> {
         for (index, loan) in promises.loans.iter().enumerate() {
             if ties.may_have(index) && !loan.terms.captures.other.contains(part) {
                 let when = self.is_tied(index, ties, value);
-                let rule = (Rule::Captures, Certainty::Possible);
-                self.breach(rule, when, |_| "a pointer may be captured".into());
+                self.doubt(Rule::Captures, when);
             }
         }
     }

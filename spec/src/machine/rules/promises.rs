@@ -3,20 +3,13 @@
 //! Each rule notes a [`Breach`](crate::machine::promises::Breach), with how sure it is.
 //! [`Vigilance`](crate::machine::Vigilance) says which of those count against a side.
 
-use relive_ir::world::{Entry, Kind};
-use relive_ir::{Access, Bundle, Call, CaptureSet, Intrinsic, Metadata, Op, Operand};
-use relive_term::{Scalar, Taint, Term, Unknown};
+use relive_ir::{Access, Call, CaptureSet, Intrinsic, MemoryEffects, Metadata};
+use relive_term::{Scalar, Taint, Term};
 
 use crate::Rule;
 use crate::machine::promises::Certainty::{Likely, Possible, Sure};
-use crate::machine::promises::{Certainty, Conduct, Contact, Exit, Loan, Pledge, Ties};
-use crate::machine::{
-    Cell, GlobalKind, Home, Intent, Machine, Outcome, Place, Referent, Vigilance, is_aligned,
-    poisoned_memory, unsupported,
-};
-
-/// The size of `errno`.
-const ERRNO_SIZE: u64 = 4;
+use crate::machine::promises::{Certainty, Conduct, Contact, Exit, Pledge, Ties};
+use crate::machine::{Cell, Intent, Machine, Outcome, Referent, Vigilance, poisoned_memory};
 
 impl<'a> Machine<'_, 'a> {
     /// **[promise.memory]** An access that `memory`, `readnone`, `readonly` or `writeonly` rules out
@@ -25,168 +18,51 @@ impl<'a> Machine<'_, 'a> {
         let promises = self.promises().unwrap_or_default();
         for (index, pledge) in promises.pledges.iter().enumerate() {
             let (mut is_argument, mut may_be_argument) = (false, Term::boolean(false));
-            for (at, loan) in promises
-                .loans_of(index)
-                .filter(|it| contact.ties.may_have(it.0))
-            {
+            for (at, loan) in promises.loans_of(index) {
                 let (certainty, when) = self.is_through(contact, at, loan);
-                (is_argument, may_be_argument) =
-                    (is_argument || certainty == Sure, may_be_argument | when);
+                is_argument |= contact.ties.is_sure_of(at);
+                may_be_argument = may_be_argument | when;
                 self.limit(
                     contact,
                     pledge,
                     loan.terms.access,
                     (certainty, when),
                     |it| {
-                        let keyword = keyword(loan.terms.access);
+                        let (verb, borrower) = (contact.verb(), it.borrower(pledge, loan));
                         format!(
-                            "{} through {}, which is `{keyword}`",
-                            contact.verb(),
-                            it.borrower(pledge, loan)
+                            "{verb} through {borrower}, which is `{}`",
+                            keyword(loan.terms.access)
                         )
                     },
                 );
             }
-            // What a call makes itself, and what never changes, is no one else's concern.
-            let is_constant = contact.block.map(|it| self.world.block_is_constant(it));
-            let counts = Term::boolean(pledge.covers(contact.object))
-                & (Term::boolean(contact.writes) | !Term::any(is_constant));
-            let effects = pledge.effects;
-            let account = |it: &Self| {
-                let (verb, holder) = (contact.verb(), it.holder(pledge));
-                let what = if is_argument {
-                    "an argument's memory"
-                } else {
-                    "memory that is no argument's"
-                };
-                format!("{verb} {what}, which the `memory` of {holder} rules out")
+            let counts = self.is_covered(pledge, contact);
+            let MemoryEffects { argmem, other, .. } = pledge.effects;
+            let surely = match (is_argument, may_be_argument.is_false()) {
+                (true, _) => argmem,
+                (false, true) => other,
+                (false, false) => argmem.union(other),
             };
-            let certainty = self.is_as_old_as(pledge, contact, is_argument);
-            let is_either = !contact.is_allowed_by(effects.argmem.union(effects.other));
-            let (on_argument, on_other) = match () {
-                () if is_argument => ((certainty, counts), (Sure, false.into())),
-                () if is_either || may_be_argument.is_false() => {
-                    ((Possible, counts & may_be_argument), (certainty, counts))
-                }
-                () => ((Possible, counts & may_be_argument), (Possible, counts)),
-            };
-            self.limit(contact, pledge, effects.argmem, on_argument, account);
-            let may_be_errno =
-                contact.is_allowed_by(effects.errnomem) && self.may_be_errno(contact);
-            let on_other = if may_be_errno {
-                (Possible, on_other.1)
-            } else {
-                on_other
-            };
-            let other = if is_either {
-                effects.argmem.union(effects.other)
-            } else {
-                effects.other
-            };
-            self.limit(contact, pledge, other, on_other, account);
-        }
-    }
-
-    /// Where only writing is allowed, a read gives what the call has written, and else poison.
-    fn limit(
-        &mut self,
-        contact: &Contact,
-        pledge: &Pledge,
-        access: Access,
-        (certainty, when): (Certainty, Term),
-        account: impl Fn(&Self) -> String,
-    ) {
-        if contact.is_allowed_by(access) || when.is_false() {
-            return;
-        }
-        if access != Access::Write {
-            self.breach((Rule::Effects, certainty), when, account);
-            return;
-        }
-        let promises = self.promises().unwrap_or_default();
-        let writes = promises
-            .since(pledge)
-            .iter()
-            .filter(|it| it.writes && !it.is_implied);
-        let is_written = Term::any(writes.clone().map(|it| it.spans(contact)));
-        let is_touched =
-            Term::any(writes.map(|it| it.overlaps(contact) | Term::boolean(it.len.is_none())));
-        let is_untouched = Term::boolean(pledge.began_at.is_some()) & !is_touched;
-        self.breach((Rule::Effects, certainty), when & is_untouched, &account)
-            .poisons();
-        self.breach((Rule::Effects, Possible), when & !is_written, &account)
-            .poisons();
-    }
-
-    /// When an access is through a pointer that is based on a loan.
-    fn is_through(&self, contact: &Contact, index: usize, loan: &Loan) -> (Certainty, Term) {
-        match contact.ties.is_sure_of(index) {
-            true => (Sure, true.into()),
-            false if contact.ties.may_have(index) => (
-                Possible,
-                self.may_be_based_on(loan, contact.object, contact.address),
-            ),
-            false => (Sure, false.into()),
-        }
-    }
-
-    /// How sure it is that the callers know of the memory: a block may be one that a callee has just made.
-    fn is_as_old_as(&self, pledge: &Pledge, contact: &Contact, is_argument: bool) -> Certainty {
-        let own = self.strand().frames.get(pledge.depth).map(|it| &it.locals);
-        match (contact.object, contact.block) {
-            // The LangRef forbids only writes to a `byval` copy.
-            (Some(id), _) if own.is_some_and(|it| it.contains(&id)) && !contact.writes => Possible,
-            (None, Some(block)) if !is_argument && self.world.global_of(block).is_none() => Likely,
-            _ => Sure,
-        }
-    }
-
-    fn may_be_errno(&self, contact: &Contact) -> bool {
-        let global = contact.block.and_then(|it| self.world.global_of(it));
-        let variable = global.and_then(|(name, _)| self.program.module.global(&name));
-        contact.block.is_some()
-            && variable.is_none_or(|it| it.name.contains("errno"))
-            && contact
-                .len
-                .and_then(Term::as_word)
-                .is_none_or(|len| len <= ERRNO_SIZE)
-    }
-
-    /// The step accesses memory that is neither an argument's nor hidden from the module.
-    pub(crate) fn check_elsewhere(&mut self, writes: bool, certainty: Certainty, what: &str) {
-        for pledge in &self.promises().unwrap_or_default().pledges {
-            let other = pledge.effects.other;
-            let is_ruled_out = if writes {
-                !other.writes()
-            } else {
-                !other.reads()
-            };
-            self.breach((Rule::Effects, certainty), is_ruled_out, |it| {
-                format!(
-                    "{what}, which the `memory` of {} rules out",
-                    it.holder(pledge)
-                )
-            });
-        }
-    }
-
-    /// The step accesses memory that the module cannot reach, as an allocator or a device does.
-    pub(crate) fn check_hidden_state(&mut self, access: Access, certainty: Certainty) {
-        for pledge in &self.promises().unwrap_or_default().pledges {
-            let is_ruled_out = pledge.effects.inaccessiblemem.intersect(access) != access;
-            self.breach((Rule::Effects, certainty), is_ruled_out, |it| {
-                format!(
-                    "uses inaccessible memory, which the `memory` of {} rules out",
-                    it.holder(pledge)
-                )
-            });
+            let account = |it: &Self| it.breaks_memory(contact, pledge, is_argument);
+            let certainty = self.concerns_callers(pledge, contact, is_argument);
+            self.limit(contact, pledge, surely, (certainty, counts), account);
+            if !is_argument {
+                self.limit(
+                    contact,
+                    pledge,
+                    argmem,
+                    (Possible, counts & may_be_argument),
+                    account,
+                );
+                self.limit(contact, pledge, other, (Possible, counts), account);
+            }
         }
     }
 
     /// **[promise.captures]** Leaving more of a pointer behind than `captures` allows is undefined.
     ///
     /// This is about a copy that is left in memory, or in a callee's hands, or returned.
-    fn check_capture(
+    pub(crate) fn check_capture(
         &mut self,
         index: usize,
         allowed: CaptureSet,
@@ -224,83 +100,6 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    pub(crate) fn check_result_is_not_captured(
-        &mut self,
-        pledge: usize,
-        ties: Ties,
-        value: Option<Scalar>,
-    ) {
-        for (index, loan) in self.promises().unwrap_or_default().loans_of(pledge) {
-            let allowed = loan.terms.captures.ret | loan.terms.captures.other;
-            if let Some(value) = value {
-                self.check_capture(index, allowed, (ties, value), true.into(), "returns");
-            }
-            let when = self.is_tied(index, ties, value) & Term::boolean(allowed != CaptureSet::ALL);
-            self.breach((Rule::Captures, Possible), when, |_| {
-                "may return an argument".into()
-            });
-        }
-    }
-
-    /// The copies that a call has stored where its caller can find them, and not overwritten.
-    pub(crate) fn check_what_is_left_behind(&mut self, index: usize) {
-        let promises = self.promises().unwrap_or_default();
-        let (pledge, since) = (
-            &promises.pledges[index],
-            promises.since(&promises.pledges[index]),
-        );
-        for (at, store) in since
-            .iter()
-            .enumerate()
-            .filter(|it| pledge.covers(it.1.object))
-        {
-            let is_alive = store.object.is_none_or(|id| {
-                let is_own = self.frame().locals.contains(&id);
-                self.state
-                    .objects
-                    .get(&id)
-                    .is_some_and(|it| it.is_alive() && !is_own)
-            });
-            let Some(value) = store.value.filter(|_| is_alive) else {
-                continue;
-            };
-            let later = since[at + 1..].iter().filter(|it| it.writes);
-            let is_lost =
-                Term::any(later.map(|it| it.overlaps(store) | Term::boolean(it.len.is_none())));
-            for (loan, Loan { terms, .. }) in promises.loans_of(index) {
-                self.check_capture(
-                    loan,
-                    terms.captures.other,
-                    (store.stored, value),
-                    !is_lost,
-                    "leaves in memory",
-                );
-            }
-        }
-    }
-
-    /// A callee of the environment's keeps this part of a pointer.
-    pub(crate) fn check_kept(&mut self, ties: Ties, pointer: Scalar, part: CaptureSet) {
-        let promises = self.promises().unwrap_or_default();
-        for (index, loan) in promises.loans.iter().enumerate() {
-            let certainty = if ties.is_sure_of(index) {
-                Sure
-            } else {
-                Possible
-            };
-            let is_ruled_out = !loan.terms.captures.other.contains(part);
-            let when = Term::boolean(is_ruled_out)
-                & self.is_tied(index, ties, Some(pointer))
-                & !pointer.bits.is_zero();
-            self.breach((Rule::Captures, certainty), when, |it| {
-                format!(
-                    "keeps {}, which its `captures` rules out",
-                    it.borrower(&promises.pledges[loan.pledge], loan)
-                )
-            });
-        }
-    }
-
     /// **[promise.noalias]** If a call writes a byte, it may not access it both through a `noalias`
     /// parameter and in another way.
     pub(crate) fn check_exclusive(&mut self, contact: &Contact) {
@@ -313,9 +112,7 @@ impl<'a> Machine<'_, 'a> {
         {
             let pledge = &promises.pledges[loan.pledge];
             let (certainty, is_through) = self.is_through(contact, index, loan);
-            self.breach((Rule::NoAlias, Possible), pledge.began_at.is_none(), |_| {
-                "has run too long".into()
-            });
+            self.doubt(Rule::NoAlias, pledge.began_at.is_none());
             for earlier in promises
                 .since(pledge)
                 .iter()
@@ -388,8 +185,7 @@ impl<'a> Machine<'_, 'a> {
         let promises = self.promises().unwrap_or_default();
         for (index, loan) in promises.loans_of(pledge) {
             let (left, certainty) = promises.uninitialised(index);
-            let rule = (Rule::Initializes, Possible);
-            self.breach(rule, !left.is_empty(), |_| "may return too soon".into());
+            self.doubt(Rule::Initializes, !left.is_empty());
             if certainty < Sure
                 || !self.changes_memory(Rule::Initializes, &promises.pledges[pledge])
             {
@@ -459,56 +255,26 @@ impl<'a> Machine<'_, 'a> {
         let promises = self.promises().unwrap_or_default();
         let pledge = &promises.pledges[index];
         for (at, loan) in promises.loans_of(index) {
-            let Some(death) = loan
-                .terms
-                .dies
-                .filter(|it| it.on_return || exit == Exit::Unwind)
-            else {
+            let dies = loan.terms.dies;
+            let Some(death) = dies.filter(|it| it.on_return || exit == Exit::Unwind) else {
                 continue;
             };
-            let doubt = |machine: &mut Self, when| {
-                _ = machine.breach((Rule::Dead, Possible), when, |_| {
-                    "may have written dead memory".into()
-                })
-            };
-            doubt(self, Term::boolean(pledge.began_at.is_none()));
+            self.doubt(Rule::Dead, pledge.began_at.is_none());
             for write in promises.since(pledge).iter().filter(|it| it.writes) {
-                let (certainty, is_through) = self.is_through(write, at, loan);
-                let (skip, len) = match (death.len, write.offsets_from(loan)) {
-                    (None, _) => (0, write.len),
-                    (Some(len), Some(own)) => {
-                        let (start, end) = (own.start.max(0), own.end.min(len as i64));
-                        (
-                            start.abs_diff(own.start),
-                            Some(Term::word((end - start).max(0) as u64)),
-                        )
-                    }
-                    (Some(_), None) => (0, None),
+                let Some((skip, len)) = write
+                    .within(loan, death.len)
+                    .filter(|_| write.ties.is_sure_of(at))
+                else {
+                    self.doubt(Rule::Dead, self.is_through(write, at, loan).1);
+                    continue;
                 };
-                let is_there = write
-                    .object
-                    .is_none_or(|id| self.state.objects.get(&id).is_some_and(|it| it.is_alive()));
-                match len.filter(|_| certainty == Sure && is_through.is_true()) {
-                    Some(len)
-                        if is_there
-                            && len.value() != Some(0)
-                            && self.changes_memory(Rule::Dead, pledge) =>
-                    {
-                        self.splice_at(
-                            &write.place().offset(skip),
-                            len,
-                            poisoned_memory(),
-                            Term::word(0),
-                        );
-                        self.remark_on(|it| {
-                            format!(
-                                "what was written through {} is dead, and now poison",
-                                it.borrower(pledge, loan)
-                            )
-                        });
-                    }
-                    Some(_) => {}
-                    None => doubt(self, is_through),
+                if self.is_there(write) && self.changes_memory(Rule::Dead, pledge) {
+                    let place = write.place().offset(skip);
+                    self.splice_at(&place, len, poisoned_memory(), Term::word(0));
+                    self.remark_on(|it| {
+                        let borrower = it.borrower(pledge, loan);
+                        format!("what was written through {borrower} is dead, and now poison")
+                    });
                 }
             }
         }
@@ -606,94 +372,6 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// The environment may change any variable that it can name, and any block that is not constant.
-    pub(crate) fn check_invariance(&mut self, place: &Place) -> Outcome {
-        let instruction = self.instruction();
-        if !(self.world.tests_promises
-            && matches!(
-                (&instruction.op, &place.home),
-                (Op::Load { .. }, Home::Outside)
-            ))
-            || instruction.attachment("invariant.load").is_none()
-        {
-            return Ok(());
-        }
-        let block = self.world.block_at(place.address);
-        let is_own = self.world.global_of(block).is_some_and(|(name, global)| {
-            let variable = self.program.module.global(&name);
-            global.kind != GlobalKind::Variable || variable.is_none_or(|it| it.linkage.is_local())
-        });
-        let changes = self.world.function(Unknown::Deed, 0, 1, &[place.address]);
-        let when = changes & !self.world.block_is_constant(block) & Term::boolean(!is_own);
-        self.breach((Rule::Assumption, Likely), when, |_| {
-            "has `!invariant.load`, but the environment later changes these bytes".into()
-        });
-        Ok(())
-    }
-
-    fn bundle_holds(&mut self, bundle: &Bundle) -> Outcome<Term> {
-        Ok(match (bundle.tag.as_str(), &bundle.operands[..]) {
-            ("noundef", [value]) => {
-                let value = self.operand(value)?;
-                value.try_map(&mut |it| self.well_defined(it, Rule::Assumption))?;
-                true.into()
-            }
-            ("nonnull", [pointer]) => !self.assumed_value(pointer)?.bits.is_zero(),
-            ("align", [pointer, align, offset @ ..]) => {
-                self.is_aligned_to(pointer, align, offset.first())?
-            }
-            (tag @ ("dereferenceable" | "dereferenceable_or_null"), [pointer, len]) => {
-                let (pointer, len) = (self.assumed_value(pointer)?, self.assumed_number(len)?);
-                let is_excused = len.is_zero()
-                    | (Term::boolean(tag != "dereferenceable") & pointer.bits.is_zero());
-                is_excused | self.is_dereferenceable(pointer, len)?
-            }
-            (tag, _) if Entry::of(Kind::Bundle, tag).scope().is_some() => {
-                return unsupported(format_args!("the bundle \"{tag}\" with these operands"));
-            }
-            // The audit answers for the rest.
-            _ => true.into(),
-        })
-    }
-
-    fn assumed_value(&mut self, operand: &Operand) -> Outcome<Scalar> {
-        let value = self.scalar(operand)?;
-        self.well_defined(value, Rule::Assumption)
-    }
-
-    fn assumed_number(&mut self, operand: &Operand) -> Outcome<Term> {
-        let value = self.scalar(operand)?;
-        self.count(value, Rule::Assumption)
-    }
-
-    /// Only null has an alignment that is no power of two.
-    fn is_aligned_to(
-        &mut self,
-        pointer: &Operand,
-        align: &Operand,
-        offset: Option<&Operand>,
-    ) -> Outcome<Term> {
-        let (mut address, align) = (
-            self.assumed_value(pointer)?.bits,
-            self.assumed_number(align)?,
-        );
-        if let Some(offset) = offset {
-            address = address
-                - self
-                    .assumed_value(offset)?
-                    .bits
-                    .sign_extend(address.width());
-        }
-        Ok(match align.as_word().filter(|it| it.is_power_of_two()) {
-            Some(align) => is_aligned(address, align),
-            None => {
-                let below = align - align.like(1);
-                let is_power = !align.is_zero() & (align & below).is_zero();
-                address.is_zero() | (is_power & (address & below).is_zero())
-            }
-        })
     }
 }
 
