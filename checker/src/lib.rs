@@ -67,8 +67,10 @@ fn check_with(
     plan: plan::Plan,
 ) -> Outcome {
     let judge = || {
-        kernel::judge(claim, options, lemmas, |kernel| {
-            decide::decide(kernel, plan)
+        refute::by_interface(claim, options).unwrap_or_else(|| {
+            kernel::judge(claim, options, lemmas, |kernel| {
+                refute::look_wider(kernel, plan, decide::decide(kernel, plan))
+            })
         })
     };
     allowance::isolated(options, judge).unwrap_or_else(Outcome::unknown)

@@ -7,9 +7,27 @@ use rustc_hash::FxHashSet;
 use super::promise::{Place, Promise, Signature};
 use super::side::Performer;
 use super::{Clear, Pair, Side, may_excuse, unverified};
+use crate::Subject;
+use crate::lockstep::Claim;
 
 /// Callers must be able to call the target as they called the source.
 pub(super) fn agrees(pair: Pair<'_>) -> Clear {
+    match claim(pair).misled_caller() {
+        // A search shows that they cannot.
+        Some(_) => Ok(()),
+        None => takes_the_same_calls(pair),
+    }
+}
+
+pub(super) fn claim(pair: Pair<'_>) -> Claim<'_> {
+    let [source, target] = [pair.source, pair.target].map(|side| Subject {
+        module: side.module,
+        function: side.subject,
+    });
+    Claim { source, target }
+}
+
+fn takes_the_same_calls(pair: Pair<'_>) -> Clear {
     let (old, new) = (pair.source.subject, pair.target.subject);
     let modules = [pair.source.module, pair.target.module];
     // A pass changes the convention of an internal function along with its calls, which are checked
@@ -117,8 +135,13 @@ fn same_types(
     old.len() == new.len() && old.iter().zip(new).all(same)
 }
 
-/// The machine reads every landing pad in one way, which is right only if one routine reads them all.
+/// In a counterexample, a routine that the program defines may do as any other does.
 pub(super) fn one_personality(pair: Pair<'_>) -> Clear {
+    one_routine(pair, |name| !claim(pair).is_programs_own_routine(name))
+}
+
+/// The machine reads every landing pad in one way, which is right only if one routine reads them all.
+fn one_routine(pair: Pair<'_>, counts: impl Fn(&Name) -> bool) -> Clear {
     let has_pad = |function: &&&Function| {
         function
             .ops()
@@ -133,6 +156,7 @@ pub(super) fn one_personality(pair: Pair<'_>) -> Clear {
     let routines: FxHashSet<_> = with_pads
         .filter_map(|function| function.personality.as_ref())
         .map(|routine| routine.as_global().ok_or(routine))
+        .filter(|routine| routine.ok().is_none_or(&counts))
         .collect();
     match routines.len() {
         0 | 1 => Ok(()),
@@ -143,6 +167,9 @@ pub(super) fn one_personality(pair: Pair<'_>) -> Clear {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    takes_the_same_calls(pair)?;
+    one_routine(pair, |_| true)?;
+    super::symbols::kept_by_target(pair)?;
     no_new_setting(pair)?;
     match first_mismatch(pair.target) {
         Some(mismatch) if !pair.is_identical() => unverified(mismatch),

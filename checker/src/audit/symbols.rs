@@ -51,6 +51,34 @@ pub(super) fn agree(pair: Pair<'_>) -> Clear {
         .try_for_each(|name| same_symbol(pair, name))
 }
 
+/// A change that a search can show blocks only a proof.
+pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    if std::ptr::eq(pair.source.module, pair.target.module) {
+        return Ok(());
+    }
+    let (old, new) = (pair.source.module, pair.target.module);
+    for name in pair.target.used() {
+        if interface::claim(pair).visible_change(name).is_some() {
+            let changed = differences(&old.properties_of(name), &new.properties_of(name));
+            let what = changed
+                .into_iter()
+                .find(|it| is_run_by_search(pair, name, it));
+            let what = what.map_or_else(String::new, |it| format!(" in {}", it.entry));
+            return Err(format!(
+                "@{name} differs between the source and the target{what}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Whether each side of a counterexample has its own way with this property of `name`.
+fn is_run_by_search(pair: Pair<'_>, name: &Name, property: &Property<'_>) -> bool {
+    (property.entry.kind == Kind::Convention
+        || matches!(property.entry.name, "constant" | "initializer"))
+        && interface::claim(pair).visible_change(name).is_some()
+}
+
 fn differences<'a>(old: &[Property<'a>], new: &[Property<'a>]) -> Vec<Property<'a>> {
     let added = new.iter().filter(|it| !old.contains(it));
     added
@@ -79,6 +107,12 @@ fn same_symbol(pair: Pair<'_>, name: &Name) -> Clear {
         };
     }
     let matters = |property: &Property<'_>| match (old.function(name), new.function(name)) {
+        _ if is_run_by_search(pair, name, property) => false,
+        (None, None)
+            if property.entry.name == "constant" && interface::claim(pair).is_settled(name) =>
+        {
+            false
+        }
         // See `addresses` and `interface`.
         _ if matches!(
             property.entry.opaque(),
@@ -224,7 +258,10 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         let is_same = match (old.function(name), new.function(name)) {
             (Some(old), Some(new)) => old.is_declaration() == new.is_declaration(),
             (Some(_), None) => !pair.source.addressed.contains(&name),
-            (None, _) => differences(&old.properties_of(name), &new.properties_of(name)).is_empty(),
+            (None, _) => {
+                let changed = differences(&old.properties_of(name), &new.properties_of(name));
+                changed.iter().all(|it| is_run_by_search(pair, name, it))
+            }
         };
         if !is_same {
             return Err(format!(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Subject, Verdict, Warning};
+use crate::{Counterexample, Subject, Verdict, Warning};
 
 /// The result of one check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,11 @@ impl Outcome {
     /// The outcome of checks that cover only some of a claim.
     pub fn bounded(reason: String) -> Outcome {
         Outcome::new(Verdict::Bounded { reason }, Vec::new(), 0)
+    }
+
+    pub(crate) fn refuted(counterexample: Counterexample, queries: u64) -> Outcome {
+        let counterexample = Box::new(counterexample);
+        Outcome::new(Verdict::Refuted { counterexample }, Vec::new(), queries)
     }
 
     /// **[kernel.identity]** A function refines itself.

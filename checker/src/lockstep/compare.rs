@@ -90,10 +90,14 @@ impl Observer<'_, '_, '_> {
                 target,
             },
         );
-        self.keep_provenance(source, target, visible);
+        // A function is called by its address alone.
+        if !matches!(spot, Spot::Shown(0)) {
+            self.keep_provenance(source, target, visible);
+        }
+        self.follow_pointer(spot, source, target);
         let mut mentions = Mentions::default();
         mentions.add_scalar(source);
-        self.escape(mentions);
+        self.escape(self.with_provenance(mentions));
         Ok(())
     }
 
@@ -220,6 +224,7 @@ impl Observer<'_, '_, '_> {
     /// Compares the memory of globals and of the environment's blocks.
     pub(crate) fn compare_outside(&mut self) -> Result<(), Exhausted> {
         self.compare_freed();
+        self.work_out_addresses()?;
         let zero = Term::word(0);
         let (source, target) = (
             (self.pair.source.outside, zero),
@@ -288,7 +293,7 @@ impl Observer<'_, '_, '_> {
             }
             _ => mentions.add_memory(own),
         }
-        self.escape(mentions);
+        self.escape(self.with_provenance(mentions));
         Ok(())
     }
 

@@ -281,7 +281,7 @@ impl<'a> Lockstep<'_, 'a> {
         pair.laps = Default::default();
         self.pass_time(&mut pair.source, event.powers);
         if !self.is_general() {
-            return;
+            return self.write_for_source(&mut pair.source, &event);
         }
         let unknown = || {
             Term::unknown_memory(Symbol::fresh(
@@ -312,6 +312,49 @@ impl<'a> Lockstep<'_, 'a> {
                     Term::word(0),
                 ),
                 None => object.contents = Contents::new(unknown()),
+            }
+        }
+    }
+
+    /// A real callee may write what it is passed and what has escaped, and so keep the source defined.
+    fn write_for_source(&self, source: &mut State<'a>, event: &Event) {
+        if !matches!(event.kind, EventKind::Call { .. }) || source.has_coroutines() {
+            return;
+        }
+        let (events, role) = (
+            source.events,
+            self.world.memory_role(source.known_outside()),
+        );
+        let memory = |object| {
+            let name = Some(memory_name(events, object)).filter(|&it| self.mode.overwrites(it));
+            name.map(|name| Term::unknown_memory(Symbol::new(Unknown::Memory, name, role)))
+        };
+        let passed = event
+            .args
+            .iter()
+            .filter(|it| it.access.writes() && it.value.poison.is_false());
+        let mut objects = Vec::from_iter(passed.filter_map(|it| ObjectId::of(it.value.origin)));
+        if event.powers.memory.other.writes() {
+            let is_passed = |id| {
+                event
+                    .args
+                    .iter()
+                    .any(|it| ObjectId::of(it.value.origin) == Some(id))
+            };
+            objects.extend(
+                source
+                    .windows
+                    .iter()
+                    .map(|it| it.object)
+                    .filter(|&id| !is_passed(id)),
+            );
+            source.outside = memory(None).unwrap_or(source.outside);
+        }
+        for id in objects {
+            let may_write =
+                source.objects[&id].is_alive() && !source.is_spared(id, Some(event.powers));
+            if let Some(memory) = memory(Some(id)).filter(|_| may_write) {
+                overwrite(source, id, 0, None, memory);
             }
         }
     }

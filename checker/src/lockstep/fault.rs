@@ -27,6 +27,8 @@ pub(crate) enum Fault {
         source: Scalar,
         target: Scalar,
     },
+    /// The environment gets this address with a provenance that does not reach it in the target.
+    Provenance { spot: Spot, pointer: Scalar },
     /// The target writes shared memory that the source leaves alone.
     AddedStore { spot: Spot },
     /// The object is alive, but this one of the target's, which stands for it, is not.
@@ -86,6 +88,7 @@ impl Fault {
                 spot: Spot::Shown(_),
                 ..
             } => Some(Rule::SameValue),
+            Fault::Provenance { .. } => Some(Rule::SameValue),
             Fault::Value { .. } => Some(Rule::SameMemory),
             Fault::AddedStore { .. } => Some(Rule::SameStores),
             Fault::Dead { .. } | Fault::Freed => Some(Rule::SameLiveness),

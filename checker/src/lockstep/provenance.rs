@@ -1,12 +1,15 @@
 //! A pointer of the target's has to reach all that the source's does.
 //!
-//! The environment sees only addresses, so a search cannot show this fault. But it may hand the
-//! pointer back or use it, so a proof has to rule it out.
+//! The environment sees only addresses. But it may hand the pointer back or use it, so a proof has to
+//! rule this fault out, and a counterexample has the environment use it.
 
-use relive_spec::machine::ObjectId;
+mod exposure;
+
+use relive_ir::Access;
+use relive_spec::machine::{EventKind, ObjectId};
 use relive_term::{Lane, Op, Scalar, Term, origin};
 
-use super::fault::Fault;
+use super::fault::{Fault, Spot};
 use super::observe::Observer;
 
 impl Observer<'_, '_, '_> {
@@ -23,6 +26,41 @@ impl Observer<'_, '_, '_> {
         self.demand(
             self.pair.facts.simplify(kept),
             Fault::Unmodelled(what.into()),
+        );
+    }
+
+    /// In a counterexample, the environment accesses the byte at a pointer that it is given, if it may.
+    pub(crate) fn follow_pointer(&mut self, spot: Spot, source: Scalar, target: Scalar) {
+        let (world, state) = (self.run.world, &self.pair.source);
+        let (Spot::Shown(position), Some(event), true) =
+            (spot, &state.event, world.circumstance.has_provenance())
+        else {
+            return;
+        };
+        let mut shown = event.args.iter().filter(|it| it.position == position);
+        let may_access = !matches!(event.kind, EventKind::Access { .. })
+            && shown.all(|it| it.access != Access::None);
+        let is_of_block = |it: Scalar| it.origin.bounds().high <= origin::LAST_BLOCK.into();
+        let is_bare = source.origin == origin::none();
+        if !may_access
+            || !is_of_block(target)
+            || !(is_bare || is_of_block(source))
+            || !state.freed.is_empty()
+        {
+            return;
+        }
+        let block = world.block_at(target.bits);
+        let is_there = (target.bits - world.block_start(block)).ult(world.block_size(block))
+            & (!world.block_death(block)).is_zero()
+            & !block.is_zero();
+        let reaches = (Term::boolean(is_bare) | source.origin.equals(block)) & !source.poison;
+        let fault = Fault::Provenance {
+            spot,
+            pointer: target,
+        };
+        self.demand(
+            (is_there & reaches).implies(target.origin.equals(block)),
+            fault,
         );
     }
 

@@ -1,14 +1,19 @@
 //! What is claimed, and setting the two programs up to run it.
 
+mod symbols;
+
 use itertools::Itertools;
 use relive_ir::{
     Attribute, CastOp, Coro, Function, HeapOperation, Instruction, MemoryEffects, Name, Op,
 };
-use relive_spec::machine::{Global, Passing, Program, World};
+use relive_spec::machine::{Circumstance, Global, Passing, Program, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
-use super::bodies::{calls_in, heap_operations, marks_foreign_objects, named_globals, reachable};
+use self::symbols::Change;
+use super::bodies::{
+    calls_in, heap_operations, marks_foreign_objects, named_globals, reachable, with_callees,
+};
 use super::frames::{calls_of, clones_table, is_unsplit};
 use super::notes::Notes;
 use crate::setting::{Fidelity, Setting};
@@ -49,6 +54,18 @@ impl<'a> Stage<'a> {
         audit::review(self.claim.source, self.claim.target, &own, &other, seen)
     }
 
+    /// Sets a search in this circumstance.
+    pub(crate) fn suppose(&mut self, circumstance: Circumstance) {
+        if circumstance == Circumstance::KeepsAddresses {
+            let Subject { module, function } = self.claim.source;
+            let own = with_callees(module, function);
+            // It has the first thread's copy.
+            self.claim
+                .share_variables(&mut self.world, &own, |it| it.thread_local.is_some());
+        }
+        self.world.circumstance = circumstance;
+    }
+
     /// Has the callers of these coroutines, by their names in the target, elide their frames.
     pub(crate) fn elide(&mut self, coroutines: &[Name]) {
         let claim = self.claim;
@@ -77,6 +94,25 @@ impl<'a> Claim<'a> {
 
     pub(crate) fn has_unsplit_source(self) -> bool {
         is_unsplit(self.source.function)
+    }
+
+    /// Lets pointers from outside lead to the variables of this sort that the source's functions name.
+    fn share_variables(
+        self,
+        world: &mut World,
+        own: &[&Function],
+        is_of_sort: fn(&relive_ir::Global) -> bool,
+    ) {
+        let named = own.iter().flat_map(|function| named_globals(function));
+        let in_both = named.filter(|name| self.target.module.global(name).is_some());
+        for variable in in_both.filter_map(|name| self.source.module.global(name)) {
+            let is_open = !variable.constant && !variable.linkage.is_local();
+            if is_open && is_of_sort(variable) && world.common_variables < MAX_COMMON_VARIABLES {
+                let number =
+                    world.declare(&variable.name, || Global::of(self.source.module, variable));
+                world.common_variables = world.common_variables.max(number);
+            }
+        }
     }
 
     pub(crate) fn stage(
@@ -156,25 +192,17 @@ impl<'a> Claim<'a> {
             })
             .map(|(index, _)| index)
             .collect();
-        if !fidelity.is_general() {
-            let variables = own
-                .iter()
-                .flat_map(|function| named_globals(function))
-                .filter_map(|name| {
-                    self.target
-                        .module
-                        .global(name)
-                        .and(self.source.module.global(name))
-                });
-            for variable in variables.filter(|variable| {
-                !variable.constant
-                    && variable.thread_local.is_none()
-                    && !variable.linkage.is_local()
-            }) {
-                if world.common_variables < MAX_COMMON_VARIABLES {
-                    world.common_variables = world.common_variables.max(
-                        world.declare(&variable.name, || Global::of(self.source.module, variable)),
-                    );
+        if fidelity.is_general() {
+            world.circumstance = self.merges_of_source(&own, &other);
+            self.declare_settled(&world, &own);
+        } else {
+            self.share_variables(&mut world, &own, |it| it.thread_local.is_none());
+            // The target runs first, and must not have the say on what other code may write.
+            for name in reachable(self.source.module, self.source.function) {
+                if let (Some(Change::Frozen), Some(variable)) =
+                    (self.visible_change(name), self.source.module.global(name))
+                {
+                    world.declare(name, || Global::of(self.source.module, variable));
                 }
             }
         }

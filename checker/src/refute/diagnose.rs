@@ -64,6 +64,12 @@ impl<'e, 'a> Narrator<'e, 'a> {
         fault: &Fault,
         picked: &Substitution,
     ) -> Diagnosis {
+        let mut diagnosis = self.diagnose_fault(pair, fault, picked);
+        self.mind_linkage(pair, fault, &mut diagnosis);
+        diagnosis
+    }
+
+    fn diagnose_fault(&self, pair: &Pair<'a>, fault: &Fault, picked: &Substitution) -> Diagnosis {
         let name = |id| self.source.object_name(id);
         let told = |kind, rule, explanation: String, note: String| Diagnosis {
             kind,
@@ -84,6 +90,29 @@ impl<'e, 'a> Narrator<'e, 'a> {
                 source.map(|term| term.substitute(picked)),
                 target,
             ),
+            Fault::Provenance { spot, pointer } => {
+                let (what, _) = self.describe_spot(pair, spot);
+                let datum = |bits| {
+                    pair.source
+                        .datum(self.world, self.source, &Scalar::defined(bits).into())
+                };
+                let (address, basis) = (
+                    datum(pointer.bits),
+                    datum(self.world.block_start(pointer.origin)),
+                );
+                let basis = match basis {
+                    Datum::Address { .. } => basis.to_string(),
+                    _ => "no object".into(),
+                };
+                told(
+                    Kind::Value,
+                    Rule::SameValue,
+                    format!(
+                        "The environment gets {address} as {what}, and accesses it. It may in the source, but the target's pointer is based on {basis}."
+                    ),
+                    format!("{what} has the address {address}, but is based on {basis}"),
+                )
+            }
             Fault::AddedStore { spot } => {
                 let (what, _) = self.describe_spot(pair, spot);
                 told(

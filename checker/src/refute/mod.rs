@@ -3,14 +3,17 @@
 //! A [search](search) follows exact paths in real environments, and is not trusted: what it finds is
 //! only a candidate until the [replay](replay) has shown that no choice of the source's matches it.
 
+mod circumstances;
 mod diagnose;
 mod dropped;
 mod explain;
+mod linkage;
 mod open;
 mod real;
 mod record;
 mod replay;
 mod search;
+mod wider;
 
 use relive_spec::Rule;
 use relive_spec::run::Action;
@@ -19,6 +22,7 @@ pub(crate) use diagnose::Narrator;
 pub(crate) use real::Manners;
 pub(crate) use replay::{Script, is_allowed};
 pub(crate) use search::{Reach, Searching, search};
+pub(crate) use wider::{by_interface, look_wider};
 
 use crate::Counterexample;
 use crate::audit::Seen;
@@ -37,7 +41,7 @@ pub(crate) fn excuse(stage: &Stage<'_>, counterexample: &Counterexample) -> Opti
         (stage.source.module, &own[..]),
         (stage.target.module, &other[..]),
     );
-    (stage.audit(seen).blocks_refutation)
+    (circumstances::audit(stage, seen).blocks_refutation)
         .or_else(|| dropped::dropped_promise(&own, &other))
         .or_else(|| dropped::dropped_builtin(source, target))
 }

@@ -73,6 +73,9 @@ fn doubts(pair: Pair<'_>, counterexample: &Counterexample, target: &Execution) -
         _ if upgrade::is_fragment(pair.source.function()) => {
             "A fragment of a coroutine has no frame, so clang cannot compile it."
         }
+        _ if counterexample.recording.needs_circumstance() => {
+            "The fault needs a linker or other code that acts as the explanation says, and the driver does not."
+        }
         Kind::UndefToPoison => {
             "Undef and poison look the same natively, so this difference cannot show."
         }

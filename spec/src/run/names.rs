@@ -116,6 +116,14 @@ impl Interpreter<'_> {
                     .parse()
                     .map_err(|_| format!("`{value}` is no number"))?,
             ),
+            // An argument may be the address that a local will have, which the recording gives.
+            Datum::Address { object, .. }
+                if object.starts_with('%')
+                    && self.scenario.replays.is_some()
+                    && self.state.steps == 0 =>
+            {
+                return Ok(Vec::new());
+            }
             Datum::Address { object, offset } => self.pointer(object, *offset)?.bits.value(),
             Datum::Null => Some(0),
             Datum::Poison => None,

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::machine::{
-    Entrance, Extent, Global, GlobalKind, Layout, Program, State, Witness, World, address_index,
+    BLOCK_BITS, Circumstance, Entrance, Extent, Global, GlobalKind, LOCAL_ADDRESSES, Layout,
+    Program, State, Witness, World, address_index,
 };
 use crate::trace::{Datum, StepKind};
 use relive_term::{Op, Part, Symbol, Term, Unknown, WORD_BITS};
@@ -47,6 +48,8 @@ pub struct Recording {
     /// The target's constants that stand for `coro.noop`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     noop_frames: Vec<String>,
+    #[serde(skip_serializing_if = "Circumstance::is_usual")]
+    circumstance: Circumstance,
     /// Where the target keeps the source's objects.
     places: BTreeMap<String, Datum>,
     /// The unknowns that are not zero: those of both sides, of the source and of the target.
@@ -61,6 +64,15 @@ fn kind(unknown: Term) -> Option<Unknown> {
         Op::Read(_) => unknown.arg(0).kind(),
         _ => unknown.kind(),
     }
+}
+
+fn is_near_null(world: &World, read: Term) -> bool {
+    world.circumstance == Circumstance::MemoryAtNull
+        && matches!(read.op(), Op::Read(_))
+        && read
+            .arg(1)
+            .as_word()
+            .is_some_and(|it| it >> BLOCK_BITS == 0)
 }
 
 /// The name of an unknown whose operands are constants.
@@ -88,6 +100,11 @@ impl Recording {
     /// Whether the execution needs a caller that elides a frame.
     pub fn needs_elision(&self) -> bool {
         !self.elided_by_caller.is_empty()
+    }
+
+    /// Whether the execution needs more of the linker or of other code than its moves say.
+    pub fn needs_circumstance(&self) -> bool {
+        !self.circumstance.is_usual()
     }
 
     /// Records a replay that has just ended.
@@ -119,6 +136,7 @@ impl Recording {
             replaces_allocators: program.calls_replaceable_allocator()
                 || target.calls_replaceable_allocator(),
             noop_frames: names(&target.noop_frames),
+            circumstance: world.circumstance.clone(),
             places,
             ..Recording::default()
         };
@@ -127,6 +145,14 @@ impl Recording {
             let is_used = kind == Some(Unknown::Address) || consulted.contains(&unknown);
             let values = match kind {
                 _ if value == 0 || !is_used => continue,
+                // No local has a name yet when the arguments are given.
+                Some(Unknown::Argument(Part::Bits))
+                    if LOCAL_ADDRESSES.contains(&(value as u64)) =>
+                {
+                    &mut recording.shared
+                }
+                // A scenario has no name for the memory at null.
+                Some(Unknown::Memory) if is_near_null(world, unknown) => &mut recording.shared,
                 // A scenario gives these in the user's names.
                 Some(
                     Unknown::Argument(Part::Bits | Part::Poison)
@@ -192,6 +218,7 @@ impl Recording {
             world.declare(&name.as_str().into(), || global(program, name));
         }
         world.named_blocks.get_mut().extend(&self.blocks);
+        world.circumstance = self.circumstance.clone();
         world.common_variables = self.common_variables;
         world.noalias_parameters = self.noalias_parameters.clone();
         if role == Role::Source {

@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use relive_ir::{Linkage, Module, Name, Operand, Value as Constant};
+use relive_ir::{Definitions, InRange, Linkage, Module, Name, Op, Operand, Value as Constant};
 use relive_term::{Scalar, Symbol, Term, Unknown};
 
 use crate::machine::{
-    Cell, Contents, Entrance, Extent, Global, GlobalKind, Known, LAST_GLOBAL, Machine, Outcome,
-    THREAD_BITS, is_replaceable, unsupported,
+    Cell, Circumstance, Contents, Entrance, Extent, Global, GlobalKind, Known, LAST_GLOBAL,
+    Machine, Outcome, THREAD_BITS, is_replaceable, null_is_valid, unsupported, when, within,
 };
 
 impl Machine<'_, '_> {
     pub(crate) fn global(&mut self, name: &Name) -> Outcome<Scalar> {
-        let module = self.program.module;
+        let survivor = self.world.circumstance.survivor(name);
+        let (module, name) = (self.program.module, survivor.as_ref().unwrap_or(name));
         if let Some(alias) = module.alias(name) {
             return match alias.target.as_global() {
                 Some(target)
@@ -45,6 +46,60 @@ impl Machine<'_, '_> {
         let global = Global::of(module, variable);
         self.world.blocks().admit(name, &global)?;
         self.declared(name, global, thread)
+    }
+
+    /// The global that a block plainly is, if this side takes it for a constant. The other need not.
+    pub(crate) fn constant_at(&self, block: Term) -> Option<Name> {
+        let (name, global) = self.world.global_of(block)?;
+        let is_marked = || {
+            self.program
+                .module
+                .global(&name)
+                .is_some_and(|it| it.constant)
+        };
+        (global.kind == GlobalKind::Constant || is_marked()).then_some(name)
+    }
+
+    /// The global that an address plainly is, or the function that the path has found it equal to.
+    pub(crate) fn global_called(&self, address: Term) -> Option<(Name, Global)> {
+        self.world.global_at(address).or_else(|| {
+            let count = self.world.globals.borrow().len();
+            (1..=count).find_map(|number| {
+                let pointer = self.world.global_pointer(number, None);
+                let is_equal = self.facts.truth(address.equals(pointer.bits)) == Some(true);
+                let global = is_equal.then(|| self.world.global_of(pointer.origin))?;
+                global.filter(|(_, it)| it.kind == GlobalKind::Function)
+            })
+        })
+    }
+
+    /// Whether a block is the memory at null, and the function at hand may use it.
+    pub(crate) fn is_valid_null(&self, block: Term) -> Term {
+        let frame = self.state.frame();
+        let is_valid = self.world.circumstance == Circumstance::MemoryAtNull
+            && frame.is_some_and(|it| null_is_valid(it.code.function));
+        when(is_valid, || block.is_zero())
+    }
+
+    /// Whether the load or the store at hand stays within each `inrange` that its pointer plainly has.
+    pub(crate) fn keeps_in_range(&mut self, address: Term, len: Term) -> Outcome<Term> {
+        let mut holds = Term::boolean(true);
+        if self.world.circumstance != Circumstance::Ranges || self.state.frame().is_none() {
+            return Ok(holds);
+        }
+        let definitions = Definitions::new(self.frame().code.function);
+        let mut next = self.instruction().op.memory_access().map(|it| it.pointer);
+        while let Some(pointer) = next {
+            let Some(Op::GetElementPtr { base, inrange, .. }) = definitions.of(pointer) else {
+                break;
+            };
+            if let Some(InRange::Offsets(from, to)) = *inrange {
+                let start = self.scalar(pointer)?.bits.offset(from as u64);
+                holds = holds & within(address - start, len, Term::word(to.abs_diff(from)));
+            }
+            next = Some(base);
+        }
+        Ok(holds)
     }
 
     pub(crate) fn code_pointer(&self, name: &Name, kind: GlobalKind) -> Outcome<Scalar> {

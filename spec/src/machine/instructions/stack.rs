@@ -150,10 +150,17 @@ impl Machine<'_, '_> {
     }
 
     /// The pointer of a marker, unless it is poison, undef or null.
-    pub(crate) fn marked_pointer(&self, marker: Marker) -> Outcome<Option<Scalar>> {
+    pub(crate) fn marked_pointer(&mut self, marker: Marker) -> Outcome<Option<Scalar>> {
         let mut pointer = marker.pointer;
         if pointer.bits.role() == Some(Role::Undef) {
             return Ok(None);
+        }
+        // The marker is one use of a pointer into a local, and so sees one choice of its bits.
+        let is_in_local = ObjectId::of(pointer.origin).is_some() && pointer.poison.is_false();
+        let is_open = |it: &Scalar| it.bits.has(Taint::MAYBE_UNDEF | Taint::CHOICE);
+        if pointer.bits.has(Taint::UNDEF) && is_in_local && !is_open(&pointer) {
+            let chosen = self.parties.chooser.freeze(self, pointer);
+            pointer = Some(chosen).filter(|it| !is_open(it)).unwrap_or(pointer);
         }
         if pointer.bits.has(Taint::UNDEF) {
             return unsupported("a lifetime marker on a pointer that is computed from undef");

@@ -50,6 +50,10 @@ impl<'a> Machine<'_, 'a> {
                 // A symmetric transfer is a tail call, so the pad is only its wrapper's.
                 if let Op::Invoke { unwind, .. } = op
                     && frame.transfer != Transfer::Made
+                    && !self
+                        .world
+                        .circumstance
+                        .has_idle_routine(frame.code.function)
                     && let Some(selector) = self.takes(frame, *unwind, pointer.bits)?
                 {
                     pad = Some((*unwind, selector));

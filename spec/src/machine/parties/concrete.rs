@@ -7,16 +7,20 @@ use relive_term::{Part, Role, Scalar, Symbol, Taint, Term, Unknown, WORD_BITS, o
 
 use crate::Rule;
 use crate::machine::{
-    BLOCK_SIZE_BITS, Blocks, Cell, Environment, Event, ExternalCall, FloatOperation, Global,
-    Inputs, Intent, Known, LAST_GLOBAL, Machine, May, Object, ObjectId, Outcome, Place, Platform,
-    Pointers, Referent, SELECTOR_BITS, Shown, Storage, THREAD_BITS, TIME_BITS, Value, World,
-    argument_index, is_global, refuse_address_of_noalias, unsupported,
+    BLOCK_SIZE_BITS, Blocks, Cell, Circumstance, Environment, Event, Extent, ExternalCall,
+    FloatOperation, Global, Inputs, Intent, Interface, Known, LAST_GLOBAL, Machine, May, Object,
+    ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Shown, Storage, Strays,
+    THREAD_BITS, TIME_BITS, Value, World, argument_index, convention, is_global,
+    refuse_address_of_noalias, unsupported, when,
 };
 
 /// A block starts at its provenance shifted by this many bits.
 pub const BLOCK_BITS: u32 = 24;
 /// The solver puts the target's objects in this range, above all blocks.
 pub const LOCAL_ADDRESSES: std::ops::Range<u64> = 0x7f00_0000_0000..0x7f01_0000_0000;
+
+/// Where a circumstance asks for more memory, there are this many more bytes.
+const MORE_BYTES: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Concrete {
@@ -55,10 +59,17 @@ impl Blocks for FixedBlocks {
 
     fn size(&self, world: &World, block: Term) -> Term {
         if let Some((_, global)) = world.global_of(block) {
-            return Term::word(global.size);
+            let grows =
+                global.extent == Extent::AtLeast && world.circumstance == Circumstance::Roomy;
+            let grown = Some(global.size + MORE_BYTES).filter(|it| grows && it >> BLOCK_BITS == 0);
+            return Term::word(grown.unwrap_or(global.size));
         }
-        let own = (!world.function(Unknown::BlockSize, 0, 16, &[block])).zero_extend(WORD_BITS);
-        let size = is_global(block).select(Term::word(0), own);
+        let bits = world.circumstance.block_size_bits();
+        let own = (!world.function(Unknown::BlockSize, 0, bits, &[block])).zero_extend(WORD_BITS);
+        let mut size = is_global(block).select(Term::word(0), own);
+        if world.circumstance == Circumstance::MemoryAtNull {
+            size = block.is_zero().select(Term::word(MORE_BYTES), size);
+        }
         (1..=world.common_variables).fold(size, |size, number| {
             let global = world.global_pointer(number, None).origin;
             block.equals(global).select(self.size(world, global), size)
@@ -110,13 +121,17 @@ impl Pointers for Concrete {
         if let Some(id) = machine.object_among(state.exposed_objects_in(address), address)? {
             return Ok(Referent::Object(id));
         }
-        for window in &state.windows {
+        // It hands back no pointer to a coroutine's local that is dead.
+        let keeps =
+            machine.world.circumstance == Circumstance::KeepsAddresses && !state.has_coroutines();
+        let windows = |is_alive| {
+            let all = state.windows.iter();
+            all.filter(move |it| state.objects[&it.object].is_alive() == is_alive)
+        };
+        for window in windows(true).chain(windows(false).filter(|_| keeps)) {
             let object = &state.objects[&window.object];
             let offset = address - object.base.offset(window.offset);
-            if object.is_alive()
-                && object.block().is_none()
-                && machine.decide(offset.ult(window.len))?
-            {
+            if object.block().is_none() && machine.decide(offset.ult(window.len))? {
                 return Ok(Referent::Object(window.object));
             }
         }
@@ -161,7 +176,10 @@ impl Pointers for Concrete {
     /// The memory behind a `noalias` pointer has bytes of its own, which a counterexample may not confuse
     /// with those behind any other pointer from outside.
     fn use_pointer(&self, machine: &mut Machine, pointer: Scalar) -> Outcome {
-        if pointer.origin != origin::none() || pointer.bits.has(Taint::UNDEF) {
+        let is_from_outside = pointer.origin == origin::none()
+            || (machine.world.circumstance.has_provenance()
+                && ObjectId::of(pointer.origin).is_none());
+        if !is_from_outside || pointer.bits.has(Taint::UNDEF) {
             return Ok(());
         }
         let is_apart = || {
@@ -217,6 +235,10 @@ impl Concrete {
 
 impl Environment for Concrete {
     fn arguments(&self, machine: &mut Machine) -> Outcome<Vec<Value>> {
+        if let Circumstance::Caller(caller) = &machine.world.circumstance {
+            let own = Interface::of(machine.program.module, machine.program.subject);
+            machine.require(caller.clash(&own).is_none(), Rule::Callee)?;
+        }
         let (mut args, mut giver) = (Vec::new(), *self);
         for (index, param) in machine.program.subject.params.iter().enumerate() {
             let undef = match machine.world.noundef_parameters.contains(&index) {
@@ -232,7 +254,7 @@ impl Environment for Concrete {
             if undef.is_some() {
                 giver = Concrete::WithoutUndef;
             }
-            args.push(undef.map_or_else(|| machine.unknown_argument(index, Role::Any), Ok)?);
+            args.push(undef.map_or_else(|| argument(machine, index), Ok)?);
         }
         assume_real_caller(machine, &args)?;
         Ok(args)
@@ -266,7 +288,19 @@ impl Environment for Concrete {
         Ok(None)
     }
 
-    fn call<'a>(&self, machine: &mut Machine<'_, 'a>, call: ExternalCall<'a>) -> Outcome {
+    fn call<'a>(&self, machine: &mut Machine<'_, 'a>, mut call: ExternalCall<'a>) -> Outcome {
+        // A real function has the convention that it is declared with.
+        let module = machine.program.module;
+        if let Some(callee) = call
+            .event
+            .callee
+            .as_ref()
+            .and_then(|it| module.function(it))
+        {
+            let declared = convention(&callee.calling_convention);
+            machine.require(declared == call.invocation.convention, Rule::Callee)?;
+            call.event.passing.compare_with(module, callee);
+        }
         let Some(mut inputs) = machine.begin_pure_call(&call) else {
             machine.state.event = Some(call.event);
             return Ok(());
@@ -287,6 +321,30 @@ impl Environment for Concrete {
             }
         })
     }
+}
+
+/// An argument of the checked function. A pointer is a bare address, unless provenance is asked for.
+fn argument(machine: &Machine, index: usize) -> Outcome<Value> {
+    let (world, value) = (machine.world, machine.unknown_argument(index, Role::Any)?);
+    let is_pointer = machine.program.subject.params[index].ty.is_ptr();
+    let (Circumstance::Provenance(strays), true) = (&world.circumstance, is_pointer) else {
+        return Ok(value);
+    };
+    let pointer = value.scalar()?;
+    let block = FixedBlocks.of(pointer);
+    let has_strayed = when(*strays == Strays::Some, || {
+        !is_global(block) & world.unknown(Unknown::Argument(Part::Origin), argument_index(index), 1)
+    });
+    // Blocks come in pairs, so that the provenance is plainly a block's.
+    let neighbour = Term::concat([
+        block.extract(1, origin::WIDTH - 1),
+        block.extract(0, 1) + has_strayed,
+    ]);
+    Ok(Scalar {
+        origin: neighbour,
+        ..pointer
+    }
+    .into())
 }
 
 fn assume_real_caller(machine: &mut Machine, args: &[Value]) -> Outcome {
@@ -408,7 +466,8 @@ impl Platform for Concrete {
 
     /// It is small enough for the environment's allocator to give.
     fn spill_size(&self, world: &World, coroutine: Term) -> Term {
-        world.function(Unknown::FrameSize, 0, 15, &[coroutine])
+        let bits = world.circumstance.block_size_bits() - 1;
+        world.function(Unknown::FrameSize, 0, bits, &[coroutine])
     }
 
     /// Which bits are is unknown, so only a proof can allow for it.

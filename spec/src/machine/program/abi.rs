@@ -1,8 +1,10 @@
 //! How a call passes its values. Two calls that differ in this are not the same call.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use relive_ir::{Attribute, Attributes, FloatKind, Function, Module, Type};
+
+use crate::machine::{Clash, Interface, Way};
 
 /// The attributes that put an argument in a place of its own.
 const PLACES: [&str; 7] = [
@@ -29,11 +31,29 @@ enum Form {
 }
 
 /// The forms and places of a result and of the arguments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default)]
 pub struct Passing {
     values: Vec<(Form, Vec<String>)>,
     /// How many arguments come before the variable ones, if there may be any.
     fixed: Option<usize>,
+    /// What is spelled out. It tells a sure disagreement from a doubtful one, and is not compared.
+    interface: Interface,
+    /// The callee's declaration spells out something else, so it is not known what the callee expects.
+    is_disputed: bool,
+}
+
+impl PartialEq for Passing {
+    fn eq(&self, other: &Passing) -> bool {
+        (&self.values, self.fixed) == (&other.values, other.fixed)
+    }
+}
+
+impl Eq for Passing {}
+
+impl Hash for Passing {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.values, self.fixed).hash(state);
+    }
 }
 
 impl Form {
@@ -64,6 +84,32 @@ enum Bank {
 }
 
 impl Form {
+    /// What it and these attributes say of how a value is passed.
+    fn ways(&self, attrs: &Attributes) -> [Option<Way>; 2] {
+        let has = |name| attrs.named(name).is_some();
+        match *self {
+            Form::Copy(size, align) => [
+                size.map(Way::Copied),
+                align.filter(|_| has("align")).map(Way::Aligned),
+            ],
+            // Few targets extend an integer that is any wider.
+            Form::Int(..32) => [
+                has("zeroext").then_some(Way::ZeroExtended),
+                has("signext").then_some(Way::SignExtended),
+            ],
+            _ => [self.has_floats().then_some(Way::InVectorRegister), None],
+        }
+    }
+
+    fn has_floats(&self) -> bool {
+        match self {
+            Form::Float(_) | Form::Vector(..) => true,
+            Form::Array(len, element) => *len > 0 && element.has_floats(),
+            Form::Struct(fields) => fields.iter().any(Form::has_floats),
+            Form::Int(_) | Form::Copy(..) | Form::Other(_) => false,
+        }
+    }
+
     fn banks(&self) -> Vec<Bank> {
         match self {
             Form::Int(_) | Form::Other(Type::Ptr(_)) => vec![Bank::General],
@@ -76,11 +122,30 @@ impl Form {
 }
 
 impl Passing {
-    /// Whether the two surely put some value in different registers.
+    /// Whether a callee that suits this call surely looks for some value of `other` in the wrong place.
     pub fn uses_other_registers(&self, other: &Passing) -> bool {
         let banks =
             |it: &Passing| Vec::from_iter(it.values.iter().flat_map(|(form, _)| form.banks()));
-        banks(self) != banks(other)
+        banks(self) != banks(other) || self.clash_with(other).is_some()
+    }
+
+    /// Why a callee that suits this call cannot be called as `other` calls.
+    pub fn clash_with(&self, other: &Passing) -> Option<Clash> {
+        let clash = other.interface.clash(&self.interface);
+        clash.filter(|_| !self.is_disputed)
+    }
+
+    pub(crate) fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
+    /// Notes whether this call agrees with the declaration of its callee.
+    pub(crate) fn compare_with(&mut self, module: &Module, callee: &Function) {
+        let (own, declared) = (
+            self.interface.up_to(callee.params.len()),
+            Passing::of(module, callee).interface,
+        );
+        self.is_disputed = own.clash(&declared).or(declared.clash(&own)).is_some();
     }
 
     /// `values` has the result first.
@@ -89,7 +154,8 @@ impl Passing {
         values: impl IntoIterator<Item = (&'v Type, &'v Attributes)>,
         fixed: Option<usize>,
     ) -> Passing {
-        let describe = |(ty, attrs): (&Type, &Attributes)| {
+        let mut interface = Interface::default();
+        let describe = |(position, (ty, attrs)): (usize, (&Type, &Attributes))| {
             let form = match (attrs.named("byval"), attrs.named("align")) {
                 (Some(Attribute::ByVal(ty)), Some(&Attribute::Align(align))) => {
                     Form::Copy(module.alloc_size(ty), Some(align))
@@ -107,11 +173,18 @@ impl Passing {
                     } => Some(format!("{place}({args})")),
                     _ => Some(place.to_owned()),
                 });
-            (form, places.collect())
+            let places: Vec<String> = places.collect();
+            let placed = places.iter().cloned().map(Way::Placed);
+            for way in form.ways(attrs).into_iter().flatten().chain(placed) {
+                interface.add(position, way);
+            }
+            (form, places)
         };
         Passing {
-            values: values.into_iter().map(describe).collect(),
+            values: values.into_iter().enumerate().map(describe).collect(),
             fixed,
+            interface,
+            is_disputed: false,
         }
     }
 

@@ -62,7 +62,7 @@ impl<'a> Machine<'_, 'a> {
         called_as: &Option<Name>,
     ) -> Outcome<Callee<'a>> {
         self.require(!pointer.bits.is_zero(), Rule::Callee)?;
-        let Some((name, global)) = self.world.global_at(pointer.bits) else {
+        let Some((name, global)) = self.global_called(pointer.bits) else {
             self.require(ObjectId::of(pointer.origin).is_none(), Rule::Callee)?;
             self.require(
                 self.parties.outside.is_function_at(self, pointer.bits),
@@ -79,6 +79,10 @@ impl<'a> Machine<'_, 'a> {
             (GlobalKind::Function, Some(function)) if !function.is_declaration() => {
                 self.require(
                     *called_as == convention(&function.calling_convention),
+                    Rule::Callee,
+                )?;
+                self.require(
+                    !self.world.circumstance.has_undefined_copy(&name),
                     Rule::Callee,
                 )?;
                 match is_replaceable(function.linkage) {

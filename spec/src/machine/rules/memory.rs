@@ -11,7 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Rule;
 use crate::machine::{
-    Deed, GlobalKind, Home, Machine, Object, ObjectId, Outcome, Place, Storage, Supplier,
+    Circumstance, Deed, Home, Machine, Object, ObjectId, Outcome, Place, Storage, Supplier,
     TaggedAccess, unsupported, when,
 };
 use crate::trace::Life;
@@ -116,8 +116,7 @@ impl Machine<'_, '_> {
             self.refuse_code(Referent::Block(block))?;
         }
         self.check_block(self.state.time, block, address, len, intent)?;
-        if let Some((name, global)) = self.world.global_of(block)
-            && global.kind == GlobalKind::Constant
+        if let Some(name) = self.constant_at(block)
             && let Some(contents) = self.initial_contents(&name)?
         {
             let at = address - self.world.block_start(block);
@@ -137,7 +136,8 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome {
         self.check_bounds(Referent::Block(block), address, len)?;
-        self.require(self.block_admits_at(time, block, address, len), Rule::Gone)?;
+        let is_there = self.block_admits_at(time, block, address, len);
+        self.require(is_there | self.is_valid_null(block), Rule::Gone)?;
         self.check_not_constant(block, intent)
     }
 
@@ -146,8 +146,13 @@ impl Machine<'_, '_> {
     fn check_bounds(&mut self, referent: Referent, address: Term, len: Term) -> Outcome {
         let (object, inside) = match referent {
             Referent::Object(id) => (Some(id), self.object(id)?.holds(address, len)),
-            Referent::Block(block) => (None, self.world.block_holds(block, address, len)),
+            Referent::Block(block) => {
+                let has_null = self.world.circumstance == Circumstance::MemoryAtNull;
+                let is_null = when(has_null, || block.is_zero() & !self.is_valid_null(block));
+                (None, self.world.block_holds(block, address, len) & !is_null)
+            }
         };
+        let inside = inside & self.keeps_in_range(address, len)?;
         self.require_of(object, inside, Rule::Bounds)
     }
 
@@ -159,7 +164,7 @@ impl Machine<'_, '_> {
     /// **[memory.constant]** Writing to a constant is undefined, even with the value that it holds.
     fn check_not_constant(&mut self, block: Term, intent: Intent) -> Outcome {
         let breaks = when(intent == Intent::Write, || {
-            self.world.block_is_constant(block)
+            self.world.block_is_constant(block) | Term::boolean(self.constant_at(block).is_some())
         });
         self.require(!breaks, Rule::Constant)
     }

@@ -400,12 +400,14 @@ impl World {
     pub fn describe_address(&self, address: u64) -> Option<(String, u64)> {
         let block = self.block_at(Term::word(address));
         let (number, offset) = (block.as_word()?, address & ((1 << BLOCK_BITS) - 1));
+        let is_in_global = || Term::word(offset).ule(self.block_size(block)).is_true();
+        let is_in_block = offset >> self.circumstance.block_size_bits() == 0;
         let name = match (self.global_of(block), number & ((1 << THREAD_BITS) - 1)) {
-            (Some((name, global)), 0) if offset <= global.size => format!("@{name}"),
-            (Some((name, global)), thread) if offset <= global.size => {
+            (Some((name, _)), 0) if is_in_global() => format!("@{name}"),
+            (Some((name, _)), thread) if is_in_global() => {
                 format!("@{name} of thread {thread}")
             }
-            (None, _) if number >> THREAD_BITS > LAST_GLOBAL as u64 && offset < 1 << 16 => {
+            (None, _) if number >> THREAD_BITS > LAST_GLOBAL as u64 && is_in_block => {
                 format!(
                     "memory{}",
                     1 + self.named_blocks.borrow_mut().insert_full(number).0

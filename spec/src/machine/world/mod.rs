@@ -1,6 +1,8 @@
 //! What the two sides of a check share: the model, the globals and the environment's unknowns.
 
 mod blocks;
+mod circumstance;
+mod interface;
 mod tags;
 mod type_tags;
 
@@ -9,6 +11,8 @@ pub use blocks::{
     global_number,
 };
 pub(crate) use blocks::{LAST_GLOBAL, is_global};
+pub use circumstance::{Circumstance, Strays, null_is_valid};
+pub use interface::{Clash, Interface, Way};
 pub use tags::Tag;
 pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
 pub use type_tags::{TypeNodes, TypeTag, TypeTags};
@@ -45,6 +49,7 @@ pub struct World {
     pub model: Model,
     pub layout: Layout,
     blocks: Box<dyn Blocks>,
+    pub circumstance: Circumstance,
     pub oracle: RefCell<Option<Rc<dyn Oracle>>>,
     /// The unknowns that the oracle has been asked for.
     pub consulted: RefCell<IndexSet<Term>>,
@@ -79,6 +84,7 @@ impl World {
             model,
             layout: Layout::of(module),
             blocks: Box::new(blocks),
+            circumstance: Circumstance::Usual,
             oracle: RefCell::default(),
             consulted: RefCell::default(),
             globals: RefCell::default(),

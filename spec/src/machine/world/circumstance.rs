@@ -1,0 +1,84 @@
+//! What a counterexample takes the rest of the program to be like.
+
+use relive_ir::Name;
+use serde::{Deserialize, Serialize};
+
+use crate::machine::{BLOCK_BITS, Interface};
+
+/// The usual real environment is a narrow one, which keeps a search short. Each other circumstance
+/// widens it in one way, and is as real.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Circumstance {
+    #[default]
+    Usual,
+    /// The checked function is called in this way.
+    Caller(Interface),
+    /// The program's personality routine of this name enters no landing pad.
+    IdleRoutine(String),
+    /// The linker picks a copy of this function that has been optimised less, and is undefined.
+    UndefinedCopy(String),
+    /// The first symbol of each pair has been merged into the second.
+    Merged(Vec<(String, String)>),
+    /// Blocks and frames may be large, and variables are larger than this module can tell.
+    Roomy,
+    /// The environment keeps the addresses that it has seen, even of objects that are over, and
+    /// works out those that the code has let slip.
+    KeepsAddresses,
+    /// Pointer arguments have the provenance of a block, which the environment then relies on.
+    Provenance(Strays),
+    /// There is memory at the address zero, for functions with `null_pointer_is_valid`.
+    MemoryAtNull,
+    /// A pointer with `inrange` reaches only its range.
+    Ranges,
+}
+
+/// Whether an argument may have been moved out of its own block, and into another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strays {
+    None,
+    Some,
+}
+
+impl Circumstance {
+    pub fn is_usual(&self) -> bool {
+        *self == Circumstance::Usual
+    }
+
+    pub fn has_provenance(&self) -> bool {
+        matches!(self, Circumstance::Provenance(_))
+    }
+
+    /// The size of a block of the environment's has this many bits.
+    pub(crate) fn block_size_bits(&self) -> u32 {
+        match self {
+            Circumstance::Roomy => BLOCK_BITS - 1,
+            _ => 16,
+        }
+    }
+
+    /// The symbol that this one has been merged into.
+    pub(crate) fn survivor(&self, name: &Name) -> Option<Name> {
+        let Circumstance::Merged(pairs) = self else {
+            return None;
+        };
+        let pair = pairs.iter().find(|(lost, _)| lost == name.as_str());
+        pair.map(|(_, kept)| kept.as_str().into())
+    }
+
+    pub(crate) fn has_idle_routine(&self, function: &relive_ir::Function) -> bool {
+        let routine = function.personality.as_ref().and_then(|it| it.as_global());
+        matches!(self, Circumstance::IdleRoutine(name) if routine.is_some_and(|it| it.as_str() == name))
+    }
+
+    pub(crate) fn has_undefined_copy(&self, function: &Name) -> bool {
+        matches!(self, Circumstance::UndefinedCopy(name) if name == function.as_str())
+    }
+}
+
+/// Whether a function may access the memory at null. LLVM reads the older spelling as the newer.
+pub fn null_is_valid(function: &relive_ir::Function) -> bool {
+    function.attrs.named("null_pointer_is_valid").is_some()
+        || function.attrs.string("null-pointer-is-valid") == Some("true")
+}
