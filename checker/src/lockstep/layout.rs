@@ -216,7 +216,15 @@ impl<'a> Lockstep<'_, 'a> {
             },
             Demand {
                 condition: Term::boolean(alike),
-                fault: Fault::Unmodelled(format!("{name} moves between the stack and the heap")),
+                fault: Fault::Unmodelled(match (object.storage, host.storage) {
+                    (Storage::Heap, Storage::Heap) => {
+                        format!("{name} is only a part of an allocation in the target")
+                    }
+                    _ if object.block().is_some() || host.block().is_some() => format!(
+                        "{name} is the environment's memory on one side and not on the other"
+                    ),
+                    _ => format!("{name} moves between the stack and the heap"),
+                }),
             },
             Demand {
                 condition: aligned,

@@ -43,6 +43,28 @@ pub(super) fn describe_event(event: Option<&Event>) -> String {
     }
 }
 
+/// An `align` that the target breaks, if the fault may come of the poison that this makes.
+fn broken_alignment(pair: &Pair<'_>, fault: &Fault) -> Option<String> {
+    let needs_poison = match fault {
+        Fault::Undefined(guard) => guard.object.is_none() && guard.rule != Rule::Alignment,
+        Fault::Value { target, .. } => !target.poison.is_false(),
+        _ => false,
+    };
+    let [own, other] = [&pair.source, &pair.target].map(|state| {
+        let entries = state.trace.iter().flatten();
+        Vec::from_iter(entries.filter_map(|it| Some((it.broken_alignment?, it.step.line))))
+    });
+    let is_new = |it: &&(u64, u32)| needs_poison && own.iter().all(|theirs| theirs.0 != it.0);
+    let &(align, line) = other.iter().rfind(is_new)?;
+    let pointer = match line {
+        0 => "a parameter".into(),
+        _ => format!("a pointer on line {line}"),
+    };
+    Some(format!(
+        " The target gives `align {align}` to {pointer} that lacks this alignment, and so is poison."
+    ))
+}
+
 impl<'e, 'a> Narrator<'e, 'a> {
     pub(crate) fn of(run: &Lockstep<'e, 'a>) -> Self {
         let Lockstep {
@@ -65,6 +87,7 @@ impl<'e, 'a> Narrator<'e, 'a> {
         picked: &Substitution,
     ) -> Diagnosis {
         let mut diagnosis = self.diagnose_fault(pair, fault, picked);
+        diagnosis.explanation.extend(broken_alignment(pair, fault));
         self.mind_linkage(pair, fault, &mut diagnosis);
         diagnosis
     }
@@ -342,7 +365,15 @@ impl<'e, 'a> Narrator<'e, 'a> {
         target: Scalar,
     ) -> Diagnosis {
         let own = pair.source.datum(self.world, self.source, &source.into());
-        let other = pair.target.datum(self.world, self.target, &target.into());
+        let mut other = pair.target.datum(self.world, self.target, &target.into());
+        // Where it hangs on undef whether the target's value is poison, the fault is that it may be.
+        if !target.poison.is_false()
+            && source.poison.is_false()
+            && own != Datum::Undef
+            && own.to_string() == other.to_string()
+        {
+            other = Datum::Poison;
+        }
         let (what, rule) = self.describe_spot(pair, spot);
         let mut explanation =
             format!("The environment sees {other} as {what}, where the source has {own}.");
@@ -372,11 +403,25 @@ impl<'e, 'a> Narrator<'e, 'a> {
             }
             _ => (Kind::Value, rule),
         };
+        let mut note = format!("{what} is {other}, not {own}");
+        if own.to_string() == other.to_string() {
+            note = match own {
+                Datum::Address { .. } => {
+                    format!("{what} has another address than the source's {own}")
+                }
+                _ => format!(
+                    "{what} is made from undef, and may have bits that it cannot have in the source"
+                ),
+            };
+            if kind != Kind::Address {
+                explanation = format!("The environment sees that {note}.");
+            }
+        }
         Diagnosis {
             kind,
             rule,
             explanation,
-            note: format!("{what} is {other}, not {own}"),
+            note,
             step: None,
         }
     }

@@ -176,6 +176,7 @@ impl Pointers for Concrete {
     /// The memory behind a `noalias` pointer has bytes of its own, which a counterexample may not confuse
     /// with those behind any other pointer from outside.
     fn use_pointer(&self, machine: &mut Machine, pointer: Scalar) -> Outcome {
+        machine.note_misaligned_operand(pointer);
         let is_from_outside = pointer.origin == origin::none()
             || (machine.world.circumstance.has_provenance()
                 && ObjectId::of(pointer.origin).is_none());
@@ -255,6 +256,9 @@ impl Environment for Concrete {
                 giver = Concrete::WithoutUndef;
             }
             args.push(undef.map_or_else(|| argument(machine, index), Ok)?);
+        }
+        for (param, argument) in machine.program.subject.params.iter().zip(&args) {
+            machine.note_misalignment(argument, param.attrs.iter());
         }
         assume_real_caller(machine, &args)?;
         Ok(args)

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use relive_ir::{BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand};
+use relive_ir::{Attribute, BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand, Use};
 use relive_term::{Scalar, Taint, Term};
 
 use crate::Rule;
 use crate::machine::{
     BLOCK_BITS, Code, Entrance, Event, Guard, LAST_GLOBAL, Lifetime, Machine, ObjectId, Pc,
-    Program, Reply, State, THREAD_BITS, Value, World, calls_intrinsic, heap_operation,
+    Program, Reply, State, THREAD_BITS, Value, World, calls_intrinsic, heap_operation, is_aligned,
 };
 use crate::trace::{Datum, Life, LifeChange, Step, StepKind};
 
@@ -21,6 +21,8 @@ pub struct Entry {
     pub number: u64,
     /// The dead object that it accessed.
     pub dead_object: Option<ObjectId>,
+    /// An alignment that it promised of a pointer which lacks it.
+    pub broken_alignment: Option<u64>,
     /// The event that it stopped at.
     pub event: Option<Event>,
 }
@@ -33,6 +35,7 @@ pub(crate) struct Remarks<'a> {
     recording: bool,
     value: Option<Value>,
     note: Option<(ObjectId, String)>,
+    broken_alignment: Option<u64>,
     lives: Vec<(ObjectId, Life)>,
     pub jumped_to: Option<BlockId>,
 }
@@ -48,6 +51,7 @@ impl<'a> Remarks<'a> {
             recording: state.trace.is_some(),
             value: None,
             note: None,
+            broken_alignment: None,
             lives: Vec::new(),
             jumped_to: None,
         }
@@ -93,6 +97,57 @@ impl Machine<'_, '_> {
         if self.remarks.recording {
             self.remarks.note = Some((id, lifetime.obituary(&self.program.object_name(id))));
         }
+    }
+
+    pub(crate) fn note_misalignment<'c>(
+        &mut self,
+        value: &Value,
+        attributes: impl Iterator<Item = &'c Attribute>,
+    ) {
+        let (Value::Scalar(pointer), true) = (value, self.remarks.recording) else {
+            return;
+        };
+        for attribute in attributes {
+            if let Attribute::Align(align) = *attribute
+                && self.state.layout.is_address(pointer.bits)
+                && (is_aligned(pointer.bits, align) | pointer.poison).is_false()
+            {
+                self.remarks.broken_alignment = Some(align);
+            }
+        }
+    }
+
+    /// The same for a pointer that the instruction at hand passes or returns.
+    pub(crate) fn note_misaligned_operand(&mut self, pointer: Scalar) {
+        let Some(frame) = self.state.frame().filter(|_| self.remarks.recording) else {
+            return;
+        };
+        let (module, function, value) = (
+            self.program.module,
+            frame.code.function,
+            Value::from(pointer),
+        );
+        let is_it =
+            |it: &Operand| it.as_local().and_then(|id| frame.values.get(&id)) == Some(&value);
+        let mut promised = Vec::new();
+        for (_, how) in frame
+            .code
+            .at(frame.pc)
+            .op
+            .uses()
+            .filter(|(operand, _)| is_it(operand))
+        {
+            match how {
+                Use::Return => promised.extend(function.return_attrs.iter()),
+                Use::Argument(call, index) => promised.extend(
+                    module
+                        .stated_attributes(call, index)
+                        .flat_map(|it| it.iter()),
+                ),
+                _ => {}
+            }
+        }
+        self.note_misalignment(&value, promised.into_iter());
     }
 
     pub(crate) fn record(&mut self, completed: bool) {
@@ -197,6 +252,7 @@ impl Machine<'_, '_> {
             value: self.remarks.value.take().filter(|_| shown),
             number: self.state.steps,
             dead_object,
+            broken_alignment: self.remarks.broken_alignment,
             event: self.state.event.clone(),
         };
         self.state
