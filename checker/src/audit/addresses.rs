@@ -50,7 +50,10 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     }
     for name in source.mentioned() {
         let is_hidden = |global: &Global| {
-            !global.constant && global.linkage.is_local() && !escapes(source.module, name)
+            !global.constant
+                && global.linkage.is_local()
+                && !escapes(source.module, name)
+                && !super::interface::claim(pair).is_settled(name)
         };
         if source.module.global(name).is_some_and(is_hidden) {
             return Err(format!(

@@ -258,6 +258,12 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         let is_same = match (old.function(name), new.function(name)) {
             (Some(old), Some(new)) => old.is_declaration() == new.is_declaration(),
             (Some(_), None) => !pair.source.addressed.contains(&name),
+            (None, _)
+                if old.global(name).is_some_and(|it| !it.constant)
+                    && interface::claim(pair).is_settled(name) =>
+            {
+                true
+            }
             (None, _) => {
                 let changed = differences(&old.properties_of(name), &new.properties_of(name));
                 changed.iter().all(|it| is_run_by_search(pair, name, it))

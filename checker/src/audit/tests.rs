@@ -288,7 +288,7 @@ fn unmodelled_annotations_block_the_verdict_that_they_could_spoil() {
 fn modules_that_disagree_block_both_verdicts() {
     for (header, word) in [
         ("@x = global i8 <<0|1>>\ndeclare void @g(ptr)", "@x"),
-        ("@x = <<global|constant>> i8 0\ndeclare void @g(ptr)", "@x"),
+        ("@x = <<constant|global>> i8 0\ndeclare void @g(ptr)", "@x"),
         (
             "@x = global i8 0\ndeclare void @g(ptr) <<|nounwind>>",
             "`nounwind` on @g",

@@ -6,7 +6,7 @@
 mod exposure;
 
 use relive_ir::Access;
-use relive_spec::machine::{EventKind, ObjectId};
+use relive_spec::machine::{Circumstance, EventKind, ObjectId};
 use relive_term::{Lane, Op, Scalar, Term, origin};
 
 use super::fault::{Fault, Spot};
@@ -17,8 +17,12 @@ impl Observer<'_, '_, '_> {
         if !self.run.is_general() {
             return;
         }
-        let is_null =
-            Term::boolean(self.run.world.layout.is_address(source.bits)) & source.bits.is_zero();
+        let world = self.run.world;
+        let leads_nowhere = Term::boolean(world.circumstance != Circumstance::MemoryAtNull)
+            | target.origin.is_zero();
+        let is_null = Term::boolean(world.layout.is_address(source.bits))
+            & source.bits.is_zero()
+            & leads_nowhere;
         let is_undef = Term::boolean(source.bits.role() == Some(relive_term::Role::Undef));
         let covered = self.covers(source.origin, target.origin);
         let kept = Term::any([covered, source.poison, is_null, is_undef, !visible]);

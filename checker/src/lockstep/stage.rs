@@ -1,5 +1,7 @@
 //! What is claimed, and setting the two programs up to run it.
 
+mod executed;
+mod null;
 mod symbols;
 
 use itertools::Itertools;
@@ -50,13 +52,14 @@ impl<'a> Stage<'a> {
 
     /// What the audit says of those bodies.
     pub(crate) fn audit(&self, seen: audit::Seen) -> audit::Review {
-        let [own, other] = self.functions_run();
-        audit::review(self.claim.source, self.claim.target, &own, &other, seen)
+        executed::audit(self, seen)
     }
 
     /// Sets a search in this circumstance.
     pub(crate) fn suppose(&mut self, circumstance: Circumstance) {
-        if circumstance == Circumstance::KeepsAddresses {
+        // The variables that it may point to come first among the globals.
+        let has_room = self.world.globals.borrow().len() == self.world.common_variables;
+        if circumstance == Circumstance::KeepsAddresses && has_room {
             let Subject { module, function } = self.claim.source;
             let own = with_callees(module, function);
             // It has the first thread's copy.
@@ -193,8 +196,10 @@ impl<'a> Claim<'a> {
             .map(|(index, _)| index)
             .collect();
         if fidelity.is_general() {
-            world.circumstance = self.merges_of_source(&own, &other);
-            self.declare_settled(&world, &own);
+            world.circumstance = match null::can_be_run(self.target.module, &own, &other) {
+                true => Circumstance::MemoryAtNull,
+                false => self.merges_of_source(&own, &other),
+            };
         } else {
             self.share_variables(&mut world, &own, |it| it.thread_local.is_none());
             // The target runs first, and must not have the say on what other code may write.
@@ -206,6 +211,7 @@ impl<'a> Claim<'a> {
                 }
             }
         }
+        self.declare_settled(&world, &[&own[..], &other].concat());
         for function in own {
             let counterpart = if std::ptr::eq(function, self.source.function) {
                 Some(self.target.function)

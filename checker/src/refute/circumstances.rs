@@ -8,9 +8,8 @@ use relive_ir::{
 use relive_spec::machine::{Circumstance, Extent, Global, Strays, null_is_valid};
 
 use crate::Subject;
-use crate::audit::{self, Review, Seen};
+use crate::lockstep::Claim;
 use crate::lockstep::bodies::{is_inexact, reachable, with_callees};
-use crate::lockstep::{Claim, Stage};
 
 /// Of a sort of circumstance that names a symbol, this many are tried.
 const MAX_OF_A_SORT: usize = 4;
@@ -243,64 +242,4 @@ fn merges(claim: Claim<'_>, source: &Reach<'_>, target: &Reach<'_>) -> Vec<Circu
         Circumstance::Merged(vec![(lost.to_string(), kept.to_string())])
     };
     pairs.map(merge).take(MAX_OF_A_SORT).collect()
-}
-
-/// What the audit says of the code that has run, but for what its circumstance has executed.
-pub(super) fn audit(stage: &Stage<'_>, seen: Seen) -> Review {
-    let circumstance = &stage.world.circumstance;
-    if !matches!(
-        circumstance,
-        Circumstance::Merged(_) | Circumstance::MemoryAtNull
-    ) {
-        return stage.audit(seen);
-    }
-    let modules =
-        [&stage.source, &stage.target].map(|it| without_executed(it.module, circumstance));
-    let runs = stage.functions_run();
-    let [own, other] = [0, 1].map(|side| {
-        let namesakes = runs[side]
-            .iter()
-            .filter_map(|it| modules[side].function(&it.name));
-        namesakes.collect_vec()
-    });
-    let subject = |module, function| Subject { module, function };
-    audit::review(
-        subject(&modules[0], own[0]),
-        subject(&modules[1], other[0]),
-        &own,
-        &other,
-        seen,
-    )
-}
-
-fn without_executed(module: &Module, circumstance: &Circumstance) -> Module {
-    let mut module = module.clone();
-    let merged = match circumstance {
-        Circumstance::Merged(pairs) => &pairs[..],
-        _ => &[],
-    };
-    for name in merged
-        .iter()
-        .flat_map(|(lost, kept)| [lost.as_str(), kept.as_str()])
-    {
-        if let Some(mut variable) = module.global(name).cloned() {
-            variable.unnamed_addr = None;
-            module.globals.insert(name.into(), variable.into());
-        } else if let Some(mut function) = module.function(name).cloned() {
-            function.unnamed_addr = None;
-            module.insert_function(function);
-        }
-    }
-    if *circumstance == Circumstance::MemoryAtNull {
-        let marked = module.functions.values().filter(|it| null_is_valid(it));
-        for mut function in marked.map(|it| Function::clone(it)).collect_vec() {
-            let spellings = ["null_pointer_is_valid", "null-pointer-is-valid"];
-            function
-                .attrs
-                .0
-                .retain(|it| !spellings.contains(&it.name()));
-            module.insert_function(function);
-        }
-    }
-    module
 }

@@ -41,7 +41,7 @@ pub(crate) fn excuse(stage: &Stage<'_>, counterexample: &Counterexample) -> Opti
         (stage.source.module, &own[..]),
         (stage.target.module, &other[..]),
     );
-    (circumstances::audit(stage, seen).blocks_refutation)
+    (stage.audit(seen).blocks_refutation)
         .or_else(|| dropped::dropped_promise(&own, &other))
         .or_else(|| dropped::dropped_builtin(source, target))
 }

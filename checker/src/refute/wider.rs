@@ -80,6 +80,16 @@ impl Searcher<'_, '_> {
                 match found {
                     Ok(None) => {}
                     Err(Exhausted::Share) => break,
+                    // A counterexample that needs no circumstance is the plainer one.
+                    Ok(found @ Some(_))
+                        if !matches!(
+                            circumstance,
+                            Circumstance::Usual | Circumstance::Caller(_)
+                        ) =>
+                    {
+                        let plain = self.search_in(&Circumstance::Usual, &manners);
+                        return plain.ok().flatten().or(found);
+                    }
                     decided => return decided.ok().flatten(),
                 }
             }

@@ -2,8 +2,8 @@
 
 use relive_ir::Name;
 use relive_spec::machine::{
-    BLOCK_SIZE_BITS, Blocks, Extent, Global, Known, MAX_SIZE, Outcome, THREAD_BITS, TIME_BITS,
-    World, global_number,
+    BLOCK_SIZE_BITS, Blocks, Circumstance, Extent, Global, Known, MAX_SIZE, Outcome, THREAD_BITS,
+    TIME_BITS, World, global_number,
 };
 use relive_term::{Owner, Role, Scalar, Symbol, Term, Unknown, WORD_BITS, origin};
 
@@ -51,7 +51,11 @@ impl Blocks for UnknownBlocks {
             Some((_, global)) => {
                 unknown(Unknown::MoreBytes, MAX_SIZE.ilog2()).offset(global.least_size())
             }
-            None if block.value() == Some(0) => Term::word(0),
+            None if block.value() == Some(0)
+                && world.circumstance != Circumstance::MemoryAtNull =>
+            {
+                Term::word(0)
+            }
             None => unknown(Unknown::BlockSize, BLOCK_SIZE_BITS),
         }
     }

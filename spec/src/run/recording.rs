@@ -50,6 +50,9 @@ pub struct Recording {
     noop_frames: Vec<String>,
     #[serde(skip_serializing_if = "Circumstance::is_usual")]
     circumstance: Circumstance,
+    /// The variables that nothing can write, and that so hold their initial values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    settled: Vec<String>,
     /// Where the target keeps the source's objects.
     places: BTreeMap<String, Datum>,
     /// The unknowns that are not zero: those of both sides, of the source and of the target.
@@ -64,6 +67,16 @@ fn kind(unknown: Term) -> Option<Unknown> {
         Op::Read(_) => unknown.arg(0).kind(),
         _ => unknown.kind(),
     }
+}
+
+fn settled(world: &World, program: &Program<'_>) -> Vec<String> {
+    let globals = world.globals.borrow();
+    let constants = globals
+        .iter()
+        .filter(|(_, it)| it.kind == GlobalKind::Constant);
+    let variables =
+        constants.filter(|(name, _)| program.module.global(name).is_some_and(|it| !it.constant));
+    variables.map(|(name, _)| name.to_string()).collect()
 }
 
 fn is_near_null(world: &World, read: Term) -> bool {
@@ -137,6 +150,7 @@ impl Recording {
                 || target.calls_replaceable_allocator(),
             noop_frames: names(&target.noop_frames),
             circumstance: world.circumstance.clone(),
+            settled: settled(world, program),
             places,
             ..Recording::default()
         };
@@ -215,7 +229,11 @@ impl Recording {
             return Err("the counterexample is not one of this function".into());
         }
         for name in &self.globals {
-            world.declare(&name.as_str().into(), || global(program, name));
+            let mut declared = global(program, name);
+            if self.settled.contains(name) {
+                declared.kind = GlobalKind::Constant;
+            }
+            world.declare(&name.as_str().into(), || declared);
         }
         world.named_blocks.get_mut().extend(&self.blocks);
         world.circumstance = self.circumstance.clone();

@@ -1,11 +1,12 @@
 //! Calls.
 
 use relive_ir::{Attribute, Attributes, Function, Linkage, Name};
-use relive_term::Scalar;
+use relive_term::{Scalar, Term};
 
 use crate::Rule;
 use crate::machine::{
-    Entrance, Frame, GlobalKind, Machine, May, NOOP_ENTRY, Object, ObjectId, Outcome, Powers, State,
+    Circumstance, Entrance, Frame, GlobalKind, Machine, May, NOOP_ENTRY, Object, ObjectId, Outcome,
+    Powers, State,
 };
 
 /// Something that a call may have promised not to do.
@@ -61,7 +62,11 @@ impl<'a> Machine<'_, 'a> {
         pointer: Scalar,
         called_as: &Option<Name>,
     ) -> Outcome<Callee<'a>> {
-        self.require(!pointer.bits.is_zero(), Rule::Callee)?;
+        let has_null = self.world.circumstance == Circumstance::MemoryAtNull;
+        self.require(
+            Term::boolean(has_null) | !pointer.bits.is_zero(),
+            Rule::Callee,
+        )?;
         let Some((name, global)) = self.global_called(pointer.bits) else {
             self.require(ObjectId::of(pointer.origin).is_none(), Rule::Callee)?;
             self.require(

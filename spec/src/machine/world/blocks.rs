@@ -3,7 +3,9 @@
 use relive_ir::Name;
 use relive_term::{Owner, Role, Scalar, Symbol, Term, Unknown, WORD_BITS, origin};
 
-use crate::machine::{Entrance, MAX_SIZE, Outcome, World, is_replaceable, within};
+use crate::machine::{
+    Circumstance, Entrance, MAX_SIZE, Outcome, World, is_replaceable, when, within,
+};
 
 /// A block's provenance is its number followed by this many bits of a thread's.
 pub const THREAD_BITS: u32 = 8;
@@ -245,7 +247,10 @@ impl World {
         let mut axioms = Vec::new();
         for &start in named(Unknown::BlockStart) {
             let (block, size) = (start.arg(0), self.block_size(start.arg(0)));
-            axioms.push(size.ule(!start) & start.is_zero().implies(size.is_zero()));
+            let is_at_null = when(self.circumstance == Circumstance::MemoryAtNull, || {
+                block.is_zero()
+            });
+            axioms.push(size.ule(!start) & start.is_zero().implies(size.is_zero() | is_at_null));
             axioms.push(block.is_zero().implies(start.is_zero()));
         }
         let (mut globals, has_blocks) =
