@@ -7,7 +7,7 @@ mod exposure;
 
 use relive_ir::Access;
 use relive_spec::machine::{Circumstance, EventKind, ObjectId};
-use relive_term::{Lane, Op, Scalar, Term, origin};
+use relive_term::{Lane, Op, Scalar, Taint, Term, origin};
 
 use super::fault::{Fault, Spot};
 use super::observe::Observer;
@@ -45,8 +45,10 @@ impl Observer<'_, '_, '_> {
         let may_access = !matches!(event.kind, EventKind::Access { .. })
             && shown.all(|it| it.access != Access::None);
         let is_of_block = |it: Scalar| it.origin.bounds().high <= origin::LAST_BLOCK.into();
+        // Any pointer refines one that is undef, or that the source has made up.
         let is_bare = source.origin == origin::none();
-        if !may_access
+        if source.bits.has(Taint::UNDEF | Taint::CHOICE)
+            || !may_access
             || !is_of_block(target)
             || !(is_bare || is_of_block(source))
             || !state.freed.is_empty()

@@ -1,6 +1,7 @@
 //! The circumstances in which a claim may fail. Each that is given here must be open to a real
 //! program, and must take from the source no choice that could save it.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use relive_ir::{
     Attribute, CastOp, Definitions, Function, Module, Name, Op, Operand, Value, is_library_function,
@@ -17,7 +18,7 @@ const MAX_OF_A_SORT: usize = 4;
 /// All that one side may come to use.
 struct Reach<'a> {
     module: &'a Module,
-    names: Vec<&'a Name>,
+    names: IndexSet<&'a Name>,
     bodies: Vec<&'a Function>,
 }
 
@@ -27,7 +28,7 @@ impl<'a> Reach<'a> {
         bodies.retain(|it| !it.is_declaration());
         Reach {
             module,
-            names: reachable(module, function),
+            names: IndexSet::from_iter(reachable(module, function)),
             bodies,
         }
     }
@@ -74,7 +75,7 @@ impl<'a> Reach<'a> {
 
     fn routines(&self) -> Vec<&'a Name> {
         let routines = self.bodies.iter().filter_map(|it| it.personality.as_ref());
-        routines.filter_map(Operand::as_global).collect()
+        routines.filter_map(Operand::as_global).unique().collect()
     }
 }
 
@@ -173,7 +174,7 @@ pub(super) fn conceivable(claim: Claim<'_>) -> Vec<Circumstance> {
     let copies = target.bodies[1..]
         .iter()
         .filter(|it| has_other_copies(claim, it));
-    let copies = copies.sorted_by_key(|it| source.names.contains(&&it.name));
+    let copies = copies.sorted_by_key(|it| source.names.contains(&it.name));
     let copies = copies.map(|it| Circumstance::UndefinedCopy(it.name.to_string()));
     copies
         .take(MAX_OF_A_SORT)
@@ -233,10 +234,10 @@ fn merges(claim: Claim<'_>, source: &Reach<'_>, target: &Reach<'_>) -> Vec<Circu
                 .any(|it| it.constant && ![lost, kept].contains(&&it.name) && size(it) == size(own))
         })
     };
-    let new = target.names.iter().filter(|it| !source.names.contains(it));
+    let new = target.names.iter().filter(|it| !source.names.contains(*it));
     let pairs = new.cartesian_product(&target.names).filter(|(lost, kept)| {
         Claim::may_merge(claim.target.module, lost, kept)
-            && (!source.names.contains(kept) || is_alone(lost, kept))
+            && (!source.names.contains(*kept) || is_alone(lost, kept))
     });
     let merge = |(lost, kept): (&&Name, &&Name)| {
         Circumstance::Merged(vec![(lost.to_string(), kept.to_string())])

@@ -56,7 +56,7 @@ fn without_executed(module: &Module, circumstance: &Circumstance) -> Module {
     {
         if let Some(mut variable) = module.global(name).cloned() {
             variable.unnamed_addr = None;
-            module.globals.insert(name.into(), variable.into());
+            module.globals.insert(name.into(), variable);
         } else if let Some(mut function) = module.function(name).cloned() {
             function.unnamed_addr = None;
             module.insert_function(function);
@@ -64,7 +64,7 @@ fn without_executed(module: &Module, circumstance: &Circumstance) -> Module {
     }
     if *circumstance == Circumstance::MemoryAtNull {
         let marked = module.functions.values().filter(|it| null_is_valid(it));
-        for mut function in marked.map(|it| Function::clone(it)).collect_vec() {
+        for mut function in marked.map(Function::clone).collect_vec() {
             let spellings = ["null_pointer_is_valid", "null-pointer-is-valid"];
             function
                 .attrs

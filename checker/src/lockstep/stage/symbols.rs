@@ -136,7 +136,8 @@ impl<'a> Claim<'a> {
                 is_nameless(a.linkage, a.unnamed_addr)
                     && !a.is_declaration()
                     && !is_inexact(b)
-                    && a.blocks.len() == b.blocks.len()
+                    && a.locals.len() == b.locals.len()
+                    && a.ops().map(Op::opcode).eq(b.ops().map(Op::opcode))
                     && module.fingerprint(a) == module.fingerprint(b)
             }
             (None, None) => false,
