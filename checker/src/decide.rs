@@ -274,7 +274,6 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let mut stage = kernel
             .claim()
             .stage(kernel.model(), fidelity, &FxHashSet::default());
-        stage.setting.minds_promises = true;
         let mut manners = Manners::writes_nothing();
         match environment {
             Environment::WritesNothing => {}

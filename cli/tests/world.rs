@@ -51,7 +51,9 @@ fn clearance(how: Opaque) -> &'static str {
         Opaque::Interposition => "Each definition that is used must be `dso_local`.",
         Opaque::Unsplit => "It must stay until the split.",
         Opaque::Refused => "No execution may reach it.",
-        Opaque::Dialect => "Nothing clears it.",
+        Opaque::Dialect => {
+            "Nothing clears it, apart from [memory at null](promises.md#everything-else-that-is-opaque)."
+        }
         Opaque::Unknown => "The code must be the same, with it on both sides.",
     }
 }

@@ -144,6 +144,8 @@ impl Linter<'_, '_> {
             _ => Manners::Overwrites,
         };
         let mut stage = self.claim.stage(&self.model, fidelity, opaque);
+        // A broken promise would hide the markers that come after it.
+        stage.setting.minds_promises = false;
         stage.setting.tolerated = self.watch.tolerated();
         let watching = Watching {
             watch: &self.watch,

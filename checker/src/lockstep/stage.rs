@@ -1,14 +1,21 @@
 //! What is claimed, and setting the two programs up to run it.
 
+mod executed;
+mod null;
+mod symbols;
+
 use itertools::Itertools;
 use relive_ir::{
     Attribute, CastOp, Coro, Function, HeapOperation, Instruction, MemoryEffects, Name, Op,
 };
-use relive_spec::machine::{Global, Passing, Program, World};
+use relive_spec::machine::{Circumstance, Global, Passing, Program, World};
 use relive_spec::model::Model;
 use rustc_hash::FxHashSet;
 
-use super::bodies::{calls_in, heap_operations, marks_foreign_objects, named_globals, reachable};
+use self::symbols::Change;
+use super::bodies::{
+    calls_in, heap_operations, marks_foreign_objects, named_globals, reachable, with_callees,
+};
 use super::frames::{calls_of, clones_table, is_unsplit};
 use super::notes::Notes;
 use crate::setting::{Fidelity, Setting};
@@ -45,8 +52,21 @@ impl<'a> Stage<'a> {
 
     /// What the audit says of those bodies.
     pub(crate) fn audit(&self, seen: audit::Seen<'_>) -> audit::Review {
-        let [own, other] = self.functions_run();
-        audit::review(self.claim.source, self.claim.target, &own, &other, seen)
+        executed::audit(self, seen)
+    }
+
+    /// Sets a search in this circumstance.
+    pub(crate) fn suppose(&mut self, circumstance: Circumstance) {
+        // The variables that it may point to come first among the globals.
+        let has_room = self.world.globals.borrow().len() == self.world.common_variables;
+        if circumstance == Circumstance::KeepsAddresses && has_room {
+            let Subject { module, function } = self.claim.source;
+            let own = with_callees(module, function);
+            // It has the first thread's copy.
+            self.claim
+                .share_variables(&mut self.world, &own, |it| it.thread_local.is_some());
+        }
+        self.world.circumstance = circumstance;
     }
 
     /// Lets the environment do what the target's promises rule out, such as pass a second pointer to
@@ -84,6 +104,25 @@ impl<'a> Claim<'a> {
 
     pub(crate) fn has_unsplit_source(self) -> bool {
         is_unsplit(self.source.function)
+    }
+
+    /// Lets pointers from outside lead to the variables of this sort that the source's functions name.
+    fn share_variables(
+        self,
+        world: &mut World,
+        own: &[&Function],
+        is_of_sort: fn(&relive_ir::Global) -> bool,
+    ) {
+        let named = own.iter().flat_map(|function| named_globals(function));
+        let in_both = named.filter(|name| self.target.module.global(name).is_some());
+        for variable in in_both.filter_map(|name| self.source.module.global(name)) {
+            let is_open = !variable.constant && !variable.linkage.is_local();
+            if is_open && is_of_sort(variable) && world.common_variables < MAX_COMMON_VARIABLES {
+                let number =
+                    world.declare(&variable.name, || Global::of(self.source.module, variable));
+                world.common_variables = world.common_variables.max(number);
+            }
+        }
     }
 
     pub(crate) fn stage(
@@ -163,28 +202,23 @@ impl<'a> Claim<'a> {
             })
             .map(|(index, _)| index)
             .collect();
-        if !fidelity.is_general() {
-            let variables = own
-                .iter()
-                .flat_map(|function| named_globals(function))
-                .filter_map(|name| {
-                    self.target
-                        .module
-                        .global(name)
-                        .and(self.source.module.global(name))
-                });
-            for variable in variables.filter(|variable| {
-                !variable.constant
-                    && variable.thread_local.is_none()
-                    && !variable.linkage.is_local()
-            }) {
-                if world.common_variables < MAX_COMMON_VARIABLES {
-                    world.common_variables = world.common_variables.max(
-                        world.declare(&variable.name, || Global::of(self.source.module, variable)),
-                    );
+        if fidelity.is_general() {
+            world.circumstance = match null::can_be_run(self.target.module, &own, &other) {
+                true => Circumstance::MemoryAtNull,
+                false => self.merges_of_source(&own, &other),
+            };
+        } else {
+            self.share_variables(&mut world, &own, |it| it.thread_local.is_none());
+            // The target runs first, and must not have the say on what other code may write.
+            for name in reachable(self.source.module, self.source.function) {
+                if let (Some(Change::Frozen), Some(variable)) =
+                    (self.visible_change(name), self.source.module.global(name))
+                {
+                    world.declare(name, || Global::of(self.source.module, variable));
                 }
             }
         }
+        self.declare_settled(&world, &[&own[..], &other].concat());
         for function in own {
             let counterpart = if std::ptr::eq(function, self.source.function) {
                 Some(self.target.function)

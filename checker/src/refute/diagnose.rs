@@ -43,6 +43,28 @@ pub(super) fn describe_event(event: Option<&Event>) -> String {
     }
 }
 
+/// An `align` that the target breaks, if the fault may come of the poison that this makes.
+fn broken_alignment(pair: &Pair<'_>, fault: &Fault) -> Option<String> {
+    let needs_poison = match fault {
+        Fault::Undefined(guard) => guard.object.is_none() && guard.rule != Rule::Alignment,
+        Fault::Value { target, .. } => !target.poison.is_false(),
+        _ => false,
+    };
+    let [own, other] = [&pair.source, &pair.target].map(|state| {
+        let entries = state.trace.iter().flatten();
+        Vec::from_iter(entries.filter_map(|it| Some((it.broken_alignment?, it.step.line))))
+    });
+    let is_new = |it: &&(u64, u32)| needs_poison && own.iter().all(|theirs| theirs.0 != it.0);
+    let &(align, line) = other.iter().rfind(is_new)?;
+    let pointer = match line {
+        0 => "a parameter".into(),
+        _ => format!("a pointer on line {line}"),
+    };
+    Some(format!(
+        " The target gives `align {align}` to {pointer} that lacks this alignment, and so is poison."
+    ))
+}
+
 impl<'e, 'a> Narrator<'e, 'a> {
     pub(crate) fn of(run: &Lockstep<'e, 'a>) -> Self {
         let Lockstep {
@@ -64,6 +86,13 @@ impl<'e, 'a> Narrator<'e, 'a> {
         fault: &Fault,
         picked: &Substitution,
     ) -> Diagnosis {
+        let mut diagnosis = self.diagnose_fault(pair, fault, picked);
+        diagnosis.explanation.extend(broken_alignment(pair, fault));
+        self.mind_linkage(pair, fault, &mut diagnosis);
+        diagnosis
+    }
+
+    fn diagnose_fault(&self, pair: &Pair<'a>, fault: &Fault, picked: &Substitution) -> Diagnosis {
         let name = |id| self.source.object_name(id);
         let told = |kind, rule, explanation: String, note: String| Diagnosis {
             kind,
@@ -84,6 +113,29 @@ impl<'e, 'a> Narrator<'e, 'a> {
                 source.map(|term| term.substitute(picked)),
                 target,
             ),
+            Fault::Provenance { spot, pointer } => {
+                let (what, _) = self.describe_spot(pair, spot);
+                let datum = |bits| {
+                    pair.source
+                        .datum(self.world, self.source, &Scalar::defined(bits).into())
+                };
+                let (address, basis) = (
+                    datum(pointer.bits),
+                    datum(self.world.block_start(pointer.origin)),
+                );
+                let basis = match basis {
+                    Datum::Address { .. } => basis.to_string(),
+                    _ => "no object".into(),
+                };
+                told(
+                    Kind::Value,
+                    Rule::SameValue,
+                    format!(
+                        "The environment gets {address} as {what}, and accesses it. It may in the source, but the target's pointer is based on {basis}."
+                    ),
+                    format!("{what} has the address {address}, but is based on {basis}"),
+                )
+            }
             Fault::AddedStore { spot } => {
                 let (what, _) = self.describe_spot(pair, spot);
                 told(
@@ -242,9 +294,12 @@ impl<'e, 'a> Narrator<'e, 'a> {
             .and_then(|it| it.step.note.as_ref())
             .filter(|_| guard.rule.is_promise())
         {
+            let place = match guard.line {
+                0 => "as it is called".into(),
+                line => format!("on line {line}"),
+            };
             explanation = format!(
-                "The target breaks a promise on line {}, where {}.",
-                guard.line,
+                "The target breaks a promise {place}: {}.",
                 subject_first(account)
             );
         }
@@ -323,7 +378,15 @@ impl<'e, 'a> Narrator<'e, 'a> {
         target: Scalar,
     ) -> Diagnosis {
         let own = pair.source.datum(self.world, self.source, &source.into());
-        let other = pair.target.datum(self.world, self.target, &target.into());
+        let mut other = pair.target.datum(self.world, self.target, &target.into());
+        // Where it hangs on undef whether the target's value is poison, the fault is that it may be.
+        if !target.poison.is_false()
+            && source.poison.is_false()
+            && own != Datum::Undef
+            && own.to_string() == other.to_string()
+        {
+            other = Datum::Poison;
+        }
         let (what, rule) = self.describe_spot(pair, spot);
         let mut explanation =
             format!("The environment sees {other} as {what}, where the source has {own}.");
@@ -353,11 +416,25 @@ impl<'e, 'a> Narrator<'e, 'a> {
             }
             _ => (Kind::Value, rule),
         };
+        let mut note = format!("{what} is {other}, not {own}");
+        if own.to_string() == other.to_string() {
+            note = match own {
+                Datum::Address { .. } => {
+                    format!("{what} has another address than the source's {own}")
+                }
+                _ => format!(
+                    "{what} is made from undef, and may have bits that it cannot have in the source"
+                ),
+            };
+            if kind != Kind::Address {
+                explanation = format!("The environment sees that {note}.");
+            }
+        }
         Diagnosis {
             kind,
             rule,
             explanation,
-            note: format!("{what} is {other}, not {own}"),
+            note,
             step: None,
         }
     }

@@ -4,20 +4,24 @@
 //! only a candidate until the [replay](replay) has shown that no choice of the source's matches it.
 
 mod added;
+mod circumstances;
 mod diagnose;
 mod dropped;
 mod explain;
+mod linkage;
 mod open;
 mod real;
 mod record;
 mod replay;
 mod search;
+mod wider;
 
 pub(crate) use added::may_add_a_promise;
 pub(crate) use diagnose::Narrator;
 pub(crate) use real::Manners;
 pub(crate) use replay::{Script, is_allowed};
 pub(crate) use search::{Reach, Searching, search};
+pub(crate) use wider::{by_interface, look_wider};
 
 use crate::audit::Seen;
 use crate::lockstep::Stage;

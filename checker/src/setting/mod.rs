@@ -106,7 +106,7 @@ impl Setting {
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),
-            minds_promises: false,
+            minds_promises: !fidelity.is_general(),
             keeps_ledger: false,
             markers: MarkerDoubts::default(),
             latest_evaluations: RefCell::default(),

@@ -116,7 +116,8 @@ pub enum Opaque {
     Unsplit,
     /// The semantics stops where it meets this.
     Refused,
-    /// It changes the meaning of other code. Nothing clears it.
+    /// It changes the meaning of other code. Nothing clears it, but a check with memory at null runs
+    /// `null_pointer_is_valid`.
     Dialect,
     /// It may mean anything, as does all that the table lacks. The code must be the same, with it on both sides.
     Unknown,

@@ -1,11 +1,12 @@
 //! Calls.
 
 use relive_ir::{Attribute, Attributes, Function, Linkage, Name};
-use relive_term::Scalar;
+use relive_term::{Scalar, Term};
 
 use crate::Rule;
 use crate::machine::{
-    Entrance, Frame, GlobalKind, Machine, May, NOOP_ENTRY, Object, ObjectId, Outcome, Powers, State,
+    Circumstance, Entrance, Frame, GlobalKind, Machine, May, NOOP_ENTRY, Object, ObjectId, Outcome,
+    Powers, State,
 };
 
 /// Something that a call may have promised not to do.
@@ -61,8 +62,12 @@ impl<'a> Machine<'_, 'a> {
         pointer: Scalar,
         called_as: &Option<Name>,
     ) -> Outcome<Callee<'a>> {
-        self.require(!pointer.bits.is_zero(), Rule::Callee)?;
-        let Some((name, global)) = self.world.global_at(pointer.bits) else {
+        let has_null = self.world.circumstance == Circumstance::MemoryAtNull;
+        self.require(
+            Term::boolean(has_null) | !pointer.bits.is_zero(),
+            Rule::Callee,
+        )?;
+        let Some((name, global)) = self.global_called(pointer.bits) else {
             self.require(ObjectId::of(pointer.origin).is_none(), Rule::Callee)?;
             self.require(
                 self.parties.outside.is_function_at(self, pointer.bits),
@@ -79,6 +84,10 @@ impl<'a> Machine<'_, 'a> {
             (GlobalKind::Function, Some(function)) if !function.is_declaration() => {
                 self.require(
                     *called_as == convention(&function.calling_convention),
+                    Rule::Callee,
+                )?;
+                self.require(
+                    !self.world.circumstance.has_undefined_copy(&name),
                     Rule::Callee,
                 )?;
                 match is_replaceable(function.linkage) {

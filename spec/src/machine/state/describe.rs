@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use relive_ir::{BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand};
+use relive_ir::{Attribute, BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand, Use};
 use relive_term::{Scalar, Taint, Term};
 
 use crate::Rule;
 use crate::machine::{
     BLOCK_BITS, Code, Entrance, Event, Guard, LAST_GLOBAL, Lifetime, Machine, ObjectId, Pc,
-    Program, Reply, State, THREAD_BITS, Value, World, calls_intrinsic, heap_operation,
+    Program, Reply, State, THREAD_BITS, Value, World, calls_intrinsic, heap_operation, is_aligned,
 };
 use crate::trace::{Datum, Life, LifeChange, Step, StepKind};
 
@@ -21,6 +21,8 @@ pub struct Entry {
     pub number: u64,
     /// The dead object that it accessed.
     pub dead_object: Option<ObjectId>,
+    /// An alignment that it promised of a pointer which lacks it.
+    pub broken_alignment: Option<u64>,
     /// The event that it stopped at.
     pub event: Option<Event>,
 }
@@ -35,6 +37,7 @@ pub(crate) struct Remarks<'a> {
     note: Option<(ObjectId, String)>,
     /// The promise that the step breaks, and how.
     pub breach: Option<String>,
+    broken_alignment: Option<u64>,
     lives: Vec<(ObjectId, Life)>,
     pub jumped_to: Option<BlockId>,
 }
@@ -51,6 +54,7 @@ impl<'a> Remarks<'a> {
             value: None,
             note: None,
             breach: None,
+            broken_alignment: None,
             lives: Vec::new(),
             jumped_to: None,
         }
@@ -103,6 +107,57 @@ impl Machine<'_, '_> {
         if self.remarks.recording {
             self.remarks.breach = Some(account(self));
         }
+    }
+
+    pub(crate) fn note_misalignment<'c>(
+        &mut self,
+        value: &Value,
+        attributes: impl Iterator<Item = &'c Attribute>,
+    ) {
+        let (Value::Scalar(pointer), true) = (value, self.remarks.recording) else {
+            return;
+        };
+        for attribute in attributes {
+            if let Attribute::Align(align) = *attribute
+                && self.state.layout.is_address(pointer.bits)
+                && (is_aligned(pointer.bits, align) | pointer.poison).is_false()
+            {
+                self.remarks.broken_alignment = Some(align);
+            }
+        }
+    }
+
+    /// The same for a pointer that the instruction at hand passes or returns.
+    pub(crate) fn note_misaligned_operand(&mut self, pointer: Scalar) {
+        let Some(frame) = self.state.frame().filter(|_| self.remarks.recording) else {
+            return;
+        };
+        let (module, function, value) = (
+            self.program.module,
+            frame.code.function,
+            Value::from(pointer),
+        );
+        let is_it =
+            |it: &Operand| it.as_local().and_then(|id| frame.values.get(&id)) == Some(&value);
+        let mut promised = Vec::new();
+        for (_, how) in frame
+            .code
+            .at(frame.pc)
+            .op
+            .uses()
+            .filter(|(operand, _)| is_it(operand))
+        {
+            match how {
+                Use::Return => promised.extend(function.return_attrs.iter()),
+                Use::Argument(call, index) => promised.extend(
+                    module
+                        .stated_attributes(call, index)
+                        .flat_map(|it| it.iter()),
+                ),
+                _ => {}
+            }
+        }
+        self.note_misalignment(&value, promised.into_iter());
     }
 
     pub(crate) fn record(&mut self, completed: bool) {
@@ -207,6 +262,7 @@ impl Machine<'_, '_> {
             value: self.remarks.value.take().filter(|_| shown),
             number: self.state.steps,
             dead_object,
+            broken_alignment: self.remarks.broken_alignment,
             event: self.state.event.clone(),
         };
         self.state
@@ -410,12 +466,14 @@ impl World {
     pub fn describe_address(&self, address: u64) -> Option<(String, u64)> {
         let block = self.block_at(Term::word(address));
         let (number, offset) = (block.as_word()?, address & ((1 << BLOCK_BITS) - 1));
+        let is_in_global = || Term::word(offset).ule(self.block_size(block)).is_true();
+        let is_in_block = offset >> self.circumstance.block_size_bits() == 0;
         let name = match (self.global_of(block), number & ((1 << THREAD_BITS) - 1)) {
-            (Some((name, global)), 0) if offset <= global.size => format!("@{name}"),
-            (Some((name, global)), thread) if offset <= global.size => {
+            (Some((name, _)), 0) if is_in_global() => format!("@{name}"),
+            (Some((name, _)), thread) if is_in_global() => {
                 format!("@{name} of thread {thread}")
             }
-            (None, _) if number >> THREAD_BITS > LAST_GLOBAL as u64 && offset < 1 << 16 => {
+            (None, _) if number >> THREAD_BITS > LAST_GLOBAL as u64 && is_in_block => {
                 format!(
                     "memory{}",
                     1 + self.named_blocks.borrow_mut().insert_full(number).0
