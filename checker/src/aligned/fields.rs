@@ -4,8 +4,8 @@
 //! monotonic only if its base is sure to be defined.
 
 use relive_ir::{
-    Attribute, BlockId, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic, Module,
-    Op, Operand, Value,
+    Argument, Attribute, BlockId, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic,
+    Module, Op, Operand, Value,
 };
 use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
@@ -51,9 +51,11 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
                 }
         })
     };
-    let marked = |point: Point, pointer: &Operand| match bases.split(pointer) {
-        (_, 0) if bases.is_one_alloca(pointer) => Marked::Alloca,
+    let marked = |point: Point, pointer: &Argument| match bases.split(&pointer.operand) {
+        (_, 0) if bases.is_one_alloca(&pointer.operand) => Marked::Alloca,
         (_, 0) => Marked::Unknown,
+        // It makes poison of a pointer that is in bounds.
+        _ if pointer.attrs.keyword("align").is_some() => Marked::Unknown,
         (base, _) if bases.is_made(base, MAX_STEPS) => Marked::OwnField,
         (base, _)
             if bases.is_dereferenceable_parameter(base) || is_accessed_before(base, point) =>
@@ -64,7 +66,7 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
     };
     let markers = points(function).filter(|it| it.1.is_marker());
     markers
-        .filter_map(|(point, op)| Some((point, marked(point, &op.as_call()?.args.last()?.operand))))
+        .filter_map(|(point, op)| Some((point, marked(point, op.as_call()?.args.last()?))))
         .collect()
 }
 
@@ -109,7 +111,10 @@ impl<'a> Bases<'a> {
                     },
                 ) => match self.module.constant_offset(ty, indices) {
                     _ if op.derivation() == Some(Derivation::Same) => (base, 0),
-                    Some(step @ 1..) if flags.inbounds && indices[0].as_int() < Some(1 << 31) => {
+                    Some(step @ 1..)
+                        if flags.inbounds
+                            && self.module.constant_offset(ty, &indices[..1]) >= Some(0) =>
+                    {
                         (base, step)
                     }
                     _ => break,
