@@ -133,8 +133,16 @@ pub(super) struct Choice {
     pub operation: Node,
     pub result: Node,
     pub made_by: Side,
-    /// The target has had this result.
-    pub is_taken: bool,
+    pub taker: Taker,
+}
+
+/// Which operation of the target's has the result of a [`Choice`]. There is at most one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Taker {
+    Any,
+    /// One of the activation that a save has made way for, if that runs.
+    Resumed,
+    Found,
 }
 
 #[derive(Clone)]

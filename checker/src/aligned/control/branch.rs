@@ -2,7 +2,7 @@
 
 use relive_ir::{BlockId, Op};
 
-use crate::aligned::state::{Halt, Pair, State};
+use crate::aligned::state::{Halt, Pair, State, Taker};
 use crate::aligned::value::{Birth, Interner, Kind, Node, Path, Sort};
 use crate::aligned::{Aligner, Incidents, Outcome, Stop, obstacle};
 use crate::setting::Side;
@@ -159,6 +159,12 @@ impl<'a> Aligner<'_, 'a> {
                 path,
                 ..pair.clone()
             };
+            if let [(Side::Source, branch)] = sides {
+                // Otherwise the result would decide which of the target's it is to be.
+                let age = self.graph[branch.value].age;
+                next.choices
+                    .retain(|it| it.taker == Taker::Found || self.graph[it.result].age > age);
+            }
             let mut is_possible = true;
             for &(side, branch) in sides {
                 if let Some(value) =

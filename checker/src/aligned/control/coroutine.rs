@@ -11,7 +11,7 @@ use super::site::Site;
 use super::spelling::own_id;
 use crate::aligned::code::Code;
 use crate::aligned::memory::{History, ObjectId, Reach, Saved, Tags};
-use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES};
+use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES, Taker};
 use crate::aligned::value::{Birth, Node, Sort};
 use crate::aligned::{Aligner, Incidents, Outcome, obstacle};
 use crate::setting::Side;
@@ -259,6 +259,9 @@ impl<'a> Aligner<'_, 'a> {
         self.note_saved_locals(pair);
         pair.sides.iter_mut().for_each(|it| it.hidden.clear());
         let mut resumed = pair.clone();
+        for choice in pair.choices.iter_mut().filter(|it| it.taker == Taker::Any) {
+            choice.taker = Taker::Resumed;
+        }
         for side in SIDES {
             let (frame, (save, suspend)) = (
                 resumed[side].frame_mut(),
@@ -384,6 +387,7 @@ impl<'a> Aligner<'_, 'a> {
             return Ok(());
         }
         let mut next = pair.clone();
+        next.choices.retain(|it| it.taker == Taker::Found);
         while next[Side::Source].frames.len() > 1 {
             self.drop_frame(&mut next)?;
         }

@@ -12,7 +12,7 @@ use crate::aligned::code::Code;
 use crate::aligned::fields::Marked;
 use crate::aligned::memory::Extent;
 use crate::aligned::progress::Lap;
-use crate::aligned::state::{Choice, Debt, Frame, Halt, Pair, State};
+use crate::aligned::state::{Choice, Debt, Frame, Halt, Pair, State, Taker};
 use crate::aligned::traits::Traits;
 use crate::aligned::value::{
     BOOL, Birth, Fact, Kind, Limit, Marks, Node, Property, Root, Sort, Terms, inbounds, is_pure,
@@ -390,14 +390,21 @@ impl<'a> Aligner<'_, 'a> {
                             || self.hints.guess(Guesses::SHARES_CHOICES))
                 }
                 Side::Target => {
-                    !choice.is_taken && self.refines(pair.path, choice.operation, operation)?
+                    let is_open = match choice.taker {
+                        Taker::Any => true,
+                        Taker::Resumed => !self.may_be_reentered(pair, side),
+                        Taker::Found => false,
+                    };
+                    is_open && self.refines(pair.path, choice.operation, operation)?
                 }
             };
             if serves {
                 if !matches!(self.graph.birth(choice.result), Some(Birth::Frozen(_))) {
                     self.give_away(pair, side, operation)?;
                 }
-                pair.choices[at].is_taken |= side == Side::Target;
+                if side == Side::Target {
+                    pair.choices[at].taker = Taker::Found;
+                }
                 return Ok(choice.result);
             }
         }
@@ -419,7 +426,10 @@ impl<'a> Aligner<'_, 'a> {
             operation,
             result,
             made_by: side,
-            is_taken: side == Side::Target,
+            taker: match side {
+                Side::Source => Taker::Any,
+                Side::Target => Taker::Found,
+            },
         });
         Ok(result)
     }
