@@ -109,6 +109,14 @@ impl<'a> Code<'a> {
         self.dominators.get_or_init(|| self.cfg.dominators())
     }
 
+    /// Whether each way to `later` comes by `earlier`.
+    pub(super) fn precedes(&self, earlier: Point, later: Point) -> bool {
+        match earlier.0 == later.0 {
+            true => earlier.1 < later.1,
+            false => self.dominators().dominates(earlier.0, later.0),
+        }
+    }
+
     pub(super) fn block(&self, id: BlockId) -> Block {
         self.blocks[id.index()]
     }

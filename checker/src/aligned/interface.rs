@@ -290,7 +290,8 @@ impl<'a> Aligner<'_, 'a> {
             && self.contract.is_some_and(|it| it.drops_result)
             && terms[1] == Terms::default();
         if let ([Some(own), Some(other)], false) = (values, is_unused) {
-            self.look_at(&[own, other]);
+            self.look_at(pair, Side::Source, &[own])?;
+            self.look_at(pair, Side::Target, &[other])?;
             if !self.hand_over(pair, [own, other], [&terms[0], &terms[1]], true)? {
                 return self.differ("the results differ", vec![own], vec![other]);
             }

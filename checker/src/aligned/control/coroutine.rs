@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::site::Site;
 use super::spelling::own_id;
-use crate::aligned::code::Code;
+use crate::aligned::code::{Code, marked_by};
 use crate::aligned::memory::{History, ObjectId, Reach, Saved, Tags};
 use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES, Taker};
 use crate::aligned::value::{Birth, Node, Sort};
@@ -84,7 +84,7 @@ pub(crate) fn is_unsplit(function: &Function) -> bool {
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn points(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Instruction)> {
+    pub(crate) fn points(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Instruction)> {
         let function = self.function;
         function.block_ids().flat_map(move |block| {
             function[block]
@@ -271,6 +271,11 @@ impl<'a> Aligner<'_, 'a> {
                 .windows
                 .entry((side as usize, save))
                 .or_insert_with(|| frame.code.window(save, suspend));
+            let mut after = frame.code.cfg.successors(suspend.0);
+            if after.any(|it| it != save.0 && window.contains(&it)) {
+                return obstacle("a suspend can be reached again without its save");
+            }
+            drop(after);
             let is_between = |at: Point| {
                 window.contains(&at.0)
                     && !(at.0 == save.0 && at.1 <= save.1)
@@ -295,6 +300,10 @@ impl<'a> Aligner<'_, 'a> {
             late.into_iter()
                 .for_each(|it| frame.slots[it.index()] = None);
             frame.at = suspend;
+            let starts = frame.code.points().filter(|it| is_between(it.0));
+            let starts =
+                Vec::from_iter(starts.filter_map(|it| marked_by(&it.1.op, "llvm.lifetime.start")));
+            self.check_restarted(&resumed[side], side, save, starts)?;
         }
         pair.phase = Phase::Saved(saves);
         let entrance = if pair.entrance == Entrance::LateDestroy {
@@ -408,20 +417,13 @@ impl<'a> Aligner<'_, 'a> {
         for side in SIDES {
             let frame = next[side].frame_mut();
             let code = frame.code.clone();
-            let dominators = code.dominators();
-            let precedes = |at: Point, other: Point| {
-                if at.0 == other.0 {
-                    at.1 < other.1
-                } else {
-                    dominators.dominates(at.0, other.0)
-                }
-            };
+
             for (at, id) in code
                 .points()
                 .filter_map(|(at, it)| Some((at, it.result?)))
-                .filter(|it| !precedes(it.0, pair[side].frames[0].at))
+                .filter(|it| !code.precedes(it.0, pair[side].frames[0].at))
             {
-                let is_poison = side == Side::Target && precedes(at, suspends[side as usize]);
+                let is_poison = side == Side::Target && code.precedes(at, suspends[side as usize]);
                 frame.slots[id.index()] = is_poison
                     .then(|| {
                         self.sort(&code.function[id].ty)

@@ -330,14 +330,14 @@ impl<'a> Aligner<'_, 'a> {
         side: Side,
         pointers: [Node; 2],
     ) -> Outcome {
+        let mut locals = pointers.iter().filter_map(|&it| self.graph.local_under(it));
+        locals.try_for_each(|id| self.check_own_copy(pair, id))?;
         let roots = pointers.map(|it| self.graph[it].root);
         let is_within_one = matches!(roots[0], Root::Object(_)) && roots[0] == roots[1];
         if is_within_one || pointers.iter().any(|&it| self.graph.number(it) == Some(0)) {
             return Ok(());
         }
-        self.look_at(&pointers);
-        let mut locals = pointers.iter().filter_map(|&it| self.graph.local_under(it));
-        locals.try_for_each(|id| self.check_own_copy(pair, id))?;
+        self.look_at(pair, side, &pointers)?;
         let are_inside = pointers.iter().all(|&pointer| {
             let place = self.graph.place(pointer);
             let is_alive = self.graph.object(place.base).is_none_or(|id| {

@@ -115,6 +115,7 @@ impl<'a> Aligner<'_, 'a> {
     ) -> Outcome<Access> {
         access.markings = pair[side].markings.len();
         let local = self.graph.local_under(access.pointer);
+        local.map_or(Ok(()), |id| self.check_own_copy(pair, id))?;
         let is_alive = local
             .filter(|_| access.intent == Intent::Write)
             .map(|id| self.local(&mut pair[side], id).is_alive);

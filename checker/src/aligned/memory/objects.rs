@@ -254,19 +254,29 @@ impl<'a> Aligner<'_, 'a> {
     /// Makes sure that what `pointer` leads to is in shared memory, and that its root tells of all that.
     pub(crate) fn lend(&mut self, pair: &mut Pair<'a>, side: Side, pointer: Node) -> Outcome {
         match (self.graph.local_under(pointer), self.graph[pointer].root) {
-            (Some(id), _) => self.share(pair, side, id),
+            (Some(id), _) => {
+                self.check_own_copy(pair, id)?;
+                self.share(pair, side, id)
+            }
             (_, Root::Unknown) => self.give_away(pair, side, pointer),
             _ => Ok(()),
         }
     }
 
     /// Notes that the addresses in `values` matter.
-    pub(crate) fn look_at(&mut self, values: &[Node]) {
+    pub(crate) fn look_at(&mut self, pair: &mut Pair<'a>, side: Side, values: &[Node]) -> Outcome {
         for object in self.graph.private_objects(values.iter().copied()) {
-            if let Some(id) = self.graph.object(object) {
-                self.objects[id.0].history |= History::SEEN;
+            let Some(id) = self.graph.object(object) else {
+                continue;
+            };
+            self.check_own_copy(pair, id)?;
+            // A new object may have taken its address.
+            if self.local(&mut pair[side], id).saved == Saved::Alone {
+                return obstacle("a local dies with the frame in the target alone");
             }
+            self.objects[id.0].history |= History::SEEN;
         }
+        Ok(())
     }
 
     /// Has each side share and give away what the other has.

@@ -5,10 +5,11 @@
 //! same life on both sides, and that life is forgotten wherever another activation may run.
 
 use itertools::Itertools;
+use relive_ir::{Derivation, Op, Operand};
 
 use super::objects::{History, ObjectId};
 use crate::aligned::control::{Entrance, Phase};
-use crate::aligned::state::{Pair, SIDES};
+use crate::aligned::state::{Pair, Point, SIDES, State};
 use crate::aligned::value::{BOOL, Birth};
 use crate::aligned::{Aligner, Outcome, Remedy, curable, obstacle};
 use crate::setting::Side;
@@ -104,6 +105,46 @@ impl<'a> Aligner<'_, 'a> {
     pub(crate) fn check_own_copy(&self, pair: &Pair<'a>, id: ObjectId) -> Outcome {
         match self.objects[id.0].is_outside_frame && pair.entrance != Entrance::Call {
             true => obstacle("a resumed coroutine uses a local outside its frame"),
+            false => Ok(()),
+        }
+    }
+
+    /// So has a resumed activation of a local that is `started` after the `save`. A pointer that has been
+    /// through memory or a call leads to the old copy, though it has the same node.
+    pub(crate) fn check_restarted(
+        &self,
+        state: &State<'a>,
+        side: Side,
+        save: Point,
+        started: Vec<&'a Operand>,
+    ) -> Outcome {
+        if started.is_empty() {
+            return Ok(());
+        }
+        let frame = state.frame();
+        let allocas = frame
+            .code
+            .definitions
+            .bases(started, |op| op.derived_from(Derivation::ALL));
+        let is_started = |id: ObjectId| {
+            allocas.iter().filter_map(|it| it.as_local()).any(|local| {
+                self.object_ids.get(&(side as usize, frame.context, local)) == Some(&id)
+            })
+        };
+        let is_fetched = |op: &Op| op.as_call().is_some() || op.memory_access().is_some();
+        let fetched = frame
+            .code
+            .points()
+            .filter(|(at, it)| is_fetched(&it.op) && frame.code.precedes(*at, save));
+        let values = fetched.filter_map(|(_, it)| frame.slots[it.result?.index()]);
+        let contents = state.locals.iter().flatten().filter_map(|it| it.contents);
+        let held = self.graph.private_objects(values.chain(contents));
+        match held
+            .into_iter()
+            .filter_map(|it| self.graph.object(it))
+            .any(is_started)
+        {
+            true => obstacle("a pointer is kept to a local that starts after a save"),
             false => Ok(()),
         }
     }

@@ -146,7 +146,7 @@ impl<'a> Aligner<'_, 'a> {
         ty: &Type,
     ) -> Outcome<Node> {
         let bytes = self.read(pair, side, span)?;
-        self.value_in(self.modules[side as usize], bytes, ty)
+        self.value_in(pair, side, bytes, ty)
     }
 
     pub(crate) fn store(
@@ -192,13 +192,19 @@ impl<'a> Aligner<'_, 'a> {
         self.write(pair, side, access.span.place, bytes, access.span.tags)
     }
 
-    fn value_in(&mut self, module: &Module, bytes: Node, ty: &Type) -> Outcome<Node> {
+    fn value_in(
+        &mut self,
+        pair: &mut Pair<'a>,
+        side: Side,
+        bytes: Node,
+        ty: &Type,
+    ) -> Outcome<Node> {
         self.budget.spend(1)?;
-        let sort = self.sort(ty)?;
+        let (module, sort) = (self.modules[side as usize], self.sort(ty)?);
         let Some(fields) = fields(module, ty)? else {
             let value = self.graph.decode(bytes, sort);
             if self.graph[value].kind == Kind::Decode && sort != Sort::Pointer {
-                self.look_at(&[value]);
+                self.look_at(pair, side, &[value])?;
             }
             return Ok(value);
         };
@@ -209,7 +215,7 @@ impl<'a> Aligner<'_, 'a> {
                 sized(module.store_size(field).filter(|&it| it > 0))?,
             );
             let part = self.graph.slice(bytes, offset as i64, len);
-            values.push(self.value_in(module, part, field)?);
+            values.push(self.value_in(pair, side, part, field)?);
         }
         Ok(self.graph.node(Kind::Tuple, sort, &values))
     }
