@@ -174,6 +174,7 @@ impl<'a> Aligner<'_, 'a> {
             bindings: Vec::new(),
             news: Vec::new(),
             exposed_alone: Vec::new(),
+            compared: Vec::new(),
             markings_age: 0,
             lead: 0,
             overdue: 0,

@@ -170,6 +170,7 @@ impl<'a> Aligner<'_, 'a> {
     fn run_both(&mut self, pair: &mut Pair<'a>) -> Outcome {
         self.run(pair, Side::Source)?;
         self.run(pair, Side::Target)?;
+        self.settle_comparisons(pair)?;
         self.catch_up(pair)?;
         self.settle(pair, false)?;
         let locals = &pair.sides[0].locals;

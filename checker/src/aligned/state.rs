@@ -167,6 +167,8 @@ pub(super) struct Pair<'a> {
     pub news: Vec<ObjectId>,
     /// What the source has made an integer of, and the target has not.
     pub exposed_alone: Vec<Node>,
+    /// Pointers into two live partners, which the source has compared since the last pause.
+    pub compared: Vec<[Node; 2]>,
     /// For how many pauses the markings have waited.
     pub markings_age: u32,
     /// How many branches the source has taken alone, in a row.

@@ -1,8 +1,8 @@
 //! Running one side up to a branch, an event or its end.
 
 use relive_ir::{
-    Attribute, BlockId, Call, CastOp, Coro, FastMath, Instruction, IntPredicate, Intrinsic, Op,
-    Operand, Type, Value,
+    Attribute, BlockId, Call, CastOp, Coro, FastMath, Instruction, Intrinsic, Op, Operand, Type,
+    Value,
 };
 use relive_spec::machine::integers;
 
@@ -13,9 +13,9 @@ use crate::aligned::fields::Marked;
 use crate::aligned::memory::Extent;
 use crate::aligned::progress::Lap;
 use crate::aligned::state::{Choice, Debt, Frame, Halt, Pair, State, Taker};
-use crate::aligned::traits::Traits;
+
 use crate::aligned::value::{
-    BOOL, Birth, Fact, Kind, Limit, Marks, Node, Property, Root, Sort, Terms, inbounds, is_pure,
+    BOOL, Birth, Kind, Limit, Marks, Node, Root, Sort, Terms, inbounds, is_pure,
 };
 use crate::aligned::{Aligner, Outcome, Stop, obstacle};
 use crate::setting::Side;
@@ -275,10 +275,13 @@ impl<'a> Aligner<'_, 'a> {
                 self.require(pair, side, is_defined)?;
             }
             Op::ICmp {
-                ref lhs, ref rhs, ..
+                predicate,
+                ref lhs,
+                ref rhs,
+                ..
             } if lhs.ty.is_ptr() => {
                 let pointers = self.operands(pair[side].frame_mut(), [lhs, rhs])?;
-                self.compare_addresses(pair, side, [pointers[0], pointers[1]])?;
+                self.compare_addresses(pair, side, predicate, [pointers[0], pointers[1]])?;
             }
             Op::Cast {
                 op: CastOp::PtrToInt,
@@ -299,71 +302,6 @@ impl<'a> Aligner<'_, 'a> {
             _ => {}
         }
         Ok(value)
-    }
-
-    fn expose(&mut self, pair: &mut Pair<'a>, side: Side, pointer: Node) -> Outcome {
-        let base = self.graph.place(pointer).base;
-        let is_exposed = self.graph[base].root == Root::Argument
-            || matches!(
-                self.graph[base].kind,
-                Kind::Symbol(_) | Kind::Decode | Kind::Number(_) | Kind::Cast(..)
-            );
-        if self.has(Traits::MAKES_POINTERS)
-            && !is_exposed
-            && !self.facts.has(pair.path, base, Property::Exposed)
-        {
-            if side == Side::Target && self.is_not_poison(pair.path, pointer) {
-                self.facts
-                    .add(&mut pair.path, Fact::Of(base, Property::Exposed));
-            }
-            pair.exposed_alone.retain(|&it| it != base);
-            pair.exposed_alone
-                .extend((side == Side::Source).then_some(base));
-        }
-        self.give_away(pair, side, pointer)
-    }
-
-    /// Two objects that are alive together have no byte in common.
-    fn compare_addresses(
-        &mut self,
-        pair: &mut Pair<'a>,
-        side: Side,
-        pointers: [Node; 2],
-    ) -> Outcome {
-        let mut locals = pointers.iter().filter_map(|&it| self.graph.local_under(it));
-        locals.try_for_each(|id| self.check_own_copy(pair, id))?;
-        let roots = pointers.map(|it| self.graph[it].root);
-        let is_within_one = matches!(roots[0], Root::Object(_)) && roots[0] == roots[1];
-        if is_within_one || pointers.iter().any(|&it| self.graph.number(it) == Some(0)) {
-            return Ok(());
-        }
-        self.look_at(pair, side, &pointers)?;
-        let are_inside = pointers.iter().all(|&pointer| {
-            let place = self.graph.place(pointer);
-            let is_alive = self.graph.object(place.base).is_none_or(|id| {
-                let is_alive = self.local(&mut pair[side], id).is_alive;
-                self.value_of(pair.path, is_alive) == Some(1)
-            });
-            let is_inside = |it: Extent| (0..it.size as i64).contains(&place.offset);
-            is_alive
-                && self.extent_of(place.base).is_some_and(is_inside)
-                && self.is_plainly_defined(pair.path, pointer)
-        });
-        if are_inside
-            && !self.is_coroutine()
-            && pointers
-                .iter()
-                .any(|&it| self.graph.local_under(it).is_some())
-        {
-            let are_equal = self.graph.compare(
-                IntPredicate::Eq,
-                Default::default(),
-                pointers[0],
-                pointers[1],
-            );
-            self.assume_is(&mut pair.path, are_equal, 0)?;
-        }
-        Ok(())
     }
 
     /// An operation with a choice. The source may make any that the target makes, but each of the target's is its own.

@@ -218,7 +218,7 @@ impl<'a> Aligner<'_, 'a> {
 
     /// Each two of `objects` that a start of the source's brings together, or that are together at any
     /// time in the target. Those that the markings found alive were together in the target before.
-    fn alive_together(
+    pub(super) fn alive_together(
         &mut self,
         pair: &mut Pair<'a>,
         side: Side,

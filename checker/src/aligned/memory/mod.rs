@@ -2,6 +2,7 @@
 //! both sides have the same, apart from the writes that only one has made so far.
 
 mod access;
+mod addresses;
 mod alias;
 mod annotations;
 mod commit;

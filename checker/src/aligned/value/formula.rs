@@ -150,6 +150,7 @@ impl Lowering<'_, '_, '_> {
         }
         let is_bytes = matches!(graph[source].sort, Sort::Bytes(_));
         let may_be_bare = is_bytes && !graph[source].marks.contains(Marks::PRIVATE);
+        let may_be_null = !is_bytes && !graph[source].marks.contains(Marks::STRAY);
         let is_lent = self.aligner.may_tell_of_a_loan(target);
         let theirs = self.parts(target, Uses::Distinct)?;
         let mut ways = vec![Uses::Following];
@@ -157,7 +158,7 @@ impl Lowering<'_, '_, '_> {
         let mut claim = Term::boolean(false);
         for way in ways {
             let agrees = |(own, other): (&Lowered, &Lowered)| {
-                let is_null = Term::boolean(!is_bytes) & own.bits.is_zero();
+                let is_null = Term::boolean(may_be_null) & own.bits.is_zero();
                 let is_bare = Term::boolean(may_be_bare) & other.origin.is_zero();
                 let reaches = own.origin.equals(other.origin) | is_null | is_bare;
                 let is_same = own.bits.equals(other.bits) & reaches;

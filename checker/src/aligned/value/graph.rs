@@ -118,6 +118,8 @@ bitflags::bitflags! {
         const LOADED = 4;
         /// It is a pointer, or the bytes of one, that may have been made from a number, and so have no provenance.
         const BARE = 8;
+/// It is a pointer, or the bytes of one, that may have left its object, and so may even have the address zero.
+const STRAY = 16;
     }
 }
 
@@ -196,6 +198,11 @@ impl Graph {
             _ => false,
         };
         marks.set(Marks::BARE, is_bare);
+        let is_stray = match kind {
+            Kind::Offset(_, flags) => !flags.inbounds || self[args[0]].marks.contains(Marks::STRAY),
+            _ => !matches!(sort, Sort::Int(_) | Sort::Float(_)) && marks.contains(Marks::STRAY),
+        };
+        marks.set(Marks::STRAY, is_stray);
         let root = match kind {
             Kind::Undef | Kind::Poison => Root::None,
             Kind::Local(_) => Root::Object(node),

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::facts::{Fact, MergeId, Path, Property};
 use super::formula::Depth;
-use super::graph::{Birth, Kind, Limit, Node, Sort};
+use super::graph::{Birth, Kind, Limit, Marks, Node, Sort};
 use crate::aligned::Aligner;
 
 const ORIGIN_BITS: u32 = 20;
@@ -558,7 +558,7 @@ impl<'l, 'k, 'a> Lowering<'l, 'k, 'a> {
             Kind::Encode if graph[args[0]].sort.width().is_some_and(|it| it % 8 == 0) => {
                 let value = self.scalar(args[0], uses)?;
                 let origin = match graph[args[0]].sort {
-                    Sort::Pointer => value
+                    Sort::Pointer if !graph[node].marks.contains(Marks::STRAY) => value
                         .bits
                         .is_zero()
                         .select(value.origin.like(0), value.origin),

@@ -213,7 +213,10 @@ impl Aligner<'_, '_> {
         let is_alike = match kinds {
             (Kind::Poison, _) => return Ok(is_harmless),
             (Kind::Undef, _) => return Ok(is_harmless && self.is_not_poison(path, target)),
-            (_, Kind::Number(value)) if value == 0 || self.graph[source].sort != Sort::Pointer => {
+            (_, Kind::Number(value))
+                if (value == 0 && !self.graph[source].marks.contains(Marks::STRAY))
+                    || self.graph[source].sort != Sort::Pointer =>
+            {
                 return Ok(self.value_of(path, source) == Some(value));
             }
             (_, Kind::Restrict(limit)) if self.keeps(path, other[0], limit) => {
