@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use relive_ir::world::{Opaque, Promise as Kind, Scope};
-use relive_ir::{Attribute, BlockId, Captures, Function, Linkage, Module};
+use relive_ir::{Attribute, BlockId, Function, Linkage, Module};
 use relive_spec::machine::is_replaceable;
 
 use super::claims::Role;
@@ -206,16 +206,12 @@ impl<'a> Aligner<'_, 'a> {
             // A coroutine goes on after the call that the promise is for.
             let is_own = params[0].attrs.is_by_value()
                 || (params[0].attrs.has(&Attribute::NoAlias) && !self.is_coroutine());
-            let mut marks = if is_own {
-                Marks::PRIVATE
-            } else {
-                Marks::empty()
-            };
-            // A caller may have promised that of its own parameter.
-            marks.set(
-                Marks::LENT,
-                params[1].attrs.captures() != Captures::ALL || self.role != Role::Subject,
-            );
+            let mut marks = Marks::of_loan(params[1].attrs.captures());
+            marks.set(Marks::PRIVATE, is_own);
+            // A caller may have made the promise of its own parameter.
+            if self.role != Role::Subject {
+                marks |= Marks::LENT;
+            }
             self.graph.describe(
                 value,
                 if is_own {
@@ -315,9 +311,10 @@ impl<'a> Aligner<'_, 'a> {
             Attribute::DeadOnReturn
         };
         let is_dead = |at: &usize| {
-            functions[0].params[*at].attrs.is_by_value()
-                || functions[0].params[*at].attrs.has(&fate)
-                    && functions[0].params[*at].attrs.has(&Attribute::NoAlias)
+            let [own, other] = functions.map(|it| &it.params[*at].attrs);
+            let may_keep_a_loan = self.leaks.are_in_memory() && !other.has(&fate);
+            own.is_by_value()
+                || (own.has(&fate) && own.has(&Attribute::NoAlias) && !may_keep_a_loan)
         };
         let dead: Vec<Node> = (0..self.parameters.len())
             .filter(is_dead)

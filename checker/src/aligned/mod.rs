@@ -15,6 +15,7 @@ mod control;
 mod counters;
 mod fields;
 mod interface;
+mod loans;
 mod memory;
 mod merge;
 mod product;
@@ -47,6 +48,7 @@ use claims::Role;
 use code::Code;
 use contract::Contract;
 use control::Site;
+use loans::Leaks;
 use memory::{Annotations, Extent, Object, ObjectId, Scope, TagTable, Tagged};
 use state::Context;
 use traits::Traits;
@@ -81,19 +83,6 @@ fn curable<T>(what: &'static str, remedy: Remedy) -> Outcome<T> {
 
 type ContractOf<'c, 'k> = &'c dyn Fn(&Name) -> Option<&'k Contract>;
 
-bitflags::bitflags! {
-    /// What has happened on any path so far.
-    #[derive(Clone, Copy)]
-    struct Incidents: u8 {
-        /// Shared memory may tell something of a parameter that is not to be captured.
-        const SHARED_A_LOAN = 1;
-        /// So may the way that the target has taken.
-        const BRANCHED_ON_A_LOAN = 1 << 1;
-        /// A resumed activation has unwound while its coroutine was not suspended.
-        const ENDED_ALL_LOCALS = 1 << 2;
-    }
-}
-
 /// One attempt, and all that its paths share.
 struct Aligner<'k, 'a> {
     claim: Claim<'a>,
@@ -116,7 +105,9 @@ struct Aligner<'k, 'a> {
     /// For each of the graph's symbols, the module that it was read from, and what it is sure to span.
     symbols: Vec<(&'a Module, Option<Extent>)>,
     parameters: Vec<Node>,
-    incidents: Incidents,
+    leaks: Leaks,
+    /// A resumed activation has unwound while its coroutine was not suspended, on any path so far.
+    has_ended_all_locals: bool,
     role: Role,
     /// An obstacle that has ended its path, but not the attempt.
     mismatch: Option<Box<Obstacle>>,
@@ -167,7 +158,8 @@ impl<'k, 'a> Aligner<'k, 'a> {
             is_insistent: false,
             symbols: Vec::new(),
             parameters: Vec::new(),
-            incidents: Incidents::empty(),
+            leaks: Leaks::default(),
+            has_ended_all_locals: false,
             role,
             mismatch: None,
             objects: Vec::new(),

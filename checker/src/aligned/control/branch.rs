@@ -4,7 +4,7 @@ use relive_ir::{BlockId, Op};
 
 use crate::aligned::state::{Halt, Pair, State, Taker};
 use crate::aligned::value::{Birth, Interner, Kind, Node, Path, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, Stop, obstacle};
+use crate::aligned::{Aligner, Outcome, Stop, obstacle};
 use crate::setting::Side;
 
 /// After this many branches of the source's alone, one that the target waits at is taken first.
@@ -147,13 +147,7 @@ impl<'a> Aligner<'_, 'a> {
         sides: &[(Side, &Branch)],
         forks: &mut Vec<Pair<'a>>,
     ) -> Outcome<bool> {
-        if sides[0].0 == Side::Target
-            && self.may_tell_of_a_loan(sides[0].1.value)
-            && !self.incidents.contains(Incidents::BRANCHED_ON_A_LOAN)
-        {
-            self.incidents |= Incidents::BRANCHED_ON_A_LOAN;
-            self.answers.clear();
-        }
+        self.note_branch(sides[0].1.value, sides[0].0 == Side::Target);
         for (path, case) in self.ways(pair.path, sides[0].1)? {
             let mut next = Pair {
                 path,

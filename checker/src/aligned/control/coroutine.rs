@@ -13,7 +13,7 @@ use crate::aligned::code::{Code, marked_by};
 use crate::aligned::memory::{History, ObjectId, Reach, Saved, Tags};
 use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES, Taker};
 use crate::aligned::value::{Birth, Node, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, obstacle};
+use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -351,9 +351,7 @@ impl<'a> Aligner<'_, 'a> {
         };
         let is_suspended = pair.phase == Phase::Suspended
             || (pair.phase == Phase::Ended && self.claim.target.function.ops().any(is_last));
-        if pair.entrance != Entrance::Call && !is_suspended {
-            self.incidents |= Incidents::ENDED_ALL_LOCALS;
-        }
+        self.has_ended_all_locals |= pair.entrance != Entrance::Call && !is_suspended;
     }
 
     /// Both sides are at a suspend, which gives `result` to a new activation.

@@ -252,7 +252,10 @@ impl<'a> Aligner<'_, 'a> {
             for side in SIDES {
                 match is_address && !is_volatile {
                     true => self.lend(pair, side, values[side as usize])?,
-                    false => self.give_away(pair, side, values[side as usize])?,
+                    false => {
+                        self.note_shown(values[side as usize], Marks::LOAN);
+                        self.give_away(pair, side, values[side as usize])?
+                    }
                 }
             }
         }
@@ -262,7 +265,7 @@ impl<'a> Aligner<'_, 'a> {
         let ty = instructions[0].result.map_or(Type::Void, |id| {
             pair[Side::Source].frame().code.function[id].ty.clone()
         });
-        let result = self.any(self.modules[0], &ty)?;
+        let result = self.any_with(self.modules[0], &ty, Marks::LOADED)?;
         for side in SIDES {
             let value = self.hold_to(pair, side, result, &annotations[side as usize].terms)?;
             self.finish(pair, side, Some(value))?;
@@ -460,6 +463,10 @@ impl<'a> Aligner<'_, 'a> {
                 return self.differ("the arguments differ", vec![values[0]], vec![values[1]]);
             }
             for side in SIDES {
+                self.note_shown(
+                    values[side as usize],
+                    Marks::shown_by(own.params[index].captured),
+                );
                 match own.call.args[index].operand.ty.is_ptr() {
                     true if own.is_after_split() => {}
                     true => self.lend(pair, side, values[side as usize])?,
@@ -563,7 +570,7 @@ impl<'a> Aligner<'_, 'a> {
         if let Some(known) = self.known_result(site, args)? {
             return Ok(known);
         }
-        let result = self.any(self.modules[0], &site.call.return_type)?;
+        let result = self.any_with(self.modules[0], &site.call.return_type, Marks::LOADED)?;
         if site.is_after_split() && matches!(site.coro(), Some(Coro::Begin | Coro::Free)) {
             self.stand_for_frame(pair, site, args[1], result)?;
         }

@@ -355,7 +355,7 @@ impl<'a> Aligner<'_, 'a> {
             }
             None => {
                 self.give_away(pair, side, operation)?;
-                self.any(self.modules[side as usize], ty)?
+                self.any_with(self.modules[side as usize], ty, self.graph[operation].marks)?
             }
         };
         pair.choices

@@ -37,6 +37,7 @@ const UNRULY: [&str; 6] = ["eh.", "call.", "experimental.", "seh.", "gc", "local
 pub(crate) struct Parameter {
     pub terms: Terms,
     pub access: Access,
+    pub captured: CaptureSet,
     /// The callee may keep a pointer that it can use.
     pub is_kept: bool,
     pub is_copied: bool,
@@ -370,9 +371,8 @@ impl<'a> Aligner<'_, 'a> {
         let parameter = |(index, terms)| {
             let lists = site.lists(Place::Param(index));
             let is_copied = lists.clone().any(Attributes::is_by_value);
-            let keeps = |it: &Attributes| {
-                (it.captures().other | it.captures().ret).intersects(CaptureSet::PROVENANCE)
-            };
+            let stated = lists.clone().map(Attributes::captures);
+            let captured = stated.fold(CaptureSet::ALL, |all, it| all & (it.other | it.ret));
             let access = lists
                 .clone()
                 .map(Attributes::pointer_access)
@@ -380,9 +380,12 @@ impl<'a> Aligner<'_, 'a> {
             Parameter {
                 terms,
                 is_copied,
+                captured,
                 access: if is_copied { Access::Read } else { access },
                 is_kept: (site.coro().is_some() && !site.is_after_split())
-                    || (!is_copied && !site.is_after_split() && lists.clone().all(keeps)),
+                    || (!is_copied
+                        && !site.is_after_split()
+                        && captured.intersects(CaptureSet::PROVENANCE)),
             }
         };
         let params = terms

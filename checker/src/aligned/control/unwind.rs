@@ -6,7 +6,7 @@ use std::sync::Arc;
 use relive_ir::{Attribute, Call, ClauseKind, Op, Type};
 
 use crate::aligned::state::{Halt, Pair, SIDES};
-use crate::aligned::value::{Birth, Kind, Node, Path, Sort};
+use crate::aligned::value::{Birth, Kind, Marks, Node, Path, Root, Sort};
 use crate::aligned::{Aligner, Outcome, Stop, obstacle};
 use crate::setting::Side;
 
@@ -107,6 +107,7 @@ impl<'a> Aligner<'_, 'a> {
         for lands in ways {
             let mut next = pair.clone();
             let pointer = self.graph.unknown(Sort::Pointer, Birth::Outside);
+            self.graph.describe(pointer, Root::Unknown, Marks::LOADED);
             let clauses = self.clauses.insert_full(own.clauses.clone()).0;
             let selector = self
                 .graph

@@ -175,7 +175,13 @@ impl<'a> Aligner<'_, 'a> {
                     self.known_at(pair, write.span)
                         .filter(|_| is_first && !has_twin),
                 ) {
-                    (Side::Source, _) if is_poison && (is_due || !has_twin) => true,
+                    (Side::Source, _)
+                        if is_poison
+                            && (is_due || !has_twin)
+                            && !self.may_hold_a_loan(write.span) =>
+                    {
+                        true
+                    }
                     // Until an event, the other side may yet make the same write.
                     (_, Some(there)) if !is_due => {
                         there == write.bytes && self.graph[there].kind != Kind::Undef
@@ -201,6 +207,12 @@ impl<'a> Aligner<'_, 'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether the target's bytes there could tell of a parameter that is not to be captured.
+    fn may_hold_a_loan(&self, span: Span) -> bool {
+        let local = self.graph.local_under(span.place.base);
+        self.leaks.are_in_memory() && local.is_none_or(|id| self.objects[id.0].is_paired())
     }
 
     fn is_dead_in_source(&mut self, pair: &mut Pair<'a>, span: Span) -> bool {

@@ -7,7 +7,7 @@ use super::life::Saved;
 use super::race::{Aspects, Contention};
 use crate::aligned::state::{Context, Pair, SIDES, State};
 use crate::aligned::value::{Kind, MAX_OFFSET, Marks, Node, Place, Root, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, Remedy, curable, obstacle};
+use crate::aligned::{Aligner, Outcome, Remedy, curable, obstacle};
 use crate::setting::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -312,9 +312,7 @@ impl<'a> Aligner<'_, 'a> {
             let is_coroutines = object.source.is_some_and(|it| it.0 == Context::default());
             let is_unvouched = has(History::UNVOUCHED) || (has(History::LATE) && !is_coroutines);
             if has(History::LATE | History::SAVED_ALONE)
-                || (is_unvouched
-                    && (has(History::SAVED)
-                        || self.incidents.contains(Incidents::ENDED_ALL_LOCALS)))
+                || (is_unvouched && (has(History::SAVED) || self.has_ended_all_locals))
             {
                 return obstacle("another activation may have ended a local");
             }

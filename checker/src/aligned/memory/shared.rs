@@ -7,7 +7,7 @@ use super::race::Aspects;
 use crate::aligned::state::{Pair, State};
 use crate::aligned::traits::Traits;
 use crate::aligned::value::{Kind, Marks, Node, Place, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, obstacle};
+use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
 
 /// The most that is remembered of shared memory. To forget is always sound.
@@ -100,10 +100,7 @@ impl<'a> Aligner<'_, 'a> {
         tags: Tags,
     ) -> Outcome {
         self.give_away(pair, side, bytes)?;
-        // A read of shared memory has no marks, so it could pass on what must not be captured.
-        if self.graph[bytes].marks.contains(Marks::LENT) {
-            self.incidents |= Incidents::SHARED_A_LOAN;
-        }
+        self.note_shown(bytes, Marks::LOAN);
         let span = Span {
             place,
             len: self.graph.len(bytes),

@@ -7,6 +7,7 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loans::Leaks;
 use super::memory::{Access, Local, ObjectId, Tags};
 use super::state::{Pair, SIDES};
 use super::value::{Fact, MergeId, Node, Path, Property};
@@ -26,6 +27,8 @@ pub(super) struct Cut<'a> {
     age: usize,
     /// The conditions on its own unknowns that its path states.
     invariants: Vec<Invariant>,
+    /// Those that were known when the pair was followed.
+    leaks: Leaks,
     pub laps: u32,
 }
 
@@ -133,6 +136,7 @@ impl<'a> Aligner<'_, 'a> {
             base,
             age: self.graph.age(),
             invariants: Vec::new(),
+            leaks: self.leaks,
             laps: 0,
         }
     }
@@ -165,7 +169,10 @@ impl<'a> Aligner<'_, 'a> {
                 ..
             } = merger;
             let is_kept = |&(node, property): &_| self.facts.has(general.path, node, property);
-            let mut is_wider = is_wider || base != cut.base || !lost.iter().all(is_kept);
+            let mut is_wider = is_wider
+                || base != cut.base
+                || cut.leaks != self.leaks
+                || !lost.iter().all(is_kept);
             let mut gives_more = false;
             for (pair, at) in [(&mut old, 0), (&mut *pair, 1)] {
                 let before = pair
@@ -194,7 +201,7 @@ impl<'a> Aligner<'_, 'a> {
             if is_wider {
                 self.facts.add(&mut general.path, Fact::Nothing);
                 (cut.version, cut.base, cut.pair) = (general.path, base, general);
-                cut.invariants = invariants;
+                (cut.invariants, cut.leaks) = (invariants, self.leaks);
             }
             return Ok(Some(is_wider));
         }

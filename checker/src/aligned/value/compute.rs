@@ -7,7 +7,7 @@ use relive_ir::{
 use relive_spec::machine::{integers, is_replaceable};
 
 use super::build::INDEX;
-use super::graph::{Birth, Kind, Marks, Node, Root, Sort};
+use super::graph::{Kind, Marks, Node, Root, Sort};
 use crate::aligned::memory::Extent;
 use crate::aligned::state::Frame;
 use crate::aligned::{Aligner, Outcome, obstacle};
@@ -87,10 +87,7 @@ impl<'a> Aligner<'_, 'a> {
 
     /// A value of which nothing is known.
     pub(crate) fn any(&mut self, module: &Module, ty: &Type) -> Outcome<Node> {
-        self.build(module, ty, &mut |it, ty| {
-            let sort = it.sort(ty)?;
-            Ok(it.graph.unknown(sort, Birth::Outside))
-        })
+        self.any_with(module, ty, Marks::empty())
     }
 
     pub(crate) fn symbol(&mut self, module: &'a Module, name: &Name) -> Outcome<Node> {

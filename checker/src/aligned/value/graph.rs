@@ -108,18 +108,22 @@ impl Root {
 
 bitflags::bitflags! {
     /// What a node is made from.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Marks: u8 {
         /// It may carry a pointer to an object that no one else has to know of.
         const PRIVATE = 1;
         /// It may tell something of a parameter that the function promises not to capture.
         const LENT = 2;
-        /// It has been read from shared memory.
+        /// It has been read from shared memory, or given by an event.
         const LOADED = 4;
         /// It is a pointer, or the bytes of one, that may have been made from a number, and so have no provenance.
         const BARE = 8;
 /// It is a pointer, or the bytes of one, that may have left its object, and so may even have the address zero.
 const STRAY = 16;
+/// It may tell something of an address that the function promises not to capture.
+const SECRET_ADDRESS = 32;
+/// The same, where not even a test for null is allowed.
+const SECRET_NULLNESS = 64;
     }
 }
 
@@ -178,6 +182,13 @@ impl Graph {
             Kind::Local(_) => marks |= Marks::PRIVATE,
             // What has been stored to shared memory has escaped.
             Kind::Memory => marks = Marks::LOADED,
+            Kind::Compare(IntPredicate::Eq, _)
+                if self[args[1]].sort == Sort::Pointer
+                    && self.number(args[1]) == Some(0)
+                    && !marks.contains(Marks::STRAY) =>
+            {
+                marks -= Marks::PRIVATE | Marks::SECRET_ADDRESS
+            }
             Kind::Compare(..) | Kind::MayDivide(_) => marks -= Marks::PRIVATE,
             _ => {}
         }

@@ -7,7 +7,7 @@ use super::facts::{Fact, Path, Property};
 use super::formula::{Depth, Query};
 use super::graph::{Birth, Kind, Limit, Marks, Node, Sort};
 use crate::aligned::traits::Traits;
-use crate::aligned::{Aligner, Incidents, Outcome};
+use crate::aligned::{Aligner, Outcome};
 
 /// The answers so far, each with the path on which it was found.
 pub(crate) type Answers = rustc_hash::FxHashMap<Query, Vec<(Path, Found)>>;
@@ -281,16 +281,6 @@ impl Aligner<'_, '_> {
         }
         Ok(self.is_same_place(path, source, target)
             || self.is_so_on_each_arm(Query::Refines(source, target))?)
-    }
-
-    /// Whether `node` may tell something of a parameter that the function promises not to capture.
-    pub(crate) fn may_tell_of_a_loan(&self, node: Node) -> bool {
-        let entry = &self.graph[node];
-        entry.marks.contains(Marks::LENT)
-            || (self.incidents.contains(Incidents::BRANCHED_ON_A_LOAN)
-                && !matches!(entry.kind, Kind::Undef | Kind::Poison))
-            || (self.incidents.contains(Incidents::SHARED_A_LOAN)
-                && entry.marks.contains(Marks::LOADED))
     }
 
     /// Whether `number` is poison or not negative.
