@@ -7,6 +7,7 @@ use relive_spec::model::Model;
 use rustc_hash::FxHashMap;
 
 use super::contract::{Contracts, contracts};
+use super::traits::Traits;
 use super::{Adviser, Aligner, Obstacle, Outcome, Stop, control, obstacle, surroundings};
 use crate::Subject;
 use crate::budget::{Budget, Exhausted};
@@ -24,11 +25,19 @@ pub(super) enum Role {
     Callee,
 }
 
+/// All that the alignment of one function hears of the claim.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Occasion {
+    pub role: Role,
+    /// What the functions that the target may run [spread](Traits::spread_by).
+    pub traits: Traits,
+}
+
 /// What has been found out about the functions of one pair of modules.
 #[derive(Default)]
 pub(crate) struct Lemmas {
     contracts: OnceLock<Contracts>,
-    obstacles: Mutex<FxHashMap<(Name, Role), Option<Obstacle>>>,
+    obstacles: Mutex<FxHashMap<(Name, Occasion), Option<Obstacle>>>,
 }
 
 /// All that alignments of one claim share.
@@ -64,12 +73,12 @@ impl<'k> Means<'k> {
                 .then(|| all().get(name))
                 .flatten()
         };
-        let (role, callees) = surroundings::callees_to_align(
+        let (occasion, callees) = surroundings::callees_to_align(
             claim,
             &|name| contract_of(name).is_some_and(|it| it.binds_callers()),
             self.budget,
         )?;
-        self.lemma(claim, &contract_of, role, adviser)?;
+        self.lemma(claim, &contract_of, occasion, adviser)?;
         for functions in callees {
             let [source, target] = [0, 1].map(|side| Subject {
                 module: modules[side],
@@ -78,7 +87,10 @@ impl<'k> Means<'k> {
             self.lemma(
                 Claim { source, target },
                 &contract_of,
-                Role::Callee,
+                Occasion {
+                    role: Role::Callee,
+                    ..occasion
+                },
                 adviser,
             )?;
         }
@@ -89,7 +101,7 @@ impl<'k> Means<'k> {
         self,
         claim: Claim<'_>,
         contracts: super::ContractOf<'_, 'k>,
-        role: Role,
+        occasion: Occasion,
         adviser: &mut dyn Adviser,
     ) -> Outcome {
         let name = &claim.target.function.name;
@@ -99,13 +111,13 @@ impl<'k> Means<'k> {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
         };
-        let key = (name.clone(), role);
+        let key = (name.clone(), occasion);
         let is_lemma = *name == claim.source.function.name;
         let earlier = known().get(&key).filter(|_| is_lemma).cloned();
         let found = match earlier {
             Some(found) => found,
             None => {
-                let mut found = match self.attempts(claim, contracts, role, adviser) {
+                let mut found = match self.attempts(claim, contracts, occasion, adviser) {
                     Ok(()) => None,
                     Err(Stop::Obstacle(it)) => Some(*it),
                     Err(stop) => return Err(stop),
@@ -124,7 +136,7 @@ impl<'k> Means<'k> {
         self,
         claim: Claim<'_>,
         contracts: super::ContractOf<'_, 'k>,
-        role: Role,
+        occasion: Occasion,
         adviser: &mut dyn Adviser,
     ) -> Outcome {
         let Claim {
@@ -139,8 +151,14 @@ impl<'k> Means<'k> {
         let (mut last, mut spent) = (None, 0);
         while let Some(hints) = adviser.advise(claim, last.as_deref(), spent) {
             let contract_of = |name: &Name| contracts(name);
-            let mut aligner =
-                Aligner::new(claim, &hints, self.solver, self.budget, &contract_of, role);
+            let mut aligner = Aligner::new(
+                claim,
+                &hints,
+                self.solver,
+                self.budget,
+                &contract_of,
+                occasion,
+            );
             let before = self.budget.spent();
             let outcome = self
                 .budget

@@ -44,7 +44,7 @@ use crate::budget::{Budget, Exhausted};
 use crate::lockstep::Claim;
 use crate::setting::Side;
 use crate::solver::Solver;
-use claims::Role;
+use claims::{Occasion, Role};
 use code::Code;
 use contract::Contract;
 use control::Site;
@@ -140,7 +140,7 @@ impl<'k, 'a> Aligner<'k, 'a> {
         solver: &'k Solver<'k>,
         budget: &'k Budget,
         contract_of: ContractOf<'k, 'k>,
-        role: Role,
+        Occasion { role, traits }: Occasion,
     ) -> Self {
         let target = claim.target;
         Aligner {
@@ -178,7 +178,7 @@ impl<'k, 'a> Aligner<'k, 'a> {
             no_annotations: Rc::default(),
             clauses: Interner::default(),
             windows: FxHashMap::default(),
-            traits: Traits::of(target, role),
+            traits: Traits::of(target, role, traits),
         }
     }
 

@@ -9,11 +9,11 @@ use relive_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use super::claims::Role;
+use super::claims::{Occasion, Role};
 use super::control::is_unsplit;
 use super::fields::{Marked, markers, may_start_a_promise};
 use super::interface::are_declared_alike;
-use super::traits::may_read_freely;
+use super::traits::{Traits, may_read_freely};
 use super::value::Interner;
 use super::{Outcome, obstacle};
 use crate::Subject;
@@ -28,6 +28,7 @@ struct Reach<'a> {
     /// Those that are used for more than to be called, or to be loaded from and stored to.
     addressed: FxHashSet<&'a Name>,
     may_start_a_promise: bool,
+    traits: Traits,
 }
 
 impl<'a> Reach<'a> {
@@ -73,6 +74,7 @@ impl<'a> Reach<'a> {
     }
 
     fn add_body(&mut self, module: &Module, function: &'a Function) -> Outcome {
+        self.traits |= Traits::spread_by(function);
         let mut marks_what_it_has_not_made = false;
         let allocas = function.blocks[0]
             .instructions
@@ -191,13 +193,13 @@ fn shown_pointers(function: &Function) -> FxHashSet<LocalId> {
     }
 }
 
-/// The role of the claim's own function, and the others that have to be aligned, once all else has been found to agree: those that have
+/// The occasion for the claim's own function, and the others that have to be aligned, once all else has been found to agree: those that have
 /// changed, and those that call one that `binds_callers`.
 pub(super) fn callees_to_align<'a>(
     claim: Claim<'a>,
     binds_callers: &dyn Fn(&Name) -> bool,
     budget: &Budget,
-) -> Outcome<(Role, Vec<[&'a Function; 2]>)> {
+) -> Outcome<(Occasion, Vec<[&'a Function; 2]>)> {
     let (old, new) = (claim.source.module, claim.target.module);
     let layout = &new.data_layout;
     if !layout.is_known()
@@ -322,7 +324,13 @@ pub(super) fn callees_to_align<'a>(
             && (!converted.contains(subject) || claim.source.function.linkage.is_local())
     };
     match is_unmoved || is_only_called() {
-        true => Ok((reach.role_of(claim.target), changed)),
+        true => Ok((
+            Occasion {
+                role: reach.role_of(claim.target),
+                traits: reach.traits,
+            },
+            changed,
+        )),
         false => obstacle("a property of the function has changed"),
     }
 }

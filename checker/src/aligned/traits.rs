@@ -1,6 +1,6 @@
 //! What a glance at the whole target shows.
 
-use relive_ir::{Attribute, CastOp, Function, Op, Value};
+use relive_ir::{Attribute, Attributes, Call, CastOp, Function, Op, Value};
 
 use super::claims::Role;
 use super::control::{asks_to_elide, is_unsplit};
@@ -8,8 +8,8 @@ use super::memory::static_extent;
 use crate::Subject;
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy)]
-    pub(super) struct Traits: u8 {
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+    pub(super) struct Traits: u16 {
         /// It has yet to be split, and so has the source.
         const COROUTINE = 1;
         /// It has an `inttoptr`.
@@ -22,20 +22,38 @@ bitflags::bitflags! {
         const COPIED_ARGUMENTS = 1 << 6;
         /// Neither it nor a caller promises anything that a read of its own could break.
         const READS_FREELY = 1 << 7;
+        /// It or a callee may make a local invariant.
+        const FREEZES_LOCALS = 1 << 8;
+        /// It or a caller promises to initialise some memory.
+        const INITIALIZES = 1 << 9;
     }
 }
 
 impl Traits {
-    pub(super) fn of(target: Subject<'_>, role: Role) -> Traits {
+    /// Those that `function` gives to the functions that run with it.
+    pub(super) fn spread_by(function: &Function) -> Traits {
+        let freezes = |call: &Call| {
+            starts_invariant(call) && call.arg(1).is_none_or(|it| it.as_global().is_none())
+        };
+        let arguments = function.calls().flat_map(|it| &it.args).map(|it| &it.attrs);
+        let mut lists = function.params.iter().map(|it| &it.attrs).chain(arguments);
+        let mut traits = Traits::empty();
+        traits.set(Traits::FREEZES_LOCALS, function.calls().any(freezes));
+        traits.set(Traits::INITIALIZES, lists.any(initializes));
+        traits
+    }
+
+    /// `spread` are those that come from the claim's other functions.
+    pub(super) fn of(target: Subject<'_>, role: Role, spread: Traits) -> Traits {
         let function = target.function;
-        let mut callees = function.calls().filter_map(|it| it.callee_name());
+
         let all = [
             (Traits::COROUTINE, is_unsplit(function)),
             (Traits::MAKES_POINTERS, makes_pointers(function)),
             (Traits::ASKS_TO_ELIDE, asks_to_elide(function)),
             (
                 Traits::STARTS_INVARIANTS,
-                callees.any(|it| it.starts_with("llvm.invariant.start")),
+                function.calls().any(starts_invariant),
             ),
             (
                 Traits::INVARIANT_LOADS,
@@ -52,9 +70,29 @@ impl Traits {
                 Traits::READS_FREELY,
                 role == Role::Subject && may_read_freely(function),
             ),
+            (
+                Traits::FREEZES_LOCALS,
+                spread.contains(Traits::FREEZES_LOCALS),
+            ),
+            (
+                Traits::INITIALIZES,
+                match role {
+                    Role::Subject => function.params.iter().any(|it| initializes(&it.attrs)),
+                    Role::Recursion | Role::Callee => spread.contains(Traits::INITIALIZES),
+                },
+            ),
         ];
         all.into_iter().filter(|it| it.1).map(|it| it.0).collect()
     }
+}
+
+fn starts_invariant(call: &Call) -> bool {
+    call.callee_name()
+        .is_some_and(|it| it.starts_with("llvm.invariant.start"))
+}
+
+pub(super) fn initializes(attributes: &Attributes) -> bool {
+    attributes.keyword("initializes").is_some()
 }
 
 fn makes_pointers(function: &Function) -> bool {

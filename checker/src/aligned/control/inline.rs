@@ -255,6 +255,7 @@ impl<'a> Aligner<'_, 'a> {
             .map(|id| self.local(&mut pair[side], id).is_alive);
         let is_allowed = match life {
             _ if side == Side::Source => true,
+            _ if self.has(Traits::FREEZES_LOCALS) => false,
             Some(life) => self.value_of(pair.path, life) == Some(1) && site.call.tail.is_none(),
             None => matches!(self.graph[pointer].root, Root::Object(_)),
         };

@@ -13,7 +13,7 @@ use super::coroutine::is_after_split;
 use crate::aligned::code::Code;
 use crate::aligned::interface::is_binding;
 use crate::aligned::state::Pair;
-use crate::aligned::traits::Traits;
+use crate::aligned::traits::{Traits, initializes};
 use crate::aligned::value::{Kind, Limit, Node, Terms};
 use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::audit::{Place, Promise, Signature};
@@ -356,6 +356,12 @@ impl<'a> Aligner<'_, 'a> {
             };
             site.effects = site.effects.intersect(own);
         }
+        // The return writes what the callee has not, whatever else the attributes say.
+        let is_initialized =
+            |site: &Site<'a>, index| site.lists(Place::Param(index)).any(initializes);
+        if (0..call.args.len()).any(|it| is_initialized(&site, it)) {
+            site.effects.argmem = site.effects.argmem.union(Access::Write);
+        }
         let terms = |place| {
             Terms::of(
                 &mut self.graph,
@@ -381,7 +387,11 @@ impl<'a> Aligner<'_, 'a> {
                 terms,
                 is_copied,
                 captured,
-                access: if is_copied { Access::Read } else { access },
+                access: match is_copied {
+                    true => Access::Read,
+                    false if is_initialized(&site, index) => access.union(Access::Write),
+                    false => access,
+                },
                 is_kept: (site.coro().is_some() && !site.is_after_split())
                     || (!is_copied
                         && !site.is_after_split()

@@ -218,8 +218,9 @@ impl<'a> Aligner<'_, 'a> {
                     && self.hints.guess(Guesses::WITNESSED_TAGS)
                     && self.objects[id.0].is_paired();
                 let is_private = local.contents.is_some() && !needs_witness;
-                let may_race = local.has_escaped && access.intent == Intent::Write;
-                let is_alone = is_private || !(self.is_coroutine() || is_tagged || may_race);
+                let is_watched = local.has_escaped || self.has(Traits::FREEZES_LOCALS);
+                let may_clash = is_watched && access.intent == Intent::Write;
+                let is_alone = is_private || !(self.is_coroutine() || is_tagged || may_clash);
                 is_alone && local.saved <= Saved::Waited && !access.spares_locals
             }
             None => {

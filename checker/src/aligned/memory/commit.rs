@@ -6,7 +6,9 @@ use super::Intent;
 use super::alias::{Reach, Span, Tags};
 use super::objects::History;
 use super::shared::{Cell, Write};
+use crate::aligned::claims::Role;
 use crate::aligned::state::{Pair, SIDES};
+use crate::aligned::traits::{Traits, initializes};
 use crate::aligned::value::{Birth, Entry, Kind, Marks, Node, Root, Sort};
 use crate::aligned::{Aligner, Outcome};
 use crate::setting::Side;
@@ -190,7 +192,7 @@ impl<'a> Aligner<'_, 'a> {
                     (Side::Target, Some(there)) => self.refines(pair.path, there, write.bytes)?,
                     (_, None) => false,
                 };
-                if is_idle {
+                if is_idle && !(side == Side::Source && self.may_initialize(pair, write.span)) {
                     let there = self.known_at(pair, write.span);
                     match there.filter(|&it| {
                         side == Side::Target && !self.is_plainly_defined(pair.path, it)
@@ -207,6 +209,27 @@ impl<'a> Aligner<'_, 'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether a write there may be the one that `initializes` speaks of. Without it, the return writes undef.
+    fn may_initialize(&mut self, pair: &Pair<'a>, span: Span) -> bool {
+        let base = span.place.base;
+        let parameter = self
+            .parameters
+            .iter()
+            .position(|&it| it == base)
+            .filter(|_| self.role == Role::Subject);
+        let is_promised = match (parameter, self.graph[base].root) {
+            (Some(at), _) => initializes(&self.claim.target.function.params[at].attrs),
+            (None, Root::Object(object)) => self.parameters.contains(&object),
+            (None, _) => true,
+        };
+        // Until then, a load gives poison.
+        self.has(Traits::INITIALIZES)
+            && is_promised
+            && self
+                .known_at(pair, span)
+                .is_none_or(|it| !self.is_not_poison(pair.path, it))
     }
 
     /// Whether the target's bytes there could tell of a parameter that is not to be captured.

@@ -9,6 +9,7 @@ use super::race::Aspects;
 use super::{Access, Intent};
 use crate::aligned::control::Phase;
 use crate::aligned::state::{Debt, Pair};
+use crate::aligned::traits::Traits;
 use crate::aligned::value::{Node, Place, Root, Sort};
 use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
@@ -185,6 +186,21 @@ impl<'a> Aligner<'_, 'a> {
                 && marked.iter().any(|it| !self.objects[it.0].is_outside_frame)
             {
                 return obstacle("markers differ where a coroutine may be resumed");
+            }
+            if self.has(Traits::FREEZES_LOCALS) {
+                // An invariant ends with its object's life.
+                let lives = |side: Side, object| {
+                    pair[side]
+                        .markings
+                        .iter()
+                        .filter(move |it| it.object == object)
+                        .map(|it| it.is_alive)
+                };
+                shrunk.extend(
+                    marked
+                        .iter()
+                        .filter(|&&it| !lives(Side::Source, it).eq(lives(Side::Target, it))),
+                );
             }
             let together = self.alive_together(pair, Side::Target, &marked);
             for both in self

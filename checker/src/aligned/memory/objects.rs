@@ -27,7 +27,7 @@ bitflags::bitflags! {
         /// Its address may have mattered.
         const SEEN = 1;
         const ESCAPED = 1 << 1;
-        /// The target has had it dead where the source has it alive.
+        /// The target has had it dead where the source has it alive, or has marked it otherwise under an invariant.
         const SHRUNK = 1 << 2;
         /// The target has accessed it with a tag that the source does not vouch for.
         const RETAGGED = 1 << 3;
