@@ -265,7 +265,7 @@ impl<'a> Aligner<'_, 'a> {
             .filter(|it| is_allowed && (1..MAX_OFFSET as u128).contains(it));
         if let Some(len) = len {
             let erased = self.graph.undef(Sort::Bytes(len as u64));
-            self.write(pair, side, self.graph.place(pointer), erased, Tags::NONE)?;
+            self.write(pair, side, self.graph.place(pointer), erased, Tags::ERASING)?;
         }
         Ok(len.is_some())
     }

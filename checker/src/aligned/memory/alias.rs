@@ -14,6 +14,8 @@ pub(crate) struct Tags(usize);
 
 impl Tags {
     pub(crate) const NONE: Tags = Tags(0);
+    /// Those of a marker, after which the bytes may have another type. A write that replaces its write keeps them.
+    pub(crate) const ERASING: Tags = Tags(1);
 }
 
 /// A scope, and one declaration of it.
@@ -24,6 +26,7 @@ pub(crate) struct Promises {
     pub ty: Option<TypeTag>,
     pub scopes: Vec<Declared>,
     pub excluded: Vec<Declared>,
+    pub is_erasing: bool,
 }
 
 pub(crate) struct TagTable {
@@ -35,7 +38,10 @@ impl Default for TagTable {
     fn default() -> Self {
         TagTable {
             types: TypeTags::default(),
-            promises: Interner::from_iter([Promises::default()]),
+            promises: Interner::from_iter([false, true].map(|is_erasing| Promises {
+                is_erasing,
+                ..Promises::default()
+            })),
         }
     }
 }

@@ -121,7 +121,9 @@ impl<'a> Aligner<'_, 'a> {
                 continue;
             }
             if self.may_meet(&pair[Side::Source], cell.span, span) {
-                if span.tags == Tags::NONE || !self.heeds_tags(cell.span, span) {
+                if matches!(span.tags, Tags::NONE | Tags::ERASING)
+                    || !self.heeds_tags(cell.span, span)
+                {
                     continue;
                 }
                 if !cell.crossed.contains(&span.tags) {
@@ -201,6 +203,10 @@ impl<'a> Aligner<'_, 'a> {
                         Some(there) => {
                             self.overwrite(pair, write.span, [usize::MAX, at]);
                             self.remember(pair, side, write.span, there);
+                        }
+                        // What has been read at the old type must not outlast a write at the new.
+                        None if side == Side::Source && write.span.tags == Tags::ERASING => {
+                            self.overwrite(pair, write.span, [at, usize::MAX])
                         }
                         None => _ = pair[side].writes.remove(at),
                     }

@@ -75,7 +75,14 @@ impl<'a> Aligner<'_, 'a> {
             self.graph.poison(sort)
         };
         let base = self.address_of(object);
-        self.write(pair, side, Place { base, offset: 0 }, filling, Tags::NONE)
+        let has_had_a_type =
+            self.local(&mut pair[side], object).has_escaped && self.graph.number(before) != Some(0);
+        let tags = if has_had_a_type {
+            Tags::ERASING
+        } else {
+            Tags::NONE
+        };
+        self.write(pair, side, Place { base, offset: 0 }, filling, tags)
     }
 
     /// Notes that another activation may have run, and ended the target's locals.

@@ -252,6 +252,7 @@ impl<'a> Aligner<'_, 'a> {
             ty: annotations.ty,
             scopes: declared(&annotations.scopes, members),
             excluded: declared(&annotations.excluded, others),
+            is_erasing: false,
         };
         promises.scopes.extend(&self.tags.get(frame.tags).scopes);
         promises

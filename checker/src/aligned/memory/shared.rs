@@ -101,7 +101,7 @@ impl<'a> Aligner<'_, 'a> {
     ) -> Outcome {
         self.give_away(pair, side, bytes)?;
         self.note_shown(bytes, Marks::LOAN);
-        let span = Span {
+        let mut span = Span {
             place,
             len: self.graph.len(bytes),
             tags,
@@ -117,6 +117,12 @@ impl<'a> Aligner<'_, 'a> {
             return obstacle("a store may change for a while what is loaded as invariant");
         }
         let writes = &mut pair[side].writes;
+        if writes
+            .iter()
+            .any(|it| it.span.tags == Tags::ERASING && it.span.meets(span))
+        {
+            span.tags = Tags::ERASING;
+        }
         self.split_writes(writes, span);
         // What was read after a write that goes says nothing of memory without that write.
         let mut is_past = false;
@@ -180,12 +186,23 @@ impl<'a> Aligner<'_, 'a> {
         }
     }
 
-    pub(crate) fn read(&mut self, pair: &mut Pair<'a>, side: Side, span: Span) -> Outcome<Node> {
+    pub(crate) fn read(
+        &mut self,
+        pair: &mut Pair<'a>,
+        side: Side,
+        mut span: Span,
+    ) -> Outcome<Node> {
         if let Some(contents) = self.private(pair, side, span, false)? {
             return Ok(self.graph.slice(contents, span.start(), span.len));
         }
         if let Some(bytes) = self.read_constant(pair, side, span)? {
             return Ok(bytes);
+        }
+        // A write may lie on the other side of a marker than the one that vouches for its tags.
+        let is_erased =
+            |it: &Write| it.span.tags == Tags::ERASING && self.may_meet(&pair[side], it.span, span);
+        if pair[side].writes.iter().any(is_erased) {
+            span.tags = Tags::NONE;
         }
         let mut search = Search {
             found: Vec::new(),
