@@ -205,7 +205,8 @@ impl<'a> Aligner<'_, 'a> {
         if params[0].ty.is_ptr() && constant.is_none() {
             // A coroutine goes on after the call that the promise is for.
             let is_own = params[0].attrs.is_by_value()
-                || (params[0].attrs.has(&Attribute::NoAlias) && !self.is_coroutine());
+                || (params.iter().all(|it| it.attrs.has(&Attribute::NoAlias))
+                    && !self.is_coroutine());
             let mut marks = Marks::of_loan(params[1].attrs.captures());
             marks.set(Marks::PRIVATE, is_own);
             // A caller may have made the promise of its own parameter.

@@ -3,7 +3,8 @@
 
 use relive_ir::world::Scope;
 use relive_ir::{Access, Attribute, Coro, HeapOperation, Instruction, Op, TailKind, Type};
-use relive_spec::machine::{heap_operation, is_replaceable, is_tail};
+use relive_spec::machine::{heap_operation, integers, is_replaceable, is_tail};
+use relive_term::Term;
 
 use super::site::Site;
 use crate::aligned::Guesses;
@@ -592,7 +593,13 @@ impl<'a> Aligner<'_, 'a> {
         let body = site
             .declared
             .filter(|it| !is_replaceable(it.linkage) && !is_inexact(it) && sort.width().is_some());
-        let constant = body.and_then(only_result).and_then(|it| it.as_int());
+        // Out of its range it is poison, for which the target's callee may give anything.
+        let constant = body.and_then(|body| {
+let result = only_result(body)?;
+let value = Term::constant(sort.width()?, result.as_int()?);
+let is_outside = |it: &Attribute| matches!(*it, Attribute::Range { low, high, .. } if !integers::in_range(value, low, high).is_true());
+result.as_int().filter(|_| !body.return_attrs.iter().any(is_outside))
+});
         Ok(length.or(constant).map(|it| self.graph.int(sort, it)))
     }
 

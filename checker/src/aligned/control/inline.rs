@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use relive_ir::{Attribute, BlockId, Call, Coro, Function, Intrinsic, Module, Op, TailKind, Type};
+use relive_ir::{
+    Attribute, BlockId, Call, Coro, Function, Intrinsic, Module, Op, TailKind, Type, Value,
+};
 use relive_spec::machine::is_replaceable;
 
 use super::run::Done;
@@ -191,9 +193,13 @@ impl<'a> Aligner<'_, 'a> {
                         && self.graph.number(operand).is_some());
                 self.graph.boolean(is_literal)
             }
-            None if name.starts_with("llvm.objectsize.") && flag(1).is_some() => self
-                .graph
-                .int(sort, if flag(1) == Some(0) { u128::MAX } else { 0 }),
+            None if name.starts_with("llvm.objectsize.") && flag(1).is_some() => {
+                let is_empty =
+                    flag(2) == Some(0) && call.arg(0).is_some_and(|it| it.value == Value::Null);
+                let is_unbounded = flag(1) == Some(0) && !is_empty;
+                self.graph
+                    .int(sort, if is_unbounded { u128::MAX } else { 0 })
+            }
             None if name.starts_with("llvm.invariant.start")
                 || (name.starts_with("llvm.invariant.end")
                     && !self.has(Traits::STARTS_INVARIANTS)

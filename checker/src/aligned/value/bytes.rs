@@ -74,10 +74,23 @@ impl Graph {
             (Kind::Poison, _) => self.poison(sort),
             // An `i1` that was never stored is undef, and not a byte with the wrong spare bits.
             (Kind::Undef, _) if fills || sort.width().is_some() => self.undef(sort),
-            (Kind::Encode, _) if self[self[bytes].args[0]].sort == sort => self[bytes].args[0],
+            (Kind::Encode, _)
+                if self[self[bytes].args[0]].sort == sort && !self.is_packed(sort) =>
+            {
+                self[bytes].args[0]
+            }
             (_, Some(value)) if fills => self.int(sort, value),
             _ => self.node(Kind::Decode, sort, &[bytes]),
         }
+    }
+
+    /// Whether lanes share a byte, so that in memory one's poison may spread to another.
+    fn is_packed(&self, sort: Sort) -> bool {
+        let Sort::Other(index) = sort else {
+            return false;
+        };
+        let ty = &self.types[index];
+        ty != ty.scalar() && ty.scalar().int_bits().is_some_and(|it| it % 8 != 0)
     }
 
     fn constant_in(&self, bytes: Node) -> Option<u128> {
