@@ -4,12 +4,13 @@
 //! monotonic only if its base is sure to be defined.
 
 use relive_ir::{
-    Argument, Attribute, BlockId, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic,
-    Module, Op, Operand, Value,
+    Argument, Attribute, BlockId, Call, CastOp, Cfg, Coro, Definitions, Derivation, Function,
+    Intrinsic, Module, Op, Operand, Value,
 };
 use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
 
+use super::control::allocated_size;
 use super::state::Point;
 
 /// The most steps from a marker's operand to its base. A step that cannot be reached may be its own operand.
@@ -161,19 +162,27 @@ impl<'a> Bases<'a> {
                                 .iter()
                                 .all(|it| matches!(it, Attribute::NoAlias | Attribute::NonNull))
                     }
-                    false => {
-                        // Any other result may lie outside its object, so that a step from it is poison.
-                        let (attrs, heap) = (
-                            &call.return_attrs,
-                            heap_operation(self.module, self.function, call),
-                        );
-                        attrs.has(&Attribute::NoAlias)
-                            && (attrs.iter().any(Attribute::implies_dereferenceable)
-                                || (heap.is_some() && attrs.has(&Attribute::NoUndef)))
-                    }
+                    false => self.gives_new_memory(call),
                 }),
             None => false,
         }
+    }
+
+    /// Any other result may lie outside its object, so that a step from it is poison.
+    fn gives_new_memory(&self, call: &Call) -> bool {
+        let (attrs, heap) = (
+            &call.return_attrs,
+            heap_operation(self.module, self.function, call),
+        );
+        let callee = self
+            .module
+            .named_by(call)
+            .filter(|it| it.function_type() == call.function_type());
+        let lists = [&call.attrs].into_iter().chain(callee.map(|it| &it.attrs));
+        let is_allocation = heap.is_some() || allocated_size(call, lists, None) > Some(0);
+        attrs.has(&Attribute::NoAlias)
+            && (attrs.iter().any(Attribute::implies_dereferenceable)
+                || (is_allocation && attrs.has(&Attribute::NoUndef)))
     }
 
     fn is_dereferenceable_parameter(&self, pointer: &Operand) -> bool {

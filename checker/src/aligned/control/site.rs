@@ -153,31 +153,6 @@ impl<'a> Site<'a> {
             && self.result.readable_unless_null == 0
     }
 
-    /// How many bytes it gives, unless it gives null.
-    fn allocated_size(&self, heap: Option<HeapOperation>) -> Option<u64> {
-        let factors = match (
-            heap,
-            self.lists(Place::Function)
-                .find_map(|it| it.keyword("allocsize")),
-        ) {
-            (Some(HeapOperation::Allocate(it)), _) => {
-                [it.size].into_iter().chain(it.count).collect()
-            }
-            (_, Some(Attribute::Other { args, .. })) => args
-                .as_deref()?
-                .split(',')
-                .map(|it| it.trim().parse().ok())
-                .collect::<Option<Vec<usize>>>()?,
-            _ => return None,
-        };
-        let size = factors.into_iter().try_fold(1u128, |size, at| {
-            size.checked_mul(self.call.arg(at)?.as_int()?)
-        })?;
-        u64::try_from(size)
-            .ok()
-            .filter(|&it| it < 1 << 31 && self.call.return_type.is_ptr())
-    }
-
     pub(crate) fn coro(&self) -> Option<Coro> {
         match self.intrinsic? {
             Intrinsic::Coro(coro) => Some(coro),
@@ -211,6 +186,29 @@ impl<'a> Site<'a> {
                 .filter(move |it| !other.makes(*it) && is_needed(it)),
         )
     }
+}
+
+/// How many bytes `call` gives, unless it gives null. `lists` are its attributes and its callee's.
+pub(crate) fn allocated_size<'l>(
+    call: &Call,
+    mut lists: impl Iterator<Item = &'l Attributes>,
+    heap: Option<HeapOperation>,
+) -> Option<u64> {
+    let factors = match (heap, lists.find_map(|it| it.keyword("allocsize"))) {
+        (Some(HeapOperation::Allocate(it)), _) => [it.size].into_iter().chain(it.count).collect(),
+        (_, Some(Attribute::Other { args, .. })) => args
+            .as_deref()?
+            .split(',')
+            .map(|it| it.trim().parse().ok())
+            .collect::<Option<Vec<usize>>>()?,
+        _ => return None,
+    };
+    let size = factors
+        .into_iter()
+        .try_fold(1u128, |size, at| size.checked_mul(call.arg(at)?.as_int()?))?;
+    u64::try_from(size)
+        .ok()
+        .filter(|&it| it < 1 << 31 && call.return_type.is_ptr())
 }
 
 impl<'a> Aligner<'_, 'a> {
@@ -405,7 +403,9 @@ impl<'a> Aligner<'_, 'a> {
             .map(parameter)
             .collect();
         let mut result = terms.remove(0);
-        if let Some(size) = site.allocated_size(heap).filter(|_| side == Side::Source) {
+        if let Some(size) =
+            allocated_size(call, site.lists(Place::Function), heap).filter(|_| side == Side::Source)
+        {
             result.readable_unless_null = result.readable_unless_null.max(size);
             if result.is_defined && result.limits.contains(&Limit::NonNull) {
                 result.readable = result.readable.max(size);

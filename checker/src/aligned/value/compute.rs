@@ -2,7 +2,8 @@
 
 use relive_ir::world::Opaque;
 use relive_ir::{
-    CastOp, FastMath, Flags, FloatKind, InRange, Linkage, Module, Name, Op, Operand, Type, Value,
+    CastOp, FastMath, Flags, FloatKind, InRange, Intrinsic, Linkage, Module, Name, Op, Operand,
+    Type, Value,
 };
 use relive_spec::machine::{integers, is_replaceable};
 
@@ -146,7 +147,8 @@ impl<'a> Aligner<'_, 'a> {
                     && module
                         .global(name)
                         .is_none_or(|it| it.thread_local.is_some())
-                    && module.function(name).is_none() =>
+                    && module.function(name).is_none()
+                    && !Intrinsic::is_reserved(name) =>
             {
                 return obstacle("an address that may hang on the thread, in a coroutine");
             }
