@@ -194,6 +194,23 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// The values from which the operands of markers are computed.
+    pub(super) fn marked_values(&self) -> FxHashSet<LocalId> {
+        let markers = self.function.ops().filter(|it| it.is_marker());
+        let mut pending =
+            Vec::from_iter(markers.flat_map(Op::operands).filter_map(Operand::as_local));
+        let mut values = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if let Some(op) = self
+                .definition(id)
+                .filter(|it| values.insert(id) && (is_pure(it) || matches!(it, Op::Phi { .. })))
+            {
+                pending.extend(op.operands().filter_map(Operand::as_local));
+            }
+        }
+        values
+    }
+
     /// The one parameter that `pointer` is based on.
     pub(super) fn parameter_under(&self, pointer: &'a Operand) -> Option<usize> {
         let [base] = self

@@ -5,7 +5,7 @@
 
 use relive_ir::{
     Argument, Attribute, BlockId, Call, CastOp, Cfg, Coro, Definitions, Derivation, Function,
-    Intrinsic, Module, Op, Operand, Value,
+    Intrinsic, LocalId, Module, Op, Operand, Value,
 };
 use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Marked {
     /// An alloca of the function's, as a whole.
-    Alloca,
+    Alloca(LocalId),
     /// A field of an object that the function has made.
     OwnField,
     ForeignField,
@@ -53,8 +53,9 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
         })
     };
     let marked = |point: Point, pointer: &Argument| match bases.split(&pointer.operand) {
-        (_, 0) if bases.is_one_alloca(&pointer.operand) => Marked::Alloca,
-        (_, 0) => Marked::Unknown,
+        (_, 0) => bases
+            .one_alloca(&pointer.operand)
+            .map_or(Marked::Unknown, Marked::Alloca),
         // It makes poison of a pointer that is in bounds.
         _ if pointer.attrs.keyword("align").is_some() => Marked::Unknown,
         (base, _) if bases.is_made(base, MAX_STEPS) => Marked::OwnField,
@@ -127,13 +128,16 @@ impl<'a> Bases<'a> {
         (pointer, offset)
     }
 
-    fn is_one_alloca(&self, pointer: &Operand) -> bool {
+    fn one_alloca(&self, pointer: &Operand) -> Option<LocalId> {
         let copied = |op| match op {
             &Op::Select { .. } => None,
             _ => Op::derived_from(op, &[Derivation::Same, Derivation::Choice]),
         };
-        let bases = self.definitions.bases([pointer], copied);
-        matches!(bases[..], [base] if matches!(self.definitions.of(base), Some(Op::Alloca { .. })))
+        let [base] = self.definitions.bases([pointer], copied)[..] else {
+            return None;
+        };
+        base.as_local()
+            .filter(|_| matches!(self.definitions.of(base), Some(Op::Alloca { .. })))
     }
 
     /// Whether the token `id` is that of a coroutine that has its clones.

@@ -287,14 +287,20 @@ impl<'a> Aligner<'_, 'a> {
                 .filter(|it| is_between(it.0))
                 .filter_map(|it| it.1.result)
                 .collect();
+            // The source may have poison for its node, but not for a marker's operand.
+            let marked =
+                (side == Side::Source && !late.is_empty()).then(|| frame.code.marked_values());
+            let is_needed =
+                |id| late.contains(&id) && marked.as_ref().is_none_or(|it| it.contains(&id));
             let uses_late = |(at, it): (Point, &relive_ir::Instruction)| {
                 !is_between(at)
                     && it
                         .op
                         .operands()
-                        .any(|it| it.as_local().is_some_and(|it| late.contains(&it)))
+                        .filter_map(Operand::as_local)
+                        .any(is_needed)
             };
-            if side == Side::Target && !late.is_empty() && frame.code.points().any(uses_late) {
+            if !late.is_empty() && frame.code.points().any(uses_late) {
                 return obstacle("a value from after a save is used after its suspend");
             }
             late.into_iter()
@@ -415,19 +421,24 @@ impl<'a> Aligner<'_, 'a> {
         for side in SIDES {
             let frame = next[side].frame_mut();
             let code = frame.code.clone();
-
+            let marked = code.marked_values();
             for (at, id) in code
                 .points()
                 .filter_map(|(at, it)| Some((at, it.result?)))
                 .filter(|it| !code.precedes(it.0, pair[side].frames[0].at))
             {
-                let is_poison = side == Side::Target && code.precedes(at, suspends[side as usize]);
-                frame.slots[id.index()] = is_poison
-                    .then(|| {
-                        self.sort(&code.function[id].ty)
-                            .map(|it| self.graph.poison(it))
-                    })
-                    .transpose()?;
+                let (ty, is_used) = (
+                    &code.function[id].ty,
+                    code.precedes(at, suspends[side as usize]),
+                );
+                frame.slots[id.index()] = match side {
+                    Side::Target if is_used => Some(self.sort(ty).map(|it| self.graph.poison(it))?),
+                    // To a marker, no one node is as good as poison.
+                    Side::Source if is_used && marked.contains(&id) => {
+                        Some(self.any(code.module, ty)?)
+                    }
+                    _ => None,
+                };
             }
             frame.at = suspends[side as usize];
             next[side].halt = Halt::Event;

@@ -10,11 +10,11 @@ use relive_spec::machine::is_replaceable;
 use super::run::Done;
 use super::site::Site;
 use crate::aligned::code::Code;
-use crate::aligned::fields::may_start_a_promise;
-use crate::aligned::memory::{Extent, Tags};
+
+use crate::aligned::memory::Extent;
 use crate::aligned::state::{Context, Frame, Halt, Pair};
 use crate::aligned::traits::Traits;
-use crate::aligned::value::{MAX_OFFSET, Node, Root, Sort, Terms};
+use crate::aligned::value::{MAX_OFFSET, Node, Sort, Terms};
 use crate::aligned::{Aligner, Outcome, Stop, obstacle};
 use crate::audit::Place;
 use crate::setting::Side;
@@ -239,41 +239,6 @@ impl<'a> Aligner<'_, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// Runs a marker on a field as a write, if it is no more than that.
-    pub(super) fn erase_field(
-        &mut self,
-        pair: &mut Pair<'a>,
-        side: Side,
-        site: &Site<'a>,
-    ) -> Outcome<bool> {
-        let (args, frame) = (self.arguments(pair, side, site)?, pair[side].frame());
-        let is_harmless = frame
-            .marked()
-            .is_some_and(|it| !may_start_a_promise(frame.code.function, frame.at, it));
-        let (&[len, pointer], true) = (&args[..], is_harmless) else {
-            return Ok(false);
-        };
-        let life = self
-            .graph
-            .local_under(pointer)
-            .map(|id| self.local(&mut pair[side], id).is_alive);
-        let is_allowed = match life {
-            _ if side == Side::Source => true,
-            _ if self.has(Traits::FREEZES_LOCALS) => false,
-            Some(life) => self.value_of(pair.path, life) == Some(1) && site.call.tail.is_none(),
-            None => matches!(self.graph[pointer].root, Root::Object(_)),
-        };
-        let len = self
-            .graph
-            .number(len)
-            .filter(|it| is_allowed && (1..MAX_OFFSET as u128).contains(it));
-        if let Some(len) = len {
-            let erased = self.graph.undef(Sort::Bytes(len as u64));
-            self.write(pair, side, self.graph.place(pointer), erased, Tags::ERASING)?;
-        }
-        Ok(len.is_some())
     }
 
     fn body_of(&self, pair: &Pair<'a>, site: &Site<'a>) -> Option<&'a Function> {

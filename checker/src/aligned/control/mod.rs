@@ -5,6 +5,7 @@ mod coroutine;
 mod event;
 mod idioms;
 mod inline;
+mod marker;
 mod reading;
 mod run;
 mod site;

@@ -2,7 +2,6 @@
 
 use relive_ir::{
     Attribute, BlockId, Call, CastOp, Coro, FastMath, Instruction, Intrinsic, Op, Operand, Type,
-    Value,
 };
 use relive_spec::machine::integers;
 
@@ -455,44 +454,8 @@ impl<'a> Aligner<'_, 'a> {
                     .declare_scope(pair, side, call.arg(0))
                     .map(|()| Done::Gave(None));
             }
-            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd
-                if matches!(marked, Some(Marked::OwnField | Marked::ForeignField)) =>
-            {
-                return match side {
-                    _ if marked == Some(Marked::OwnField)
-                        && self.erase_field(pair, side, &site)? =>
-                    {
-                        Ok(Done::Gave(None))
-                    }
-                    Side::Source => self.source_call(pair, &site),
-                    Side::Target => Ok(Done::Waits(Halt::Event)),
-                };
-            }
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
-                let operand = call
-                    .args
-                    .last()
-                    .map(|it| &it.operand)
-                    .filter(|_| marked == Some(Marked::Alloca) && call.tail.is_none());
-                let pointer = operand
-                    .map(|it| self.operand(pair[side].frame_mut(), it))
-                    .transpose()?;
-                match pointer.and_then(|it| self.graph.object(it).zip(Some(it))) {
-                    Some((id, pointer)) => {
-                        self.hold_alone(
-                            pair,
-                            side,
-                            pointer,
-                            &site.params[call.args.len() - 1].terms,
-                        )?;
-                        self.mark(pair, side, id, intrinsic == Intrinsic::LifetimeStart)?;
-                    }
-                    None if call.args.last().is_some_and(|it| {
-                        it.operand.value == Value::Poison && it.attrs.is_empty()
-                    }) => {}
-                    None => return obstacle("a marker on what is not an alloca"),
-                }
-                return Ok(Done::Gave(None));
+                return self.marker(pair, side, &site);
             }
             Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet => {
                 return self.bulk(pair, side, &site, intrinsic);
@@ -573,7 +536,7 @@ impl<'a> Aligner<'_, 'a> {
     }
 
     /// Like `hold_to`, for what must not become poison either.
-    fn hold_alone(
+    pub(super) fn hold_alone(
         &mut self,
         pair: &mut Pair<'a>,
         side: Side,
