@@ -9,6 +9,7 @@ use relive_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::control::final_suspends;
 use super::fields::{Marked, markers};
 use super::memory::Captured;
 use super::state::Point;
@@ -36,6 +37,7 @@ pub(super) struct Code<'a> {
     pub markers: FxHashMap<Point, Marked>,
     /// The blocks that hold a `coro.free`, or can be reached from one.
     pub after_coro_free: FxHashSet<BlockId>,
+    pub final_suspends: Vec<Point>,
     /// Where each `noalias` parameter may have been captured.
     pub captured: OnceCell<Vec<Captured>>,
     ops: Vec<Option<&'a Op>>,
@@ -63,6 +65,7 @@ impl<'a> Code<'a> {
             markers: markers(module, function),
             started: FxHashSet::default(),
             after_coro_free: FxHashSet::default(),
+            final_suspends: final_suspends(function),
             captured: OnceCell::new(),
             dominators: OnceCell::new(),
             ops: vec![None; function.locals.len()],
@@ -224,6 +227,13 @@ impl<'a> Code<'a> {
             .iter()
             .position(|it| Some(it.id) == base.as_local())
     }
+}
+
+pub(super) fn points(function: &Function) -> impl Iterator<Item = (Point, &Instruction)> {
+    function.block_ids().flat_map(move |block| {
+        let instructions = function[block].instructions.iter().enumerate();
+        instructions.map(move |(at, it)| ((block, at), it))
+    })
 }
 
 /// The pointer that `op` passes to a marker whose name begins so.

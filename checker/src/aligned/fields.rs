@@ -4,12 +4,13 @@
 //! monotonic only if its base is sure to be defined.
 
 use relive_ir::{
-    Argument, Attribute, BlockId, Call, CastOp, Cfg, Coro, Definitions, Derivation, Function,
-    Intrinsic, LocalId, Module, Op, Operand, Value,
+    Argument, Attribute, Call, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic,
+    LocalId, Module, Op, Operand, Value,
 };
 use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
 
+use super::code::points;
 use super::control::allocated_size;
 use super::state::Point;
 
@@ -42,8 +43,9 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
     };
     let dominators = std::cell::LazyCell::new(|| Cfg::new(function).dominators());
     let is_accessed_before = |base: &Operand, (block, at): Point| {
-        points(function).any(|((other, place), op)| {
-            op.memory_access()
+        points(function).any(|((other, place), it)| {
+            it.op
+                .memory_access()
                 .is_some_and(|it| !it.volatile && bases.split(it.pointer).0 == base)
                 && if other == block {
                     place < at
@@ -66,9 +68,9 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
         }
         _ => Marked::Unknown,
     };
-    let markers = points(function).filter(|it| it.1.is_marker());
+    let markers = points(function).filter(|it| it.1.op.is_marker());
     markers
-        .filter_map(|(point, op)| Some((point, marked(point, op.as_call()?.args.last()?))))
+        .filter_map(|(point, it)| Some((point, marked(point, it.op.as_call()?.args.last()?))))
         .collect()
 }
 
@@ -76,17 +78,6 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
 pub(super) fn may_start_a_promise(function: &Function, (block, at): Point, marked: Marked) -> bool {
     marked == Marked::ForeignField
         && function[block].instructions[at].op.intrinsic() == Some(Intrinsic::LifetimeStart)
-}
-
-fn points(function: &Function) -> impl Iterator<Item = (Point, &Op)> {
-    let in_block = move |block: BlockId| {
-        function[block]
-            .instructions
-            .iter()
-            .enumerate()
-            .map(move |(at, it)| ((block, at), &it.op))
-    };
-    function.block_ids().flat_map(in_block)
 }
 
 impl<'a> Bases<'a> {

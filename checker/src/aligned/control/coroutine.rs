@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::site::Site;
 use super::spelling::own_id;
-use crate::aligned::code::{Code, marked_by};
+use crate::aligned::code::{Code, marked_by, points};
 use crate::aligned::memory::{History, ObjectId, Reach, Saved, Tags};
 use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES, Taker};
 use crate::aligned::value::{Birth, Node, Sort};
@@ -84,23 +84,6 @@ pub(crate) fn is_unsplit(function: &Function) -> bool {
 }
 
 impl<'a> Code<'a> {
-    pub(crate) fn points(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Instruction)> {
-        let function = self.function;
-        function.block_ids().flat_map(move |block| {
-            function[block]
-                .instructions
-                .iter()
-                .enumerate()
-                .map(move |(at, it)| ((block, at), it))
-        })
-    }
-
-    fn suspends(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Call)> {
-        self.points()
-            .filter(|it| calls_coro(&it.1.op, "suspend"))
-            .filter_map(|(point, it)| Some((point, it.op.as_call()?)))
-    }
-
     /// The blocks through which control may come from `save` to `suspend`.
     fn window(&self, save: Point, suspend: Point) -> FxHashSet<BlockId> {
         let (mut blocks, mut pending) = (FxHashSet::from_iter([save.0]), vec![suspend.0]);
@@ -111,6 +94,17 @@ impl<'a> Code<'a> {
         }
         blocks
     }
+}
+
+fn suspends(function: &Function) -> impl Iterator<Item = (Point, &relive_ir::Call)> {
+    points(function)
+        .filter(|it| calls_coro(&it.1.op, "suspend"))
+        .filter_map(|(point, it)| Some((point, it.op.as_call()?)))
+}
+
+pub(crate) fn final_suspends(function: &Function) -> Vec<Point> {
+    let finals = suspends(function).filter(|it| !matches!(is_final(it.1), Ok(false)));
+    finals.map(|it| it.0).collect()
 }
 
 fn is_final(suspend: &relive_ir::Call) -> Outcome<bool> {
@@ -129,7 +123,7 @@ impl<'a> Aligner<'_, 'a> {
         let uses = |it: &(Point, &relive_ir::Call)| {
             it.1.arg(0).and_then(Operand::as_local) == frame.instruction().result
         };
-        match Vec::from_iter(frame.code.suspends().filter(uses))[..] {
+        match Vec::from_iter(suspends(frame.code.function).filter(uses))[..] {
             [] => Ok(None),
             [(point, _)] => Ok(Some(point)),
             _ => obstacle("a save that two suspends use"),
@@ -281,9 +275,7 @@ impl<'a> Aligner<'_, 'a> {
                     && !(at.0 == save.0 && at.1 <= save.1)
                     && !(at.0 == suspend.0 && at.1 >= suspend.1)
             };
-            let late: FxHashSet<LocalId> = frame
-                .code
-                .points()
+            let late: FxHashSet<LocalId> = points(frame.code.function)
                 .filter(|it| is_between(it.0))
                 .filter_map(|it| it.1.result)
                 .collect();
@@ -300,13 +292,13 @@ impl<'a> Aligner<'_, 'a> {
                         .filter_map(Operand::as_local)
                         .any(is_needed)
             };
-            if !late.is_empty() && frame.code.points().any(uses_late) {
+            if !late.is_empty() && points(frame.code.function).any(uses_late) {
                 return obstacle("a value from after a save is used after its suspend");
             }
             late.into_iter()
                 .for_each(|it| frame.slots[it.index()] = None);
             frame.at = suspend;
-            let starts = frame.code.points().filter(|it| is_between(it.0));
+            let starts = points(frame.code.function).filter(|it| is_between(it.0));
             let starts =
                 Vec::from_iter(starts.filter_map(|it| marked_by(&it.1.op, "llvm.lifetime.start")));
             self.check_restarted(&resumed[side], side, save, starts)?;
@@ -327,10 +319,7 @@ impl<'a> Aligner<'_, 'a> {
             if self.value_of(pair.path, other) == Some(0) || self.objects[id.0].is_outside_frame {
                 continue;
             }
-            // A local of a body that the source runs is not the coroutine's.
-            let is_shared = self.objects[id.0]
-                .source
-                .is_some_and(|it| it.0 == Default::default());
+            let is_shared = self.objects[id.0].is_own(Side::Source);
             let saved = if is_shared && (own == other || self.value_of(pair.path, own) == Some(1)) {
                 Saved::Likewise
             } else {
@@ -349,14 +338,9 @@ impl<'a> Aligner<'_, 'a> {
 
     /// An exception leaves the activation.
     pub(crate) fn note_unwinding(&mut self, pair: &Pair<'a>) {
-        let is_last = |op: &Op| {
-            op.is_coro(Coro::Suspend)
-                && op
-                    .as_call()
-                    .is_some_and(|it| matches!(is_final(it), Ok(true)))
-        };
-        let is_suspended = pair.phase == Phase::Suspended
-            || (pair.phase == Phase::Ended && self.claim.target.function.ops().any(is_last));
+        let has_final = !pair[Side::Target].frame().code.final_suspends.is_empty();
+        let is_suspended =
+            pair.phase == Phase::Suspended || (pair.phase == Phase::Ended && has_final);
         self.has_ended_all_locals |= pair.entrance != Entrance::Call && !is_suspended;
     }
 
@@ -404,16 +388,11 @@ impl<'a> Aligner<'_, 'a> {
         while next[Side::Source].frames.len() > 1 {
             self.drop_frame(&mut next)?;
         }
-        let finals = pair.sides.each_ref().map(|it| {
-            Vec::from_iter(
-                it.frames[0]
-                    .code
-                    .suspends()
-                    .filter(|it| !matches!(is_final(it.1), Ok(false)))
-                    .map(|it| it.0),
-            )
-        });
-        let suspends = match finals.each_ref().map(|it| &it[..]) {
+        let suspends = match pair
+            .sides
+            .each_ref()
+            .map(|it| &it.frames[0].code.final_suspends[..])
+        {
             [[], []] => return Ok(()),
             [&[own], &[other]] => [own, other],
             _ => return obstacle("the final suspends differ"),
@@ -422,8 +401,7 @@ impl<'a> Aligner<'_, 'a> {
             let frame = next[side].frame_mut();
             let code = frame.code.clone();
             let marked = code.marked_values();
-            for (at, id) in code
-                .points()
+            for (at, id) in points(code.function)
                 .filter_map(|(at, it)| Some((at, it.result?)))
                 .filter(|it| !code.precedes(it.0, pair[side].frames[0].at))
             {

@@ -3,7 +3,7 @@
 
 use relive_ir::world::Scope;
 use relive_ir::{Access, Attribute, Coro, HeapOperation, Instruction, Op, TailKind, Type};
-use relive_spec::machine::{heap_operation, integers, is_replaceable, is_tail};
+use relive_spec::machine::{integers, is_replaceable, is_tail};
 use relive_term::Term;
 
 use super::site::Site;
@@ -40,9 +40,8 @@ fn shape(op: &Op) -> (Op, Option<u64>) {
 }
 
 /// Whether the event at which `frame` is frees memory itself, or may come after a `coro.free`.
-fn may_free_frame(frame: &Frame<'_>) -> bool {
+fn may_free_frame(frame: &Frame<'_>, heap: Option<&HeapOperation>) -> bool {
     let (code, call) = (&frame.code, frame.instruction().op.as_call());
-    let heap = call.and_then(|it| heap_operation(code.module, code.function, it));
     // Without a `coro.free`, nothing tells which body frees the frame.
     let may_run_body = |call| {
         code.module
@@ -262,7 +261,7 @@ impl<'a> Aligner<'_, 'a> {
         }
         let annotations = self.both_annotations(pair)?;
         self.compare_annotations(pair, [&annotations[0], &annotations[1]])?;
-        self.happen(pair, reach, true, forks)?;
+        self.happen(pair, reach, true, None, forks)?;
         let ty = instructions[0].result.map_or(Type::Void, |id| {
             pair[Side::Source].frame().code.function[id].ty.clone()
         });
@@ -279,6 +278,7 @@ impl<'a> Aligner<'_, 'a> {
         pair: &mut Pair<'a>,
         mut reach: Reach,
         writes_any: bool,
+        heap: Option<&HeapOperation>,
         forks: &mut Vec<Pair<'a>>,
     ) -> Outcome {
         self.share_contended(pair)?;
@@ -292,7 +292,7 @@ impl<'a> Aligner<'_, 'a> {
             self.note_waiting(pair);
         }
         // A local dies with the frame without being written.
-        if self.is_coroutine() && writes_any && may_free_frame(pair[Side::Target].frame()) {
+        if self.is_coroutine() && writes_any && may_free_frame(pair[Side::Target].frame(), heap) {
             let locals = &pair.sides[1].locals;
             let is_saved = |id: ObjectId| {
                 locals
@@ -350,12 +350,9 @@ impl<'a> Aligner<'_, 'a> {
             let code = &pair.sides[side].frame().code;
             code.module.calls_builtin(code.function, calls[side])
         });
-        let [was_heap, is_heap] = [0, 1].map(|side| {
-            let code = &pair.sides[side].frame().code;
-            heap_operation(code.module, code.function, calls[side]).is_some()
-        });
-        let is_demoted =
-            (was_heap && !is_heap) || (own.measures_string() && !other.measures_string());
+
+        let is_demoted = (own.heap.is_some() && other.heap.is_none())
+            || (own.measures_string() && !other.measures_string());
         // Only a direct call takes the way of passing from its callee.
         let is_lost = |it: Promise<'_>| {
             it.entry().scope() == Some(Scope::Passing)
@@ -495,7 +492,13 @@ impl<'a> Aligner<'_, 'a> {
         }
         self.drop_freed_writes(pair, own, &args[0])?;
         self.check_tail(pair, sites, &reach)?;
-        self.happen(pair, reach, own.effects.anywhere().writes(), forks)?;
+        self.happen(
+            pair,
+            reach,
+            own.effects.anywhere().writes(),
+            other.heap.as_ref(),
+            forks,
+        )?;
         let reading = self.reading(pair, Side::Source, own)?;
         for side in SIDES {
             for (&value, _) in args[side as usize]
@@ -644,10 +647,7 @@ result.as_int().filter(|_| !body.return_attrs.iter().any(is_outside))
         if pair[Side::Source].writes.is_empty() {
             return Ok(());
         }
-        let code = &pair[Side::Source].frame().code;
-        if let Some(HeapOperation::Free(free)) =
-            heap_operation(code.module, code.function, site.call)
-        {
+        if let Some(HeapOperation::Free(free)) = &site.heap {
             let crate::aligned::value::Place { base, offset } =
                 self.graph.place(args[free.pointer]);
             self.settle(pair, true)?;

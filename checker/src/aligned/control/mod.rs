@@ -12,7 +12,7 @@ mod site;
 mod spelling;
 mod unwind;
 
-pub(super) use coroutine::{Entrance, Phase, asks_to_elide, is_unsplit};
+pub(super) use coroutine::{Entrance, Phase, asks_to_elide, final_suspends, is_unsplit};
 pub(super) use site::{Site, allocated_size};
 pub(super) use spelling::{spelled_alike, spelled_like};
 pub(super) use unwind::Clause;

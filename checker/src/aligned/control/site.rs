@@ -63,6 +63,7 @@ pub(crate) struct Site<'a> {
     pub has_plain_attributes: bool,
     pub gives_poison: bool,
     pub special: Option<Special>,
+    pub heap: Option<HeapOperation>,
     pub effects: MemoryEffects,
     pub result: Terms,
     pub params: Vec<Parameter>,
@@ -192,7 +193,7 @@ impl<'a> Site<'a> {
 pub(crate) fn allocated_size<'l>(
     call: &Call,
     mut lists: impl Iterator<Item = &'l Attributes>,
-    heap: Option<HeapOperation>,
+    heap: Option<&HeapOperation>,
 ) -> Option<u64> {
     let factors = match (heap, lists.find_map(|it| it.keyword("allocsize"))) {
         (Some(HeapOperation::Allocate(it)), _) => [it.size].into_iter().chain(it.count).collect(),
@@ -297,6 +298,7 @@ impl<'a> Aligner<'_, 'a> {
             has_plain_attributes: true,
             gives_poison: is_bound && contract.is_some_and(|it| it.drops_result),
             special,
+            heap: heap_operation(code.module, code.function, call),
             effects: MemoryEffects::ANY,
             result: Terms::default(),
             params: Vec::new(),
@@ -343,10 +345,7 @@ impl<'a> Aligner<'_, 'a> {
                 .map(Attributes::memory_effects)
                 .fold(MemoryEffects::ANY, MemoryEffects::intersect);
         }
-        let (module, heap) = (
-            code.module,
-            heap_operation(code.module, code.function, call),
-        );
+        let (module, heap) = (code.module, site.heap.as_ref());
         if site.is_after_split() || matches!(heap, Some(HeapOperation::Allocate(_))) {
             let own = MemoryEffects {
                 inaccessiblemem: Access::ReadWrite,

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::idioms::with_fills_hoisted;
 use crate::Subject;
+use crate::aligned::code::points;
 
 /// A function that refines `source`, if one is more like `target`.
 pub(crate) fn spelled_like(source: Subject<'_>, target: &Function) -> Option<Function> {
@@ -116,16 +117,7 @@ fn promise_of(function: &Function) -> Option<&Operand> {
 /// as long as the one start comes before any store can.
 fn with_promise_in_frame(function: &Function) -> Option<Function> {
     let (token, promise) = (own_id(function)?.result?, promise_of(function)?);
-    let points = || {
-        function.block_ids().flat_map(|block| {
-            function[block]
-                .instructions
-                .iter()
-                .enumerate()
-                .map(move |(at, it)| ((block, at), it))
-        })
-    };
-    let begins = points().filter(|(_, it)| {
+    let begins = points(function).filter(|(_, it)| {
         it.op.is_coro(Coro::Begin)
             && it.op.as_call().and_then(|it| it.arg(0)?.as_local()) == Some(token)
     });
@@ -143,7 +135,7 @@ fn with_promise_in_frame(function: &Function) -> Option<Function> {
     let dominators = cfg.dominators();
     let is_use =
         |it: &Instruction| it.result != Some(token) && it.op.operands().any(|it| it == promise);
-    for ((block, index), instruction) in points().filter(|it| is_use(it.1)) {
+    for ((block, index), instruction) in points(function).filter(|it| is_use(it.1)) {
         let is_after = if block == home {
             index > at
         } else {

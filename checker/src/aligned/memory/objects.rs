@@ -62,6 +62,19 @@ impl Object {
     pub(crate) fn is_paired(&self) -> bool {
         self.source.is_some() && self.target.is_some()
     }
+
+    /// Whether `side` has it in a body that it runs.
+    pub(super) fn is_inlined(&self, side: Side) -> bool {
+        side == Side::Source && self.source.is_some() && !self.is_own(side)
+    }
+
+    /// Whether `side` has it in the function itself, and not in a body that it runs.
+    pub(crate) fn is_own(&self, side: Side) -> bool {
+        match side {
+            Side::Source => self.source.is_some_and(|it| it.0 == Context::default()),
+            Side::Target => self.target.is_some(),
+        }
+    }
 }
 
 /// What one side has of an object.
@@ -216,7 +229,7 @@ impl<'a> Aligner<'_, 'a> {
         pair.news.push(id);
         let base = self.address_of(id);
         for (offset, piece) in self.graph.pieces(contents) {
-            self.write_shared(
+            self.write(
                 pair,
                 side,
                 Place {
@@ -309,8 +322,9 @@ impl<'a> Aligner<'_, 'a> {
             if has(History::SEEN | History::SHRUNK) {
                 return obstacle("a local whose address matters has a shorter life");
             }
-            let is_coroutines = object.source.is_some_and(|it| it.0 == Context::default());
-            let is_unvouched = has(History::UNVOUCHED) || (has(History::LATE) && !is_coroutines);
+
+            let is_unvouched =
+                has(History::UNVOUCHED) || (has(History::LATE) && !object.is_own(Side::Source));
             if has(History::LATE | History::SAVED_ALONE)
                 || (is_unvouched && (has(History::SAVED) || self.has_ended_all_locals))
             {

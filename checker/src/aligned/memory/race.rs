@@ -8,6 +8,7 @@ use itertools::Itertools;
 use relive_ir::{Derivation, Op, Operand};
 
 use super::objects::{History, ObjectId};
+use crate::aligned::code::points;
 use crate::aligned::control::{Entrance, Phase};
 use crate::aligned::state::{Pair, Point, SIDES, State};
 use crate::aligned::value::{BOOL, Birth};
@@ -68,10 +69,9 @@ impl<'a> Aligner<'_, 'a> {
         written: Aspects,
     ) -> Outcome {
         let object = &self.objects[id.0];
-        // A local of a body that the source runs is not the coroutine's.
-        let is_own =
-            side == Side::Source && object.source.is_some_and(|it| it.0 != Default::default());
-        if !self.is_coroutine() || is_own || self.is_contended(id) {
+
+        let is_inlined = object.is_inlined(side);
+        if !self.is_coroutine() || is_inlined || self.is_contended(id) {
             return Ok(());
         }
         let is_outside_frame = object.is_outside_frame;
@@ -132,9 +132,7 @@ impl<'a> Aligner<'_, 'a> {
             })
         };
         let is_fetched = |op: &Op| op.as_call().is_some() || op.memory_access().is_some();
-        let fetched = frame
-            .code
-            .points()
+        let fetched = points(frame.code.function)
             .filter(|(at, it)| is_fetched(&it.op) && frame.code.precedes(*at, save));
         let values = fetched.filter_map(|(_, it)| frame.slots[it.result?.index()]);
         let contents = state.locals.iter().flatten().filter_map(|it| it.contents);
@@ -152,14 +150,13 @@ impl<'a> Aligner<'_, 'a> {
     /// The resumed paths start from the save, and so would not hear of an escape after it.
     pub(super) fn note_escape(&mut self, pair: &Pair<'a>, side: Side, id: ObjectId) -> Outcome {
         let object = &self.objects[id.0];
-        let is_own =
-            side == Side::Source && object.source.is_some_and(|it| it.0 != Default::default());
+        let is_inlined = object.is_inlined(side);
         let save = match pair.phase {
             Phase::Saved(saves) if self.may_be_reentered(pair, side) => Some(saves[1]),
             Phase::Suspended => None,
             _ => {
                 // Other code may read it at any time from now on, and the first activation does not know.
-                if pair.entrance != Entrance::Call && !is_own && !self.is_contended(id) {
+                if pair.entrance != Entrance::Call && !is_inlined && !self.is_contended(id) {
                     let contention = &mut self.objects[id.0].contention;
                     contention.when_resumed.read |= Aspects::CONTENTS;
                     if pair.entrance == Entrance::LateDestroy {
@@ -170,7 +167,7 @@ impl<'a> Aligner<'_, 'a> {
             }
         };
         match object.target.filter(|_| object.is_paired()) {
-            _ if is_own || object.is_outside_frame => {}
+            _ if is_inlined || object.is_outside_frame => {}
             Some(local) => _ = self.late_escapes.insert((save, local)),
             None => return obstacle("a local of one side's escapes after a save"),
         }
@@ -235,12 +232,7 @@ impl<'a> Aligner<'_, 'a> {
     pub(crate) fn let_another_run(&mut self, pair: &mut Pair<'a>) -> Outcome {
         for id in (0..self.objects.len()).map(ObjectId) {
             for side in SIDES {
-                let object = &self.objects[id.0];
-                let is_coroutines = match side {
-                    Side::Source => object.source.is_some_and(|it| it.0 == Default::default()),
-                    Side::Target => object.target.is_some(),
-                };
-                if is_coroutines {
+                if self.objects[id.0].is_own(side) {
                     self.local(&mut pair[side], id).stale = Aspects::all();
                 }
             }

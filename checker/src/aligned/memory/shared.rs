@@ -86,29 +86,25 @@ impl<'a> Aligner<'_, 'a> {
                 self.local(&mut pair[side], id).contents =
                     Some(self.graph.splice(contents, place.offset as u64, bytes))
             }
-            None => self.write_shared(pair, side, place, bytes, tags)?,
+            None => self.write_shared(pair, side, span, bytes)?,
         }
         Ok(())
     }
 
-    pub(super) fn write_shared(
+    fn write_shared(
         &mut self,
         pair: &mut Pair<'a>,
         side: Side,
-        place: Place,
+        mut span: Span,
         bytes: Node,
-        tags: Tags,
     ) -> Outcome {
         self.give_away(pair, side, bytes)?;
         self.note_shown(bytes, Marks::LOAN);
-        let mut span = Span {
-            place,
-            len: self.graph.len(bytes),
-            tags,
-        };
         // A store that is undone before the two sides are compared would still break the promise.
         let is_undone = |it: &Write| {
-            it.span.meets(span) && !it.is_only_read && self.graph.local_under(place.base).is_none()
+            it.span.meets(span)
+                && !it.is_only_read
+                && self.graph.local_under(span.place.base).is_none()
         };
         if side == Side::Target
             && self.has(Traits::INVARIANT_LOADS)
