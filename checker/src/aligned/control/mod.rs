@@ -1,10 +1,14 @@
 //! How the two sides get from one pause to the next.
 
 mod branch;
+mod call;
+mod choice;
 mod coroutine;
 mod event;
 mod idioms;
 mod inline;
+mod intrinsic;
+mod manner;
 mod marker;
 mod reading;
 mod run;
