@@ -2,7 +2,6 @@
 
 use relive_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 
-use super::build::Place;
 use super::facts::{Fact, Path, Property};
 use super::formula::{Depth, Query};
 use super::graph::{Birth, Kind, Limit, Marks, Node, Sort};
@@ -166,15 +165,27 @@ impl Aligner<'_, '_> {
         Ok(is_so.then_some(path))
     }
 
+    /// The pointer that `pointer` is some steps from.
+    fn start_of(&self, mut pointer: Node) -> Node {
+        while matches!(
+            self.graph[pointer].kind,
+            Kind::Offset(..) | Kind::Restrict(_)
+        ) {
+            pointer = self.graph[pointer].args[0];
+        }
+        pointer
+    }
+
+    /// Null passes for any pointer with its address, but a step that is not `inbounds` can tell the two apart.
+    fn may_lose_provenance(&self, path: Path, source: Node, target: Node) -> bool {
+        let starts = [source, target].map(|it| self.start_of(it));
+        starts[0] != starts[1] && !self.is_nonnull(path, starts[0])
+    }
+
     /// Whether two pointers are steps from different bases, or are plainly at different places.
     fn look_unrelated(&self, path: Path, source: Node, target: Node) -> bool {
         let [own, other] = [source, target].map(|it| self.graph.place(it));
-        let [first, second] = [own, other].map(|Place { mut base, .. }| {
-            while matches!(self.graph[base].kind, Kind::Offset(..) | Kind::Restrict(_)) {
-                base = self.graph[base].args[0];
-            }
-            base
-        });
+        let [first, second] = [source, target].map(|it| self.start_of(it));
         // Their indices have been compared.
         let is_indexed_alike = matches!([source, target].map(|it| (self.graph[it].kind, self.graph[it].args.first())),
             [(Kind::Offset(a, _), base), (Kind::Offset(b, _), theirs)] if a == b && base == theirs && own.base == source && other.base == target);
@@ -247,6 +258,11 @@ impl Aligner<'_, '_> {
             (Kind::Binary(a, more), Kind::Binary(b, fewer)) => a == b && is_within(fewer, more),
             (Kind::Compare(a, more), Kind::Compare(b, fewer)) => a == b && is_within(fewer, more),
             (Kind::Cast(a, more), Kind::Cast(b, fewer)) => a == b && is_within(fewer, more),
+            (Kind::Offset(_, more), Kind::Offset(..))
+                if !more.inbounds && self.may_lose_provenance(path, own[0], other[0]) =>
+            {
+                false
+            }
             (Kind::Offset(a, more), Kind::Offset(b, fewer)) => {
                 a == b
                     && (is_within(fewer, more)
