@@ -77,6 +77,13 @@ impl Aligner<'_, '_> {
         });
     }
 
+    /// A number that tells of a secret address may decide where memory is accessed.
+    pub(super) fn note_measured(&mut self, number: Node) {
+        if self.graph[number].marks.intersects(Marks::SECRETS) {
+            self.note_shown(number, Marks::LOAN);
+        }
+    }
+
     /// A branch that the source has too gives nothing away but an address.
     pub(super) fn note_branch(&mut self, condition: Node, is_new: bool) {
         let telling = if is_new { Marks::LOAN } else { Marks::SECRETS };

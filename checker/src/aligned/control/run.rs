@@ -269,6 +269,7 @@ impl<'a> Aligner<'_, 'a> {
                 ..
             } if lhs.ty.is_ptr() => {
                 let pointers = self.operands(pair[side].frame_mut(), [lhs, rhs])?;
+                self.note_measured(value);
                 self.compare_addresses(pair, side, predicate, [pointers[0], pointers[1]])?;
             }
             Op::Cast {
@@ -277,6 +278,7 @@ impl<'a> Aligner<'_, 'a> {
                 ..
             } => {
                 let pointer = self.operand(pair[side].frame_mut(), pointer)?;
+                self.note_measured(value);
                 self.expose(pair, side, pointer)?;
             }
             Op::Select { .. } if kind == Kind::Select => {

@@ -204,6 +204,7 @@ impl<'a> Aligner<'_, 'a> {
         let Some(fields) = fields(module, ty)? else {
             let value = self.graph.decode(bytes, sort);
             if self.graph[value].kind == Kind::Decode && sort != Sort::Pointer {
+                self.note_measured(value);
                 self.look_at(pair, side, &[value])?;
             }
             return Ok(value);
