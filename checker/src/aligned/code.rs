@@ -9,6 +9,7 @@ use relive_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::control::final_suspends;
 use super::fields::{Marked, markers};
 use super::memory::Captured;
 use super::state::Point;
@@ -36,6 +37,7 @@ pub(super) struct Code<'a> {
     pub markers: FxHashMap<Point, Marked>,
     /// The blocks that hold a `coro.free`, or can be reached from one.
     pub after_coro_free: FxHashSet<BlockId>,
+    pub final_suspends: Vec<Point>,
     /// Where each `noalias` parameter may have been captured.
     pub captured: OnceCell<Vec<Captured>>,
     ops: Vec<Option<&'a Op>>,
@@ -63,6 +65,7 @@ impl<'a> Code<'a> {
             markers: markers(module, function),
             started: FxHashSet::default(),
             after_coro_free: FxHashSet::default(),
+            final_suspends: final_suspends(function),
             captured: OnceCell::new(),
             dominators: OnceCell::new(),
             ops: vec![None; function.locals.len()],
@@ -107,6 +110,14 @@ impl<'a> Code<'a> {
 
     pub(super) fn dominators(&self) -> &Dominators {
         self.dominators.get_or_init(|| self.cfg.dominators())
+    }
+
+    /// Whether each way to `later` comes by `earlier`.
+    pub(super) fn precedes(&self, earlier: Point, later: Point) -> bool {
+        match earlier.0 == later.0 {
+            true => earlier.1 < later.1,
+            false => self.dominators().dominates(earlier.0, later.0),
+        }
     }
 
     pub(super) fn block(&self, id: BlockId) -> Block {
@@ -186,6 +197,23 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// The values from which the operands of markers are computed.
+    pub(super) fn marked_values(&self) -> FxHashSet<LocalId> {
+        let markers = self.function.ops().filter(|it| it.is_marker());
+        let mut pending =
+            Vec::from_iter(markers.flat_map(Op::operands).filter_map(Operand::as_local));
+        let mut values = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if let Some(op) = self
+                .definition(id)
+                .filter(|it| values.insert(id) && (is_pure(it) || matches!(it, Op::Phi { .. })))
+            {
+                pending.extend(op.operands().filter_map(Operand::as_local));
+            }
+        }
+        values
+    }
+
     /// The one parameter that `pointer` is based on.
     pub(super) fn parameter_under(&self, pointer: &'a Operand) -> Option<usize> {
         let [base] = self
@@ -199,6 +227,13 @@ impl<'a> Code<'a> {
             .iter()
             .position(|it| Some(it.id) == base.as_local())
     }
+}
+
+pub(super) fn points(function: &Function) -> impl Iterator<Item = (Point, &Instruction)> {
+    function.block_ids().flat_map(move |block| {
+        let instructions = function[block].instructions.iter().enumerate();
+        instructions.map(move |(at, it)| ((block, at), it))
+    })
 }
 
 /// The pointer that `op` passes to a marker whose name begins so.

@@ -4,12 +4,14 @@
 //! monotonic only if its base is sure to be defined.
 
 use relive_ir::{
-    Attribute, BlockId, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic, Module,
-    Op, Operand, Value,
+    Argument, Attribute, Call, CastOp, Cfg, Coro, Definitions, Derivation, Function, Intrinsic,
+    LocalId, Module, Op, Operand, Value,
 };
 use relive_spec::machine::heap_operation;
 use rustc_hash::FxHashMap;
 
+use super::code::points;
+use super::control::allocated_size;
 use super::state::Point;
 
 /// The most steps from a marker's operand to its base. A step that cannot be reached may be its own operand.
@@ -19,7 +21,7 @@ const MAX_STEPS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Marked {
     /// An alloca of the function's, as a whole.
-    Alloca,
+    Alloca(LocalId),
     /// A field of an object that the function has made.
     OwnField,
     ForeignField,
@@ -41,8 +43,9 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
     };
     let dominators = std::cell::LazyCell::new(|| Cfg::new(function).dominators());
     let is_accessed_before = |base: &Operand, (block, at): Point| {
-        points(function).any(|((other, place), op)| {
-            op.memory_access()
+        points(function).any(|((other, place), it)| {
+            it.op
+                .memory_access()
                 .is_some_and(|it| !it.volatile && bases.split(it.pointer).0 == base)
                 && if other == block {
                     place < at
@@ -51,9 +54,12 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
                 }
         })
     };
-    let marked = |point: Point, pointer: &Operand| match bases.split(pointer) {
-        (_, 0) if bases.is_one_alloca(pointer) => Marked::Alloca,
-        (_, 0) => Marked::Unknown,
+    let marked = |point: Point, pointer: &Argument| match bases.split(&pointer.operand) {
+        (_, 0) => bases
+            .one_alloca(&pointer.operand)
+            .map_or(Marked::Unknown, Marked::Alloca),
+        // It makes poison of a pointer that is in bounds.
+        _ if pointer.attrs.keyword("align").is_some() => Marked::Unknown,
         (base, _) if bases.is_made(base, MAX_STEPS) => Marked::OwnField,
         (base, _)
             if bases.is_dereferenceable_parameter(base) || is_accessed_before(base, point) =>
@@ -62,9 +68,9 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
         }
         _ => Marked::Unknown,
     };
-    let markers = points(function).filter(|it| it.1.is_marker());
+    let markers = points(function).filter(|it| it.1.op.is_marker());
     markers
-        .filter_map(|(point, op)| Some((point, marked(point, &op.as_call()?.args.last()?.operand))))
+        .filter_map(|(point, it)| Some((point, marked(point, it.op.as_call()?.args.last()?))))
         .collect()
 }
 
@@ -72,17 +78,6 @@ pub(super) fn markers(module: &Module, function: &Function) -> FxHashMap<Point, 
 pub(super) fn may_start_a_promise(function: &Function, (block, at): Point, marked: Marked) -> bool {
     marked == Marked::ForeignField
         && function[block].instructions[at].op.intrinsic() == Some(Intrinsic::LifetimeStart)
-}
-
-fn points(function: &Function) -> impl Iterator<Item = (Point, &Op)> {
-    let in_block = move |block: BlockId| {
-        function[block]
-            .instructions
-            .iter()
-            .enumerate()
-            .map(move |(at, it)| ((block, at), &it.op))
-    };
-    function.block_ids().flat_map(in_block)
 }
 
 impl<'a> Bases<'a> {
@@ -109,7 +104,10 @@ impl<'a> Bases<'a> {
                     },
                 ) => match self.module.constant_offset(ty, indices) {
                     _ if op.derivation() == Some(Derivation::Same) => (base, 0),
-                    Some(step @ 1..) if flags.inbounds && indices[0].as_int() < Some(1 << 31) => {
+                    Some(step @ 1..)
+                        if flags.inbounds
+                            && self.module.constant_offset(ty, &indices[..1]) >= Some(0) =>
+                    {
                         (base, step)
                     }
                     _ => break,
@@ -121,13 +119,16 @@ impl<'a> Bases<'a> {
         (pointer, offset)
     }
 
-    fn is_one_alloca(&self, pointer: &Operand) -> bool {
+    fn one_alloca(&self, pointer: &Operand) -> Option<LocalId> {
         let copied = |op| match op {
             &Op::Select { .. } => None,
             _ => Op::derived_from(op, &[Derivation::Same, Derivation::Choice]),
         };
-        let bases = self.definitions.bases([pointer], copied);
-        matches!(bases[..], [base] if matches!(self.definitions.of(base), Some(Op::Alloca { .. })))
+        let [base] = self.definitions.bases([pointer], copied)[..] else {
+            return None;
+        };
+        base.as_local()
+            .filter(|_| matches!(self.definitions.of(base), Some(Op::Alloca { .. })))
     }
 
     /// Whether the token `id` is that of a coroutine that has its clones.
@@ -156,19 +157,27 @@ impl<'a> Bases<'a> {
                                 .iter()
                                 .all(|it| matches!(it, Attribute::NoAlias | Attribute::NonNull))
                     }
-                    false => {
-                        // Any other result may lie outside its object, so that a step from it is poison.
-                        let (attrs, heap) = (
-                            &call.return_attrs,
-                            heap_operation(self.module, self.function, call),
-                        );
-                        attrs.has(&Attribute::NoAlias)
-                            && (attrs.iter().any(Attribute::implies_dereferenceable)
-                                || (heap.is_some() && attrs.has(&Attribute::NoUndef)))
-                    }
+                    false => self.gives_new_memory(call),
                 }),
             None => false,
         }
+    }
+
+    /// Any other result may lie outside its object, so that a step from it is poison.
+    fn gives_new_memory(&self, call: &Call) -> bool {
+        let (attrs, heap) = (
+            &call.return_attrs,
+            heap_operation(self.module, self.function, call),
+        );
+        let callee = self
+            .module
+            .named_by(call)
+            .filter(|it| it.function_type() == call.function_type());
+        let lists = [&call.attrs].into_iter().chain(callee.map(|it| &it.attrs));
+        let is_allocation = heap.is_some() || allocated_size(call, lists, None) > Some(0);
+        attrs.has(&Attribute::NoAlias)
+            && (attrs.iter().any(Attribute::implies_dereferenceable)
+                || (is_allocation && attrs.has(&Attribute::NoUndef)))
     }
 
     fn is_dereferenceable_parameter(&self, pointer: &Operand) -> bool {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use relive_ir::world::{Opaque, Promise as Kind, Scope};
-use relive_ir::{Attribute, BlockId, Captures, Function, Linkage, Module};
+use relive_ir::{Attribute, BlockId, Function, Linkage, Module};
 use relive_spec::machine::is_replaceable;
 
 use super::claims::Role;
@@ -174,6 +174,7 @@ impl<'a> Aligner<'_, 'a> {
             bindings: Vec::new(),
             news: Vec::new(),
             exposed_alone: Vec::new(),
+            compared: Vec::new(),
             markings_age: 0,
             lead: 0,
             overdue: 0,
@@ -204,17 +205,14 @@ impl<'a> Aligner<'_, 'a> {
         if params[0].ty.is_ptr() && constant.is_none() {
             // A coroutine goes on after the call that the promise is for.
             let is_own = params[0].attrs.is_by_value()
-                || (params[0].attrs.has(&Attribute::NoAlias) && !self.is_coroutine());
-            let mut marks = if is_own {
-                Marks::PRIVATE
-            } else {
-                Marks::empty()
-            };
-            // A caller may have promised that of its own parameter.
-            marks.set(
-                Marks::LENT,
-                params[1].attrs.captures() != Captures::ALL || self.role != Role::Subject,
-            );
+                || (params.iter().all(|it| it.attrs.has(&Attribute::NoAlias))
+                    && !self.is_coroutine());
+            let mut marks = Marks::of_loan(params[1].attrs.captures());
+            marks.set(Marks::PRIVATE, is_own);
+            // A caller may have made the promise of its own parameter.
+            if self.role != Role::Subject {
+                marks |= Marks::LENT;
+            }
             self.graph.describe(
                 value,
                 if is_own {
@@ -290,7 +288,8 @@ impl<'a> Aligner<'_, 'a> {
             && self.contract.is_some_and(|it| it.drops_result)
             && terms[1] == Terms::default();
         if let ([Some(own), Some(other)], false) = (values, is_unused) {
-            self.look_at(&[own, other]);
+            self.look_at(pair, Side::Source, &[own])?;
+            self.look_at(pair, Side::Target, &[other])?;
             if !self.hand_over(pair, [own, other], [&terms[0], &terms[1]], true)? {
                 return self.differ("the results differ", vec![own], vec![other]);
             }
@@ -313,9 +312,10 @@ impl<'a> Aligner<'_, 'a> {
             Attribute::DeadOnReturn
         };
         let is_dead = |at: &usize| {
-            functions[0].params[*at].attrs.is_by_value()
-                || functions[0].params[*at].attrs.has(&fate)
-                    && functions[0].params[*at].attrs.has(&Attribute::NoAlias)
+            let [own, other] = functions.map(|it| &it.params[*at].attrs);
+            let may_keep_a_loan = self.leaks.are_in_memory() && !other.has(&fate);
+            own.is_by_value()
+                || (own.has(&fate) && own.has(&Attribute::NoAlias) && !may_keep_a_loan)
         };
         let dead: Vec<Node> = (0..self.parameters.len())
             .filter(is_dead)

@@ -133,8 +133,16 @@ pub(super) struct Choice {
     pub operation: Node,
     pub result: Node,
     pub made_by: Side,
-    /// The target has had this result.
-    pub is_taken: bool,
+    pub taker: Taker,
+}
+
+/// Which operation of the target's has the result of a [`Choice`]. There is at most one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Taker {
+    Any,
+    /// One of the activation that a save has made way for, if that runs.
+    Resumed,
+    Found,
 }
 
 #[derive(Clone)]
@@ -159,6 +167,8 @@ pub(super) struct Pair<'a> {
     pub news: Vec<ObjectId>,
     /// What the source has made an integer of, and the target has not.
     pub exposed_alone: Vec<Node>,
+    /// Pointers into two live partners, which the source has compared since the last pause.
+    pub compared: Vec<[Node; 2]>,
     /// For how many pauses the markings have waited.
     pub markings_age: u32,
     /// How many branches the source has taken alone, in a row.

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::site::Site;
 use super::spelling::own_id;
-use crate::aligned::code::Code;
+use crate::aligned::code::{Code, marked_by, points};
 use crate::aligned::memory::{History, ObjectId, Reach, Saved, Tags};
-use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES};
+use crate::aligned::state::{Frame, Halt, Pair, Point, SIDES, Taker};
 use crate::aligned::value::{Birth, Node, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, obstacle};
+use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,23 +84,6 @@ pub(crate) fn is_unsplit(function: &Function) -> bool {
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn points(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Instruction)> {
-        let function = self.function;
-        function.block_ids().flat_map(move |block| {
-            function[block]
-                .instructions
-                .iter()
-                .enumerate()
-                .map(move |(at, it)| ((block, at), it))
-        })
-    }
-
-    fn suspends(&self) -> impl Iterator<Item = (Point, &'a relive_ir::Call)> {
-        self.points()
-            .filter(|it| calls_coro(&it.1.op, "suspend"))
-            .filter_map(|(point, it)| Some((point, it.op.as_call()?)))
-    }
-
     /// The blocks through which control may come from `save` to `suspend`.
     fn window(&self, save: Point, suspend: Point) -> FxHashSet<BlockId> {
         let (mut blocks, mut pending) = (FxHashSet::from_iter([save.0]), vec![suspend.0]);
@@ -111,6 +94,17 @@ impl<'a> Code<'a> {
         }
         blocks
     }
+}
+
+fn suspends(function: &Function) -> impl Iterator<Item = (Point, &relive_ir::Call)> {
+    points(function)
+        .filter(|it| calls_coro(&it.1.op, "suspend"))
+        .filter_map(|(point, it)| Some((point, it.op.as_call()?)))
+}
+
+pub(crate) fn final_suspends(function: &Function) -> Vec<Point> {
+    let finals = suspends(function).filter(|it| !matches!(is_final(it.1), Ok(false)));
+    finals.map(|it| it.0).collect()
 }
 
 fn is_final(suspend: &relive_ir::Call) -> Outcome<bool> {
@@ -129,7 +123,7 @@ impl<'a> Aligner<'_, 'a> {
         let uses = |it: &(Point, &relive_ir::Call)| {
             it.1.arg(0).and_then(Operand::as_local) == frame.instruction().result
         };
-        match Vec::from_iter(frame.code.suspends().filter(uses))[..] {
+        match Vec::from_iter(suspends(frame.code.function).filter(uses))[..] {
             [] => Ok(None),
             [(point, _)] => Ok(Some(point)),
             _ => obstacle("a save that two suspends use"),
@@ -259,6 +253,9 @@ impl<'a> Aligner<'_, 'a> {
         self.note_saved_locals(pair);
         pair.sides.iter_mut().for_each(|it| it.hidden.clear());
         let mut resumed = pair.clone();
+        for choice in pair.choices.iter_mut().filter(|it| it.taker == Taker::Any) {
+            choice.taker = Taker::Resumed;
+        }
         for side in SIDES {
             let (frame, (save, suspend)) = (
                 resumed[side].frame_mut(),
@@ -268,30 +265,43 @@ impl<'a> Aligner<'_, 'a> {
                 .windows
                 .entry((side as usize, save))
                 .or_insert_with(|| frame.code.window(save, suspend));
+            let mut after = frame.code.cfg.successors(suspend.0);
+            if after.any(|it| it != save.0 && window.contains(&it)) {
+                return obstacle("a suspend can be reached again without its save");
+            }
+            drop(after);
             let is_between = |at: Point| {
                 window.contains(&at.0)
                     && !(at.0 == save.0 && at.1 <= save.1)
                     && !(at.0 == suspend.0 && at.1 >= suspend.1)
             };
-            let late: FxHashSet<LocalId> = frame
-                .code
-                .points()
+            let late: FxHashSet<LocalId> = points(frame.code.function)
                 .filter(|it| is_between(it.0))
                 .filter_map(|it| it.1.result)
                 .collect();
+            // The source may have poison for its node, but not for a marker's operand.
+            let marked =
+                (side == Side::Source && !late.is_empty()).then(|| frame.code.marked_values());
+            let is_needed =
+                |id| late.contains(&id) && marked.as_ref().is_none_or(|it| it.contains(&id));
             let uses_late = |(at, it): (Point, &relive_ir::Instruction)| {
                 !is_between(at)
                     && it
                         .op
                         .operands()
-                        .any(|it| it.as_local().is_some_and(|it| late.contains(&it)))
+                        .filter_map(Operand::as_local)
+                        .any(is_needed)
             };
-            if side == Side::Target && !late.is_empty() && frame.code.points().any(uses_late) {
+            if !late.is_empty() && points(frame.code.function).any(uses_late) {
                 return obstacle("a value from after a save is used after its suspend");
             }
             late.into_iter()
                 .for_each(|it| frame.slots[it.index()] = None);
             frame.at = suspend;
+            let starts = points(frame.code.function).filter(|it| is_between(it.0));
+            let starts =
+                Vec::from_iter(starts.filter_map(|it| marked_by(&it.1.op, "llvm.lifetime.start")));
+            self.check_restarted(&resumed[side], side, save, starts)?;
         }
         pair.phase = Phase::Saved(saves);
         let entrance = if pair.entrance == Entrance::LateDestroy {
@@ -309,10 +319,7 @@ impl<'a> Aligner<'_, 'a> {
             if self.value_of(pair.path, other) == Some(0) || self.objects[id.0].is_outside_frame {
                 continue;
             }
-            // A local of a body that the source runs is not the coroutine's.
-            let is_shared = self.objects[id.0]
-                .source
-                .is_some_and(|it| it.0 == Default::default());
+            let is_shared = self.objects[id.0].is_own(Side::Source);
             let saved = if is_shared && (own == other || self.value_of(pair.path, own) == Some(1)) {
                 Saved::Likewise
             } else {
@@ -331,17 +338,10 @@ impl<'a> Aligner<'_, 'a> {
 
     /// An exception leaves the activation.
     pub(crate) fn note_unwinding(&mut self, pair: &Pair<'a>) {
-        let is_last = |op: &Op| {
-            op.is_coro(Coro::Suspend)
-                && op
-                    .as_call()
-                    .is_some_and(|it| matches!(is_final(it), Ok(true)))
-        };
-        let is_suspended = pair.phase == Phase::Suspended
-            || (pair.phase == Phase::Ended && self.claim.target.function.ops().any(is_last));
-        if pair.entrance != Entrance::Call && !is_suspended {
-            self.incidents |= Incidents::ENDED_ALL_LOCALS;
-        }
+        let has_final = !pair[Side::Target].frame().code.final_suspends.is_empty();
+        let is_suspended =
+            pair.phase == Phase::Suspended || (pair.phase == Phase::Ended && has_final);
+        self.has_ended_all_locals |= pair.entrance != Entrance::Call && !is_suspended;
     }
 
     /// Both sides are at a suspend, which gives `result` to a new activation.
@@ -384,19 +384,15 @@ impl<'a> Aligner<'_, 'a> {
             return Ok(());
         }
         let mut next = pair.clone();
+        next.choices.retain(|it| it.taker == Taker::Found);
         while next[Side::Source].frames.len() > 1 {
             self.drop_frame(&mut next)?;
         }
-        let finals = pair.sides.each_ref().map(|it| {
-            Vec::from_iter(
-                it.frames[0]
-                    .code
-                    .suspends()
-                    .filter(|it| !matches!(is_final(it.1), Ok(false)))
-                    .map(|it| it.0),
-            )
-        });
-        let suspends = match finals.each_ref().map(|it| &it[..]) {
+        let suspends = match pair
+            .sides
+            .each_ref()
+            .map(|it| &it.frames[0].code.final_suspends[..])
+        {
             [[], []] => return Ok(()),
             [&[own], &[other]] => [own, other],
             _ => return obstacle("the final suspends differ"),
@@ -404,26 +400,23 @@ impl<'a> Aligner<'_, 'a> {
         for side in SIDES {
             let frame = next[side].frame_mut();
             let code = frame.code.clone();
-            let dominators = code.dominators();
-            let precedes = |at: Point, other: Point| {
-                if at.0 == other.0 {
-                    at.1 < other.1
-                } else {
-                    dominators.dominates(at.0, other.0)
-                }
-            };
-            for (at, id) in code
-                .points()
+            let marked = code.marked_values();
+            for (at, id) in points(code.function)
                 .filter_map(|(at, it)| Some((at, it.result?)))
-                .filter(|it| !precedes(it.0, pair[side].frames[0].at))
+                .filter(|it| !code.precedes(it.0, pair[side].frames[0].at))
             {
-                let is_poison = side == Side::Target && precedes(at, suspends[side as usize]);
-                frame.slots[id.index()] = is_poison
-                    .then(|| {
-                        self.sort(&code.function[id].ty)
-                            .map(|it| self.graph.poison(it))
-                    })
-                    .transpose()?;
+                let (ty, is_used) = (
+                    &code.function[id].ty,
+                    code.precedes(at, suspends[side as usize]),
+                );
+                frame.slots[id.index()] = match side {
+                    Side::Target if is_used => Some(self.sort(ty).map(|it| self.graph.poison(it))?),
+                    // To a marker, no one node is as good as poison.
+                    Side::Source if is_used && marked.contains(&id) => {
+                        Some(self.any(code.module, ty)?)
+                    }
+                    _ => None,
+                };
             }
             frame.at = suspends[side as usize];
             next[side].halt = Halt::Event;

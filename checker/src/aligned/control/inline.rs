@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use relive_ir::{Attribute, BlockId, Call, Coro, Function, Intrinsic, Module, Op, TailKind, Type};
+use relive_ir::{
+    Attribute, BlockId, Call, Coro, Function, Intrinsic, Module, Op, TailKind, Type, Value,
+};
 use relive_spec::machine::is_replaceable;
 
 use super::run::Done;
 use super::site::Site;
 use crate::aligned::code::Code;
-use crate::aligned::fields::may_start_a_promise;
-use crate::aligned::memory::{Extent, Tags};
+
+use crate::aligned::memory::Extent;
 use crate::aligned::state::{Context, Frame, Halt, Pair};
 use crate::aligned::traits::Traits;
-use crate::aligned::value::{MAX_OFFSET, Node, Root, Sort, Terms};
+use crate::aligned::value::{MAX_OFFSET, Node, Sort, Terms};
 use crate::aligned::{Aligner, Outcome, Stop, obstacle};
 use crate::audit::Place;
 use crate::setting::Side;
@@ -191,9 +193,13 @@ impl<'a> Aligner<'_, 'a> {
                         && self.graph.number(operand).is_some());
                 self.graph.boolean(is_literal)
             }
-            None if name.starts_with("llvm.objectsize.") && flag(1).is_some() => self
-                .graph
-                .int(sort, if flag(1) == Some(0) { u128::MAX } else { 0 }),
+            None if name.starts_with("llvm.objectsize.") && flag(1).is_some() => {
+                let is_empty =
+                    flag(2) == Some(0) && call.arg(0).is_some_and(|it| it.value == Value::Null);
+                let is_unbounded = flag(1) == Some(0) && !is_empty;
+                self.graph
+                    .int(sort, if is_unbounded { u128::MAX } else { 0 })
+            }
             None if name.starts_with("llvm.invariant.start")
                 || (name.starts_with("llvm.invariant.end")
                     && !self.has(Traits::STARTS_INVARIANTS)
@@ -233,40 +239,6 @@ impl<'a> Aligner<'_, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// Runs a marker on a field as a write, if it is no more than that.
-    pub(super) fn erase_field(
-        &mut self,
-        pair: &mut Pair<'a>,
-        side: Side,
-        site: &Site<'a>,
-    ) -> Outcome<bool> {
-        let (args, frame) = (self.arguments(pair, side, site)?, pair[side].frame());
-        let is_harmless = frame
-            .marked()
-            .is_some_and(|it| !may_start_a_promise(frame.code.function, frame.at, it));
-        let (&[len, pointer], true) = (&args[..], is_harmless) else {
-            return Ok(false);
-        };
-        let life = self
-            .graph
-            .local_under(pointer)
-            .map(|id| self.local(&mut pair[side], id).is_alive);
-        let is_allowed = match life {
-            _ if side == Side::Source => true,
-            Some(life) => self.value_of(pair.path, life) == Some(1) && site.call.tail.is_none(),
-            None => matches!(self.graph[pointer].root, Root::Object(_)),
-        };
-        let len = self
-            .graph
-            .number(len)
-            .filter(|it| is_allowed && (1..MAX_OFFSET as u128).contains(it));
-        if let Some(len) = len {
-            let erased = self.graph.undef(Sort::Bytes(len as u64));
-            self.write(pair, side, self.graph.place(pointer), erased, Tags::NONE)?;
-        }
-        Ok(len.is_some())
     }
 
     fn body_of(&self, pair: &Pair<'a>, site: &Site<'a>) -> Option<&'a Function> {

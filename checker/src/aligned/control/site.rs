@@ -13,7 +13,7 @@ use super::coroutine::is_after_split;
 use crate::aligned::code::Code;
 use crate::aligned::interface::is_binding;
 use crate::aligned::state::Pair;
-use crate::aligned::traits::Traits;
+use crate::aligned::traits::{Traits, initializes};
 use crate::aligned::value::{Kind, Limit, Node, Terms};
 use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::audit::{Place, Promise, Signature};
@@ -37,6 +37,7 @@ const UNRULY: [&str; 6] = ["eh.", "call.", "experimental.", "seh.", "gc", "local
 pub(crate) struct Parameter {
     pub terms: Terms,
     pub access: Access,
+    pub captured: CaptureSet,
     /// The callee may keep a pointer that it can use.
     pub is_kept: bool,
     pub is_copied: bool,
@@ -62,6 +63,7 @@ pub(crate) struct Site<'a> {
     pub has_plain_attributes: bool,
     pub gives_poison: bool,
     pub special: Option<Special>,
+    pub heap: Option<HeapOperation>,
     pub effects: MemoryEffects,
     pub result: Terms,
     pub params: Vec<Parameter>,
@@ -152,31 +154,6 @@ impl<'a> Site<'a> {
             && self.result.readable_unless_null == 0
     }
 
-    /// How many bytes it gives, unless it gives null.
-    fn allocated_size(&self, heap: Option<HeapOperation>) -> Option<u64> {
-        let factors = match (
-            heap,
-            self.lists(Place::Function)
-                .find_map(|it| it.keyword("allocsize")),
-        ) {
-            (Some(HeapOperation::Allocate(it)), _) => {
-                [it.size].into_iter().chain(it.count).collect()
-            }
-            (_, Some(Attribute::Other { args, .. })) => args
-                .as_deref()?
-                .split(',')
-                .map(|it| it.trim().parse().ok())
-                .collect::<Option<Vec<usize>>>()?,
-            _ => return None,
-        };
-        let size = factors.into_iter().try_fold(1u128, |size, at| {
-            size.checked_mul(self.call.arg(at)?.as_int()?)
-        })?;
-        u64::try_from(size)
-            .ok()
-            .filter(|&it| it < 1 << 31 && self.call.return_type.is_ptr())
-    }
-
     pub(crate) fn coro(&self) -> Option<Coro> {
         match self.intrinsic? {
             Intrinsic::Coro(coro) => Some(coro),
@@ -210,6 +187,29 @@ impl<'a> Site<'a> {
                 .filter(move |it| !other.makes(*it) && is_needed(it)),
         )
     }
+}
+
+/// How many bytes `call` gives, unless it gives null. `lists` are its attributes and its callee's.
+pub(crate) fn allocated_size<'l>(
+    call: &Call,
+    mut lists: impl Iterator<Item = &'l Attributes>,
+    heap: Option<&HeapOperation>,
+) -> Option<u64> {
+    let factors = match (heap, lists.find_map(|it| it.keyword("allocsize"))) {
+        (Some(HeapOperation::Allocate(it)), _) => [it.size].into_iter().chain(it.count).collect(),
+        (_, Some(Attribute::Other { args, .. })) => args
+            .as_deref()?
+            .split(',')
+            .map(|it| it.trim().parse().ok())
+            .collect::<Option<Vec<usize>>>()?,
+        _ => return None,
+    };
+    let size = factors
+        .into_iter()
+        .try_fold(1u128, |size, at| size.checked_mul(call.arg(at)?.as_int()?))?;
+    u64::try_from(size)
+        .ok()
+        .filter(|&it| it < 1 << 31 && call.return_type.is_ptr())
 }
 
 impl<'a> Aligner<'_, 'a> {
@@ -298,6 +298,7 @@ impl<'a> Aligner<'_, 'a> {
             has_plain_attributes: true,
             gives_poison: is_bound && contract.is_some_and(|it| it.drops_result),
             special,
+            heap: heap_operation(code.module, code.function, call),
             effects: MemoryEffects::ANY,
             result: Terms::default(),
             params: Vec::new(),
@@ -344,16 +345,19 @@ impl<'a> Aligner<'_, 'a> {
                 .map(Attributes::memory_effects)
                 .fold(MemoryEffects::ANY, MemoryEffects::intersect);
         }
-        let (module, heap) = (
-            code.module,
-            heap_operation(code.module, code.function, call),
-        );
+        let (module, heap) = (code.module, site.heap.as_ref());
         if site.is_after_split() || matches!(heap, Some(HeapOperation::Allocate(_))) {
             let own = MemoryEffects {
                 inaccessiblemem: Access::ReadWrite,
                 ..MemoryEffects::NONE
             };
             site.effects = site.effects.intersect(own);
+        }
+        // The return writes what the callee has not, whatever else the attributes say.
+        let is_initialized =
+            |site: &Site<'a>, index| site.lists(Place::Param(index)).any(initializes);
+        if (0..call.args.len()).any(|it| is_initialized(&site, it)) {
+            site.effects.argmem = site.effects.argmem.union(Access::Write);
         }
         let terms = |place| {
             Terms::of(
@@ -370,9 +374,8 @@ impl<'a> Aligner<'_, 'a> {
         let parameter = |(index, terms)| {
             let lists = site.lists(Place::Param(index));
             let is_copied = lists.clone().any(Attributes::is_by_value);
-            let keeps = |it: &Attributes| {
-                (it.captures().other | it.captures().ret).intersects(CaptureSet::PROVENANCE)
-            };
+            let stated = lists.clone().map(Attributes::captures);
+            let captured = stated.fold(CaptureSet::ALL, |all, it| all & (it.other | it.ret));
             let access = lists
                 .clone()
                 .map(Attributes::pointer_access)
@@ -380,9 +383,16 @@ impl<'a> Aligner<'_, 'a> {
             Parameter {
                 terms,
                 is_copied,
-                access: if is_copied { Access::Read } else { access },
+                captured,
+                access: match is_copied {
+                    true => Access::Read,
+                    false if is_initialized(&site, index) => access.union(Access::Write),
+                    false => access,
+                },
                 is_kept: (site.coro().is_some() && !site.is_after_split())
-                    || (!is_copied && !site.is_after_split() && lists.clone().all(keeps)),
+                    || (!is_copied
+                        && !site.is_after_split()
+                        && captured.intersects(CaptureSet::PROVENANCE)),
             }
         };
         let params = terms
@@ -392,7 +402,9 @@ impl<'a> Aligner<'_, 'a> {
             .map(parameter)
             .collect();
         let mut result = terms.remove(0);
-        if let Some(size) = site.allocated_size(heap).filter(|_| side == Side::Source) {
+        if let Some(size) =
+            allocated_size(call, site.lists(Place::Function), heap).filter(|_| side == Side::Source)
+        {
             result.readable_unless_null = result.readable_unless_null.max(size);
             if result.is_defined && result.limits.contains(&Limit::NonNull) {
                 result.readable = result.readable.max(size);

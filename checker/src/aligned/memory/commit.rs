@@ -6,7 +6,9 @@ use super::Intent;
 use super::alias::{Reach, Span, Tags};
 use super::objects::History;
 use super::shared::{Cell, Write};
+use crate::aligned::claims::Role;
 use crate::aligned::state::{Pair, SIDES};
+use crate::aligned::traits::{Traits, initializes};
 use crate::aligned::value::{Birth, Entry, Kind, Marks, Node, Root, Sort};
 use crate::aligned::{Aligner, Outcome};
 use crate::setting::Side;
@@ -119,7 +121,9 @@ impl<'a> Aligner<'_, 'a> {
                 continue;
             }
             if self.may_meet(&pair[Side::Source], cell.span, span) {
-                if span.tags == Tags::NONE || !self.heeds_tags(cell.span, span) {
+                if matches!(span.tags, Tags::NONE | Tags::ERASING)
+                    || !self.heeds_tags(cell.span, span)
+                {
                     continue;
                 }
                 if !cell.crossed.contains(&span.tags) {
@@ -175,7 +179,13 @@ impl<'a> Aligner<'_, 'a> {
                     self.known_at(pair, write.span)
                         .filter(|_| is_first && !has_twin),
                 ) {
-                    (Side::Source, _) if is_poison && (is_due || !has_twin) => true,
+                    (Side::Source, _)
+                        if is_poison
+                            && (is_due || !has_twin)
+                            && !self.may_hold_a_loan(write.span) =>
+                    {
+                        true
+                    }
                     // Until an event, the other side may yet make the same write.
                     (_, Some(there)) if !is_due => {
                         there == write.bytes && self.graph[there].kind != Kind::Undef
@@ -184,7 +194,7 @@ impl<'a> Aligner<'_, 'a> {
                     (Side::Target, Some(there)) => self.refines(pair.path, there, write.bytes)?,
                     (_, None) => false,
                 };
-                if is_idle {
+                if is_idle && !(side == Side::Source && self.may_initialize(pair, write.span)) {
                     let there = self.known_at(pair, write.span);
                     match there.filter(|&it| {
                         side == Side::Target && !self.is_plainly_defined(pair.path, it)
@@ -194,6 +204,10 @@ impl<'a> Aligner<'_, 'a> {
                             self.overwrite(pair, write.span, [usize::MAX, at]);
                             self.remember(pair, side, write.span, there);
                         }
+                        // What has been read at the old type must not outlast a write at the new.
+                        None if side == Side::Source && write.span.tags == Tags::ERASING => {
+                            self.overwrite(pair, write.span, [at, usize::MAX])
+                        }
                         None => _ = pair[side].writes.remove(at),
                     }
                     return Ok(true);
@@ -201,6 +215,33 @@ impl<'a> Aligner<'_, 'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether a write there may be the one that `initializes` speaks of. Without it, the return writes undef.
+    fn may_initialize(&mut self, pair: &Pair<'a>, span: Span) -> bool {
+        let base = span.place.base;
+        let parameter = self
+            .parameters
+            .iter()
+            .position(|&it| it == base)
+            .filter(|_| self.role == Role::Subject);
+        let is_promised = match (parameter, self.graph[base].root) {
+            (Some(at), _) => initializes(&self.claim.target.function.params[at].attrs),
+            (None, Root::Object(object)) => self.parameters.contains(&object),
+            (None, _) => true,
+        };
+        // Until then, a load gives poison.
+        self.has(Traits::INITIALIZES)
+            && is_promised
+            && self
+                .known_at(pair, span)
+                .is_none_or(|it| !self.is_not_poison(pair.path, it))
+    }
+
+    /// Whether the target's bytes there could tell of a parameter that is not to be captured.
+    fn may_hold_a_loan(&self, span: Span) -> bool {
+        let local = self.graph.local_under(span.place.base);
+        self.leaks.are_in_memory() && local.is_none_or(|id| self.objects[id.0].is_paired())
     }
 
     fn is_dead_in_source(&mut self, pair: &mut Pair<'a>, span: Span) -> bool {

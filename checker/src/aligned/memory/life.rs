@@ -9,6 +9,7 @@ use super::race::Aspects;
 use super::{Access, Intent};
 use crate::aligned::control::Phase;
 use crate::aligned::state::{Debt, Pair};
+use crate::aligned::traits::Traits;
 use crate::aligned::value::{Node, Place, Root, Sort};
 use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
@@ -74,7 +75,14 @@ impl<'a> Aligner<'_, 'a> {
             self.graph.poison(sort)
         };
         let base = self.address_of(object);
-        self.write(pair, side, Place { base, offset: 0 }, filling, Tags::NONE)
+        let has_had_a_type =
+            self.local(&mut pair[side], object).has_escaped && self.graph.number(before) != Some(0);
+        let tags = if has_had_a_type {
+            Tags::ERASING
+        } else {
+            Tags::NONE
+        };
+        self.write(pair, side, Place { base, offset: 0 }, filling, tags)
     }
 
     /// Notes that another activation may have run, and ended the target's locals.
@@ -186,6 +194,21 @@ impl<'a> Aligner<'_, 'a> {
             {
                 return obstacle("markers differ where a coroutine may be resumed");
             }
+            if self.has(Traits::FREEZES_LOCALS) {
+                // An invariant ends with its object's life.
+                let lives = |side: Side, object| {
+                    pair[side]
+                        .markings
+                        .iter()
+                        .filter(move |it| it.object == object)
+                        .map(|it| it.is_alive)
+                };
+                shrunk.extend(
+                    marked
+                        .iter()
+                        .filter(|&&it| !lives(Side::Source, it).eq(lives(Side::Target, it))),
+                );
+            }
             let together = self.alive_together(pair, Side::Target, &marked);
             for both in self
                 .alive_together(pair, Side::Source, &marked)
@@ -218,7 +241,7 @@ impl<'a> Aligner<'_, 'a> {
 
     /// Each two of `objects` that a start of the source's brings together, or that are together at any
     /// time in the target. Those that the markings found alive were together in the target before.
-    fn alive_together(
+    pub(super) fn alive_together(
         &mut self,
         pair: &mut Pair<'a>,
         side: Side,

@@ -7,7 +7,7 @@ use super::life::Saved;
 use super::race::{Aspects, Contention};
 use crate::aligned::state::{Context, Pair, SIDES, State};
 use crate::aligned::value::{Kind, MAX_OFFSET, Marks, Node, Place, Root, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, Remedy, curable, obstacle};
+use crate::aligned::{Aligner, Outcome, Remedy, curable, obstacle};
 use crate::setting::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,7 +27,7 @@ bitflags::bitflags! {
         /// Its address may have mattered.
         const SEEN = 1;
         const ESCAPED = 1 << 1;
-        /// The target has had it dead where the source has it alive.
+        /// The target has had it dead where the source has it alive, or has marked it otherwise under an invariant.
         const SHRUNK = 1 << 2;
         /// The target has accessed it with a tag that the source does not vouch for.
         const RETAGGED = 1 << 3;
@@ -61,6 +61,19 @@ pub(crate) struct Object {
 impl Object {
     pub(crate) fn is_paired(&self) -> bool {
         self.source.is_some() && self.target.is_some()
+    }
+
+    /// Whether `side` has it in a body that it runs.
+    pub(super) fn is_inlined(&self, side: Side) -> bool {
+        side == Side::Source && self.source.is_some() && !self.is_own(side)
+    }
+
+    /// Whether `side` has it in the function itself, and not in a body that it runs.
+    pub(crate) fn is_own(&self, side: Side) -> bool {
+        match side {
+            Side::Source => self.source.is_some_and(|it| it.0 == Context::default()),
+            Side::Target => self.target.is_some(),
+        }
     }
 }
 
@@ -216,7 +229,7 @@ impl<'a> Aligner<'_, 'a> {
         pair.news.push(id);
         let base = self.address_of(id);
         for (offset, piece) in self.graph.pieces(contents) {
-            self.write_shared(
+            self.write(
                 pair,
                 side,
                 Place {
@@ -254,19 +267,29 @@ impl<'a> Aligner<'_, 'a> {
     /// Makes sure that what `pointer` leads to is in shared memory, and that its root tells of all that.
     pub(crate) fn lend(&mut self, pair: &mut Pair<'a>, side: Side, pointer: Node) -> Outcome {
         match (self.graph.local_under(pointer), self.graph[pointer].root) {
-            (Some(id), _) => self.share(pair, side, id),
+            (Some(id), _) => {
+                self.check_own_copy(pair, id)?;
+                self.share(pair, side, id)
+            }
             (_, Root::Unknown) => self.give_away(pair, side, pointer),
             _ => Ok(()),
         }
     }
 
     /// Notes that the addresses in `values` matter.
-    pub(crate) fn look_at(&mut self, values: &[Node]) {
+    pub(crate) fn look_at(&mut self, pair: &mut Pair<'a>, side: Side, values: &[Node]) -> Outcome {
         for object in self.graph.private_objects(values.iter().copied()) {
-            if let Some(id) = self.graph.object(object) {
-                self.objects[id.0].history |= History::SEEN;
+            let Some(id) = self.graph.object(object) else {
+                continue;
+            };
+            self.check_own_copy(pair, id)?;
+            // A new object may have taken its address.
+            if self.local(&mut pair[side], id).saved == Saved::Alone {
+                return obstacle("a local dies with the frame in the target alone");
             }
+            self.objects[id.0].history |= History::SEEN;
         }
+        Ok(())
     }
 
     /// Has each side share and give away what the other has.
@@ -299,12 +322,11 @@ impl<'a> Aligner<'_, 'a> {
             if has(History::SEEN | History::SHRUNK) {
                 return obstacle("a local whose address matters has a shorter life");
             }
-            let is_coroutines = object.source.is_some_and(|it| it.0 == Context::default());
-            let is_unvouched = has(History::UNVOUCHED) || (has(History::LATE) && !is_coroutines);
+
+            let is_unvouched =
+                has(History::UNVOUCHED) || (has(History::LATE) && !object.is_own(Side::Source));
             if has(History::LATE | History::SAVED_ALONE)
-                || (is_unvouched
-                    && (has(History::SAVED)
-                        || self.incidents.contains(Incidents::ENDED_ALL_LOCALS)))
+                || (is_unvouched && (has(History::SAVED) || self.has_ended_all_locals))
             {
                 return obstacle("another activation may have ended a local");
             }

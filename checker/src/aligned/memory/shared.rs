@@ -7,7 +7,7 @@ use super::race::Aspects;
 use crate::aligned::state::{Pair, State};
 use crate::aligned::traits::Traits;
 use crate::aligned::value::{Kind, Marks, Node, Place, Sort};
-use crate::aligned::{Aligner, Incidents, Outcome, obstacle};
+use crate::aligned::{Aligner, Outcome, obstacle};
 use crate::setting::Side;
 
 /// The most that is remembered of shared memory. To forget is always sound.
@@ -86,32 +86,25 @@ impl<'a> Aligner<'_, 'a> {
                 self.local(&mut pair[side], id).contents =
                     Some(self.graph.splice(contents, place.offset as u64, bytes))
             }
-            None => self.write_shared(pair, side, place, bytes, tags)?,
+            None => self.write_shared(pair, side, span, bytes)?,
         }
         Ok(())
     }
 
-    pub(super) fn write_shared(
+    fn write_shared(
         &mut self,
         pair: &mut Pair<'a>,
         side: Side,
-        place: Place,
+        mut span: Span,
         bytes: Node,
-        tags: Tags,
     ) -> Outcome {
         self.give_away(pair, side, bytes)?;
-        // A read of shared memory has no marks, so it could pass on what must not be captured.
-        if self.graph[bytes].marks.contains(Marks::LENT) {
-            self.incidents |= Incidents::SHARED_A_LOAN;
-        }
-        let span = Span {
-            place,
-            len: self.graph.len(bytes),
-            tags,
-        };
+        self.note_shown(bytes, Marks::LOAN);
         // A store that is undone before the two sides are compared would still break the promise.
         let is_undone = |it: &Write| {
-            it.span.meets(span) && !it.is_only_read && self.graph.local_under(place.base).is_none()
+            it.span.meets(span)
+                && !it.is_only_read
+                && self.graph.local_under(span.place.base).is_none()
         };
         if side == Side::Target
             && self.has(Traits::INVARIANT_LOADS)
@@ -120,6 +113,12 @@ impl<'a> Aligner<'_, 'a> {
             return obstacle("a store may change for a while what is loaded as invariant");
         }
         let writes = &mut pair[side].writes;
+        if writes
+            .iter()
+            .any(|it| it.span.tags == Tags::ERASING && it.span.meets(span))
+        {
+            span.tags = Tags::ERASING;
+        }
         self.split_writes(writes, span);
         // What was read after a write that goes says nothing of memory without that write.
         let mut is_past = false;
@@ -183,12 +182,23 @@ impl<'a> Aligner<'_, 'a> {
         }
     }
 
-    pub(crate) fn read(&mut self, pair: &mut Pair<'a>, side: Side, span: Span) -> Outcome<Node> {
+    pub(crate) fn read(
+        &mut self,
+        pair: &mut Pair<'a>,
+        side: Side,
+        mut span: Span,
+    ) -> Outcome<Node> {
         if let Some(contents) = self.private(pair, side, span, false)? {
             return Ok(self.graph.slice(contents, span.start(), span.len));
         }
         if let Some(bytes) = self.read_constant(pair, side, span)? {
             return Ok(bytes);
+        }
+        // A write may lie on the other side of a marker than the one that vouches for its tags.
+        let is_erased =
+            |it: &Write| it.span.tags == Tags::ERASING && self.may_meet(&pair[side], it.span, span);
+        if pair[side].writes.iter().any(is_erased) {
+            span.tags = Tags::NONE;
         }
         let mut search = Search {
             found: Vec::new(),

@@ -2,12 +2,13 @@
 
 use relive_ir::world::Opaque;
 use relive_ir::{
-    CastOp, FastMath, Flags, FloatKind, InRange, Linkage, Module, Name, Op, Operand, Type, Value,
+    CastOp, FastMath, Flags, FloatKind, InRange, Intrinsic, Linkage, Module, Name, Op, Operand,
+    Type, Value,
 };
 use relive_spec::machine::{integers, is_replaceable};
 
 use super::build::INDEX;
-use super::graph::{Birth, Kind, Marks, Node, Root, Sort};
+use super::graph::{Kind, Marks, Node, Root, Sort};
 use crate::aligned::memory::Extent;
 use crate::aligned::state::Frame;
 use crate::aligned::{Aligner, Outcome, obstacle};
@@ -87,10 +88,7 @@ impl<'a> Aligner<'_, 'a> {
 
     /// A value of which nothing is known.
     pub(crate) fn any(&mut self, module: &Module, ty: &Type) -> Outcome<Node> {
-        self.build(module, ty, &mut |it, ty| {
-            let sort = it.sort(ty)?;
-            Ok(it.graph.unknown(sort, Birth::Outside))
-        })
+        self.any_with(module, ty, Marks::empty())
     }
 
     pub(crate) fn symbol(&mut self, module: &'a Module, name: &Name) -> Outcome<Node> {
@@ -149,7 +147,8 @@ impl<'a> Aligner<'_, 'a> {
                     && module
                         .global(name)
                         .is_none_or(|it| it.thread_local.is_some())
-                    && module.function(name).is_none() =>
+                    && module.function(name).is_none()
+                    && !Intrinsic::is_reserved(name) =>
             {
                 return obstacle("an address that may hang on the thread, in a coroutine");
             }
