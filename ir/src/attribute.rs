@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Access, Name, Type};
+use crate::{Access, Module, Name, Type};
 
 /// Defines [`Attribute`], with one table for those that are a bare keyword.
 macro_rules! attributes {
@@ -392,6 +392,17 @@ impl Attributes {
             Some(Attribute::Captures(captures)) => *captures,
             _ => Captures::ALL,
         }
+    }
+
+    /// How many bytes of a parameter with these attributes are `writable`, if any are.
+    pub fn writable_len(&self, module: &Module) -> Option<u64> {
+        let lens = self.iter().filter_map(|attribute| match attribute {
+            Attribute::Dereferenceable(len) => Some(*len),
+            Attribute::StructRet(ty) | Attribute::ByRef(ty) => module.store_size(ty),
+            _ => None,
+        });
+        lens.max()
+            .filter(|&len| len > 0 && self.has(&Attribute::Writable))
     }
 
     /// Whether these pass a pointer `byval`.

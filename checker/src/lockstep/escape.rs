@@ -55,6 +55,7 @@ impl Observer<'_, '_, '_> {
                 })
         });
         let len = Some(object.size).filter(|_| !matches!(object.storage, Storage::NoAlias { .. }));
+        let image = image.or_else(|| self.result_slot(id, own, other));
         let lent = image
             .filter(|_| own.access != Access::None)
             .map(|image| TypedUse {

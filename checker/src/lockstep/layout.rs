@@ -21,9 +21,12 @@ fn apart(first: &Object, second: &Object) -> Term {
 
 /// Whether two objects of one side never share an address, whatever their lifetimes.
 pub(crate) fn are_separate(state: &State<'_>, first: ObjectId, second: ObjectId) -> bool {
+    let [one, other] = [first, second].map(|id| &state.objects[&id]);
+    // A local that has died with its frame may have lain in it, where the heap now has something else.
+    let was_in_frame = one.lifetime.with_frame || other.lifetime.with_frame;
     first != second
         && (state.were_together(first, second)
-            || state.objects[&first].is_stack() != state.objects[&second].is_stack())
+            || (one.is_stack() != other.is_stack() && !was_in_frame))
 }
 
 impl<'a> Lockstep<'_, 'a> {

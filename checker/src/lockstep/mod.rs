@@ -25,6 +25,7 @@ mod provenance;
 mod queries;
 mod rivals;
 mod stage;
+mod stand_in;
 mod threads;
 
 use relive_spec::machine::{Program, World};

@@ -422,6 +422,8 @@ impl<'a> Observer<'_, '_, 'a> {
             {
                 if own.captured {
                     self.compare_address(Spot::Shown(own.position), own.value, other.value)?;
+                } else if self.compare_with_original(id, own, other.value, event)? {
+                    return Ok(());
                 }
                 self.show_for_this_call(
                     id,

@@ -20,6 +20,8 @@ impl Observer<'_, '_, '_> {
         let world = self.run.world;
         let leads_nowhere = Term::boolean(world.circumstance != Circumstance::MemoryAtNull)
             | target.origin.is_zero();
+        // Without `inbounds`, code can step from address zero back into the pointer's object.
+        let leads_nowhere = leads_nowhere & Term::boolean(!self.run.setting.steps_out_of_bounds);
         let is_null = Term::boolean(world.layout.is_address(source.bits))
             & source.bits.is_zero()
             & leads_nowhere;

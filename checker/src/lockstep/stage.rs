@@ -6,7 +6,8 @@ mod symbols;
 
 use itertools::Itertools;
 use relive_ir::{
-    Attribute, CastOp, Coro, Function, HeapOperation, Instruction, MemoryEffects, Name, Op,
+    Attribute, CastOp, Coro, Derivation, Function, HeapOperation, Instruction, MemoryEffects, Name,
+    Op,
 };
 use relive_spec::machine::{Circumstance, Global, Passing, Program, World};
 use relive_spec::model::Model;
@@ -170,6 +171,12 @@ impl<'a> Claim<'a> {
             .chain(&other)
             .flat_map(|function| function.instructions())
             .any(casts);
+        let strays = |op: &Op| {
+            let is_free = matches!(op, Op::GetElementPtr { flags, .. } if !flags.inbounds);
+            is_free && op.derivation() == Some(Derivation::Offset)
+        };
+        let all = with_callees(self.target.module, self.target.function);
+        setting.steps_out_of_bounds = all.iter().any(|it| it.ops().any(strays));
         let own_calls = calls_in(&own);
         let mut on_heap = own
             .iter()

@@ -91,6 +91,8 @@ pub(crate) struct Setting {
     pub minds_promises: bool,
     /// A proof keeps a ledger for the `noalias` parameters of the target's callees.
     pub keeps_ledger: bool,
+    /// Some code that the target may run has a `getelementptr` that may leave its object.
+    pub steps_out_of_bounds: bool,
     pub markers: MarkerDoubts,
     /// The number that the target last gave each operation that may vary, on any path.
     latest_evaluations: RefCell<FxHashMap<Term, u64>>,
@@ -108,6 +110,7 @@ impl Setting {
             tolerated: Vec::new(),
             minds_promises: !fidelity.is_general(),
             keeps_ledger: false,
+            steps_out_of_bounds: false,
             markers: MarkerDoubts::default(),
             latest_evaluations: RefCell::default(),
         }

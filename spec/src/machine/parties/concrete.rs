@@ -8,9 +8,9 @@ use relive_term::{Part, Role, Scalar, Symbol, Taint, Term, Unknown, WORD_BITS, o
 use crate::Rule;
 use crate::machine::{
     BLOCK_SIZE_BITS, Blocks, Cell, Circumstance, Environment, Event, Extent, ExternalCall,
-    FloatOperation, Global, Inputs, Intent, Interface, Known, LAST_GLOBAL, Machine, May, Object,
-    ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Shown, Storage, Strays,
-    THREAD_BITS, TIME_BITS, Value, World, argument_index, convention, is_global,
+    FloatOperation, Global, Home, Inputs, Intent, Interface, Known, LAST_GLOBAL, Machine, May,
+    Object, ObjectId, Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Shown, Storage,
+    Strays, THREAD_BITS, TIME_BITS, Value, World, argument_index, convention, is_global,
     refuse_address_of_noalias, unsupported, when,
 };
 
@@ -312,7 +312,9 @@ impl Environment for Concrete {
         let writes = sample(machine, &call.event, &mut inputs)?;
         // On poison a function may do anything that it does on some value, which no sample shows.
         machine.assume(!inputs.poison, Rule::FunctionAttribute)?;
+        let freed = frees(machine, &call, &inputs, &writes)?;
         machine.make_pure_call(&call, &inputs, Role::Any, |machine| {
+            machine.state.freed.extend(freed);
             for (index, place) in (0..).zip(&writes) {
                 let byte = machine
                     .world
@@ -423,6 +425,44 @@ fn sample(machine: &mut Machine, event: &Event, inputs: &mut Inputs) -> Outcome<
         }
     }
     Ok(writes)
+}
+
+/// The block that a pure call frees, if any: one of the environment's, whose start it may write.
+fn frees(
+    machine: &mut Machine,
+    call: &ExternalCall<'_>,
+    inputs: &Inputs,
+    writes: &[Place],
+) -> Outcome<Option<Term>> {
+    let Some(place) = writes.first().filter(|it| matches!(it.home, Home::Outside)) else {
+        return Ok(None);
+    };
+    let mut passed = call.invocation.site.iter().flat_map(|site| {
+        (0..site.args.len()).flat_map(|index| machine.argument_attributes(site, index))
+    });
+    let mut kept = machine
+        .program
+        .subject
+        .params
+        .iter()
+        .flat_map(|it| it.attrs.iter());
+    // Passes take a `dereferenceable` parameter to stay so throughout the call.
+    let is_ruled_out = !call.event.powers.may(May::FREE)
+        || call.attrs.has(&Attribute::NoFree)
+        || passed.any(|it| *it == Attribute::NoFree)
+        || kept.any(Attribute::implies_dereferenceable);
+    drop(passed);
+    let (world, block) = (machine.world, FixedBlocks.at(place.address));
+    let does = world.function(Unknown::Deed, 1, 1, &inputs.terms);
+    let is_legal = place.address.equals(world.block_start(block)) & world.block_is_heap(block);
+    let may = Term::boolean(!is_ruled_out && machine.promises().is_none());
+    // A search need not try what cannot be, but the source of a replay has to refuse it.
+    let is_asked = may | Term::boolean(world.oracle.borrow().is_some());
+    if !machine.decide(does & is_asked)? {
+        return Ok(None);
+    }
+    machine.assume(is_legal & may, Rule::Free)?;
+    Ok(may.is_true().then_some(block))
 }
 
 /// The byte that a pointer points to, and whether it may be read and written.

@@ -75,6 +75,11 @@ impl<'a> Program<'a> {
             .clone()
     }
 
+    /// The bytes of a constant that the run has read.
+    pub fn known_constant(&self, name: &Name) -> Option<Rc<Contents>> {
+        self.constants.borrow().get(name).cloned()
+    }
+
     /// The functions that have been run so far, the subject first.
     pub fn functions_run(&self) -> Vec<Rc<Code<'a>>> {
         let mut codes: Vec<_> = self.codes.borrow().values().cloned().collect();

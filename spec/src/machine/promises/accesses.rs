@@ -160,6 +160,20 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    /// The store that a loan's being `writable` stands for.
+    pub(crate) fn implied_store(&self, loan: &Loan, ties: Ties) -> Option<Contact> {
+        let len = loan
+            .terms
+            .writable
+            .filter(|_| self.applies(Rule::Writable))?;
+        Some(Contact {
+            len: Some(Term::word(len)),
+            writes: true,
+            is_implied: true,
+            ..self.contact(self.plain_referent(loan.pointer), loan.pointer.bits, ties)
+        })
+    }
+
     /// Whether the bytes of an earlier access are still alive.
     pub(crate) fn is_there(&self, contact: &Contact) -> bool {
         let is_alive = |id| self.state.objects.get(&id).is_some_and(|it| it.is_alive());

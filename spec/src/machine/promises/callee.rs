@@ -1,7 +1,7 @@
 //! Calls of the environment under the promises in force. A counterexample's environment holds back, so
 //! that it breaks none of the source's.
 
-use relive_ir::{Access, Attribute, Attributes, CaptureSet, Captures, Function};
+use relive_ir::{Access, CaptureSet, Captures, Function};
 use relive_term::Term;
 
 use super::pledges::{Argument, Signature, as_pointer, joined};
@@ -58,14 +58,15 @@ impl<'a> Machine<'_, 'a> {
             // The caller reads a `byval` argument, and the callee gets no pointer.
             let copied = Terms {
                 access: Access::Read,
-                ..Terms::of(&Attributes(vec![Attribute::NoCapture]))
+                captures: Captures::NONE,
+                ..Terms::ANY
             };
             Argument {
                 pointer: as_pointer(value, passed.is_none_or(|it| it.operand.ty.is_ptr())),
                 terms: if attributes.is_by_value() {
                     copied
                 } else {
-                    Terms::of(&attributes)
+                    Terms::of(&attributes, self.program.module)
                 },
                 ties: passed.map_or_else(|| self.foreign(), |it| self.ties_of(&it.operand)),
             }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use relive_ir::{
-    Access, Attribute, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic,
-    MemoryEffects, Name, Op, Ordering,
+    Access, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic, MemoryEffects,
+    Name, Op, Ordering,
 };
 use relive_term::{Scalar, Term};
 
@@ -93,13 +93,13 @@ impl<'a> Machine<'_, 'a> {
         let caller = depth.checked_sub(1).map(|it| &self.strand().frames[it]);
         let site = caller.and_then(|frame| frame.code.at(frame.pc).op.as_call());
         let site = site.filter(|call| !calls_intrinsic(call));
-        let (mut arguments, mut writable) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
         for (index, param) in function.params.iter().enumerate() {
             let passed = site.and_then(|call| call.args.get(index));
             let attributes = joined([Some(&param.attrs), passed.map(|it| &it.attrs)]);
             let value = self.frame().values.get(&param.id);
             let pointer = value.and_then(|it| as_pointer(it, param.ty.is_ptr()));
-            let mut terms = Terms::of(&attributes);
+            let mut terms = Terms::of(&attributes, self.program.module);
             // No other pointer leads to the memory behind the checked function's `noalias` parameters.
             terms.is_exclusive &= depth > 0 || !pointer.is_some_and(|it| self.is_own_object(it));
             let ties = match passed {
@@ -107,14 +107,12 @@ impl<'a> Machine<'_, 'a> {
                 Some(passed) => self.ties_at(depth - 1, &passed.operand),
                 None => self.foreign(),
             };
-            writable.push(self.writable_len(&attributes));
             arguments.push(Argument {
                 pointer,
                 terms,
                 ties,
             });
         }
-        let pointers = Vec::from_iter(arguments.iter().map(|it| it.pointer));
         for surplus in site
             .iter()
             .flat_map(|call| call.args.iter().skip(function.params.len()))
@@ -133,12 +131,13 @@ impl<'a> Machine<'_, 'a> {
         let ties = self.pledge(depth, signature);
         if self.parties.vigilance == Vigilance::Records {
             self.open_accounts();
-            writable.fill(None);
         }
         for (index, param) in function.params.iter().enumerate() {
             self.set_ties(param.id, ties[index]);
-            if let Some((pointer, len)) = pointers[index].zip(writable[index]) {
-                self.write_back(pointer, ties[index], len);
+        }
+        if let (Some(promises), Some(pledge)) = (self.promises(), self.own_pledge()) {
+            for (_, loan) in promises.loans_of(pledge) {
+                self.write_back(loan, ties[loan.parameter]);
             }
         }
         let frames = &self.strand().frames[..depth];
@@ -161,17 +160,6 @@ impl<'a> Machine<'_, 'a> {
                 }
             )
         })
-    }
-
-    /// How many bytes `writable` speaks of.
-    fn writable_len(&self, attributes: &Attributes) -> Option<u64> {
-        let lens = attributes.iter().filter_map(|attribute| match attribute {
-            Attribute::Dereferenceable(len) => Some(*len),
-            Attribute::StructRet(ty) | Attribute::ByRef(ty) => self.program.module.store_size(ty),
-            _ => None,
-        });
-        lens.max()
-            .filter(|&len| len > 0 && attributes.has(&Attribute::Writable))
     }
 
     /// Puts the promises of a call at this depth in force. Gives the ties of its parameters.

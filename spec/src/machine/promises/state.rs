@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::BitOr;
 use std::rc::Rc;
 
-use relive_ir::{Access, Attribute, Attributes, Captures, LocalId, MemoryEffects, Name};
+use relive_ir::{Access, Attribute, Attributes, Captures, LocalId, MemoryEffects, Module, Name};
 use relive_term::{Scalar, Term};
 
 use super::Contact;
@@ -77,6 +77,8 @@ pub(crate) struct Terms {
     pub is_exclusive: bool,
     pub initializes: Vec<(i64, i64)>,
     pub dies: Option<Death>,
+    /// How many bytes are `writable`.
+    pub writable: Option<u64>,
 }
 
 /// When what is written through a loan becomes poison.
@@ -189,13 +191,15 @@ impl Terms {
         is_exclusive: false,
         initializes: Vec::new(),
         dies: None,
+        writable: None,
     };
 
-    pub(super) fn of(attributes: &Attributes) -> Terms {
+    pub(super) fn of(attributes: &Attributes, module: &Module) -> Terms {
         let mut terms = Terms {
             access: attributes.pointer_access(),
             is_freeable: !attributes.has(&Attribute::NoFree),
             is_exclusive: attributes.has(&Attribute::NoAlias),
+            writable: attributes.writable_len(module),
             ..Terms::ANY
         };
         for attribute in attributes.iter() {

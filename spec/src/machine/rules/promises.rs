@@ -4,12 +4,12 @@
 //! [`Vigilance`](crate::machine::Vigilance) says which of those count against a side.
 
 use relive_ir::{Access, Call, CaptureSet, Intrinsic, MemoryEffects, Metadata};
-use relive_term::{Scalar, Taint, Term};
+use relive_term::{Scalar, Taint, Term, origin};
 
 use crate::Rule;
 use crate::machine::promises::Certainty::{Likely, Possible, Sure};
-use crate::machine::promises::{Certainty, Conduct, Contact, Exit, Pledge, Ties};
-use crate::machine::{Cell, Intent, Machine, Outcome, Referent, Vigilance, poisoned_memory};
+use crate::machine::promises::{Certainty, Conduct, Contact, Exit, Loan, Pledge, Ties};
+use crate::machine::{Cell, Intent, Machine, Outcome, Vigilance, poisoned_memory};
 
 impl<'a> Machine<'_, 'a> {
     /// **[promise.memory]** An access that `memory`, `readnone`, `readonly` or `writeonly` rules out
@@ -218,35 +218,20 @@ impl<'a> Machine<'_, 'a> {
 
     /// **[promise.writable]** A call loads the dereferenceable bytes of a `writable` parameter, and
     /// stores them back, as it begins.
-    pub(crate) fn write_back(&mut self, pointer: Scalar, ties: Ties, len: u64) {
-        if !self.applies(Rule::Writable) {
+    pub(crate) fn write_back(&mut self, loan: &Loan, ties: Ties) {
+        let Some(store) = self.implied_store(loan, ties) else {
             return;
-        }
-        let referent = self.plain_referent(pointer);
-        let contact = Contact {
-            len: Some(Term::word(len)),
-            writes: true,
-            is_implied: true,
-            ..self.contact(referent, pointer.bits, ties)
         };
-        let (certainty, is_ruled_out) = match (referent, contact.block) {
-            (_, Some(block)) => (Sure, self.world.block_is_constant(block)),
-            (Referent::Object(id), None) => {
-                (Possible, Term::boolean(!self.state.objects[&id].is_alive()))
-            }
-            (Referent::Block(_), None) => (Sure, false.into()),
-        };
-        let certainty =
-            if contact.object.is_none() && relive_term::origin::may_be_local(pointer.origin) {
-                Possible
-            } else {
-                certainty
-            };
-        self.breach((Rule::Writable, certainty), is_ruled_out, |_| {
+        self.doubt(Rule::Writable, !self.is_there(&store));
+        // Of a choice between locals, the block is only a guess.
+        let is_plain = store.object.is_some() || !origin::may_be_local(loan.pointer.origin);
+        let certainty = if is_plain { Sure } else { Possible };
+        let is_constant = Term::any(store.block.map(|it| self.world.block_is_constant(it)));
+        self.breach((Rule::Writable, certainty), is_constant, |_| {
             "is given constant memory for a `writable` parameter".into()
         });
-        self.check_exclusive(&contact);
-        self.remember(contact);
+        self.check_exclusive(&store);
+        self.remember(store);
     }
 
     /// **[promise.dead]** What a call writes through a `dead_on_return` parameter is poison once it
@@ -260,7 +245,12 @@ impl<'a> Machine<'_, 'a> {
                 continue;
             };
             self.doubt(Rule::Dead, pledge.began_at.is_none());
-            for write in promises.since(pledge).iter().filter(|it| it.writes) {
+            let made = promises
+                .since(pledge)
+                .iter()
+                .filter(|it| it.writes && !it.is_implied);
+            let implied = self.implied_store(loan, Ties::to(at));
+            for write in implied.iter().chain(made) {
                 let Some((skip, len)) = write
                     .within(loan, death.len)
                     .filter(|_| write.ties.is_sure_of(at))
@@ -343,8 +333,9 @@ impl<'a> Machine<'_, 'a> {
     /// `!invariant.load` states does not hold.
     pub(crate) fn check_assumptions(&mut self, call: &'a Call) -> Outcome {
         if let Some(listed) = self.instruction().attachment("callees") {
-            let callee = self.scalar(&call.callee)?.bits;
-            let mut is_listed = Term::boolean(false);
+            let callee = self.scalar(&call.callee)?;
+            let callee = self.well_defined(callee, Rule::Callee)?.bits;
+            let mut is_listed = false;
             for node in self
                 .program
                 .module
@@ -352,11 +343,12 @@ impl<'a> Machine<'_, 'a> {
                 .unwrap_or_default()
             {
                 if let Metadata::Value(function) = node {
-                    is_listed = is_listed | self.scalar(function)?.bits.equals(callee);
+                    let function = self.scalar(function)?.bits;
+                    is_listed = is_listed || self.decide(callee.equals(function))?;
                 }
             }
             self.insist(
-                is_listed,
+                is_listed.into(),
                 Rule::Assumption,
                 "calls a function that is not among its `!callees`",
             )?;

@@ -88,14 +88,14 @@ pub(crate) fn visit_values(values: &mut Values, visitor: &mut impl Visitor) {
 
 impl Lifetime {
     fn visit(self, visitor: &mut impl Visitor) {
-        // How it ended only words a report.
+        // Where it ended only words a report.
         let Lifetime {
             life,
             open,
             ended_at: _,
-            with_frame: _,
+            with_frame,
         } = self;
-        visitor.shape((life, open));
+        visitor.shape((life, open, with_frame));
     }
 }
 
