@@ -4,7 +4,9 @@
 //! [`Advisor`] is not trusted: it acts only through a [`Choosing`], and a poor one merely loses the proof.
 
 use relive_spec::machine::{ObjectId, Program, State, plain_refinement};
-use relive_term::{Facts, Op, Owner, Role, Scalar, Substitution, Symbol, Taint, Term, mask};
+use relive_term::{
+    Facts, Op, Owner, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown, mask,
+};
 
 use super::Lockstep;
 use super::advance::Pace;
@@ -115,7 +117,13 @@ impl<'c, 'a> Choosing<'c, 'a> {
     pub(crate) fn set(&mut self, choice: Term, value: Term) {
         let is_open = choice.role() == Some(Role::Choice) && !self.chosen.contains_key(&choice);
         if is_open && choice.width() == value.width() && !value.has(Taint::CHOICE) {
-            self.commit(choice, value.map_undefs(|undef| undef.like(0)));
+            let value = value.map_undefs(|undef| undef.like(0));
+            // What is frozen is the same at each use, so it cannot follow a value that is not.
+            let varies = match choice.kind() {
+                Some(Unknown::Chosen) => self.pair.facts.simplify(value.varies()),
+                _ => false.into(),
+            };
+            self.commit(choice, varies.select(value.like(0), value));
         }
     }
 
