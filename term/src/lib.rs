@@ -25,6 +25,7 @@ mod bits;
 mod bounds;
 mod compare;
 mod facts;
+mod float;
 mod guard;
 mod logic;
 mod memory;
@@ -47,6 +48,7 @@ use smallvec::SmallVec;
 pub use arithmetic::Linear;
 pub use bounds::Bounds;
 pub use facts::Facts;
+pub use float::{Arithmetic, Format, Nans, Rounding};
 pub use guard::guarded;
 pub use memory::{Lane, Scalar, origin};
 pub use rewrite::{Rewriter, Substitution, unknowns};
@@ -109,6 +111,12 @@ pub enum Op {
     Slt,
     /// Whether the exact result does not fit the operands' width.
     Overflows(Overflow),
+    /// Floating-point arithmetic, with the format of its result.
+    Float(Arithmetic, Format),
+    /// One of some [`Nans`]: their number, a sign, a wish, and their payloads.
+    PickNan(Format),
+    /// A number, or the other zero if it is one and a Boolean holds.
+    FlipZero(Format),
     /// A further use of the operand, which may be undef. The number tells such uses apart.
     Use(u32),
     /// Whether two uses of the operand may differ.

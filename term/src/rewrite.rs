@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::stored;
-use super::{Args, Op, Role, Scalar, Taint, Term};
+use super::{Args, Nans, Op, Role, Scalar, Taint, Term};
 
 /// Terms, and what to put in their place.
 pub type Substitution = FxHashMap<Term, Term>;
@@ -80,6 +80,11 @@ impl Term {
             Op::Ult => args[0].ult(args[1]),
             Op::Slt => args[0].slt(args[1]),
             Op::Overflows(operation) => args[0].overflows(operation, args[1]),
+            Op::Float(operation, format) => format.apply(operation, args),
+            Op::PickNan(format) => {
+                Nans::new(format, args[0], args[3..].iter().copied()).pick(args[1], args[2])
+            }
+            Op::FlipZero(format) => format.flip_zero(args[0], args[1]),
             Op::Use(nth) => args[0].other_use(nth),
             Op::Varies => args[0].varies(),
             Op::Read(lane) => args[0].byte(args[1]).lane(lane),

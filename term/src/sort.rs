@@ -71,6 +71,16 @@ impl Sort {
                     left == right && self == BOOLEAN
                 }
                 (Op::Not, [BOOLEAN]) | (Op::Varies, [Bits(_)]) => self == BOOLEAN,
+                (Op::Float(operation, format), _) => {
+                    width == format.width() && format.takes(operation, args)
+                }
+                (Op::PickNan(format), &[number, BOOLEAN, ref fractions @ ..]) => {
+                    let is_fraction = |&it: &Sort| it == Bits(format.fraction_bits());
+                    number == self && width == format.width() && fractions.iter().all(is_fraction)
+                }
+                (Op::FlipZero(format), &[number, BOOLEAN]) => {
+                    number == self && width == format.width()
+                }
                 (Op::Read(lane), [Memory, WORD]) => width == lane.width(),
                 _ => false,
             }

@@ -76,6 +76,8 @@ bitflags::bitflags! {
         const LOCAL_ADDRESS = 8;
         /// A stored pointer to such an object.
         const LOCAL_POINTER = 16;
+        /// A floating-point operator.
+        const FLOAT = 32;
     }
 }
 
@@ -99,6 +101,7 @@ impl Taint {
                 } => Taint::LOCAL_ADDRESS,
                 _ => Taint::empty(),
             },
+            Op::Float(..) | Op::PickNan(_) | Op::FlipZero(_) => Taint::FLOAT,
             Op::Uninitialised => Taint::UNDEF,
             Op::Store if origin::may_be_local(args[4]) => Taint::LOCAL_POINTER,
             _ => Taint::empty(),

@@ -38,6 +38,10 @@ pub enum Unknown {
     SpuriousFailure,
     /// What `stacksave` gives.
     StackPointer,
+    /// One of two results of a floating-point operation, or the sign of its NaN.
+    FloatChoice,
+    /// The fraction that a floating-point operation would give a NaN.
+    NanPayload,
 
     // What the environment does.
     /// The bytes that it leaves at an event.
@@ -122,8 +126,10 @@ pub enum Unknown {
     EntersUnlisted,
     /// The selector that it has there.
     UnlistedSelector,
-    /// The result of a floating-point operation.
+    /// The result of a floating-point operation that is not computed.
     Float,
+    /// The result of one that fast-math flags let the compiler rewrite.
+    Approximation,
     /// Whether a floating-point number is of some classes.
     IsOfClass,
 
@@ -136,6 +142,8 @@ pub enum Unknown {
     Probe,
     /// A value for a choice that a replay has left open.
     Picked,
+    /// The result of floating-point arithmetic, where the solver is not told how to compute it.
+    Outline,
     /// Any value, with no meaning of its own.
     Variable,
 }
@@ -211,6 +219,10 @@ impl fmt::Display for Unknown {
             Unknown::EntersUnlisted => "enters-unlisted",
             Unknown::UnlistedSelector => "unlisted-selector",
             Unknown::Float => "float",
+            Unknown::FloatChoice => "float-choice",
+            Unknown::NanPayload => "nan-payload",
+            Unknown::Approximation => "approximation",
+            Unknown::Outline => "outline",
             Unknown::IsOfClass => "is-of-class",
             Unknown::AllocatorRefuses => "allocator-refuses",
             Unknown::Merged => "merged",

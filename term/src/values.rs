@@ -1,6 +1,6 @@
 //! Values for the unknowns of a formula.
 
-use super::{Args, Op, Role, Sort, Substitution, Term, mask, unknowns};
+use super::{Args, Format, Op, Role, Sort, Substitution, Taint, Term, mask, unknowns};
 
 /// How many assignments are tried before Z3 is asked.
 const GUESSES: u64 = 24;
@@ -80,7 +80,7 @@ fn least(unknown: Term) -> Term {
 }
 
 /// The least value that the unknown's role allows, at or above `wish` if that is allowed too.
-fn permitted(unknown: Term, wish: u128) -> Term {
+pub(super) fn permitted(unknown: Term, wish: u128) -> Term {
     let bounds = unknown.bounds();
     let wish = match unknown.role() {
         Some(Role::Window) => window_value(unknown),
@@ -113,6 +113,18 @@ impl Values {
     /// The value of a term. An unknown that the formula did not mention gets its least value.
     pub fn of(&mut self, term: Term) -> Term {
         Evaluator::new(self, least).evaluate(term)
+    }
+
+    /// The unknown with its operands evaluated.
+    pub(super) fn ground(&mut self, unknown: Term) -> Term {
+        Evaluator::new(self, least).ground(unknown)
+    }
+
+    /// How many of these Booleans do not hold.
+    pub fn failures(&mut self, formula: &[Term]) -> usize {
+        let mut evaluator = Evaluator::new(self, least);
+        let fails = |it: &&Term| !evaluator.evaluate(**it).is_true();
+        formula.iter().filter(fails).count()
     }
 
     /// A short local search: starts from `ordinary` values, and draws those of a failing conjunct again
@@ -162,11 +174,15 @@ impl Values {
                 values.0.insert(unknown, permitted(unknown, wish));
             }
         }
-        None
+        let has_floats = formula.iter().any(|it| it.has(Taint::FLOAT));
+        Some(best.1)
+            .filter(|_| has_floats)?
+            .with_other_numbers(formula, 2 * GUESSES as usize)
     }
 
     /// Makes as many values as it can zero, or else small, while the formula still holds.
     pub fn shrink(&mut self, formula: &[Term]) {
+        self.avoid_nans(formula);
         let mut chosen: Vec<Term> = self
             .0
             .keys()
@@ -177,6 +193,7 @@ impl Values {
         if unknowns(formula).len() > MAX_SHRUNK {
             return;
         }
+        let formats = Format::all_in(formula);
         for unknown in chosen {
             let Some(found) = self.0[&unknown].value() else {
                 continue;
@@ -187,7 +204,10 @@ impl Values {
                 let mut evaluator = Evaluator::new(&mut trial, least);
                 formula.iter().all(|&it| evaluator.evaluate(it).is_true())
             };
-            let best = smallest(found, unknown.width(), holds);
+            let best = match formats.iter().find(|it| it.width() == unknown.width()) {
+                Some(format) => format.plainest(found, holds),
+                None => smallest(found, unknown.width(), holds),
+            };
             if best != found {
                 self.0.insert(unknown, permitted(unknown, best));
             }

@@ -1,7 +1,7 @@
 //! Z3's expression for each node of the encoding.
 
 use z3::ast::{Ast, BV, Bool, Dynamic};
-use z3::{FuncDecl, Model, Sort};
+use z3::{FuncDecl, Model, Solver, Sort};
 
 use super::{Expr, Infix, Node};
 
@@ -71,7 +71,25 @@ impl Builder {
             Node::SignExtend(operand, bits) => self.vector(operand).sign_ext(bits).into(),
             Node::ZeroExtend(operand, bits) => self.vector(operand).zero_ext(bits).into(),
             Node::Infix(lhs, infix, rhs) => self.infix(lhs, infix, rhs),
+            Node::Spelled { expression, args } => self.parse(&expression, &args),
         }
+    }
+
+    /// Z3's bindings cannot make a floating-point number from bits, but its parser can.
+    fn parse(&self, expression: &str, args: &[Expr]) -> Dynamic {
+        let (mut script, mut pairs) = (String::new(), Vec::new());
+        for (at, arg) in args.iter().map(|&it| self.vector(it)).enumerate() {
+            let (name, width) = (format!("x{at}"), arg.get_size());
+            script += &format!("(declare-const {name} (_ BitVec {width}))");
+            pairs.push((BV::new_const(name, width), arg));
+        }
+        let parser = Solver::new();
+        parser.from_string(format!(
+            "{script}(assert (let ((e {expression})) (bvule e e)))"
+        ));
+        let parsed = parser.get_assertions().pop().and_then(|it| it.nth_child(0));
+        let pairs = Vec::from_iter(pairs.iter().map(|(name, arg)| (name, arg)));
+        parsed.expect("it is well formed").substitute(&pairs)
     }
 
     fn infix(&self, lhs: Expr, infix: Infix, rhs: Expr) -> Dynamic {

@@ -159,7 +159,9 @@ impl Translator<'_> {
                 }
             }
             Node::Infix(lhs, infix, rhs) => self.infix([lhs, rhs], infix),
-            ref node => unreachable!("{node:?} is a Boolean"),
+            ref node => {
+                unreachable!("{node:?} is a Boolean, or is in the theory of floating point")
+            }
         };
         self.vectors.entry(expr.0).or_insert(vector).clone()
     }

@@ -5,6 +5,7 @@
 
 #[cfg(any(test, feature = "z3"))]
 mod build;
+mod float;
 #[cfg(any(test, feature = "z3"))]
 mod linear;
 
@@ -16,7 +17,9 @@ pub use self::build::{Builder, constant};
 #[cfg(any(test, feature = "z3"))]
 pub use self::linear::Linear;
 use super::values::window_value;
-use super::{Binary, Op, Overflow, Role, Sort, Term, Values, mask, unknowns};
+use super::{
+    Binary, Nans, Op, Overflow, Role, Sort, Substitution, Taint, Term, Values, mask, unknowns,
+};
 
 /// A memory is an argument of an unknown function only as a whole, so a number stands for it.
 const MEMORY_NAME_BITS: u32 = 32;
@@ -52,6 +55,21 @@ pub enum Node {
     SignExtend(Expr, u32),
     ZeroExtend(Expr, u32),
     Infix(Expr, Infix, Expr),
+    /// A bit vector in SMT-LIB's own syntax, in which `x0`, `x1` and so on are the arguments.
+    Spelled {
+        expression: String,
+        args: Vec<Expr>,
+    },
+}
+
+/// How much a solver is told of floating-point arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Floats {
+    /// Its NaNs and signs. That is quick, but a model may not be one of the formula.
+    #[default]
+    Outlined,
+    /// All but remainders, in the theory of floating point.
+    Computed,
 }
 
 /// An operator with two operands. Only `Differs` takes Booleans.
@@ -83,8 +101,9 @@ pub enum Infix {
 /// Translates terms, each only once.
 #[derive(Default)]
 pub struct Encoder {
-    vectors: FxHashMap<Term, Expr>,
-    booleans: FxHashMap<Term, Expr>,
+    floats: Floats,
+    vectors: FxHashMap<(Term, bool), Expr>,
+    booleans: FxHashMap<(Term, bool), Expr>,
     /// Tells apart functions whose names are equal but whose roles or types are not.
     functions: FxHashMap<(Vec<Op>, Vec<u32>), usize>,
     new_nodes: Vec<Node>,
@@ -113,10 +132,44 @@ impl OpenParts {
     }
 }
 
+/// Each remainder whose quotient the formula has too, in terms of that. A solver that builds a circuit
+/// for each does not find out that they belong together.
+fn remainders_by_quotients(formula: &[Term]) -> Substitution {
+    let mut remainders = Substitution::default();
+    Term::walk(formula.iter().copied(), |part| {
+        let remainder = match part.op() {
+            Op::Binary(Binary::UDiv) => Binary::URem,
+            Op::Binary(Binary::SDiv) => Binary::SRem,
+            _ => return true,
+        };
+        let (dividend, divisor) = (part.arg(0), part.arg(1));
+        let remainder = dividend.binary(remainder, divisor);
+        remainders.insert(remainder, dividend - part * divisor);
+        true
+    });
+    remainders.retain(|remainder, _| matches!(remainder.op(), Op::Binary(_)));
+    remainders
+}
+
 impl Encoder {
+    /// Says how to translate from now on.
+    pub fn set_floats(&mut self, floats: Floats) {
+        self.floats = floats;
+    }
+
+    /// A term, and whether its translation uses the theory of floating point.
+    fn key(&self, term: Term) -> (Term, bool) {
+        (
+            term,
+            self.floats == Floats::Computed && term.has(Taint::FLOAT),
+        )
+    }
+
     /// What to assert to ask whether all these Booleans can hold. `open` are their open parts.
     pub fn assertions(&mut self, formula: &[Term], open: &OpenParts) -> Vec<Expr> {
+        let remainders = remainders_by_quotients(formula);
         let booleans = formula.iter().map(|it| it.expect(Sort::BOOLEAN));
+        let booleans = booleans.map(|it| it.substitute(&remainders));
         let mut all: Vec<Expr> = booleans.map(|it| self.boolean(it)).collect();
         all.extend(open.0.iter().filter_map(|&it| self.role_of(it)));
         all
@@ -175,7 +228,7 @@ impl Encoder {
     }
 
     pub(super) fn boolean(&mut self, term: Term) -> Expr {
-        if let Some(&known) = self.booleans.get(&term) {
+        if let Some(&known) = self.booleans.get(&self.key(term)) {
             return known;
         }
         let args = term.args();
@@ -201,12 +254,12 @@ impl Encoder {
                 self.against(bit, Infix::Eq, 1, 1)
             }
         };
-        self.booleans.insert(term, encoded);
+        self.booleans.insert(self.key(term), encoded);
         encoded
     }
 
-    pub(super) fn vector(&mut self, term: Term) -> Expr {
-        if let Some(&known) = self.vectors.get(&term) {
+    pub(crate) fn vector(&mut self, term: Term) -> Expr {
+        if let Some(&known) = self.vectors.get(&self.key(term)) {
             return known;
         }
         let (args, width) = (term.args(), term.width());
@@ -269,11 +322,25 @@ impl Encoder {
                 self.node(Node::SignExtend(operand, width - args[0].width()))
             }
             Op::Ite => self.ite(&args, Self::vector),
+            Op::Float(operation, format) => match self.floats {
+                Floats::Computed => float::expression(operation, format),
+                Floats::Outlined => None,
+            }
+            .map(|expression| {
+                let args = args.iter().map(|&arg| self.vector(arg)).collect();
+                self.node(Node::Spelled { expression, args })
+            })
+            .unwrap_or_else(|| self.vector(format.outline(operation, &args))),
+            Op::PickNan(format) => {
+                let nans = Nans::new(format, args[0], args[3..].iter().copied());
+                self.vector(nans.spelled_out(args[1], args[2]))
+            }
+            Op::FlipZero(format) => self.vector(format.flip_spelled_out(args[0], args[1])),
             Op::Not | Op::Eq | Op::Ult | Op::Slt | Op::Varies | Op::Overflows(_) => {
                 unreachable!("these are always Boolean")
             }
         };
-        self.vectors.insert(term, encoded);
+        self.vectors.insert(self.key(term), encoded);
         encoded
     }
 
