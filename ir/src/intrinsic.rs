@@ -1,6 +1,9 @@
 //! The intrinsics that have a meaning here, and the attributes that LLVM gives them.
 
-use crate::{Access, Attribute, Attributes, Call, Captures, FunctionType, MemoryAttribute, Op};
+use crate::{
+    Access, Attribute, Attributes, BinaryOp, Call, Captures, FloatOp, FunctionType,
+    MemoryAttribute, Op,
+};
 
 /// An intrinsic that the semantics models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +40,16 @@ pub enum Intrinsic {
     Expect,
     /// `eh.typeid.for`
     TypeIdFor,
+    /// `sideeffect`
+    SideEffect,
+    /// `is.constant`
+    IsConstant,
+    /// `objectsize`
+    ObjectSize,
+    /// `ptrmask`
+    PointerMask,
+    /// `vector.reduce.*`
+    Reduce(Reduction),
     /// A function of integers.
     Int(IntFunction),
     /// A function of floating-point numbers.
@@ -62,6 +75,21 @@ pub enum IntFunction {
     WithOverflow(Signedness, Arithmetic),
     AddSat(Signedness),
     SubSat(Signedness),
+    ShlSat(Signedness),
+    Compare(Signedness),
+}
+
+/// What a `vector.reduce.*` combines two lanes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    /// An instruction on integers.
+    Binary(BinaryOp),
+    /// An intrinsic on integers.
+    Int(IntFunction),
+    /// An instruction on floating-point numbers.
+    FloatBinary(FloatOp),
+    /// An intrinsic on floating-point numbers.
+    Float(FloatFunction),
 }
 
 /// How an intrinsic reads its integers.
@@ -98,6 +126,31 @@ pub enum FloatFunction {
     CopySign,
     MinNum,
     MaxNum,
+    NearbyInt,
+    RoundEven,
+    Minimum,
+    Maximum,
+    MinimumNum,
+    MaximumNum,
+    Canonicalize,
+    IsClass,
+    ToIntSat(Signedness),
+    LRound,
+    LLRound,
+    LRint,
+    LLRint,
+    Sin,
+    Cos,
+    Tan,
+    Exp,
+    Exp2,
+    Exp10,
+    Log,
+    Log2,
+    Log10,
+    Pow,
+    Powi,
+    Ldexp,
 }
 
 /// An intrinsic of switched-resume coroutines, named as it is after `llvm.coro.`.
@@ -142,7 +195,8 @@ pub enum Unmodelled {
 }
 
 impl Unmodelled {
-    /// What `name` is, if LLVM reserves it and it is no [`Intrinsic`].
+    /// What `name` is, if LLVM reserves it and it is no [`Intrinsic`]. `objectsize` and `ptrmask` count
+    /// too, since what they do with a pointer is known only where they are run.
     pub fn named(name: &str) -> Option<Unmodelled> {
         let mut words = name.strip_prefix("llvm.")?.split('.');
         let unmodelled = match (words.next(), words.next(), words.next()) {
@@ -154,7 +208,10 @@ impl Unmodelled {
             (Some("coro"), Some(_), _) => Unmodelled::OtherCoro,
             _ => Unmodelled::Other,
         };
-        Intrinsic::named(name).is_none().then_some(unmodelled)
+        let is_opaque = |it| matches!(it, Intrinsic::ObjectSize | Intrinsic::PointerMask);
+        Intrinsic::named(name)
+            .is_none_or(is_opaque)
+            .then_some(unmodelled)
     }
 }
 
@@ -195,7 +252,7 @@ impl Op {
 #[rustfmt::skip]
 const NAMES: &[(&str, usize, Intrinsic)] = {
     use Arithmetic::{Add, Mul, Sub};
-    use Intrinsic::{Float, Int};
+    use Intrinsic::{Float, Int, Reduce};
     use IntFunction::{AddSat, Max, Min, SubSat, WithOverflow};
     use Signedness::{Signed, Unsigned};
     &[
@@ -223,6 +280,10 @@ const NAMES: &[(&str, usize, Intrinsic)] = {
         ("expect", 1, Intrinsic::Expect),
         ("expect.with.probability", 1, Intrinsic::Expect),
         ("eh.typeid.for", 1, Intrinsic::TypeIdFor),
+        ("sideeffect", 0, Intrinsic::SideEffect),
+        ("is.constant", 1, Intrinsic::IsConstant),
+        ("objectsize", 2, Intrinsic::ObjectSize),
+        ("ptrmask", 2, Intrinsic::PointerMask),
         ("smax", 1, Int(Max(Signed))),
         ("umax", 1, Int(Max(Unsigned))),
         ("smin", 1, Int(Min(Signed))),
@@ -245,6 +306,10 @@ const NAMES: &[(&str, usize, Intrinsic)] = {
         ("uadd.sat", 1, Int(AddSat(Unsigned))),
         ("ssub.sat", 1, Int(SubSat(Signed))),
         ("usub.sat", 1, Int(SubSat(Unsigned))),
+        ("sshl.sat", 1, Int(IntFunction::ShlSat(Signed))),
+        ("ushl.sat", 1, Int(IntFunction::ShlSat(Unsigned))),
+        ("scmp", 2, Int(IntFunction::Compare(Signed))),
+        ("ucmp", 2, Int(IntFunction::Compare(Unsigned))),
         ("fabs", 1, Float(FloatFunction::Fabs)),
         ("sqrt", 1, Float(FloatFunction::Sqrt)),
         ("fma", 1, Float(FloatFunction::Fma)),
@@ -257,6 +322,47 @@ const NAMES: &[(&str, usize, Intrinsic)] = {
         ("copysign", 1, Float(FloatFunction::CopySign)),
         ("minnum", 1, Float(FloatFunction::MinNum)),
         ("maxnum", 1, Float(FloatFunction::MaxNum)),
+        ("nearbyint", 1, Float(FloatFunction::NearbyInt)),
+        ("roundeven", 1, Float(FloatFunction::RoundEven)),
+        ("minimum", 1, Float(FloatFunction::Minimum)),
+        ("maximum", 1, Float(FloatFunction::Maximum)),
+        ("minimumnum", 1, Float(FloatFunction::MinimumNum)),
+        ("maximumnum", 1, Float(FloatFunction::MaximumNum)),
+        ("canonicalize", 1, Float(FloatFunction::Canonicalize)),
+        ("is.fpclass", 1, Float(FloatFunction::IsClass)),
+        ("fptosi.sat", 2, Float(FloatFunction::ToIntSat(Signed))),
+        ("fptoui.sat", 2, Float(FloatFunction::ToIntSat(Unsigned))),
+        ("lround", 2, Float(FloatFunction::LRound)),
+        ("llround", 2, Float(FloatFunction::LLRound)),
+        ("lrint", 2, Float(FloatFunction::LRint)),
+        ("llrint", 2, Float(FloatFunction::LLRint)),
+        ("sin", 1, Float(FloatFunction::Sin)),
+        ("cos", 1, Float(FloatFunction::Cos)),
+        ("tan", 1, Float(FloatFunction::Tan)),
+        ("exp", 1, Float(FloatFunction::Exp)),
+        ("exp2", 1, Float(FloatFunction::Exp2)),
+        ("exp10", 1, Float(FloatFunction::Exp10)),
+        ("log", 1, Float(FloatFunction::Log)),
+        ("log2", 1, Float(FloatFunction::Log2)),
+        ("log10", 1, Float(FloatFunction::Log10)),
+        ("pow", 1, Float(FloatFunction::Pow)),
+        ("powi", 2, Float(FloatFunction::Powi)),
+        ("ldexp", 2, Float(FloatFunction::Ldexp)),
+        ("vector.reduce.add", 1, Reduce(Reduction::Binary(BinaryOp::Add))),
+        ("vector.reduce.mul", 1, Reduce(Reduction::Binary(BinaryOp::Mul))),
+        ("vector.reduce.and", 1, Reduce(Reduction::Binary(BinaryOp::And))),
+        ("vector.reduce.or", 1, Reduce(Reduction::Binary(BinaryOp::Or))),
+        ("vector.reduce.xor", 1, Reduce(Reduction::Binary(BinaryOp::Xor))),
+        ("vector.reduce.smax", 1, Reduce(Reduction::Int(Max(Signed)))),
+        ("vector.reduce.smin", 1, Reduce(Reduction::Int(Min(Signed)))),
+        ("vector.reduce.umax", 1, Reduce(Reduction::Int(Max(Unsigned)))),
+        ("vector.reduce.umin", 1, Reduce(Reduction::Int(Min(Unsigned)))),
+        ("vector.reduce.fadd", 1, Reduce(Reduction::FloatBinary(FloatOp::FAdd))),
+        ("vector.reduce.fmul", 1, Reduce(Reduction::FloatBinary(FloatOp::FMul))),
+        ("vector.reduce.fmax", 1, Reduce(Reduction::Float(FloatFunction::MaxNum))),
+        ("vector.reduce.fmin", 1, Reduce(Reduction::Float(FloatFunction::MinNum))),
+        ("vector.reduce.fmaximum", 1, Reduce(Reduction::Float(FloatFunction::Maximum))),
+        ("vector.reduce.fminimum", 1, Reduce(Reduction::Float(FloatFunction::Minimum))),
         ("coro.id", 0, Intrinsic::Coro(Coro::Id)),
         ("coro.alloc", 0, Intrinsic::Coro(Coro::Alloc)),
         ("coro.size", 1, Intrinsic::Coro(Coro::Size)),
@@ -373,15 +479,17 @@ impl Intrinsic {
         });
         let (keywords, memory) = self.function_attributes();
         let keywords = keywords.split_whitespace().map(Attribute::keyword);
-        let is_nonnull = self == Intrinsic::ThreadLocalAddress;
+        let result = match (self, signature.return_type.scalar().int_bits()) {
+            (Intrinsic::ThreadLocalAddress, _) => Some(Attribute::NonNull),
+            (Intrinsic::Int(IntFunction::Compare(_)), Some(bits @ 2..=128)) => {
+                let (low, high) = (u128::MAX >> (128 - bits), 2);
+                Some(Attribute::Range { bits, low, high })
+            }
+            _ => None,
+        };
         ImpliedAttributes {
             function: Attributes(keywords.chain(memory.map(Attribute::Memory)).collect()),
-            result: Attributes(
-                is_nonnull
-                    .then_some(Attribute::NonNull)
-                    .into_iter()
-                    .collect(),
-            ),
+            result: Attributes(result.into_iter().collect()),
             params: params.collect(),
         }
     }
@@ -408,17 +516,24 @@ impl Intrinsic {
             Self::MemCpy | Self::MemMove => (MAY_BE_VOLATILE, only("argmem", ReadWrite)),
             Self::MemSet => (MAY_BE_VOLATILE, only("argmem", Write)),
             Self::Assume => (LEAF, only("inaccessiblemem", Write)),
-            Self::ScopeDeclaration => (LEAF, only("inaccessiblemem", ReadWrite)),
+            Self::ScopeDeclaration | Self::SideEffect => (LEAF, only("inaccessiblemem", ReadWrite)),
             Self::StackSave | Self::StackRestore => (LEAF, None),
             Self::Trap => ("cold noreturn nounwind", only("inaccessiblemem", Write)),
             Self::DebugTrap => ("nounwind", None),
             Self::DoNothing | Self::Expect => (LEAF, none),
+            Self::IsConstant => (
+                "convergent nocallback nofree nosync nounwind willreturn",
+                none,
+            ),
             Self::TypeIdFor => ("nounwind", none),
             Self::ThreadLocalAddress
             | Self::Debug
-            | Self::Int(IntFunction::Abs | IntFunction::Ctlz | IntFunction::Cttz) => {
-                (SPECULATABLE, none)
-            }
+            | Self::ObjectSize
+            | Self::Reduce(_)
+            | Self::Float(FloatFunction::Tan)
+            | Self::Int(
+                IntFunction::Abs | IntFunction::Ctlz | IntFunction::Cttz | IntFunction::ShlSat(_),
+            ) => (SPECULATABLE, none),
             Self::Int(
                 IntFunction::Max(_)
                 | IntFunction::Min(_)
@@ -429,8 +544,10 @@ impl Intrinsic {
                 | IntFunction::Fshr
                 | IntFunction::WithOverflow(..)
                 | IntFunction::AddSat(_)
-                | IntFunction::SubSat(_),
+                | IntFunction::SubSat(_)
+                | IntFunction::Compare(_),
             )
+            | Self::PointerMask
             | Self::Float(_) => (TOTAL, none),
             Self::Coro(coro) => match coro {
                 Coro::Id | Coro::SubfnAddr => (LEAF, only("argmem", Read)),

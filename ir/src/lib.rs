@@ -25,6 +25,7 @@ mod diagnostic;
 mod digest;
 mod error;
 mod escape;
+mod float;
 mod fragment;
 mod function;
 pub mod index;
@@ -57,11 +58,12 @@ pub use data_layout::{DataLayout, DataLayoutError};
 pub use diagnostic::Diagnostic;
 pub use digest::Digest;
 pub use error::ParseError;
+pub use float::{Denormals, FloatClasses, FloatMode, Flush, Rewrites, has_plain_nans};
 pub use fragment::align_fragments;
 pub use function::{Block, BlockId, Function, Instruction, Local, LocalId, Param, Placement};
 pub use intrinsic::{
-    Arithmetic, Coro, FloatFunction, ImpliedAttributes, IntFunction, Intrinsic, Signedness,
-    Unmodelled,
+    Arithmetic, Coro, FloatFunction, ImpliedAttributes, IntFunction, Intrinsic, Reduction,
+    Signedness, Unmodelled,
 };
 pub use keywords::{
     Access, BinaryOp, CastOp, ClauseKind, FastMath, Flags, FloatKind, FloatOp, FloatPredicate,

@@ -1,8 +1,13 @@
 //! What one execution did, in the user's own names and lines.
 
+mod floats;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use floats::Digits;
+pub(crate) use floats::format_of;
 
 /// One line of a trace: an instruction that ran, or a move of the environment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,8 +95,9 @@ pub enum Datum {
     Int {
         /// Its width.
         bits: u32,
-        /// Its value, in unsigned decimal: JSON has no numbers this wide.
-        value: String,
+        /// Its value.
+        #[serde(flatten)]
+        value: Digits,
     },
     /// An address in or near an object, whether held as a pointer or as an integer.
     Address {
@@ -115,7 +121,7 @@ impl Datum {
     pub fn int(bits: u32, value: u128) -> Datum {
         Datum::Int {
             bits,
-            value: value.to_string(),
+            value: value.into(),
         }
     }
 }
@@ -123,7 +129,15 @@ impl Datum {
 impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Datum::Int { bits: 1, value } => write!(f, "{}", value != "0"),
+            Datum::Int {
+                value:
+                    Digits {
+                        float: Some(number),
+                        ..
+                    },
+                ..
+            } => f.write_str(number),
+            Datum::Int { bits: 1, value } => write!(f, "{}", &**value != "0"),
             Datum::Int {
                 bits: bits @ 2..=128,
                 value,

@@ -41,7 +41,10 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
 /// An `i1` or the like may be loaded only where it was stored at that type, and its spare bits are
 /// unspecified.
 fn no_mixed_widths<'a>(side: Side<'a>) -> Clear {
-    let is_odd = |ty: &Type| ty.int_bits().is_some_and(|bits| bits % 8 != 0);
+    let is_odd = |ty: &Type| {
+        let bits = ty.scalar().int_bits().and(side.module.size_in_bits(ty));
+        bits.is_some_and(|bits| bits % 8 != 0)
+    };
     for &function in side.run {
         let body = side.body(function);
         let span = |pointer: &'a Operand, ty: &'a Type| {

@@ -1,7 +1,7 @@
 //! What changes the meaning of other code: dialects, floating-point modes and convergence.
 
 use relive_ir::world::{Opaque, Property};
-use relive_ir::{Attribute, Function, Type};
+use relive_ir::{Attribute, FloatMode, Function, Intrinsic, Type};
 
 use super::infer::Callee;
 use super::promise::Signature;
@@ -38,18 +38,7 @@ pub(super) fn no_dialect(pair: Pair<'_>) -> Clear {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    let (old, new) = (float_modes(pair.source), float_modes(pair.target));
-    let attributes = |modes: &[(usize, &Attribute)]| {
-        Vec::from_iter(modes.iter().map(|(at, it)| (*at, Attribute::clone(it))))
-    };
-    if let Some((_, mode)) = old.iter().chain(&new).next()
-        && !(pair.is_unchanged && attributes(&old) == attributes(&new))
-    {
-        return Err(format!(
-            "the floating-point mode {} is not modelled",
-            mode.entry()
-        ));
-    }
+    keeps_float_modes(pair)?;
     let (old, new) = (convergent_calls(pair.source), convergent_calls(pair.target));
     if !(old.is_empty() && new.is_empty() || pair.is_unchanged && old == new) {
         return Err(
@@ -71,27 +60,63 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     Ok(())
 }
 
-pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
-    match float_modes(pair.source).first() {
-        Some((_, mode)) => may_excuse(format_args!("the floating-point mode {}", mode.entry())),
-        None => Ok(()),
+/// The machine runs the modes that say what becomes of subnormal numbers. A function may still not
+/// trade one for another, since its callers set it.
+fn keeps_float_modes(pair: Pair<'_>) -> Clear {
+    let (old, new) = (open_modes(pair.source), open_modes(pair.target));
+    if let Some((_, mode)) = old.iter().chain(&new).next()
+        && !(pair.is_unchanged && old == new)
+    {
+        return Err(format!(
+            "the floating-point mode {} is not modelled",
+            mode.entry()
+        ));
+    }
+    let (old, new) = (pair.source.subject, pair.target.subject);
+    let is_kept = FloatMode::of(&old.attrs).ok() == FloatMode::of(&new.attrs).ok();
+    match is_kept || !(has_floats(old) || has_floats(new)) {
+        true => Ok(()),
+        false => Err(format!(
+            "the target's @{} expects another mode for subnormal numbers",
+            new.name
+        )),
     }
 }
 
-/// The modes that stand over floating-point values, each with the place of its function in the run.
-fn float_modes(side: Side<'_>) -> Vec<(usize, &Attribute)> {
+pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
+    if let Some((_, mode)) = open_modes(pair.source).first() {
+        return may_excuse(format_args!("the floating-point mode {}", mode.entry()));
+    }
+    for function in pair.source.run {
+        for instruction in function.instructions() {
+            let rewrites = instruction.op.fast_math().rewrites();
+            if let Some((name, _)) = rewrites.iter_names().next() {
+                return Err(format!(
+                    "`{}` on line {} of the source allows rewrites that are not modelled, and may excuse the counterexample; try without it",
+                    name.to_lowercase(),
+                    instruction.line
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn has_floats(function: &Function) -> bool {
     let is_float = |ty: &Type| matches!(ty.scalar(), Type::Float(_));
+    function.locals.iter().any(|it| is_float(&it.ty))
+        || function.operands().any(|it| is_float(&it.ty))
+}
+
+/// The modes over floating-point values that are not run, each with the place of its function in the run.
+fn open_modes(side: Side<'_>) -> Vec<(usize, &Attribute)> {
     let mut modes = Vec::new();
     for (at, &function) in side.run.iter().enumerate() {
-        let mut operands = function.operands();
-        if function.locals.iter().any(|it| is_float(&it.ty)) || operands.any(|it| is_float(&it.ty))
-        {
-            let on_calls = function
-                .calls()
-                .flat_map(|call| call.opaque(Opaque::FloatMode));
-            let all = function.opaque(Opaque::FloatMode).chain(on_calls);
-            modes.extend(all.map(|mode| (at, mode.attribute)));
-        }
+        let is_run = FloatMode::of(&function.attrs).is_ok();
+        let own = function.opaque(Opaque::FloatMode).filter(|_| !is_run);
+        let on_calls = function.calls().flat_map(|it| it.opaque(Opaque::FloatMode));
+        let all = own.chain(on_calls).filter(|_| has_floats(function));
+        modes.extend(all.map(|mode| (at, mode.attribute)));
     }
     modes
 }
@@ -99,7 +124,9 @@ fn float_modes(side: Side<'_>) -> Vec<(usize, &Attribute)> {
 /// The places of the convergent calls among all calls. Those of bodies that are run do not count.
 fn convergent_calls(side: Side<'_>) -> Vec<usize> {
     let is_convergent = |call: &relive_ir::Call| {
+        // LLVM makes `is.constant` convergent only to keep it from being copied.
         Callee::of(side.module, call).is(Opaque::Convergence)
+            && Intrinsic::called_by(call) != Some(Intrinsic::IsConstant)
             && side
                 .callee(call)
                 .is_none_or(|it| side.is_subject(it) || side.executed(&it.name).is_none())

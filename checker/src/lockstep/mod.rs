@@ -13,6 +13,7 @@ mod compare;
 mod environment;
 mod escape;
 mod fault;
+mod floats;
 mod form;
 mod frames;
 mod layout;

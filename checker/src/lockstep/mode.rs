@@ -7,6 +7,7 @@ use super::Lockstep;
 use super::advance::Pace;
 use super::choices::{self, Advisor, Choosing, Equation, Inquiry};
 use super::fault::{Demand, Failure, Fault};
+use super::floats;
 use super::pair::Pair;
 use super::queries::{closest, related};
 use crate::budget::Exhausted;
@@ -37,10 +38,18 @@ pub(crate) trait Mode {
         Some(self.advisor().pace())
     }
 
-    /// Lets the source, which is about to follow, freeze values as the target has.
+    /// Lets the source, which is about to follow, freeze values and pick NaNs as the target has.
     fn prepare_source(&self, pair: &mut Pair<'_>) {
         let expected = &mut pair.source.log.expected_freezes;
         expected.append(&mut pair.target.log.freezes);
+        let (known, held) = (
+            &mut pair.source.log.expected_numbers,
+            floats::held_by(&pair.target),
+        );
+        known.append(&mut pair.target.log.numbers);
+        for number in held {
+            known.extend(Some(number).filter(|it| !known.contains(it)));
+        }
     }
 
     /// Makes every choice in `condition`, on which the path is about to depend.
@@ -57,6 +66,7 @@ pub(crate) trait Mode {
 
     /// Makes the choices, if any, that would make two values equal.
     fn solve(&self, choosing: &mut Choosing<'_, '_>, equation: Equation) {
+        floats::solve(choosing, equation.source, equation.target);
         self.advisor().solve(choosing, equation);
     }
 

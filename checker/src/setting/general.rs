@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use relive_ir::{Call, HeapOperation, Type};
+use relive_ir::{Call, HeapOperation, Rewrites, Type};
 use relive_spec::Rule;
 use relive_spec::machine::{
     Environment, Evaluation, ExternalCall, FloatOperation, Intent, Known, MAX_SIZE, Machine, May,
@@ -313,6 +313,31 @@ impl Platform for General<'_> {
         world.function(Unknown::IsOfClass, classes, 1, &[bits])
     }
 
+    /// In the target it may be anything. The source may follow one that has no more flags than its own.
+    fn approximate(&self, machine: &mut Machine, rewrites: Rewrites, exact: Term) -> Term {
+        let apply = |rewrites: Rewrites, number| {
+            Symbol::new(
+                Unknown::Approximation,
+                rewrites.bits().into(),
+                Role::Computed,
+            )
+            .apply(exact.width(), &[exact, number])
+        };
+        let operation = |rewrites| apply(rewrites, Term::word(0));
+        let rewrites = match self.0.side {
+            Side::Target => Some(rewrites),
+            Side::Source => {
+                let evaluated = self.0.setting.latest_evaluations.borrow();
+                let fewer = (1..=rewrites.bits()).rev().filter_map(Rewrites::from_bits);
+                let mut fewer = fewer.filter(|&it| rewrites.contains(it));
+                fewer.find(|&it| evaluated.contains_key(&operation(it)))
+            }
+        };
+        rewrites.map_or(exact, |it| {
+            apply(it, self.number_evaluation(machine, operation(it)))
+        })
+    }
+
     /// It is an unknown function, which is enough where a pass keeps it.
     fn float(
         &self,
@@ -320,11 +345,13 @@ impl Platform for General<'_> {
         operation: FloatOperation<'_>,
         operands: &[Scalar],
     ) -> Outcome<Scalar> {
-        let (from, to) = (operation.from.scalar(), operation.to.scalar());
-        let width = machine.leaves(to)?.first().map_or(0, |leaf| leaf.width);
+        let width = machine
+            .leaves(operation.to)?
+            .first()
+            .map_or(0, |leaf| leaf.width);
         let function = Symbol::new(
             Unknown::Float,
-            FxBuildHasher.hash_one((operation.name, from, to)),
+            FxBuildHasher.hash_one(operation),
             Role::Computed,
         );
         let apply = |choice, width| {
@@ -341,11 +368,10 @@ impl Platform for General<'_> {
             true => self.number_evaluation(machine, apply(Term::word(0), width)),
             false => Term::word(0),
         };
-        let mut poison = Term::any(operands.iter().map(|it| it.poison));
-        if matches!(operation.name, "fptosi" | "fptoui") {
-            let is_out_of_range = apply(Term::word(u64::MAX), 1);
-            poison = poison | is_out_of_range;
-        }
+        let poison = match operation.operation.may_overflow() {
+            true => apply(Term::word(u64::MAX), 1),
+            false => false.into(),
+        };
         Ok(Scalar::new(apply(choice, width), poison))
     }
 }

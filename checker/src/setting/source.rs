@@ -3,11 +3,15 @@
 //! A replay leaves its choices open. Elsewhere it chooses as the target did wherever it can, which is
 //! only a matter of finding proofs.
 
+mod numbers;
+
 use relive_ir::Op;
 use relive_spec::machine::{
     Burden, Chooser, Log, Machine, Outcome, Plain, Stop, address_role, unsupported,
 };
-use relive_term::{Owner, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown};
+use relive_term::{
+    Format, Nans, Owner, Rewriter, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown,
+};
 
 use super::target::stack_pointer;
 use super::{Fidelity, Side};
@@ -20,6 +24,15 @@ fn is_replaying(machine: &Machine) -> bool {
 
 fn open_choice(index: u64, width: u32) -> Term {
     Symbol::new(Unknown::Chosen, index, Role::Choice).of_width(width)
+}
+
+/// A floating-point choice about `operands` that nothing of the target's has settled.
+fn open_float(machine: &mut Machine, kind: Unknown, width: u32, operands: &[Term]) -> Term {
+    // Each use of a value that is made from undef may have chosen anew.
+    if is_replaying(machine) && operands.iter().any(|it| it.has(Taint::UNDEF)) {
+        return Term::undef(width);
+    }
+    Symbol::new(kind, machine.next_index(), Role::Choice).of_width(width)
 }
 
 impl Chooser for Source {
@@ -58,6 +71,32 @@ impl Chooser for Source {
         // An unknown may be undef only in part, so there the source does not get to choose.
         let some_use = |any: Term| Symbol::fresh(Unknown::SomeUse, Role::Any).of_width(any.width());
         machine.freeze_with(as_target_froze(log, value), pick, some_use)
+    }
+
+    fn nan(&self, machine: &mut Machine, nans: &Nans) -> Term {
+        numbers::nan(&machine.state.log, nans).unwrap_or_else(|| {
+            let operands = [&[nans.number()], nans.payloads()].concat();
+            let sign = open_float(machine, Unknown::FloatChoice, 1, &operands);
+            let width = nans.format().fraction_bits();
+            nans.pick(
+                sign,
+                open_float(machine, Unknown::NanPayload, width, &operands),
+            )
+        })
+    }
+
+    fn flips_zero(&self, machine: &mut Machine, format: Format, x: Term) -> Term {
+        numbers::flips_zero(&machine.state.log, format, x)
+            .unwrap_or_else(|| open_float(machine, Unknown::FloatChoice, 1, &[x]))
+    }
+
+    fn takes_first(&self, machine: &mut Machine, format: Format, both: [Term; 2]) -> Term {
+        numbers::takes_first(&machine.state.log, format, both)
+            .unwrap_or_else(|| open_float(machine, Unknown::FloatChoice, 1, &both))
+    }
+
+    fn may_not_know(&self, machine: &Machine) -> bool {
+        !is_replaying(machine)
     }
 
     /// It fails only along with one of the target's.

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use relive_term::smt::{Encoder, Expr, OpenParts};
-use relive_term::{Term, Values};
+use relive_term::smt::{Encoder, Expr, Floats, OpenParts};
+use relive_term::{Taint, Term, Values};
 
 use super::Answer;
 use super::server::{Check, Decision, Method, Reply, Request, Task};
@@ -54,12 +54,42 @@ impl Z3 {
         }
     }
 
+    /// Floating-point arithmetic is first only outlined, which is enough where it is the same on both
+    /// sides. A model counts once it has been checked, since an outline allows results that are wrong.
     pub(super) fn ask(
         &mut self,
         formula: &[Term],
         budget: &Budget,
         patience: Patience,
     ) -> Result<Answer, Exhausted> {
+        if !formula.iter().any(|it| it.has(Taint::FLOAT)) {
+            return self.ask_once(formula, budget, patience, Floats::Outlined);
+        }
+        let (patience, stages): (_, &[Floats]) = match patience {
+            Patience::Brief => (patience, &[Floats::Outlined]),
+            _ => (Patience::Full, &[Floats::Outlined, Floats::Computed]),
+        };
+        for &floats in stages {
+            let Answer::Satisfiable(values) = self.ask_once(formula, budget, patience, floats)?
+            else {
+                return Ok(Answer::Unsatisfiable);
+            };
+            budget.spend(QUERY_STEPS)?;
+            if let Some(values) = values.with_other_numbers(formula, Values::MANY_TRIES) {
+                return Ok(Answer::Satisfiable(values));
+            }
+        }
+        Err(Exhausted::Share)
+    }
+
+    fn ask_once(
+        &mut self,
+        formula: &[Term],
+        budget: &Budget,
+        patience: Patience,
+        floats: Floats,
+    ) -> Result<Answer, Exhausted> {
+        self.encoder.set_floats(floats);
         budget.spend(QUERY_STEPS)?;
         self.queries += 1;
         let open = OpenParts::of(formula);
@@ -73,6 +103,7 @@ impl Z3 {
         let script = script.transpose()?;
 
         let methods: &[Method] = match patience {
+            _ if floats == Floats::Computed => &[Method::Floats],
             Patience::Brief => &[Method::Core],
             Patience::Full => &[Method::Core, Method::BitBlasting],
             Patience::Modelless => &[Method::Linear, Method::Core, Method::BitBlasting],
@@ -84,7 +115,7 @@ impl Z3 {
             }
         }
         if let Some(Reply::Script(script)) = script {
-            self.write_out(&script, answer.as_ref().ok());
+            self.write_out(&script, floats, answer.as_ref().ok());
         }
         answer
     }
@@ -106,7 +137,7 @@ impl Z3 {
             method,
             units: match method {
                 Method::Core => left.min(CORE_UNITS),
-                Method::BitBlasting => left,
+                Method::BitBlasting | Method::Floats => left,
                 Method::Linear => (left / 2).min(CORE_UNITS),
             },
             wanted: self.encoder.expressions(&query.open),
@@ -142,7 +173,7 @@ impl Z3 {
         reply
     }
 
-    fn write_out(&mut self, script: &str, answer: Option<&Answer>) {
+    fn write_out(&mut self, script: &str, floats: Floats, answer: Option<&Answer>) {
         let Some(stem) = &self.emit else { return };
         let mut path = stem.clone().into_os_string();
         path.push(format!("-{}.smt2", self.queries));
@@ -151,8 +182,12 @@ impl Z3 {
             Some(Answer::Unsatisfiable) => "unsat",
             None => "unknown",
         };
+        let logic = match floats {
+            Floats::Outlined => "QF_UFBV",
+            Floats::Computed => "ALL",
+        };
         let text =
-            format!("(set-logic QF_UFBV)\n(set-info :status {status})\n{script}(check-sat)\n");
+            format!("(set-logic {logic})\n(set-info :status {status})\n{script}(check-sat)\n");
         if let Err(error) = std::fs::write(&path, text) {
             self.emit_error = Some(format!("cannot write {}: {error}", path.display()));
         }

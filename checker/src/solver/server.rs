@@ -8,7 +8,7 @@ use std::time::Duration;
 use relive_term::smt::{Builder, Expr, Linear, Node};
 use serde::{Deserialize, Serialize};
 use z3::ast::Bool;
-use z3::{Params, SatResult, Solver, StatisticsValue};
+use z3::{Params, SatResult, Solver, StatisticsValue, Tactic};
 
 /// Parts of Z3 recurse on the formula.
 const STACK_SIZE: usize = 256 << 20;
@@ -48,6 +48,8 @@ pub(super) enum Method {
     Core,
     /// Simplifies the formula, and then bit-blasts all of it.
     BitBlasting,
+    /// The same, after it has turned the theory of floating point into bit vectors.
+    Floats,
     /// The incremental solver, on numbers in place of bits. It gives no model.
     Linear,
 }
@@ -126,6 +128,18 @@ impl State {
                 core
             }
             Method::BitBlasting => (new_solver(), before),
+            Method::Floats => {
+                let steps = [
+                    "simplify",
+                    "fpa2bv",
+                    "simplify",
+                    "propagate-values",
+                    "qfufbv",
+                ];
+                let steps = steps.map(Tactic::new).into_iter();
+                let all = steps.reduce(|all, next| all.and_then(&next));
+                (all.expect("there are steps").solver(), before)
+            }
             Method::Linear => {
                 return self
                     .answer_linearly(&request.asserted, limits(check.units, request.timeout));

@@ -7,7 +7,8 @@ const PARAMETER: &str = "Parameter Attributes";
 
 #[rustfmt::skip]
 pub(super) const KEYWORDS: &[Row] = &[
-    ("noundef, nonnull, align, dereferenceable, dereferenceable_or_null, range", executed("value.attribute")),
+    ("noundef, nonnull, align, dereferenceable, dereferenceable_or_null, range, nofpclass",
+        executed("value.attribute")),
     ("nounwind, noreturn, returned", executed("call.attribute")),
     ("byref, sret", executed_on(Scope::Passing, "value.attribute")),
     ("byval, zeroext, signext, inreg, nest, swiftself, swiftasync", executed_on(Scope::Passing, "refine.event")),
@@ -29,10 +30,10 @@ pub(super) const KEYWORDS: &[Row] = &[
     ("writable", promise(Promise::Writable)),
     ("dead_on_unwind", promise(Promise::DeadOnUnwind)),
     ("dead_on_return", promise(Promise::DeadOnReturn)),
-    ("nofpclass, nocreateundeforpoison, coro_elide_safe, coro_only_destroy_when_complete",
+    ("nocreateundeforpoison, coro_elide_safe, coro_only_destroy_when_complete",
         promise(Promise::Boundary)),
     ("alignstack, vscale_range, hybrid_patchable, jumptable", opaque(Opaque::Setting)),
-    ("strictfp", opaque(Opaque::FloatMode)),
+    ("strictfp, denormal_fpenv", opaque(Opaque::FloatMode)),
     ("convergent", opaque(Opaque::Convergence)),
     ("presplitcoroutine", opaque(Opaque::Unsplit)),
     ("null_pointer_is_valid, returns_twice, naked, inalloca, preallocated, swifterror", opaque(Opaque::Dialect)),

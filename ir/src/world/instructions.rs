@@ -44,9 +44,15 @@ pub(super) fn of_intrinsic(intrinsic: Intrinsic) -> Meaning {
         Intrinsic::ThreadLocalAddress => "thread.identity",
         Intrinsic::StackSave | Intrinsic::StackRestore => "memory.gone",
         Intrinsic::Trap | Intrinsic::DebugTrap => "refine.event",
-        Intrinsic::Expect | Intrinsic::TypeIdFor | Intrinsic::Int(_) | Intrinsic::Float(_) => {
-            "refine.value"
-        }
+        Intrinsic::SideEffect => "refine.event",
+        Intrinsic::Expect
+        | Intrinsic::TypeIdFor
+        | Intrinsic::IsConstant
+        | Intrinsic::ObjectSize
+        | Intrinsic::PointerMask
+        | Intrinsic::Reduce(_)
+        | Intrinsic::Int(_)
+        | Intrinsic::Float(_) => "refine.value",
         Intrinsic::Coro(Coro::Save | Coro::Suspend) => "coro.save",
         Intrinsic::Coro(Coro::End | Coro::IsInRamp) => "coro.end",
         Intrinsic::Coro(Coro::Resume | Coro::Destroy | Coro::AwaitSuspend { transfers: _ }) => {

@@ -250,14 +250,19 @@ impl Interpreter<'_> {
 
     /// Names the values of the last step, while its objects are as it left them.
     fn take_trace(&mut self) {
+        let module = self.program.module;
         for entry in self.state.trace.replace(Vec::new()).unwrap_or_default() {
             let mut step = entry.step;
             match entry.value {
                 Some(Value::Aggregate(arguments)) if entry.number == 0 => {
-                    self.execution.arguments = arguments.iter().map(|it| self.datum(it)).collect();
+                    let typed = arguments.iter().zip(&self.program.subject.params);
+                    let shown =
+                        typed.map(|(it, param)| self.datum(it).with_floats(&param.ty, module));
+                    self.execution.arguments = shown.collect();
                 }
                 value => step.value = value.map(|value| self.datum(&value)),
             }
+            let step = step.with_floats(module);
             let returns = entry
                 .event
                 .is_some_and(|it| it.kind == machine::EventKind::Return);

@@ -149,7 +149,9 @@ impl Machine<'_, '_> {
             module.store_size(ty),
             align.or_else(|| module.abi_align(ty)),
         ) {
-            (Some(size), Some(align)) if !self.has_packed_lanes(ty) => {
+            (Some(size), Some(align))
+                if !self.has_packed_lanes(ty) || self.packed_type(ty).is_some() =>
+            {
                 Ok((Term::word(size), align))
             }
             _ => unsupported(format_args!("an access of type {ty}")),
@@ -170,6 +172,10 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn read_value(&mut self, place: &Place, ty: &Type) -> Outcome<Value> {
+        if let Some(packed) = self.packed_type(ty) {
+            let whole = self.read_value(place, &packed)?;
+            return self.regrouped(&whole.scalars(), ty);
+        }
         let (mut read_as_integers, mut is_mixed) = (Vec::new(), false);
         let value = self.build(ty, |leaf| {
             let bytes = self.read_at(place, leaf.offset, leaf.size());
@@ -237,6 +243,10 @@ impl Machine<'_, '_> {
         value: &Value,
         tag: Option<Tag>,
     ) -> Outcome {
+        if let Some(packed) = self.packed_type(ty) {
+            let whole = self.regrouped(&value.scalars(), &packed)?;
+            return self.write_value(place, &packed, &whole, tag);
+        }
         let leaves = self.leaves(ty)?;
         let size = self.program.module.store_size(ty).unwrap_or(0);
         if leaves.iter().map(|leaf| leaf.size()).sum::<u64>() < size {

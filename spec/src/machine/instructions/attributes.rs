@@ -50,6 +50,7 @@ impl<'a> Machine<'_, 'a> {
             return unsupported("a call with too few arguments");
         };
         let value = self.operand(&argument.operand)?;
+        let value = self.pass_with_flags(call, &argument.operand.ty, value)?;
         self.apply_attributes(value, self.argument_attributes(call, index))
     }
 

@@ -1,19 +1,20 @@
 //! Instructions that only compute a value.
 
-use relive_ir::{BinaryOp, CastOp, FastMath, Flags, Op, Operand, Type};
-use relive_term::{Role, Scalar, Taint, Term, origin};
+use relive_ir::{BinaryOp, CastOp, FastMath, Flags, FloatOp, Op, Operand, Type};
+use relive_term::{Scalar, Taint, Term, origin};
 
+use super::numeric::Operation;
 use crate::machine::integers::{self, compare};
 use crate::machine::{FloatOperation, Machine, ObjectId, Outcome, Value, unsupported, when};
 
 fn float<'t>(
-    name: &'static str,
+    operation: Operation,
     flags: FastMath,
     from: &'t Type,
     to: &'t Type,
 ) -> FloatOperation<'t> {
     FloatOperation {
-        name,
+        operation,
         flags,
         from,
         to,
@@ -52,9 +53,15 @@ impl Machine<'_, '_> {
                 lhs,
                 rhs,
             } => {
-                let operation = float(op.keyword(), *fast_math, &lhs.ty, &lhs.ty);
-                self.lanewise(lhs, rhs, |machine, lhs, rhs| {
-                    machine.float(operation, &[lhs, rhs])
+                let operation = float(Operation::Binary(*op), *fast_math, &lhs.ty, &lhs.ty);
+                let commutes = matches!(op, FloatOp::FAdd | FloatOp::FMul);
+                self.operand(lhs)?.zip(&self.operand(rhs)?, |lhs, rhs| {
+                    // Which operand has the further use of an undef must not hang on their order.
+                    let (lhs, rhs) = match commutes && lhs.bits < rhs.bits {
+                        true => (rhs, lhs),
+                        false => (lhs, rhs),
+                    };
+                    self.float(operation, &[lhs, self.apart_from_use(lhs.bits, rhs)])
                 })
             }
             Op::FCmp {
@@ -63,13 +70,18 @@ impl Machine<'_, '_> {
                 lhs,
                 rhs,
             } => {
-                let operation = float(predicate.keyword(), *fast_math, &lhs.ty, &Type::BOOL);
+                let operation = float(
+                    Operation::Compare(*predicate),
+                    *fast_math,
+                    &lhs.ty,
+                    &Type::BOOL,
+                );
                 self.lanewise(lhs, rhs, |machine, lhs, rhs| {
                     machine.float(operation, &[lhs, rhs])
                 })
             }
             Op::FNeg { fast_math, value } => {
-                let operation = float("fneg", *fast_math, &value.ty, &value.ty);
+                let operation = float(Operation::Neg, *fast_math, &value.ty, &value.ty);
                 self.operand(value)?
                     .try_map(&mut |value| self.float(operation, &[value]))
             }
@@ -86,11 +98,8 @@ impl Machine<'_, '_> {
                 value,
                 to,
             } => {
-                let width = self
-                    .leaves(to.scalar())?
-                    .first()
-                    .map_or(0, |leaf| leaf.width);
-                let on_floats = float(op.keyword(), *fast_math, &value.ty, to);
+                let width = self.lane_width(to)?;
+                let on_floats = float(Operation::Cast(*op), *fast_math, &value.ty, to);
                 self.operand(value)?
                     .try_map(&mut |value| self.cast(*op, *flags, on_floats, value, width))
             }
@@ -99,16 +108,17 @@ impl Machine<'_, '_> {
                 condition,
                 if_true,
                 if_false,
-            } if *fast_math == FastMath::default() => {
+            } => {
                 let conditions = self.operand(condition)?.scalars();
                 let (yes, no) = (self.operand(if_true)?, self.operand(if_false)?);
                 if let ([condition], [_, _, ..]) = (&conditions[..], &yes.scalars()[..]) {
                     self.refuse_tied_scalars(&[condition.bits])?;
                 }
                 let mut conditions = conditions.into_iter().cycle();
-                yes.zip(&no, |yes, no| {
+                let picked = yes.zip(&no, |yes, no| {
                     self.select(conditions.next().unwrap_or(yes), yes, no)
-                })
+                })?;
+                self.apply_fast_math(*fast_math, &if_true.ty, picked)
             }
             Op::Freeze { value } => self
                 .operand(value)?
@@ -119,7 +129,26 @@ impl Machine<'_, '_> {
                 base,
                 indices,
                 ..
-            } => Ok(self.element_pointer(*flags, ty, base, indices)?.into()),
+            } => {
+                let lanes = [base]
+                    .into_iter()
+                    .chain(indices)
+                    .find_map(|it| match it.ty {
+                        Type::Vector { len, .. } => Some(len as usize),
+                        _ => None,
+                    });
+                let mut pointer = |lane| {
+                    Ok(self
+                        .element_pointer(*flags, ty, base, indices, lane)?
+                        .into())
+                };
+                match lanes {
+                    Some(len) => Ok(Value::Aggregate(
+                        (0..len).map(pointer).collect::<Outcome<_>>()?,
+                    )),
+                    None => pointer(0),
+                }
+            }
             Op::ExtractValue { aggregate, indices } => {
                 let whole = self.operand(aggregate)?;
                 Ok(indices.iter().fold(whole, |value, &index| {
@@ -137,26 +166,22 @@ impl Machine<'_, '_> {
             )),
             Op::ExtractElement { vector, index } => {
                 let lanes = self.operand(vector)?.scalars();
-                Ok(lane(&lanes, self.scalar(index)?)?.into())
+                let index = self.scalar(index)?;
+                Ok(self.lane_at(&lanes, index)?.into())
             }
             Op::InsertElement {
                 vector,
                 element,
                 index,
             } => {
-                let (whole, element) = (self.operand(vector)?, self.operand(element)?);
-                match index
-                    .as_int()
-                    .filter(|&index| index < whole.scalars().len() as u128)
-                {
-                    Some(index) => Ok(insert(whole, &[index as u32], element)),
-                    None => unsupported("insertelement at a variable index"),
-                }
+                let (lanes, element) = (self.operand(vector)?.scalars(), self.scalar(element)?);
+                let index = self.scalar(index)?;
+                self.with_lane(&lanes, element, index)
             }
             Op::ShuffleVector { lhs, rhs, mask } => {
                 let lanes = [self.operand(lhs)?.scalars(), self.operand(rhs)?.scalars()].concat();
                 self.operand(mask)?
-                    .try_map(&mut |index| lane(&lanes, index).map(Scalar::used_again))
+                    .try_map(&mut |index| self.lane_at(&lanes, index).map(Scalar::used_again))
             }
             other => unsupported(format_args!("this `{}`", other.opcode())),
         }
@@ -225,20 +250,7 @@ impl Machine<'_, '_> {
                 lanes.next().unwrap_or(Scalar::poison(leaf.width))
             });
         }
-        if pieces.iter().map(|piece| piece.bits.width()).sum::<u32>() > relive_term::MAX_WIDTH {
-            return unsupported("a bitcast of over 128 bits");
-        }
-        let whole = self.with_parts_apart(Scalar::join(&pieces));
-        let (piece_width, mut low) = (pieces[0].bits.width(), 0);
-        self.build(to, |leaf| {
-            let covered = &pieces
-                [(low / piece_width) as usize..=((low + leaf.width - 1) / piece_width) as usize];
-            low += leaf.width;
-            Scalar::new(
-                whole.bits.extract(low - leaf.width, leaf.width),
-                Term::any(covered.iter().map(|piece| piece.poison)),
-            )
-        })
+        self.regrouped(&pieces, to)
     }
 
     pub(crate) fn select(&mut self, condition: Scalar, yes: Scalar, no: Scalar) -> Outcome<Scalar> {
@@ -280,22 +292,4 @@ fn insert(aggregate: Value, indices: &[u32], element: Value) -> Value {
     let field = std::mem::replace(&mut fields[first as usize], Value::VOID);
     fields[first as usize] = insert(field, rest, element);
     Value::Aggregate(fields)
-}
-
-/// The lane of a vector at a constant index. An undef index, like one past the end, gives poison.
-fn lane(lanes: &[Scalar], index: Scalar) -> Outcome<Scalar> {
-    let poison = Scalar::poison(lanes[0].bits.width());
-    match index.bits.value() {
-        Some(at) => {
-            let lane = usize::try_from(at).ok().and_then(|at| lanes.get(at));
-            Ok(lane.copied().unwrap_or(poison).poisoned_if(index.poison))
-        }
-        // Undef may be out of range, unless its type is too narrow.
-        None if index.bits.role() == Some(Role::Undef)
-            && lanes.len().ilog2() < index.bits.width() =>
-        {
-            Ok(poison)
-        }
-        None => unsupported("a variable index into a vector"),
-    }
 }

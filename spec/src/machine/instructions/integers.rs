@@ -106,7 +106,7 @@ pub fn cast(op: CastOp, flags: Flags, bits: Term, width: u32) -> Option<Scalar> 
 /// The result of an intrinsic, or its two fields.
 pub fn function(function: IntFunction, operands: &[Term]) -> Option<Vec<Scalar>> {
     use IntFunction::{
-        Abs, AddSat, BitReverse, Bswap, Ctlz, Ctpop, Cttz, Fshl, Fshr, Max, Min, SubSat,
+        Abs, AddSat, BitReverse, Bswap, Ctlz, Ctpop, Cttz, Fshl, Fshr, Max, Min, ShlSat, SubSat,
         WithOverflow,
     };
     use Signedness::{Signed, Unsigned};
@@ -163,9 +163,33 @@ pub fn function(function: IntFunction, operands: &[Term]) -> Option<Vec<Scalar>>
             };
             overflows.select(limit, bits)
         }
+        (ShlSat(sign), &[a, by]) => {
+            poison = is_too_far(by);
+            let (shifted, top) = (a.binary(Binary::Shl, by), mask(a.width() - 1));
+            let (back, limit) = match sign {
+                Signed => (
+                    Binary::AShr,
+                    a.is_negative().select(a.like(!top), a.like(top)),
+                ),
+                Unsigned => (Binary::LShr, a.like(u128::MAX)),
+            };
+            shifted.binary(back, by).equals(a).select(shifted, limit)
+        }
         _ => return None,
     };
     Some(vec![Scalar::new(result, poison)])
+}
+
+/// Minus one, zero or one in `width` bits, as `a` is less than `b`, equal or greater.
+pub fn order(sign: Signedness, a: Term, b: Term, width: u32) -> Term {
+    let less = |a: Term, b| match sign {
+        Signedness::Signed => a.slt(b),
+        Signedness::Unsigned => a.ult(b),
+    };
+    less(a, b).select(
+        Term::constant(width, u128::MAX),
+        less(b, a).zero_extend(width),
+    )
 }
 
 /// The result of an operation, and whether it overflows.

@@ -55,6 +55,11 @@ impl<'a> Machine<'_, 'a> {
                 .into(),
                 _ => return refuse_intrinsic(call),
             },
+            Intrinsic::SideEffect => self.side_effect()?,
+            Intrinsic::IsConstant => self.is_constant(call)?,
+            Intrinsic::ObjectSize => self.object_size(call)?,
+            Intrinsic::PointerMask => self.mask_pointer(call)?,
+            Intrinsic::Reduce(reduction) => self.reduce(reduction, call)?,
             Intrinsic::Int(function) => self.int_function(function, call)?,
             Intrinsic::Float(function) => self.float_function(function, call)?,
         };

@@ -1,57 +1,52 @@
-//! Intrinsics on integers, and floating-point operations.
+//! Intrinsics on numbers, applied to scalars and to each lane of a vector.
 
-use relive_ir::{Call, FastMath, FloatFunction, IntFunction, Intrinsic, Name, Type};
+mod classes;
+mod exact;
+mod float;
+mod queries;
+mod vectors;
+
+pub use float::FloatOperation;
+pub(super) use float::Operation;
+
+use relive_ir::{Call, FloatFunction, IntFunction, Name};
 use relive_term::{Scalar, Term};
 
 use crate::machine::{Machine, Outcome, Value, integers, unsupported};
 
-/// A floating-point operation, named as in the IR.
-#[derive(Clone, Copy)]
-pub struct FloatOperation<'t> {
-    pub name: &'static str,
-    pub flags: FastMath,
-    pub from: &'t Type,
-    pub to: &'t Type,
-}
-
-impl FloatOperation<'_> {
-    /// Whether it may give different bits for the same operands, as when it picks a NaN or fuses.
-    pub fn has_choices(self) -> bool {
-        let is_float = |ty: &Type| matches!(ty.scalar(), Type::Float(_));
-        is_float(self.from)
-            && is_float(self.to)
-            && !matches!(self.name, "fneg" | "fabs" | "copysign")
-    }
-
-    pub fn refuse<T>(self) -> Outcome<T> {
-        unsupported(format_args!("the floating-point operation `{}`", self.name))
-    }
-}
-
 impl Machine<'_, '_> {
-    pub(crate) fn float(
-        &mut self,
-        operation: FloatOperation<'_>,
-        operands: &[Scalar],
-    ) -> Outcome<Scalar> {
-        if operation.flags != FastMath::default() {
-            return operation.refuse();
+    /// The arguments of an intrinsic for each lane, and whether there are lanes. One that is no vector
+    /// serves them all.
+    fn arguments_by_lane(&mut self, call: &Call) -> Outcome<(Vec<Vec<Scalar>>, bool)> {
+        let values: Vec<Value> = (0..call.args.len())
+            .map(|index| self.argument(call, index))
+            .collect::<Outcome<_>>()?;
+        let is_vector = values.iter().any(|it| matches!(it, Value::Aggregate(_)));
+        let columns: Vec<Vec<Scalar>> = values.iter().map(Value::scalars).collect();
+        let count = columns.first().map_or(1, Vec::len);
+        if columns.iter().any(|it| it.len() != count && it.len() != 1) {
+            return refuse_intrinsic(call);
         }
-        self.parties.outside.float(self, operation, operands)
+        let lane = |at: usize| self.kept_apart(columns.iter().map(|it| it[at % it.len()]));
+        Ok(((0..count).map(lane).collect(), is_vector))
+    }
+
+    /// The operands of one operation, each with its own use of what may be undef.
+    fn kept_apart(&self, operands: impl IntoIterator<Item = Scalar>) -> Vec<Scalar> {
+        let mut apart: Vec<Scalar> = Vec::new();
+        for value in operands {
+            let earlier = apart.iter();
+            apart.push(earlier.fold(value, |value, it| self.apart_from_use(it.bits, value)));
+        }
+        apart
     }
 
     /// The arguments of an intrinsic that is modelled on scalars only.
     pub(crate) fn scalar_arguments(&mut self, call: &Call) -> Outcome<Vec<Scalar>> {
-        let mut args: Vec<Scalar> = Vec::new();
-        for index in 0..call.args.len() {
-            let Value::Scalar(value) = self.argument(call, index)? else {
-                return refuse_intrinsic(call);
-            };
-            args.push(args.iter().fold(value, |value, earlier| {
-                self.apart_from_use(earlier.bits, value)
-            }));
+        match self.arguments_by_lane(call)? {
+            (mut lanes, false) => Ok(lanes.remove(0)),
+            _ => refuse_intrinsic(call),
         }
-        Ok(args)
     }
 
     pub(crate) fn float_function(
@@ -59,39 +54,55 @@ impl Machine<'_, '_> {
         function: FloatFunction,
         call: &Call,
     ) -> Outcome<Value> {
-        let named = Intrinsic::all().find(|(_, it)| *it == Intrinsic::Float(function));
-        let (name, _) = named.expect("every intrinsic has a name");
-        let (flags, ty, args) = (
-            call.fast_math,
-            &call.return_type,
-            self.scalar_arguments(call)?,
-        );
-        Ok(self
-            .float(
-                FloatOperation {
-                    name,
-                    flags,
-                    from: ty,
-                    to: ty,
-                },
-                &args,
-            )?
-            .into())
+        let Some(first) = call.arg(0) else {
+            return refuse_intrinsic(call);
+        };
+        let operation = FloatOperation {
+            operation: Operation::Function(function),
+            flags: call.fast_math,
+            from: &first.ty,
+            to: &call.return_type,
+        };
+        let (lanes, is_vector) = self.arguments_by_lane(call)?;
+        let results = lanes.iter().map(|args| self.float(operation, args));
+        Ok(gathered(results.collect::<Outcome<_>>()?, is_vector))
     }
 
     pub(crate) fn int_function(&mut self, function: IntFunction, call: &Call) -> Outcome<Value> {
-        let args = self.scalar_arguments(call)?;
-        let poison = Term::any(args.iter().map(|arg| arg.poison));
-        let bits: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
-        let Some(fields) = integers::function(function, &bits) else {
-            return refuse_intrinsic(call);
-        };
-        let field = |it: &Scalar| Value::from(it.poisoned_if(poison));
-        if let [result] = &fields[..] {
-            return Ok(field(result));
+        let (lanes, is_vector) = self.arguments_by_lane(call)?;
+        let (mut fields, mut all_bits) = (Vec::<Vec<Scalar>>::new(), Vec::new());
+        for args in lanes {
+            let poison = Term::any(args.iter().map(|arg| arg.poison));
+            let bits: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
+            let results = match (function, &bits[..], call.return_type.scalar().int_bits()) {
+                (IntFunction::Compare(sign), &[a, b], Some(2..)) => {
+                    let width = self.lane_width(&call.return_type)?;
+                    Some(vec![Scalar::defined(integers::order(sign, a, b, width))])
+                }
+                _ => integers::function(function, &bits),
+            };
+            let Some(results) = results else {
+                return refuse_intrinsic(call);
+            };
+            fields.resize(results.len(), Vec::new());
+            for (field, result) in fields.iter_mut().zip(results) {
+                field.push(result.poisoned_if(poison));
+            }
+            all_bits.extend(bits);
         }
-        self.refuse_tied_scalars(&bits)?;
-        Ok(Value::Aggregate(fields.iter().map(field).collect()))
+        let mut fields = Vec::from_iter(fields.into_iter().map(|it| gathered(it, is_vector)));
+        if fields.len() == 1 {
+            return Ok(fields.remove(0));
+        }
+        self.refuse_tied_scalars(&all_bits)?;
+        Ok(Value::Aggregate(fields))
+    }
+}
+
+fn gathered(lanes: Vec<Scalar>, is_vector: bool) -> Value {
+    match is_vector {
+        true => Value::Aggregate(lanes.into_iter().map(Value::from).collect()),
+        false => lanes[0].into(),
     }
 }
 

@@ -153,19 +153,20 @@ impl Machine<'_, '_> {
         ])
     }
 
-    /// `getelementptr`, with the promises of its flags.
+    /// One lane of a `getelementptr`, with the promises of its flags.
     pub(crate) fn element_pointer(
         &mut self,
         flags: Flags,
         ty: &Type,
         base: &Operand,
         indices: &[Operand],
+        lane: usize,
     ) -> Outcome<Scalar> {
         let module = self.program.module;
-        let mut pointer = self.scalar(base)?;
+        let mut pointer = self.lane_of(base, lane)?;
         let (mut steps, mut ty, mut stays) = (Vec::new(), ty, Term::boolean(true));
         for (position, operand) in indices.iter().enumerate() {
-            let index = self.scalar(operand)?;
+            let index = self.lane_of(operand, lane)?;
             let index = steps
                 .iter()
                 .fold(index, |index, &step| self.apart_from_use(step, index));

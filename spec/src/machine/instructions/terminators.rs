@@ -1,6 +1,6 @@
 //! Branches and returns.
 
-use relive_ir::{BlockId, FastMath, Op, Operand};
+use relive_ir::{BlockId, Op, Operand};
 use relive_term::{Scalar, Taint, Term};
 
 use crate::Rule;
@@ -76,19 +76,20 @@ impl<'a> Machine<'_, 'a> {
         for instruction in &code.function[target].instructions {
             let Op::Phi {
                 fast_math,
-                ty: _,
+                ty,
                 incoming,
             } = &instruction.op
             else {
                 break;
             };
-            if *fast_math != FastMath::default() {
-                return unsupported("a fast-math flag on a `phi`");
-            }
             let Some((input, _)) = incoming.iter().find(|(_, block)| *block == from) else {
                 return unsupported("a phi without an input for its predecessor");
             };
-            inputs.push((instruction.result, self.operand(input)?));
+            let value = self.operand(input)?;
+            inputs.push((
+                instruction.result,
+                self.apply_fast_math(*fast_math, ty, value)?,
+            ));
         }
         self.at_loop_head = code.is_loop_head(target);
         self.remarks.jumped_to = Some(target);
@@ -167,6 +168,7 @@ impl<'a> Machine<'_, 'a> {
             return Ok(value);
         };
         self.check_call_permits(call, Deed::Return)?;
+        let value = self.return_with_flags(call, value)?;
         let declared = self
             .named_callee(call)
             .map_or(&[][..], |callee| &callee.return_attrs);

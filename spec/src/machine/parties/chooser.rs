@@ -1,6 +1,6 @@
 //! The two ways in which a source differs from a target. The defaults are a target's.
 
-use relive_term::{Owner, Role, Scalar, Symbol, Taint, Term, Unknown};
+use relive_term::{Format, Nans, Owner, Role, Scalar, Symbol, Taint, Term, Unknown};
 
 use crate::machine::{MAX_SIZE, Machine, Outcome, unsupported};
 
@@ -35,6 +35,28 @@ pub trait Chooser {
         )
     }
 
+    /// Which of `nans` an operation gives.
+    fn nan(&self, machine: &mut Machine, nans: &Nans) -> Term {
+        let sign = any(machine, Unknown::FloatChoice, 1);
+        let wish = any(machine, Unknown::NanPayload, nans.format().fraction_bits());
+        nans.pick(sign, wish)
+    }
+
+    /// Whether `nsz` turns `x`, if it is a zero, into the other.
+    fn flips_zero(&self, machine: &mut Machine, _: Format, _x: Term) -> Term {
+        any(machine, Unknown::FloatChoice, 1)
+    }
+
+    /// Whether an operation that may give either of two numbers gives the first.
+    fn takes_first(&self, machine: &mut Machine, _: Format, _numbers: [Term; 2]) -> Term {
+        any(machine, Unknown::FloatChoice, 1)
+    }
+
+    /// Whether it is enough to consider that `llvm.objectsize` knows nothing of an object.
+    fn may_not_know(&self, _: &Machine) -> bool {
+        false
+    }
+
     fn allocation_fails(&self, machine: &Machine, _size: Term) -> Outcome<bool> {
         machine.decide(
             machine
@@ -55,6 +77,11 @@ pub trait Chooser {
     fn enters_unlisted_pad(&self, _: &mut Machine) -> Term {
         false.into()
     }
+}
+
+fn any(machine: &mut Machine, kind: Unknown, width: u32) -> Term {
+    let index = machine.next_index();
+    machine.world.unknown(kind, index, width)
 }
 
 /// What is known of the address of a new object.

@@ -4,7 +4,7 @@
 //! replayed. The checker has one that stands for all real environments and for some impossible ones,
 //! so what holds in it is proved.
 
-use relive_ir::{Call, HeapOperation, Type};
+use relive_ir::{Call, HeapOperation, Rewrites, Type};
 use relive_term::{Scalar, Term};
 
 use crate::machine::{
@@ -121,7 +121,12 @@ pub trait Platform {
     /// Whether a floating-point number is of the classes with this hash.
     fn is_of_class(&self, world: &World, bits: Term, classes: u64) -> Term;
 
-    /// The result of a floating-point operation.
+    /// What an operation gives that may be rewritten in these ways. `exact` is always one possibility.
+    fn approximate(&self, _: &mut Machine, _: Rewrites, exact: Term) -> Term {
+        exact
+    }
+
+    /// The result of a floating-point operation that is not computed.
     fn float(
         &self,
         machine: &mut Machine,

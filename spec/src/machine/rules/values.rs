@@ -1,10 +1,7 @@
 //! Values.
 
-use std::hash::{BuildHasher, Hash};
-
 use relive_ir::{Attribute, BinaryOp, Flags};
 use relive_term::{Scalar, Taint, Term};
-use rustc_hash::FxBuildHasher;
 
 use crate::Rule;
 use crate::machine::integers::{self, in_range};
@@ -63,7 +60,7 @@ impl Machine<'_, '_> {
                 }
                 Attribute::Range { low, high, .. } => !in_range(bits, low, high),
                 Attribute::Other { ref name, ref args } if *name == "nofpclass" => {
-                    self.is_of_class(bits, args)?
+                    self.breaks_nofpclass(bits, args.as_deref())?
                 }
                 _ => continue,
             });
@@ -87,17 +84,6 @@ impl Machine<'_, '_> {
             };
         }
         Ok(value)
-    }
-
-    fn is_of_class(&self, bits: Term, classes: impl Hash) -> Outcome<Term> {
-        // Two formats have each of these widths.
-        if matches!(bits.width(), 16 | 128) {
-            return unsupported("`nofpclass` on a value of 16 or 128 bits");
-        }
-        Ok(self
-            .parties
-            .outside
-            .is_of_class(self.world, bits, FxBuildHasher.hash_one(classes)))
     }
 
     fn dereferenceable(&mut self, value: Scalar, len: u64, or_null: bool) -> Outcome<Scalar> {

@@ -64,7 +64,12 @@ impl Frame<'_> {
     pub(crate) fn forget_dead_values(&mut self, called: bool, module: &Module) {
         let instruction = self.code.at(self.pc);
         let live = match &instruction.op {
-            Op::Call(call) if called && !needs_arguments_again(call, module.named_by(call)) => {
+            // With `nnan` or `ninf`, an argument can make the result poison.
+            Op::Call(call)
+                if called
+                    && !needs_arguments_again(call, module.named_by(call))
+                    && call.fast_math.excluded().is_empty() =>
+            {
                 let mut live = self.code.live_before(Pc {
                     index: self.pc.index + 1,
                     ..self.pc

@@ -12,6 +12,8 @@ pub struct Log {
     pub allocations: Vec<Allocation>,
     /// Each `freeze`: its operand and its result.
     pub freezes: Vec<(Scalar, Scalar)>,
+    /// The operands and results of floating-point operations.
+    pub numbers: Vec<Term>,
     pub accesses: Vec<TaggedAccess>,
     /// The objects that calls which are no events may have accessed, at any type.
     pub lent: Vec<ObjectId>,
@@ -25,6 +27,8 @@ pub struct Log {
     /// The target's allocations, for the source to follow.
     pub expected_allocations: Vec<Allocation>,
     pub expected_freezes: Vec<(Scalar, Scalar)>,
+    /// The target's floating-point operands and results, and the other numbers that it holds.
+    pub expected_numbers: Vec<Term>,
     pub expected_evaluations: Vec<Evaluation>,
     /// The function whose call the target waits at.
     pub expected_call: Option<Name>,

@@ -115,6 +115,11 @@ pub struct Window {
 }
 
 impl<'a> Frame<'a> {
+    /// The SSA values that it has.
+    pub fn values(&self) -> impl Iterator<Item = (LocalId, &Value)> {
+        self.values.iter().map(|(&id, value)| (id, value))
+    }
+
     pub(crate) fn new(code: Rc<Code<'a>>, pc: Pc, values: Values) -> Frame<'a> {
         Frame {
             code,

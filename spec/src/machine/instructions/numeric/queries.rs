@@ -1,0 +1,84 @@
+//! Intrinsics whose answer hangs on what the compiler knows, and `llvm.ptrmask`.
+
+use relive_ir::{Call, Value as Constant};
+use relive_term::{Scalar, Term, origin};
+
+use super::refuse_intrinsic;
+use crate::machine::{Machine, ObjectId, Outcome, Storage, Value, unsupported};
+
+impl Machine<'_, '_> {
+    /// `llvm.is.constant` is true of a literal. Anything else may have become one, or not.
+    pub(crate) fn is_constant(&mut self, call: &Call) -> Outcome<Value> {
+        let is_literal = |it: &Constant| {
+            matches!(
+                it,
+                Constant::Int(_) | Constant::Float(_) | Constant::Null | Constant::Zero
+            )
+        };
+        Ok(match call.arg(0) {
+            Some(operand) if is_literal(&operand.value) => Scalar::defined(true.into()),
+            _ => self.freeze(Scalar::poison(1)),
+        }
+        .into())
+    }
+
+    /// `llvm.objectsize` gives any lower or any upper bound on the bytes from a pointer to its object's end.
+    pub(crate) fn object_size(&mut self, call: &Call) -> Outcome<Value> {
+        let width = self.lane_width(&call.return_type)?;
+        let [pointer, is_lower, null_is_unknown, _] = self.scalar_arguments(call)?[..] else {
+            return refuse_intrinsic(call);
+        };
+        let is_known = pointer.poison.is_false() && width == self.state.layout.index_bits;
+        let unknown = is_lower.bits.select(Term::word(0), Term::word(u64::MAX));
+        let object = ObjectId::of(pointer.origin).map(|id| &self.state.objects[&id]);
+        let left = match object {
+            _ if is_known && pointer == self.null() => {
+                let size = null_is_unknown.bits.select(unknown, Term::word(0));
+                return Ok(Scalar::defined(size).into());
+            }
+            Some(object)
+                if is_known
+                    && object.block().is_none()
+                    && object.frame.is_none()
+                    && matches!(object.storage, Storage::Stack { .. } | Storage::Heap) =>
+            {
+                let offset = pointer.bits - object.base;
+                (offset.ule(object.size)).select(object.size - offset, Term::word(0))
+            }
+            _ if width <= self.state.layout.index_bits
+                && self.parties.chooser.may_not_know(self) =>
+            {
+                return Ok(Scalar::defined(unknown.truncate(width)).into());
+            }
+            _ => return unsupported("`llvm.objectsize` of what is not plainly a local object"),
+        };
+        let bound = self.freeze(Scalar::poison(width)).bits;
+        let holds = is_lower.bits.select(bound.ule(left), left.ule(bound));
+        Ok(Scalar::defined(holds.select(bound, unknown)).into())
+    }
+
+    /// `llvm.ptrmask` clears bits of an address, and keeps the provenance.
+    pub(crate) fn mask_pointer(&mut self, call: &Call) -> Outcome<Value> {
+        let [pointer, mask] = self.scalar_arguments(call)?[..] else {
+            return refuse_intrinsic(call);
+        };
+        if pointer.bits.width() != mask.bits.width() {
+            return refuse_intrinsic(call);
+        }
+        // As a step back, the offset into the object stays plain to see.
+        let address = pointer.bits - (pointer.bits & !mask.bits);
+        if pointer.origin == origin::none() {
+            (self.parties.outside).move_freely(self, pointer.bits, address)?;
+        }
+        Ok(pointer.with_bits(address).poisoned_if(mask.poison).into())
+    }
+
+    /// `llvm.sideeffect` does nothing, but lets a loop run for ever that would have to end.
+    pub(crate) fn side_effect(&self) -> Outcome<Value> {
+        let mut codes = self.state.frames().map(|it| &it.code);
+        match codes.any(|code| code.function.block_ids().any(|it| code.is_loop_head(it))) {
+            true => unsupported("`llvm.sideeffect` in or below a function with a loop"),
+            false => Ok(Value::VOID),
+        }
+    }
+}
