@@ -142,7 +142,7 @@ impl Term {
             | (size.ule(other - self) & other_size.ule(self - other))
     }
 
-    fn has_constant_arm(self) -> bool {
+    pub(super) fn has_constant_arm(self) -> bool {
         self.op() == Op::Ite && (self.arg(1).value().is_some() || self.arg(2).value().is_some())
     }
 }

@@ -1,14 +1,15 @@
 //! Advice on the floating-point choices that the source has left open. It acts only through a
 //! [`Choosing`], so it cannot make a proof wrong.
 
+use itertools::Itertools;
 use relive_ir::Type;
 use relive_spec::machine::State;
-use relive_term::{Format, Nans, Substitution, Taint, Term, Unknown};
+use relive_term::{Format, Nans, Op, Substitution, Taint, Term, Unknown};
 
 use super::choices::Choosing;
 
-/// Every combination of this many choices is tried.
-const MAX_TRIED: usize = 4;
+/// This many ways to make the choices are tried.
+const MAX_COMBINATIONS: usize = 16;
 
 /// The floating-point values that the running function of `state` has.
 pub(super) fn held_by(state: &State<'_>) -> Vec<Term> {
@@ -52,48 +53,63 @@ pub(super) fn solve(choosing: &mut Choosing<'_, '_>, source: Term, target: Term)
         }
     });
 
-    let picks = |term: Term| {
-        let picks = term.parts(Taint::FLOAT, |it| Nans::of(it).is_some());
-        Vec::from_iter(picks.into_iter().filter_map(|it| Some((it, Nans::of(it)?))))
+    let mut options = Vec::from_iter(
+        signs
+            .into_iter()
+            .map(|it| (it, vec![false.into(), true.into()])),
+    );
+    let shown = shown_fraction(source, target);
+    options.extend(wishes.into_iter().map(|wish| match shown {
+        Some(fraction) => (wish, vec![Format::aligned(fraction, wish.width())]),
+        None => (wish, payloads(source, wish)),
+    }));
+    let mut combinations = 1;
+    for (_, values) in &mut options {
+        values.truncate(MAX_COMBINATIONS / combinations);
+        combinations *= values.len();
+    }
+    options.sort_by_key(|(_, values)| values.len());
+    for (at, (choice, values)) in options.iter().enumerate() {
+        let source = choosing.so_far(source);
+        // Whether some way to make the later choices then gives the target's value.
+        let will_do = |value: Term| {
+            let later = options[at + 1..].iter();
+            let later = later.map(|(choice, values)| values.iter().map(|&it| (*choice, it)));
+            Term::any(later.multi_cartesian_product().flat_map(|later| {
+                let trial: Substitution = later.into_iter().chain([(*choice, value)]).collect();
+                let source = source.substitute(&trial);
+                [0, u128::MAX].map(|bits| source.map_undefs(|it| it.like(bits)).equals(target))
+            }))
+        };
+        let best = (values.iter().copied().rev()).reduce(|other, it| will_do(it).select(it, other));
+        choosing.set(*choice, best.expect("each choice has a value"));
+    }
+}
+
+/// The fraction of the target's that the NaNs in `source` should have, if its value shows one.
+fn shown_fraction(source: Term, target: Term) -> Option<Term> {
+    let picks = |term: Term| term.parts(Taint::FLOAT, |it| matches!(it.op(), Op::PickNan(_)));
+    let outermost = *picks(source).first()?;
+    let format = Nans::of(outermost)?.0.format();
+    let whole = Some(target).filter(|it| it.width() == format.width());
+    let namesake = || {
+        picks(target)
+            .into_iter()
+            .find(|it| it.op() == outermost.op())
     };
-    let (own_picks, their_picks) = (picks(source), picks(target));
-    let mut tried = Vec::from_iter(signs.iter().map(|&it| (it, [false, true].map(Term::from))));
-    let outermost = own_picks.first().map(|(_, (nans, _))| nans);
-    let shown = outermost.and_then(|nans| {
-        let format = nans.format();
-        let namesake = their_picks
-            .iter()
-            .find(|(_, (it, _))| it.format() == format);
-        let whole = Some(target).filter(|it| it.width() == format.width());
-        Some(format.fraction(whole.or(namesake.map(|it| it.0))?))
-    });
-    for wish in wishes {
-        let pick = own_picks.iter().find(|(_, (_, [_, it]))| *it == wish);
-        match (
-            shown,
-            pick.and_then(|(_, (nans, _))| nans.payloads().first()),
-        ) {
-            (Some(fraction), _) => choosing.set(wish, Format::aligned(fraction, wish.width())),
-            (None, Some(&payload)) if !payload.has(Taint::CHOICE) => {
-                tried.push((wish, [wish.like(0), payload]));
-            }
-            (None, _) => choosing.set(wish, wish.like(0)),
+    Some(format.fraction(whole.or_else(namesake)?))
+}
+
+/// Zero, which gives the preferred NaN, and the other fractions that `wish` may have in `source`.
+fn payloads(source: Term, wish: Term) -> Vec<Term> {
+    let mut found = vec![wish.like(0)];
+    for part in source.parts(Taint::CHOICE, |it| it.width() > 0) {
+        match (part.op(), Nans::of(part)) {
+            (_, Some((nans, [_, own]))) if own == wish => found.extend(nans.payloads()),
+            (Op::Eq, _) if part.args().contains(&wish) => found.extend(part.args()),
+            _ => {}
         }
     }
-    for (choice, [usual, _]) in tried.split_off(tried.len().min(MAX_TRIED)) {
-        choosing.set(choice, usual);
-    }
-    for (at, &(choice, [usual, other])) in tried.iter().enumerate() {
-        let (source, later) = (choosing.so_far(source), &tried[at + 1..]);
-        let matches = (0..1 << later.len()).map(|combination: usize| {
-            let each = later.iter().enumerate();
-            let each =
-                each.map(|(bit, (choice, values))| (*choice, values[combination >> bit & 1]));
-            let trial: Substitution = each.chain([(choice, usual)]).collect();
-            // The source's undef is tried as all zeros and as all ones.
-            let with = |bits| source.substitute(&trial).map_undefs(|it| it.like(bits));
-            with(0).equals(target) | with(u128::MAX).equals(target)
-        });
-        choosing.set(choice, Term::any(matches).select(usual, other));
-    }
+    found.retain(|it| !it.has(Taint::CHOICE));
+    found.into_iter().unique().collect()
 }

@@ -95,6 +95,11 @@ impl Chooser for Source {
             .unwrap_or_else(|| open_float(machine, Unknown::FloatChoice, 1, &both))
     }
 
+    /// A counterexample has to stand under both readings.
+    fn minds_unused_arm(&self, machine: &Machine) -> bool {
+        is_replaying(machine)
+    }
+
     fn may_not_know(&self, machine: &Machine) -> bool {
         !is_replaying(machine)
     }

@@ -1,13 +1,9 @@
-//! Arithmetic: its normal form, and what a solver can be told of it cheaply.
-
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
+//! The normal form of arithmetic.
 
 use super::Arithmetic::{Add, Convert, Div, Fma, FromSigned, FromUnsigned, Mul, Rem, Round, Sqrt};
 use super::{Arithmetic, Format, Nans};
 use crate::Sort::Bits;
-use crate::{Args, Op, Role, Symbol, Term, Unknown};
+use crate::{Args, Op, Term};
 
 impl Arithmetic {
     /// The format of the operands, if they are not integers, where the result is in `result`.
@@ -36,8 +32,26 @@ impl Format {
         if matches!(operation, Add | Mul | Fma) {
             args[..2].sort_by_key(|&it| (it.value().is_some(), it));
         }
-        self.simpler(operation, &args)
+        (self.in_each_arm(operation, &args))
+            .or_else(|| self.simpler(operation, &args))
             .unwrap_or_else(|| Term::intern(Op::Float(operation, self), Bits(self.width()), &args))
+    }
+
+    /// An operation on constants and one select, moved into that if one of its arms then folds.
+    fn in_each_arm(self, operation: Arithmetic, args: &[Term]) -> Option<Term> {
+        let mut open = args.iter().filter(|it| it.value().is_none());
+        let select = *open
+            .next()
+            .filter(|it| it.has_constant_arm() && open.next().is_none())?;
+        Some(select.map_arms(|arm| {
+            let args = args.iter().map(|&it| if it == select { arm } else { it });
+            self.apply(operation, &args.collect::<Args>())
+        }))
+    }
+
+    /// Whether every integer that `operation` may be given in `x` is a number of this format.
+    fn holds_integer(self, operation: Arithmetic, x: Term) -> bool {
+        matches!(operation, FromSigned | FromUnsigned) && x.width() <= self.fraction_bits() + 1
     }
 
     /// `x`, or the preferred NaN if it is any.
@@ -77,6 +91,11 @@ impl Format {
                         false => self.apply(Convert(first), &[a.arg(0)]),
                     }
                 }
+                Op::Float(inner, format)
+                    if format == from && from.holds_integer(inner, a.arg(0)) =>
+                {
+                    self.apply(inner, &[a.arg(0)])
+                }
                 Op::Float(inner @ (Add | Mul | Div | Sqrt), format)
                     if format == from && from.has_twice_the_digits_of(self) =>
                 {
@@ -86,6 +105,9 @@ impl Format {
                 _ => return None,
             },
             (Fma, &[a, b, c]) if b.value() == Some(one) => self.apply(Add, &[a, c]),
+            (Fma, &[a, b, c]) if self.has_exact_product(a, b) => {
+                self.apply(Add, &[self.apply(Mul, &[a, b]), c])
+            }
             (Fma, &[a, b, _]) if last == Some(self.sign_bit()) => self.apply(Mul, &[a, b]),
             (FromSigned, &[a]) if a.op() == Op::SignExtend => self.apply(FromSigned, &[a.arg(0)]),
             (FromSigned | FromUnsigned, &[a]) => self.apply(FromUnsigned, &[a.unextended()?]),
@@ -93,7 +115,11 @@ impl Format {
         })
     }
 
-    fn holds_all_of(self, other: Format) -> bool {
+    fn has_exact_product(self, a: Term, b: Term) -> bool {
+        (a.value().zip(b.value())).is_some_and(|(a, b)| self.multiplies_exactly(a, b))
+    }
+
+    pub(super) fn holds_all_of(self, other: Format) -> bool {
         self.exponent_bits() >= other.exponent_bits()
             && self.fraction_bits() >= other.fraction_bits()
     }
@@ -123,63 +149,14 @@ impl Format {
             let there = narrow.apply(Convert(self), &[x]);
             return (self.apply(Convert(narrow), &[there]) == x).then_some(there);
         }
+        if let Op::Float(operation, format) = x.op()
+            && format == self
+            && narrow.holds_integer(operation, x.arg(0))
+            && self.holds_all_of(narrow)
+        {
+            return Some(narrow.apply(operation, &[x.arg(0)]));
+        }
         let (format, inner) = self.narrowed(x)?;
         (format == narrow).then_some(inner)
-    }
-
-    /// An unknown function that one choice makes equal to `operation`. It has the right NaNs, and the
-    /// right sign wherever that needs no arithmetic.
-    pub(crate) fn outline(self, operation: Arithmetic, args: &[Term]) -> Term {
-        let mut ordered = Args::from_slice(args);
-        if let (Add | Mul | Fma, &[a, b, ..]) = (operation, args) {
-            ordered[..2].copy_from_slice(&[a.ult(b).select(a, b), a.ult(b).select(b, a)]);
-        }
-        let name = FxBuildHasher.hash_one((operation, self));
-        let any = Symbol::new(Unknown::Outline, name, Role::Any).apply(self.width(), &ordered);
-        let (size, any_sign) = (self.magnitude(any), self.sign(any));
-        let infinity = size.like(self.infinity_bits());
-        let size = size.ult(infinity).select(size, infinity);
-
-        let from = operation.operand_format(self).unwrap_or(self);
-        let (sign, zero, infinite) = (
-            |x| from.sign(x),
-            |x| from.is_zero(x),
-            |x| from.is_infinite(x),
-        );
-        let has_no_product = |a, b| (zero(a) & infinite(b)) | (infinite(a) & zero(b));
-        let of_sum = |a: Term, b: Term| (a ^ b).select(any_sign, a);
-        let (is_invalid, sign) = match (operation, args) {
-            (Add, &[a, b]) => (
-                infinite(a) & infinite(b) & (sign(a) ^ sign(b)),
-                of_sum(sign(a), sign(b)),
-            ),
-            (Mul, &[a, b]) => (has_no_product(a, b), sign(a) ^ sign(b)),
-            (Div, &[a, b]) => (
-                (zero(a) & zero(b)) | (infinite(a) & infinite(b)),
-                sign(a) ^ sign(b),
-            ),
-            (Rem, &[a, b]) => (infinite(a) | zero(b), sign(a)),
-            (Fma, &[a, b, c]) => {
-                let clashes = infinite(c) & (sign(a) ^ sign(b) ^ sign(c));
-                (
-                    has_no_product(a, b) | ((infinite(a) | infinite(b)) & clashes),
-                    of_sum(sign(a) ^ sign(b), sign(c)),
-                )
-            }
-            (Sqrt, &[a]) => (sign(a) & !zero(a), sign(a)),
-            (FromUnsigned, _) => return size.zero_extend(self.width()),
-            (FromSigned, _) => return Term::concat([args[0].is_negative(), size]),
-            _ => (false.into(), sign(args[0])),
-        };
-        let size = match (operation, args) {
-            // A remainder is less than the divisor, and a lesser dividend is its own.
-            (Rem, &[a, b]) => {
-                let (a, b) = (self.magnitude(a), self.magnitude(b));
-                a.ult(b).select(a, size.ult(b).select(size, size.like(0)))
-            }
-            _ => size,
-        };
-        let is_nan = is_invalid | Term::any(args.iter().map(|&it| from.is_nan(it)));
-        is_nan.select(self.nan(), Term::concat([sign, size]))
     }
 }

@@ -1,7 +1,7 @@
 //! Arithmetic on constants, by the port of LLVM's own APFloat.
 
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
-use rustc_apfloat::{Float, FloatConvert, Round};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::{Arithmetic, Format, Rounding};
 use crate::signed;
@@ -76,6 +76,11 @@ impl Format {
             result if result.is_nan() => self.nan_bits(),
             result => result.to_bits(),
         })
+    }
+
+    /// Whether the product of two numbers needs no rounding.
+    pub(super) fn multiplies_exactly(self, a: u128, b: u128) -> bool {
+        with_type!(self, F => (F::from_bits(a) * F::from_bits(b)).status == Status::OK)
     }
 
     /// The least number that is at least `value`.

@@ -10,6 +10,7 @@ mod classes;
 mod fold;
 mod guess;
 mod integers;
+mod outline;
 #[cfg(test)]
 mod tests;
 

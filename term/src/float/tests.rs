@@ -65,7 +65,7 @@ impl Maker {
     fn operands(&mut self, operation: Arithmetic, format: Format, depth: u32) -> [Args; 2] {
         let each = (0..arity(operation)).map(|_| match operation.operand_format(format) {
             Some(from) => self.number(from, depth),
-            None if depth == 0 => self.integer(),
+            None if depth == 0 || self.random.bool() => self.integer(),
             None if self.random.bool() => self.integer().map(|it| it.sign_extend(100)),
             None => self.integer().map(|it| it.zero_extend(100)),
         });

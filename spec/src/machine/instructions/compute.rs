@@ -116,7 +116,8 @@ impl Machine<'_, '_> {
                 }
                 let mut conditions = conditions.into_iter().cycle();
                 let picked = yes.zip(&no, |yes, no| {
-                    self.select(conditions.next().unwrap_or(yes), yes, no)
+                    let picked = self.select(conditions.next().unwrap_or(yes), yes, no)?;
+                    Ok(picked.poisoned_if(self.arm_breaks(*fast_math, &if_true.ty, [yes, no])?))
                 })?;
                 self.apply_fast_math(*fast_math, &if_true.ty, picked)
             }

@@ -52,6 +52,12 @@ pub trait Chooser {
         any(machine, Unknown::FloatChoice, 1)
     }
 
+    /// Whether `nnan` and `ninf` on a `select` hold of the arm that it does not take. The LangRef can be read
+    /// either way, and passes do.
+    fn minds_unused_arm(&self, _: &Machine) -> bool {
+        false
+    }
+
     /// Whether it is enough to consider that `llvm.objectsize` knows nothing of an object.
     fn may_not_know(&self, _: &Machine) -> bool {
         false

@@ -119,6 +119,20 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Whether a `select` is poison for the class of an arm, whichever it takes.
+    pub(crate) fn arm_breaks(
+        &mut self,
+        flags: FastMath,
+        ty: &Type,
+        arms: [Scalar; 2],
+    ) -> Outcome<Term> {
+        if flags.excluded().is_empty() || !self.parties.chooser.minds_unused_arm(self) {
+            return Ok(false.into());
+        }
+        let [yes, no] = arms.map(|it| self.breaks_fast_math(flags, ty, it.bits));
+        Ok(yes? | no?)
+    }
+
     /// The flags of a `select`, a `phi` or a call, on the value that it gives.
     pub(crate) fn apply_fast_math(
         &mut self,
