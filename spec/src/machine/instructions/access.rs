@@ -5,6 +5,7 @@ use std::rc::Rc;
 use relive_ir::Type;
 use relive_term::{Op as TermOp, Role, Scalar, Term, Unknown, origin};
 
+use super::numeric::wide_bits;
 use crate::machine::{Cell, Contents, Intent, Machine, ObjectId, Outcome, Tag, Value, unsupported};
 
 /// The bytes that an access has been found to reach.
@@ -145,6 +146,9 @@ impl Machine<'_, '_> {
     /// The length and the alignment of an access of type `ty`.
     pub(crate) fn footprint(&self, ty: &Type, align: Option<u64>) -> Outcome<(Term, u64)> {
         let module = self.program.module;
+        if wide_bits(ty).is_some() && self.instruction().op.is_atomic() {
+            return unsupported(format_args!("an atomic access of type {ty}"));
+        }
         match (
             module.store_size(ty),
             align.or_else(|| module.abi_align(ty)),

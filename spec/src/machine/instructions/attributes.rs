@@ -104,6 +104,9 @@ impl<'a> Machine<'_, 'a> {
                 }
                 "range" => {
                     let limits: Vec<u128> = numbers.collect();
+                    if limits.len() < elements.len() {
+                        return unsupported("`!range` on an integer of over 128 bits");
+                    }
                     value = value.try_map(&mut |scalar| {
                         let ranges = limits
                             .chunks_exact(2)

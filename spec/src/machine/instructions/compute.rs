@@ -23,6 +23,9 @@ fn float<'t>(
 
 impl Machine<'_, '_> {
     pub(crate) fn compute(&mut self, op: &Op) -> Outcome<Value> {
+        if let Some(value) = self.compute_wide(op)? {
+            return Ok(value);
+        }
         match op {
             Op::Binary {
                 op,
@@ -245,7 +248,7 @@ impl Machine<'_, '_> {
     fn bitcast(&mut self, operand: &Operand, to: &Type) -> Outcome<Value> {
         let value = self.operand(operand)?;
         let (pieces, leaves) = (value.scalars(), self.leaves(to)?);
-        if pieces.len() == leaves.len() {
+        if pieces[0].bits.width() == leaves[0].width {
             let mut lanes = pieces.iter().copied();
             return self.build(to, |leaf| {
                 lanes.next().unwrap_or(Scalar::poison(leaf.width))

@@ -1,13 +1,16 @@
-//! Intrinsics on numbers, applied to scalars and to each lane of a vector.
+//! Numbers. This applies their intrinsics to scalars and to each lane of a vector.
 
 mod classes;
 mod exact;
 mod float;
+mod limbs;
 mod queries;
 mod vectors;
+mod wide;
 
 pub use float::FloatOperation;
 pub(super) use float::Operation;
+pub(super) use wide::{poisoned_together, wide_bits};
 
 use relive_ir::{Call, FloatFunction, IntFunction, Name};
 use relive_term::{Scalar, Term};
@@ -18,6 +21,7 @@ impl Machine<'_, '_> {
     /// The arguments of an intrinsic for each lane, and whether there are lanes. One that is no vector
     /// serves them all.
     fn arguments_by_lane(&mut self, call: &Call) -> Outcome<(Vec<Vec<Scalar>>, bool)> {
+        refuse_wide_arguments(call)?;
         let values: Vec<Value> = (0..call.args.len())
             .map(|index| self.argument(call, index))
             .collect::<Outcome<_>>()?;
@@ -96,6 +100,18 @@ impl Machine<'_, '_> {
         }
         self.refuse_tied_scalars(&all_bits)?;
         Ok(Value::Aggregate(fields))
+    }
+}
+
+/// The words of a wide integer are no lanes.
+fn refuse_wide_arguments(call: &Call) -> Outcome {
+    match call
+        .args
+        .iter()
+        .any(|it| wide_bits(&it.operand.ty).is_some())
+    {
+        true => refuse_intrinsic(call),
+        false => Ok(()),
     }
 }
 

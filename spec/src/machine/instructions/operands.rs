@@ -1,8 +1,9 @@
 //! How types, operands and constants become values.
 
 use relive_ir::{Operand, Type, Value as Constant};
-use relive_term::{MAX_WIDTH, Scalar, Term};
+use relive_term::{MAX_WIDTH, Scalar, Term, WORD_BITS};
 
+use super::numeric::{poisoned_together, wide_bits};
 use crate::Rule;
 use crate::machine::{Leaf, MAX_SIZE, Machine, Outcome, Value, unsupported};
 
@@ -16,6 +17,14 @@ impl Machine<'_, '_> {
 
     /// Builds a value of type `ty` from its scalars.
     pub(crate) fn build(&self, ty: &Type, mut leaf: impl FnMut(Leaf) -> Scalar) -> Outcome<Value> {
+        if let Some(bits) = wide_bits(ty) {
+            let words = (0..bits).step_by(WORD_BITS as usize).map(|low| Leaf {
+                offset: (low / 8).into(),
+                width: WORD_BITS.min(bits - low),
+                is_pointer: false,
+            });
+            return Ok(Value::Aggregate(words.map(|it| leaf(it).into()).collect()));
+        }
         self.build_at(ty, 0, MAX_LEAVES, &mut leaf)
     }
 
@@ -134,7 +143,10 @@ impl Machine<'_, '_> {
         if let (Value::Scalar(pointer), true) = (&value, operand.ty.is_ptr()) {
             self.parties.outside.use_pointer(self, *pointer)?;
         }
-        Ok(value)
+        match wide_bits(&operand.ty) {
+            Some(_) => poisoned_together(value),
+            None => Ok(value),
+        }
     }
 
     fn evaluate(&mut self, operand: &Operand) -> Outcome<Value> {
@@ -149,6 +161,10 @@ impl Machine<'_, '_> {
             Constant::Int(bits) | Constant::Float(bits) => self.build(ty, |leaf| {
                 Scalar::defined(Term::constant(leaf.width, *bits))
             }),
+            Constant::WideInt(words) => self.build(ty, |leaf| {
+                let word = words[leaf.offset as usize / size_of::<u64>()];
+                Scalar::defined(Term::constant(leaf.width, word.into()))
+            }),
             Constant::Null | Constant::Zero => self.build(ty, |leaf| {
                 if leaf.is_pointer {
                     self.null()
@@ -159,6 +175,9 @@ impl Machine<'_, '_> {
             Constant::Undef => self.build(ty, |leaf| Scalar::defined(Term::undef(leaf.width))),
             Constant::Poison => self.build(ty, |leaf| Scalar::poison(leaf.width)),
             Constant::TokenNone | Constant::Metadata(_) => Ok(Value::VOID),
+            Constant::Aggregate(fields) if fields.iter().any(|it| wide_bits(&it.ty).is_some()) => {
+                unsupported(format_args!("a value of type {ty}"))
+            }
             Constant::Aggregate(fields) => Ok(Value::Aggregate(
                 fields
                     .iter()

@@ -62,6 +62,9 @@ impl Machine<'_, '_> {
                 Attribute::Other { ref name, ref args } if *name == "nofpclass" => {
                     self.breaks_nofpclass(bits, args.as_deref())?
                 }
+                Attribute::Other { ref name, .. } if *name == "range" => {
+                    return unsupported("`range` on an integer of over 128 bits");
+                }
                 _ => continue,
             });
         }

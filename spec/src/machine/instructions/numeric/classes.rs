@@ -73,11 +73,14 @@ impl Machine<'_, '_> {
     fn kinds_in_passing(&self) -> Vec<FloatKind> {
         let frame = self.state.frame();
         let function = frame.map_or(self.program.subject, |it| it.code.function);
-        let signature = match frame.and_then(|it| it.code.at(it.pc).op.as_call()) {
-            Some(call) => call.function_type(),
-            None => function.function_type(),
+        let types: Vec<&Type> = match frame.and_then(|it| it.code.at(it.pc).op.as_call()) {
+            Some(call) => (call.args.iter().map(|it| &it.operand.ty))
+                .chain([&call.return_type])
+                .collect(),
+            None => (function.params.iter().map(|it| &it.ty))
+                .chain([&function.return_type])
+                .collect(),
         };
-        let types = signature.params.iter().chain([&signature.return_type]);
-        types.filter_map(float_kind).collect()
+        types.into_iter().filter_map(float_kind).collect()
     }
 }

@@ -8,7 +8,7 @@ use relive_term::{Arithmetic, Format, Nans, Rounding, Scalar, Term, mask};
 
 use super::classes::{float_kind, is_among};
 use super::{FloatOperation, Operation};
-use crate::machine::{Machine, Outcome};
+use crate::machine::{Machine, Outcome, unsupported};
 use crate::trace::format_of;
 
 /// A format, and what the running function does with its subnormal numbers.
@@ -81,6 +81,28 @@ impl Machine<'_, '_> {
         FloatMode::of(&frame.code.function.attrs)
             .ok()
             .filter(|_| is_plain)
+    }
+
+    /// Names what it is about the running function or its target that keeps operations from being computed.
+    pub(super) fn refuse_environment(&self) -> Outcome {
+        let function = self
+            .state
+            .frame()
+            .map_or(self.program.subject, |it| it.code.function);
+        match (
+            FloatMode::of(&function.attrs),
+            self.program.module.triple.as_deref(),
+        ) {
+            (Err(mode), _) => unsupported(format_args!(
+                "the floating-point mode {} on @{}",
+                mode.entry(),
+                function.name
+            )),
+            (_, Some(triple)) if !has_plain_nans(Some(triple)) => {
+                unsupported(format_args!("which NaNs {triple} makes"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// An operation from numbers to a number.

@@ -98,7 +98,8 @@ impl Machine<'_, '_> {
                     to,
                     ..it
                 };
-                self.parties.outside.float(self, bare, args)?
+                let result = self.parties.outside.float(self, bare, args);
+                result.or_else(|stop| self.refuse_environment().and(Err(stop)))?
             }
         };
         let mut poison = Term::any(args.iter().map(|it| it.poison));
@@ -249,10 +250,10 @@ impl Machine<'_, '_> {
 
     /// The width of a scalar, or of each lane of a vector.
     pub(crate) fn lane_width(&self, ty: &Type) -> Outcome<u32> {
-        Ok(self
-            .leaves(ty.scalar())?
-            .first()
-            .map_or(0, |leaf| leaf.width))
+        match self.leaves(ty.scalar())?[..] {
+            [leaf] => Ok(leaf.width),
+            _ => unsupported(format_args!("a result of type {ty} in this place")),
+        }
     }
 
     /// The test of `llvm.is.fpclass`, in a format whose classes are not spelled out.

@@ -4,7 +4,9 @@ use relive_ir::{Call, Value as Constant};
 use relive_term::{Scalar, Term, origin};
 
 use super::refuse_intrinsic;
-use crate::machine::{Machine, ObjectId, Outcome, Storage, Value, unsupported};
+use crate::machine::{
+    Extent, GlobalKind, Machine, ObjectId, Outcome, Referent, Storage, Value, unsupported,
+};
 
 impl Machine<'_, '_> {
     /// `llvm.is.constant` is true of a literal. Anything else may have become one, or not.
@@ -30,31 +32,34 @@ impl Machine<'_, '_> {
         };
         let is_known = pointer.poison.is_false() && width == self.state.layout.index_bits;
         let unknown = is_lower.bits.select(Term::word(0), Term::word(u64::MAX));
-        let object = ObjectId::of(pointer.origin).map(|id| &self.state.objects[&id]);
-        let left = match object {
-            _ if is_known && pointer == self.null() => {
-                let size = null_is_unknown.bits.select(unknown, Term::word(0));
-                return Ok(Scalar::defined(size).into());
-            }
-            Some(object)
-                if is_known
-                    && object.block().is_none()
-                    && object.frame.is_none()
-                    && matches!(object.storage, Storage::Stack { .. } | Storage::Heap) =>
-            {
-                let offset = pointer.bits - object.base;
-                (offset.ule(object.size)).select(object.size - offset, Term::word(0))
-            }
-            _ if width <= self.state.layout.index_bits
-                && self.parties.chooser.may_not_know(self) =>
-            {
+        if is_known && pointer == self.null() {
+            let size = null_is_unknown.bits.select(unknown, Term::word(0));
+            return Ok(Scalar::defined(size).into());
+        }
+        let Some(referent) = self.plain_referent(pointer).filter(|_| is_known) else {
+            if width <= self.state.layout.index_bits && self.parties.chooser.may_not_know(self) {
                 return Ok(Scalar::defined(unknown.truncate(width)).into());
             }
-            _ => return unsupported("`llvm.objectsize` of what is not plainly a local object"),
+            return unsupported("`llvm.objectsize` of what is not plainly a local or a global");
         };
+        let (start, size) = self.limits(referent);
+        let offset = pointer.bits - start;
+        let left = offset.ule(size).select(size - offset, Term::word(0));
         let bound = self.freeze(Scalar::poison(width)).bits;
         let holds = is_lower.bits.select(bound.ule(left), left.ule(bound));
         Ok(Scalar::defined(holds.select(bound, unknown)).into())
+    }
+
+    /// What a pointer points into, if that is an alloca, an allocation or a variable whose size is exact.
+    fn plain_referent(&self, pointer: Scalar) -> Option<Referent> {
+        if let Some(id) = ObjectId::of(pointer.origin) {
+            let object = &self.state.objects[&id];
+            let is_own = matches!(object.storage, Storage::Stack { .. } | Storage::Heap);
+            return (is_own && object.frame.is_none()).then_some(Referent::Object(id));
+        }
+        let (_, global) = self.world.global_of(pointer.origin)?;
+        let is_variable = matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant);
+        (is_variable && global.extent == Extent::Exact).then_some(Referent::Block(pointer.origin))
     }
 
     /// `llvm.ptrmask` clears bits of an address, and keeps the provenance.

@@ -4,7 +4,7 @@ use relive_ir::{Call, FloatFunction, Operand, Reduction, Type};
 use relive_term::{MAX_WIDTH, Role, Scalar, Term, origin};
 
 use super::classes::float_kind;
-use super::{FloatOperation, Operation, gathered, refuse_intrinsic};
+use super::{FloatOperation, Operation, gathered, refuse_intrinsic, refuse_wide_arguments};
 use crate::machine::{Machine, Outcome, Value, integers, unsupported};
 use crate::trace::format_of;
 
@@ -65,9 +65,11 @@ impl Machine<'_, '_> {
 
     /// One lane of an operand of a `getelementptr`, where a scalar serves all lanes.
     pub(crate) fn lane_of(&mut self, operand: &Operand, lane: usize) -> Outcome<Scalar> {
-        match self.operand(operand)? {
-            Value::Scalar(scalar) => Ok(scalar),
-            Value::Aggregate(lanes) => lanes.get(lane).unwrap_or(&Value::VOID).scalar(),
+        match (self.operand(operand)?, &operand.ty) {
+            (Value::Aggregate(lanes), Type::Vector { .. }) if lane < lanes.len() => {
+                lanes[lane].scalar()
+            }
+            (other, _) => other.scalar(),
         }
     }
 
@@ -110,6 +112,7 @@ impl Machine<'_, '_> {
 
     /// `llvm.vector.reduce.*`, from the first lane to the last.
     pub(crate) fn reduce(&mut self, reduction: Reduction, call: &Call) -> Outcome<Value> {
+        refuse_wide_arguments(call)?;
         let mut lanes = Vec::new();
         for index in 0..call.args.len() {
             lanes.extend(self.argument(call, index)?.scalars());
