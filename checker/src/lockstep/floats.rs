@@ -4,9 +4,10 @@
 use itertools::Itertools;
 use relive_ir::Type;
 use relive_spec::machine::State;
-use relive_term::{Format, Nans, Op, Substitution, Taint, Term, Unknown};
+use relive_term::{Format, Nans, Op, Substitution, Taint, Term, Unknown, unknowns};
 
 use super::choices::Choosing;
+use super::fault::{Failure, Fault};
 
 /// This many ways to make the choices are tried.
 const MAX_COMBINATIONS: usize = 16;
@@ -23,6 +24,18 @@ pub(super) fn held_by(state: &State<'_>) -> Vec<Term> {
     let bits = scalars.map(|it| it.bits);
     bits.filter(|it| it.value().is_none() && !it.has(Taint::UNDEF))
         .collect()
+}
+
+/// Gives a failed proof a better reason, if the values that differ hang on a rewrite in the target.
+pub(super) fn blame_rewrites(mut failure: Failure<'_>) -> Failure<'_> {
+    if let Failure::Mismatch(mismatch) = &mut failure
+        && let Fault::Value { target, .. } = mismatch.fault
+        && (unknowns(&[target.bits]).iter()).any(|it| it.kind() == Some(Unknown::Approximation))
+    {
+        let reason = "the target's `reassoc`, `arcp`, `contract` or `afn` allows rewrites that are not modelled, and the source has no such operation with those flags; try without them";
+        mismatch.fault = Fault::Unmodelled(reason.into());
+    }
+    failure
 }
 
 /// Makes the choices in `source` so that it is `target` wherever it can be.

@@ -175,7 +175,8 @@ pub(crate) trait Mode {
         at_event: bool,
     ) -> Result<Option<Failure<'a>>, Exhausted> {
         let demands = run.with_choices_made(pair, demands);
-        run.broken_demand(pair, demands, at_event)
+        let failure = run.broken_demand(pair, demands, at_event)?;
+        Ok(failure.map(floats::blame_rewrites))
     }
 
     fn race_free<'a>(&self, _run: &Lockstep<'_, 'a>, _pair: &Pair<'a>) -> RaceFree {

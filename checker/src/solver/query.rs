@@ -65,12 +65,15 @@ impl Z3 {
         if !formula.iter().any(|it| it.has(Taint::FLOAT)) {
             return self.ask_once(formula, budget, patience, Floats::Outlined);
         }
-        let (patience, stages): (_, &[Floats]) = match patience {
-            Patience::Brief => (patience, &[Floats::Outlined]),
-            _ => (Patience::Full, &[Floats::Outlined, Floats::Computed]),
-        };
-        for &floats in stages {
-            let Answer::Satisfiable(values) = self.ask_once(formula, budget, patience, floats)?
+        if patience == Patience::Brief {
+            return match self.ask_once(formula, budget, patience, Floats::Outlined)? {
+                Answer::Satisfiable(_) => Err(Exhausted::Share),
+                Answer::Unsatisfiable => Ok(Answer::Unsatisfiable),
+            };
+        }
+        for floats in [Floats::Outlined, Floats::Computed] {
+            let Answer::Satisfiable(values) =
+                self.ask_once(formula, budget, Patience::Full, floats)?
             else {
                 return Ok(Answer::Unsatisfiable);
             };

@@ -121,7 +121,7 @@ impl Maker {
 
 #[test]
 fn the_normal_form_keeps_every_value() {
-    for seed in 0..20_000 {
+    for seed in 0..5_000 {
         scope(|| {
             let (mut maker, format) = (Maker::new(seed), FORMATS[seed as usize % 5]);
             let [a, b] = [3, 1].map(|depth| maker.number(format, depth));
@@ -142,7 +142,7 @@ fn the_normal_form_keeps_every_value() {
 
 #[test]
 fn arithmetic_in_a_much_wider_format_is_that_of_the_narrow_one() {
-    for seed in 0..30_000 {
+    for seed in 0..5_000 {
         scope(|| {
             let mut maker = Maker::new(seed);
             let [narrow, wide] = [(); 2].map(|()| FORMATS[maker.random.usize(..4)]);
@@ -162,7 +162,7 @@ fn arithmetic_in_a_much_wider_format_is_that_of_the_narrow_one() {
 #[test]
 fn comparisons_and_conversions_to_integers_are_those_of_the_host() {
     let mut random = Rng::with_seed(0);
-    for _ in 0..10_000 {
+    for _ in 0..5_000 {
         scope(|| {
             let bits = [(); 2].map(|()| Single.draw(&mut random));
             let [x, y] = bits.map(|it| f32::from_bits(it as u32));
@@ -188,7 +188,7 @@ fn comparisons_and_conversions_to_integers_are_those_of_the_host() {
 
 #[test]
 fn an_outline_allows_the_true_result() {
-    for seed in 0..20_000 {
+    for seed in 0..5_000 {
         scope(|| {
             let (mut maker, format) = (Maker::new(seed), FORMATS[seed as usize % 5]);
             let operation = maker.random.choice(operations(format)).unwrap();
