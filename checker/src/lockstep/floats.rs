@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use relive_ir::Type;
 use relive_spec::machine::State;
-use relive_term::{Format, Nans, Op, Substitution, Taint, Term, Unknown, unknowns};
+use relive_term::{Format, Nans, Op, Substitution, Taint, Term, Unknown, mask, unknowns};
 
 use super::choices::Choosing;
 use super::fault::{Failure, Fault};
@@ -71,17 +71,20 @@ pub(super) fn solve(choosing: &mut Choosing<'_, '_>, source: Term, target: Term)
             .into_iter()
             .map(|it| (it, vec![false.into(), true.into()])),
     );
-    let shown = shown_fraction(source, target);
-    options.extend(wishes.into_iter().map(|wish| match shown {
-        Some(fraction) => (wish, vec![Format::aligned(fraction, wish.width())]),
-        None => (wish, payloads(source, wish)),
-    }));
+    match shown_fraction(source, target) {
+        Some(fraction) => {
+            for wish in wishes.into_iter().sorted() {
+                let wanted = Format::aligned(fraction, wish.width());
+                choosing.set(wish, handed_on(choosing.so_far(source), wish, wanted));
+            }
+        }
+        None => options.extend(wishes.into_iter().map(|it| (it, payloads(source, it)))),
+    }
     let mut combinations = 1;
     for (_, values) in &mut options {
         values.truncate(MAX_COMBINATIONS / combinations);
         combinations *= values.len();
     }
-    options.sort_by_key(|(_, values)| values.len());
     for (at, (choice, values)) in options.iter().enumerate() {
         let source = choosing.so_far(source);
         // Whether some way to make the later choices then gives the target's value.
@@ -113,13 +116,30 @@ fn shown_fraction(source: Term, target: Term) -> Option<Term> {
     Some(format.fraction(whole.or_else(namesake)?))
 }
 
+/// What to wish for so that the fraction `wanted` comes out. A NaN that only goes into other operations
+/// stays signalling if it can, since they may still make it quiet.
+fn handed_on(source: Term, wish: Term, wanted: Term) -> Term {
+    let is_own = |it| Nans::of(it).is_some_and(|(_, [_, own])| own == wish);
+    if !source.parts(Taint::CHOICE, is_own).is_empty() {
+        return wanted;
+    }
+    let signalling = wanted & wanted.like(mask(wanted.width() - 1));
+    let offered = payloads(source, wish)
+        .into_iter()
+        .map(|it| it.equals(signalling));
+    (Term::any(offered) & !signalling.is_zero()).select(signalling, wanted)
+}
+
 /// Zero, which gives the preferred NaN, and the other fractions that `wish` may have in `source`.
 fn payloads(source: Term, wish: Term) -> Vec<Term> {
     let mut found = vec![wish.like(0)];
     for part in source.parts(Taint::CHOICE, |it| it.width() > 0) {
         match (part.op(), Nans::of(part)) {
             (_, Some((nans, [_, own]))) if own == wish => found.extend(nans.payloads()),
-            (Op::Eq, _) if part.args().contains(&wish) => found.extend(part.args()),
+            (Op::Eq, _) if part.arg(0).width() == wish.width() => {
+                let difference = part.arg(0) - part.arg(1);
+                found.extend([wish - difference, wish + difference]);
+            }
             _ => {}
         }
     }

@@ -63,7 +63,7 @@ fn an_intrinsic_is_known_by_its_whole_name() {
     for other in [
         "llvm.memcpy.element.unordered.atomic.p0.p0.i32",
         "llvm.memset.pattern.p0.i8.i64",
-        "llvm.roundeven.f32",
+        "llvm.sinh.f32",
         "llvm.smul.fix.i32",
         "llvm.trap.i32",
         "llvm.coro.id.retcon",
