@@ -27,12 +27,12 @@ fn open_choice(index: u64, width: u32) -> Term {
 }
 
 /// A floating-point choice about `operands` that nothing of the target's has settled.
-fn open_float(machine: &mut Machine, kind: Unknown, width: u32, operands: &[Term]) -> Term {
+fn open_float(machine: &Machine, index: u64, kind: Unknown, width: u32, operands: &[Term]) -> Term {
     // Each use of a value that is made from undef may have chosen anew.
     if is_replaying(machine) && operands.iter().any(|it| it.has(Taint::UNDEF)) {
         return Term::undef(width);
     }
-    Symbol::new(kind, machine.next_index(), Role::Choice).of_width(width)
+    Symbol::new(kind, index, Role::Choice).of_width(width)
 }
 
 impl Chooser for Source {
@@ -73,26 +73,26 @@ impl Chooser for Source {
         machine.freeze_with(as_target_froze(log, value), pick, some_use)
     }
 
-    fn nan(&self, machine: &mut Machine, nans: &Nans) -> Term {
+    fn nan(&self, machine: &Machine, index: u64, nans: &Nans) -> Term {
         numbers::nan(&machine.state.log, nans).unwrap_or_else(|| {
             let operands = [&[nans.number()], nans.payloads()].concat();
-            let sign = open_float(machine, Unknown::FloatChoice, 1, &operands);
+            let sign = open_float(machine, index, Unknown::FloatChoice, 1, &operands);
             let width = nans.format().fraction_bits();
             nans.pick(
                 sign,
-                open_float(machine, Unknown::NanPayload, width, &operands),
+                open_float(machine, index, Unknown::NanPayload, width, &operands),
             )
         })
     }
 
-    fn flips_zero(&self, machine: &mut Machine, format: Format, x: Term) -> Term {
+    fn flips_zero(&self, machine: &Machine, index: u64, format: Format, x: Term) -> Term {
         numbers::flips_zero(&machine.state.log, format, x)
-            .unwrap_or_else(|| open_float(machine, Unknown::FloatChoice, 1, &[x]))
+            .unwrap_or_else(|| open_float(machine, index, Unknown::FloatChoice, 1, &[x]))
     }
 
-    fn takes_first(&self, machine: &mut Machine, format: Format, both: [Term; 2]) -> Term {
+    fn takes_first(&self, machine: &Machine, index: u64, format: Format, both: [Term; 2]) -> Term {
         numbers::takes_first(&machine.state.log, format, both)
-            .unwrap_or_else(|| open_float(machine, Unknown::FloatChoice, 1, &both))
+            .unwrap_or_else(|| open_float(machine, index, Unknown::FloatChoice, 1, &both))
     }
 
     /// A counterexample has to stand under both readings.

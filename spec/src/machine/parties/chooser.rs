@@ -36,20 +36,22 @@ pub trait Chooser {
     }
 
     /// Which of `nans` an operation gives.
-    fn nan(&self, machine: &mut Machine, nans: &Nans) -> Term {
-        let sign = any(machine, Unknown::FloatChoice, 1);
-        let wish = any(machine, Unknown::NanPayload, nans.format().fraction_bits());
+    fn nan(&self, machine: &Machine, index: u64, nans: &Nans) -> Term {
+        let sign = machine.world.unknown(Unknown::FloatChoice, index, 1);
+        let wish = machine
+            .world
+            .unknown(Unknown::NanPayload, index, nans.format().fraction_bits());
         nans.pick(sign, wish)
     }
 
     /// Whether `nsz` turns `x`, if it is a zero, into the other.
-    fn flips_zero(&self, machine: &mut Machine, _: Format, _x: Term) -> Term {
-        any(machine, Unknown::FloatChoice, 1)
+    fn flips_zero(&self, machine: &Machine, index: u64, _: Format, _x: Term) -> Term {
+        machine.world.unknown(Unknown::FloatChoice, index, 1)
     }
 
     /// Whether an operation that may give either of two numbers gives the first.
-    fn takes_first(&self, machine: &mut Machine, _: Format, _numbers: [Term; 2]) -> Term {
-        any(machine, Unknown::FloatChoice, 1)
+    fn takes_first(&self, machine: &Machine, index: u64, _: Format, _numbers: [Term; 2]) -> Term {
+        machine.world.unknown(Unknown::FloatChoice, index, 1)
     }
 
     /// Whether `nnan` and `ninf` on a `select` hold of the arm that it does not take. The LangRef can be read
@@ -83,11 +85,6 @@ pub trait Chooser {
     fn enters_unlisted_pad(&self, _: &mut Machine) -> Term {
         false.into()
     }
-}
-
-fn any(machine: &mut Machine, kind: Unknown, width: u32) -> Term {
-    let index = machine.next_index();
-    machine.world.unknown(kind, index, width)
 }
 
 /// What is known of the address of a new object.

@@ -205,30 +205,34 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// One of `nans`.
+    /// One of `nans`. Like the two choices below, it takes its index even if nothing is left to choose, so that
+    /// later ones have the same names in a replay.
     pub(super) fn any_nan(&mut self, nans: &Nans) -> Term {
+        let index = self.next_index();
         if nans.format().is_nan(nans.number()).is_false() {
             return self.note_number(nans.number());
         }
-        let result = self.parties.chooser.nan(self, nans);
+        let result = self.parties.chooser.nan(self, index, nans);
         self.note_number(result)
     }
 
     /// `x`, or either zero if it is one.
     pub(super) fn either_zero(&mut self, format: Format, x: Term) -> Term {
+        let index = self.next_index();
         if format.is_zero(x).is_false() {
             return x;
         }
-        let flips = self.parties.chooser.flips_zero(self, format, x);
+        let flips = self.parties.chooser.flips_zero(self, index, format, x);
         self.note_number(format.flip_zero(x, flips))
     }
 
     /// One of two numbers.
     pub(super) fn either(&mut self, format: Format, [first, second]: [Term; 2]) -> Term {
+        let index = self.next_index();
         if first == second {
             return first;
         }
-        let takes_first = (self.parties.chooser).takes_first(self, format, [first, second]);
+        let takes_first = (self.parties.chooser).takes_first(self, index, format, [first, second]);
         self.note_number(takes_first.select(first, second))
     }
 
