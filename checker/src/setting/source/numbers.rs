@@ -3,7 +3,7 @@
 //! Each function gives a choice that is open to the source, so a poor one merely loses the proof.
 
 use relive_spec::machine::Log;
-use relive_term::{Format, Nans, Op, Term};
+use relive_term::{Format, Nans, Op, Taint, Term};
 
 /// The target's results of this width.
 fn results(log: &Log, format: Format) -> impl DoubleEndedIterator<Item = Term> + Clone {
@@ -43,7 +43,12 @@ pub(super) fn flips_zero(log: &Log, format: Format, x: Term) -> Option<Term> {
 }
 
 pub(super) fn takes_first(log: &Log, format: Format, [first, second]: [Term; 2]) -> Option<Term> {
-    let chooses = |it: &Term| it.op() == Op::Ite && it.args()[1..] == [first, second];
+    // A choice is made once, so it cannot follow a select on what may be undef.
+    let chooses = |it: &Term| {
+        it.op() == Op::Ite
+            && it.args()[1..] == [first, second]
+            && !it.arg(0).has(Taint::MAYBE_UNDEF)
+    };
     let same = next_of(log, results(log, format).filter(chooses));
     same.map(|it| it.arg(0)).or_else(|| {
         let mut numbers = results(log, format).rev().map(|it| format.number(it));
