@@ -5,6 +5,7 @@ use std::rc::Rc;
 use relive_ir::Type;
 use relive_term::{Op as TermOp, Role, Scalar, Term, Unknown, origin};
 
+use super::numeric::wide_bits;
 use crate::machine::{Cell, Contents, Intent, Machine, ObjectId, Outcome, Tag, Value, unsupported};
 
 /// The bytes that an access has been found to reach.
@@ -145,11 +146,16 @@ impl Machine<'_, '_> {
     /// The length and the alignment of an access of type `ty`.
     pub(crate) fn footprint(&self, ty: &Type, align: Option<u64>) -> Outcome<(Term, u64)> {
         let module = self.program.module;
+        if wide_bits(ty).is_some() && self.instruction().op.is_atomic() {
+            return unsupported(format_args!("an atomic access of type {ty}"));
+        }
         match (
             module.store_size(ty),
             align.or_else(|| module.abi_align(ty)),
         ) {
-            (Some(size), Some(align)) if !self.has_packed_lanes(ty) => {
+            (Some(size), Some(align))
+                if !self.has_packed_lanes(ty) || self.packed_type(ty).is_some() =>
+            {
                 Ok((Term::word(size), align))
             }
             _ => unsupported(format_args!("an access of type {ty}")),
@@ -170,6 +176,10 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn read_value(&mut self, place: &Place, ty: &Type) -> Outcome<Value> {
+        if let Some(packed) = self.packed_type(ty) {
+            let whole = self.read_value(place, &packed)?;
+            return self.regrouped(&whole.scalars(), ty);
+        }
         let (mut read_as_integers, mut is_mixed) = (Vec::new(), false);
         let value = self.build(ty, |leaf| {
             let bytes = self.read_at(place, leaf.offset, leaf.size());
@@ -238,6 +248,10 @@ impl Machine<'_, '_> {
         value: &Value,
         tag: Option<Tag>,
     ) -> Outcome {
+        if let Some(packed) = self.packed_type(ty) {
+            let whole = self.regrouped(&value.scalars(), &packed)?;
+            return self.write_value(place, &packed, &whole, tag);
+        }
         let leaves = self.leaves(ty)?;
         let size = self.program.module.store_size(ty).unwrap_or(0);
         if leaves.iter().map(|leaf| leaf.size()).sum::<u64>() < size {

@@ -50,6 +50,7 @@ impl<'a> Machine<'_, 'a> {
             return unsupported("a call with too few arguments");
         };
         let value = self.operand(&argument.operand)?;
+        let value = self.pass_with_flags(call, &argument.operand.ty, value)?;
         self.apply_attributes(value, self.argument_attributes(call, index))
     }
 
@@ -103,6 +104,9 @@ impl<'a> Machine<'_, 'a> {
                 }
                 "range" => {
                     let limits: Vec<u128> = numbers.collect();
+                    if limits.len() < elements.len() {
+                        return unsupported("`!range` on an integer of over 128 bits");
+                    }
                     value = value.try_map(&mut |scalar| {
                         let ranges = limits
                             .chunks_exact(2)

@@ -1,6 +1,6 @@
 //! The two ways in which a source differs from a target. The defaults are a target's.
 
-use relive_term::{Owner, Role, Scalar, Symbol, Taint, Term, Unknown};
+use relive_term::{Format, Nans, Owner, Role, Scalar, Symbol, Taint, Term, Unknown};
 
 use crate::machine::{MAX_SIZE, Machine, Outcome, unsupported};
 
@@ -33,6 +33,36 @@ pub trait Chooser {
             |index, width| world.unknown(Unknown::Frozen, index, width),
             |any| any,
         )
+    }
+
+    /// Which of `nans` an operation gives.
+    fn nan(&self, machine: &Machine, index: u64, nans: &Nans) -> Term {
+        let sign = machine.world.unknown(Unknown::FloatChoice, index, 1);
+        let wish = machine
+            .world
+            .unknown(Unknown::NanPayload, index, nans.format().fraction_bits());
+        nans.pick(sign, wish)
+    }
+
+    /// Whether `nsz` turns `x`, if it is a zero, into the other.
+    fn flips_zero(&self, machine: &Machine, index: u64, _: Format, _x: Term) -> Term {
+        machine.world.unknown(Unknown::FloatChoice, index, 1)
+    }
+
+    /// Whether an operation that may give either of two numbers gives the first.
+    fn takes_first(&self, machine: &Machine, index: u64, _: Format, _numbers: [Term; 2]) -> Term {
+        machine.world.unknown(Unknown::FloatChoice, index, 1)
+    }
+
+    /// Whether `nnan` and `ninf` on a `select` hold of the arm that it does not take. The LangRef can be read
+    /// either way, and passes do.
+    fn minds_unused_arm(&self, _: &Machine) -> bool {
+        false
+    }
+
+    /// Whether it is enough to consider that `llvm.objectsize` knows nothing of an object.
+    fn may_not_know(&self, _: &Machine) -> bool {
+        false
     }
 
     fn allocation_fails(&self, machine: &Machine, _size: Term) -> Outcome<bool> {

@@ -514,10 +514,6 @@ impl Platform for Concrete {
         world.function(Unknown::FrameSize, 0, bits, &[coroutine])
     }
 
-    /// Which bits are is unknown, so only a proof can allow for it.
-    fn is_of_class(&self, _: &World, _: Term, _: u64) -> Term {
-        false.into()
-    }
 
     fn float(
         &self,
