@@ -143,6 +143,7 @@ fn replay_path<'a>(
         witness: values.0,
         replies: pair.trail.replies(),
         manners: manners.clone(),
+        may_not_end: false,
     };
     script.in_force(run, |run| {
         let (mut pair, mut replies) = (Pair::initial(run.world), script.replies.iter());

@@ -23,6 +23,8 @@ pub(crate) struct Pace {
     pub branches: u32,
     /// It pauses at the head of a loop that unknowns steer, and of any other after this many laps.
     pub plain_laps: u32,
+    /// It pauses on entering a function of which at least this many calls are then under way.
+    pub nesting: Option<usize>,
 }
 
 /// What became of one path.
@@ -49,8 +51,11 @@ pub(crate) enum Halt {
     #[default]
     Event,
     Undefined,
+    /// It has come to the head of a loop or, if the pace says so, entered a function.
     Lap,
     Branch,
+    /// It has not been run.
+    Held,
 }
 
 /// What one side has done since the last pause.
@@ -81,9 +86,19 @@ impl<'a> Lockstep<'_, 'a> {
         &self,
         pair: Pair<'a>,
     ) -> Result<impl Iterator<Item = Result<Vec<Arrival<'a>>, Exhausted>>, Exhausted> {
-        let runs = self.run_side(pair, Side::Target, self.mode.pace())?;
-        Ok(runs.into_iter().map(|run| match run {
-            Ok((pair, leg)) => self.follow(pair, leg),
+        self.advance_at(pair, self.mode.pace(), None)
+    }
+
+    /// The same at another pace, and with one side `held` where it is.
+    pub(crate) fn advance_at(
+        &self,
+        pair: Pair<'a>,
+        pace: Option<Pace>,
+        held: Option<Side>,
+    ) -> Result<impl Iterator<Item = Result<Vec<Arrival<'a>>, Exhausted>>, Exhausted> {
+        let runs = self.run_unless_held(pair, Side::Target, pace, held)?;
+        Ok(runs.into_iter().map(move |run| match run {
+            Ok((pair, leg)) => self.follow(pair, leg, pace, held),
             Err(failure) => Ok(vec![Arrival::Failed(failure)]),
         }))
     }
@@ -93,15 +108,26 @@ impl<'a> Lockstep<'_, 'a> {
         self.advance(pair)?.flatten_ok().collect()
     }
 
-    /// Brings the source up to a target that has halted.
-    fn follow(&self, mut pair: Pair<'a>, target: Leg) -> Result<Vec<Arrival<'a>>, Exhausted> {
+    /// Tells the source what the target has done, for it to follow.
+    pub(crate) fn hand_over(&self, pair: &mut Pair<'a>) {
         let (own, other) = (&mut pair.source.log, &mut pair.target.log);
         own.expected_allocations.append(&mut other.allocations);
         own.expected_evaluations = other.evaluations.clone();
         own.expected_call = pair.target.event.as_ref().and_then(|it| it.callee.clone());
-        self.mode.prepare_source(&mut pair);
+        self.mode.prepare_source(pair);
+    }
+
+    /// Brings the source up to a target that has halted.
+    fn follow(
+        &self,
+        mut pair: Pair<'a>,
+        target: Leg,
+        pace: Option<Pace>,
+        held: Option<Side>,
+    ) -> Result<Vec<Arrival<'a>>, Exhausted> {
+        self.hand_over(&mut pair);
         pair.awaited = target.undecided;
-        let pace = self.mode.pace().map(|pace| match target.halt {
+        let pace = pace.map(|pace| match target.halt {
             Halt::Branch => Pace {
                 branches: 0,
                 ..pace
@@ -109,7 +135,7 @@ impl<'a> Lockstep<'_, 'a> {
             _ => pace,
         });
         let mut arrivals = Vec::new();
-        for run in self.run_side(pair, Side::Source, pace)? {
+        for run in self.run_unless_held(pair, Side::Source, pace, held)? {
             let (mut pair, source) = match run {
                 Ok(run) => run,
                 Err(failure) => {
@@ -131,6 +157,31 @@ impl<'a> Lockstep<'_, 'a> {
             }
         }
         Ok(arrivals)
+    }
+
+    /// A side is held only between events, so that each reply is taken by both at once.
+    fn run_unless_held(
+        &self,
+        mut pair: Pair<'a>,
+        side: Side,
+        pace: Option<Pace>,
+        held: Option<Side>,
+    ) -> Result<Runs<'a>, Exhausted> {
+        let state = side_of(&mut pair, side);
+        if held != Some(side) || state.reply.is_some() || state.event.is_some() {
+            return self.run_side(pair, side, pace);
+        }
+        let halt = match side == Side::Target && pair.target_is_undefined {
+            true => Halt::Undefined,
+            false => Halt::Held,
+        };
+        Ok(vec![Ok((
+            pair,
+            Leg {
+                halt,
+                ..Leg::default()
+            },
+        ))])
     }
 
     /// Runs one side along each of its paths until it halts.
@@ -216,6 +267,7 @@ impl<'a> Lockstep<'_, 'a> {
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
         let is_replied = state.reply.is_some();
+        let nesting = (pace.and_then(|it| it.nesting)).map(|it| (it, state.frames().count()));
         let mut stepped = self
             .setting
             .step(side, self.world, program, state, &pair.facts);
@@ -267,6 +319,9 @@ impl<'a> Lockstep<'_, 'a> {
             pair.laps[side as usize]
                 .values_mut()
                 .for_each(|lap| lap.decided = true);
+        }
+        if nesting.is_some_and(|(least, depth)| has_nested(side_of(pair, side), depth, least)) {
+            return Ok(Progress::Halted(Halt::Lap));
         }
         let Some(frame) = side_of(pair, side).frame().filter(|_| stepped.at_loop_head) else {
             return Ok(Progress::Stepped);
@@ -321,6 +376,13 @@ fn side_of<'p, 'a>(pair: &'p mut Pair<'a>, side: Side) -> &'p mut State<'a> {
         Side::Source => &mut pair.source,
         Side::Target => &mut pair.target,
     }
+}
+
+/// Whether a step from this `depth` has entered a function of which `least` calls are now under way.
+fn has_nested(state: &State<'_>, depth: usize, least: usize) -> bool {
+    let entered = state.frames().nth(depth).map(|it| it.code.id);
+    let calls = state.frames().filter(|it| Some(it.code.id) == entered);
+    calls.count() >= least
 }
 
 fn must_progress(module: &relive_ir::Module, latch: &relive_ir::Instruction) -> bool {

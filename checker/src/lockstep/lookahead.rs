@@ -61,7 +61,7 @@ impl<'a> Lockstep<'_, 'a> {
                     }
                     Halt::Undefined => {}
                     Halt::Event => ways.push(here & self.look_past(pair, events - 1)?),
-                    Halt::Lap | Halt::Branch => ways.push(here),
+                    Halt::Lap | Halt::Branch | Halt::Held => ways.push(here),
                 }
             }
         }

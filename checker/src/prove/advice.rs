@@ -18,6 +18,7 @@ impl Advisor for Advice {
         Pace {
             branches: 4,
             plain_laps: 64,
+            nesting: None,
         }
     }
 

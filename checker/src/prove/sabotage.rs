@@ -46,6 +46,7 @@ impl Advisor for Noise {
         Pace {
             branches: rng.u32(..3),
             plain_laps: rng.u32(..3),
+            nesting: None,
         }
     }
 

@@ -4,6 +4,12 @@
 //! So the target is run again on constants, and the source with every choice left open. Each event
 //! narrows those choices, and the counterexample stands only if none is left.
 
+mod duty;
+pub(super) mod endless;
+mod track;
+mod trap;
+pub(super) mod view;
+
 use relive_spec::machine::{Reply, Suspension, Witness};
 use relive_term::{Op, Role, Term, Unknown, Values, unknowns};
 use rustc_hash::FxHashSet;
@@ -32,6 +38,8 @@ pub(crate) struct Script {
     pub manners: Manners,
     /// How many steps a replay may take. With other values it might never end.
     pub fuel: u64,
+    /// A side may run for ever, so the replay looks at each lap and each call.
+    pub may_not_end: bool,
 }
 
 impl Script {
@@ -76,6 +84,7 @@ pub(super) fn confirm<'a>(
         replies: candidate.pair.trail.replies(),
         manners: manners.clone(),
         fuel: FUEL + 16 * (candidate.pair.source.steps + candidate.pair.target.steps),
+        may_not_end: false,
     };
     let mut small = candidate.values.clone();
     small.shrink(&candidate.formula);
@@ -141,6 +150,10 @@ pub(super) fn replay<'a>(
     run: &Lockstep<'_, 'a>,
     script: &Script,
 ) -> Result<Result<Replayed<'a>, Obstacle>, Exhausted> {
+    if script.may_not_end {
+        let shown = endless::replay(run, script)?;
+        return Ok(shown.map(|(replayed, _)| replayed).ok_or(None));
+    }
     match script.in_force(run, |run| follow_script(run, &script.replies)) {
         Err(Exhausted::Share) => Ok(Err(None)),
         outcome => outcome,

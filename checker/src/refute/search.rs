@@ -1,5 +1,7 @@
 //! Looking for a counterexample along exact paths, shortest first.
 
+mod lasso;
+
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
@@ -31,6 +33,8 @@ pub(crate) struct Reach {
     pub visits: u32,
     /// Ask the solver before a path takes up one of those places.
     pub checks_paths: bool,
+    /// Look for a side that runs for ever, and pause at each recursive call.
+    pub seeks_endless_runs: bool,
 }
 
 impl Reach {
@@ -38,6 +42,13 @@ impl Reach {
         breadth: 1,
         visits: 3,
         checks_paths: false,
+        seeks_endless_runs: false,
+    };
+    pub(crate) const ENDLESS: Reach = Reach {
+        breadth: 2,
+        visits: 8,
+        checks_paths: true,
+        seeks_endless_runs: true,
     };
     pub(crate) const NEAREST: Reach = Reach {
         visits: 1,
@@ -51,6 +62,7 @@ impl Reach {
         breadth: 6,
         visits: 40,
         checks_paths: true,
+        ..Reach::NEAR
     };
 }
 
@@ -148,6 +160,9 @@ pub(crate) fn search(
     manners: &Manners,
     reach: Reach,
 ) -> Result<Findings, Exhausted> {
+    if reach.seeks_endless_runs {
+        return lasso::search(run, manners, reach);
+    }
     let (mut findings, mut tally, mut false_alarms) = (Findings::default(), Tally::default(), 0);
     let mut queue = VecDeque::from([Pair::initial(run.world)]);
     while let Some(pair) = queue.pop_front() {
