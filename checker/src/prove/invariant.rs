@@ -1,5 +1,6 @@
 //! The facts of a merged pair: guesses, of which those are kept that hold in both pairs.
 
+use itertools::Itertools;
 use relive_ir::Op;
 use relive_term::{Role, Substitution, Taint, Term, WORD_BITS, mask};
 
@@ -12,6 +13,7 @@ use crate::lockstep::{Pair, variables};
 
 /// A new unknown is compared with at most this many other terms, and as many constants.
 const MAX_PARTNERS: usize = 12;
+const MAX_ALTERNATIVES: usize = 2;
 const MAX_WEAKENED: usize = 64;
 
 /// Facts about `pattern`, the terms of the merged pair.
@@ -108,6 +110,7 @@ fn guesses_about<'a>(
         .collect();
     guesses.push(!made.varies());
     if merger.advice == Advice::Thorough {
+        guesses.extend(below_either(merger, made, &partners, general));
         let constants = compared_constants(merger)
             .into_iter()
             .chain([mask(31)])
@@ -134,6 +137,36 @@ fn guesses_about<'a>(
         guesses.extend(flags.map(|&poison| poison | !made.is_negative()));
     }
     guesses
+}
+
+/// A loop that goes on while its counter is below either of two bounds keeps it below the greater.
+fn below_either<'a>(
+    merger: &Merger<'_, '_, 'a>,
+    made: Term,
+    partners: &[Term],
+    general: &Generalisation<'_, 'a>,
+) -> Vec<Term> {
+    let is_fixed = |it: &&Term| it.width() == made.width() && !general.made.contains(it);
+    let bounds = partners.iter().filter(is_fixed).copied();
+    let facts = merger.new.pair.facts.list();
+    let is_tested = |&(one, other): &(Term, Term)| {
+        let mut alternatives = facts
+            .iter()
+            .filter(|it| it.op() == relive_term::Op::Not && it.arg(0).op() == relive_term::Op::And);
+        alternatives.any(|it| it.contains(one) && it.contains(other))
+    };
+    let pairs = bounds
+        .tuple_combinations()
+        .filter(is_tested)
+        .take(MAX_ALTERNATIVES);
+    let guesses = pairs.flat_map(|(one, other)| {
+        [
+            made.ule(one) | made.ule(other),
+            !one.slt(made) | !other.slt(made),
+        ]
+    });
+    // A bound may be undef, and then each use of it has to do.
+    guesses.flat_map(|it| [it, it & !it.varies()]).collect()
 }
 
 /// The constants that the running code compares with, which is where loops get their bounds.
