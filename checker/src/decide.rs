@@ -1,8 +1,12 @@
 //! Making the attempts of a [`Plan`], and saying why none has decided.
 
+mod restated;
+mod words;
+
+use std::cell::OnceCell;
+
 use relive_ir::Name;
 use relive_spec::machine::Concrete;
-use relive_term::{Op, Term, Unknown};
 use rustc_hash::FxHashSet;
 
 use crate::Warning;
@@ -11,31 +15,11 @@ use crate::budget::Exhausted;
 use crate::kernel::{
     Bound, Cause, Finding, Gap, Goal, Kernel, Obstacle, Question, Refusal, Shortcuts,
 };
-use crate::lockstep::{Failure, Fault, Lockstep, Mismatch};
-use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule};
-use crate::prove::{Effort, Guesser, drive, unopened_callees};
+use crate::lockstep::{Failure, Lockstep};
+use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule, Sign};
+use crate::prove::{Clues, Cycles, Effort, Guesser, drive_noting, unopened_callees};
 use crate::refute::{self, Manners, Reach, Searching};
 use crate::setting::Fidelity;
-
-/// Why a demand that no search could break stands in the way of a proof.
-fn doubt(mut mismatch: Mismatch<'_>) -> String {
-    let (mut needs_undef, mut needs_class) = (false, false);
-    Term::walk(mismatch.formula.iter().copied(), |part| {
-        needs_undef |= matches!(part.op(), Op::Use(_))
-            && mismatch.values.of(part) != mismatch.values.of(part.arg(0));
-        needs_class |=
-            part.kind() == Some(Unknown::IsOfClass) && mismatch.values.of(part).is_true();
-        true
-    });
-    match mismatch.fault {
-        Fault::Unmodelled(reason) => reason,
-        _ if needs_undef => "the target may be wrong if a value that it uses twice is undef; `noundef` rules that out".into(),
-        _ if needs_class => "the target may be wrong if `nofpclass` makes a value poison".into(),
-        Fault::Undefined(guard) => format!("neither a proof nor a counterexample was found for [{}] in the target", guard.rule),
-        Fault::AddedStore { .. } => "the target may write shared memory that the source leaves alone".into(),
-        _ => "neither a proof nor a counterexample was found for a difference that the environment might see".into(),
-    }
-}
 
 /// A kind of attempt that an earlier one has shown to be of no use.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,6 +29,7 @@ enum Futile {
     Searches,
     /// Only the audit doubts the main case, so a search of it would find nothing.
     SearchesOfMainCase,
+    SearchesForEndlessRuns,
 }
 
 /// Why there is no verdict so far, the weightiest reason first.
@@ -67,18 +52,24 @@ struct Strategy<'s, 'k, 'a> {
     tried: Vec<((Effort, Leaves), u64)>,
     /// The coroutines whose frames a proof has found that a caller may elide on both sides.
     elidable: Vec<Name>,
+    clues: Clues<'a>,
+    cycles: OnceCell<[Cycles; 2]>,
 }
 
 /// Makes the attempts in turn until one decides the claim of `kernel`.
 pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
     let source = kernel.claim().source;
+    let stopped_at_entry = |exhausted| words::limit(exhausted, kernel.claim(), &Clues::default());
     match kernel.prove_split() {
         Ok(proved) => return Finding::Proved(proved, Vec::new()),
-        Err(Obstacle::Exhausted(exhausted)) => return Finding::Unknown(exhausted.to_string()),
+        Err(Obstacle::Exhausted(exhausted)) => {
+            return Finding::Unknown(stopped_at_entry(exhausted));
+        }
         Err(Obstacle::StalePoison(local)) => {
             return match attempt(kernel, Schedule::AT_STALE_POISON, None) {
-                Finding::Bounded(_) | Finding::Unknown(_) => Finding::Unknown(format!(
-                    "%{local} may start with poison that an earlier lifetime left in its place, where the source has undef; with `lifetime.fill = \"poison\"` the split is proved"
+                Finding::Bounded(..) | Finding::Unknown(_) => Finding::Unknown(format!(
+                    "%{local} of @{} may start with poison that an earlier lifetime left in its place, where the source has undef; with `lifetime.fill = \"poison\"` the split is proved",
+                    source.function.name
                 )),
                 decided => decided,
             };
@@ -92,10 +83,13 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
     kernel.budget().grant(u64::MAX);
     let obstacle = match kernel.align(&mut Guesser::new(plan.patience())) {
         Ok(proved) => return Finding::Proved(proved, Vec::new()),
-        Err(Stop::Exhausted(exhausted)) => return Finding::Unknown(exhausted.to_string()),
+        Err(Stop::Exhausted(exhausted)) => return Finding::Unknown(stopped_at_entry(exhausted)),
         Err(Stop::Obstacle(it)) => Some(it.to_string()),
         Err(Stop::Impossible) => None,
     };
+    if let Some((proved, warnings)) = restated::prove(kernel, plan) {
+        return Finding::Proved(proved, warnings);
+    }
     attempt(kernel, plan.after_alignment(source), obstacle)
 }
 
@@ -117,15 +111,12 @@ fn attempt<'k>(
         futile: FxHashSet::default(),
         tried: Vec::new(),
         elidable: Vec::new(),
+        clues: Clues::default(),
+        cycles: OnceCell::new(),
     };
     let (mut stopped, mut has_run_out) = (None, false);
     for &attempt in schedule.attempts {
-        let result = match attempt {
-            Attempt::Prove(effort, leaves, steps) => strategy.prove(effort, leaves, steps),
-            Attempt::Search(reach, environment, steps) => {
-                strategy.search(reach, environment, steps)
-            }
-        };
+        let result = strategy.make(attempt);
         log::debug!(
             "{attempt:?}: decided: {:?} at step {}, query {}",
             result.as_ref().map(Option::is_some),
@@ -137,7 +128,7 @@ fn attempt<'k>(
             Ok(None) => {}
             Err(Exhausted::Share) => has_run_out = true,
             Err(exhausted) => {
-                stopped = Some(exhausted.to_string());
+                stopped = Some(words::limit(exhausted, claim, &strategy.clues));
                 break;
             }
         }
@@ -148,21 +139,46 @@ fn attempt<'k>(
         unconfirmed,
         unproved,
     } = strategy.reasons;
+    let clues = &strategy.clues;
     match (unmodelled, bound) {
-        (None, Some(bound)) => Finding::Bounded(bound),
+        (None, Some(bound)) => Finding::Bounded(bound, words::snag(claim, clues)),
         (unmodelled, _) => {
             let is_cut_short = has_run_out || schedule.is_partial;
             let cause = obstacle
                 .filter(|_| is_cut_short)
-                .map(|it| format!("no proof was found: {it}"));
-            let lack = cause.or(has_run_out.then(|| Exhausted::Share.to_string()));
+                .map(|it| words::misalignment(&it, schedule.is_partial));
+            let lack = cause.or(has_run_out.then(|| words::limit(Exhausted::Share, claim, clues)));
             let reason = unmodelled.or(stopped).or(unconfirmed).or(unproved).or(lack);
-            Finding::Unknown(reason.unwrap_or_else(|| "no invariant was found".into()))
+            Finding::Unknown(reason.unwrap_or_else(|| words::snag(claim, clues)))
         }
     }
 }
 
 impl<'k, 'a> Strategy<'_, 'k, 'a> {
+    fn make(&mut self, attempt: Attempt) -> Result<Option<Finding<'k>>, Exhausted> {
+        match attempt {
+            Attempt::Prove(effort, leaves, steps) => self.prove(effort, leaves, steps),
+            Attempt::Search(reach, environment, steps) => self.search(reach, environment, steps),
+            Attempt::Given(sign, &attempt) if self.shows(sign) => self.make(attempt),
+            Attempt::Given(..) => Ok(None),
+        }
+    }
+
+    fn shows(&self, sign: Sign) -> bool {
+        let claim = self.kernel.claim();
+        let cycles = || *(self.cycles).get_or_init(|| [claim.source, claim.target].map(Cycles::of));
+        let is_doubted = self.futile.contains(&Futile::ProofsWithShortcuts);
+        self.clues.laps_alone
+            || match sign {
+                Sign::LapsAlone => false,
+                Sign::MayNotEnd => {
+                    (cycles().iter()).any(|it| it.recurses || (it.loops > 0 && is_doubted))
+                }
+                Sign::LoopsDiffer => cycles()[0].loops != cycles()[1].loops,
+                Sign::Cycles => cycles().iter().any(|it| it.recurses || it.loops > 0),
+            }
+    }
+
     fn prove(
         &mut self,
         effort: Effort,
@@ -193,7 +209,7 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let mut can_be_defined = false;
         let proof = kernel.prove(shortcuts, goal, &effort.advice, |question, induction| {
             kernel.budget().grant(steps * self.scale);
-            let endings = drive(induction, effort);
+            let endings = drive_noting(induction, effort, &mut self.clues);
             if *question == Question::Main && self.elidable.is_empty() {
                 let [own, mut asked] = induction.asked_to_elide();
                 asked.retain(|it| own.contains(&kernel.claim().both_names(it)[0]));
@@ -252,7 +268,7 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
             Cause::Refused(Refusal::Failed(Failure::Mismatch(mismatch)))
                 if is_main && effort.unroll.is_some() =>
             {
-                reasons.unproved = Some(doubt(*mismatch));
+                reasons.unproved = Some(words::doubt(*mismatch, self.kernel.claim()));
             }
             Cause::Refused(_) | Cause::Open => {}
         }
@@ -268,6 +284,7 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         let kernel = self.kernel;
         let is_pointless = match environment {
             Environment::Elides => self.elidable.is_empty(),
+            _ if reach.seeks_endless_runs => !self.futile.insert(Futile::SearchesForEndlessRuns),
             _ => self.futile.contains(&Futile::SearchesOfMainCase),
         };
         if is_pointless || self.futile.contains(&Futile::Searches) {

@@ -9,6 +9,21 @@ use crate::refute::Reach;
 pub(crate) enum Attempt {
     Prove(Effort, Leaves, u64),
     Search(Reach, Environment, u64),
+    /// One about termination, which most steps have no need of.
+    Given(Sign, &'static Attempt),
+}
+
+/// A reason to think that the two sides may differ in when they end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sign {
+    /// A proof has seen one side go round a loop while the other waits.
+    LapsAlone,
+    /// That, or a side recurses, or a side loops and the audit has a doubt.
+    MayNotEnd,
+    /// The first, or one side has more loops.
+    LoopsDiffer,
+    /// A side loops or recurses.
+    Cycles,
 }
 
 /// What a proof leaves to the environment.
@@ -39,11 +54,19 @@ const TINY_MODULE: usize = 300;
 /// In a larger one than this, running the two sides seldom comes to an end.
 const SMALL_MODULE: usize = 2_000;
 
-const ATTEMPTS: [Attempt; 21] = [
+const RANKED: Attempt = Attempt::Prove(Effort::RANKED, Leaves::Callees, 60_000);
+const RANKED_THOROUGHLY: Attempt =
+    Attempt::Prove(Effort::RANKED_THOROUGHLY, Leaves::Callees, 80_000);
+const ENDLESS: Attempt = Attempt::Search(Reach::ENDLESS, Environment::WritesNothing, 60_000);
+
+const ATTEMPTS: [Attempt; 27] = [
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 12_000),
     Attempt::Prove(Effort::QUICK, Leaves::Objects, 60_000),
     Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 5_000),
+    Attempt::Given(Sign::LapsAlone, &RANKED),
+    Attempt::Given(Sign::MayNotEnd, &ENDLESS),
+    Attempt::Given(Sign::LapsAlone, &RANKED_THOROUGHLY),
     Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 60_000),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 400_000),
     Attempt::Prove(Effort::THOROUGH, Leaves::Objects, 60_000),
@@ -52,6 +75,9 @@ const ATTEMPTS: [Attempt; 21] = [
     Attempt::Search(Reach::NEAR, Environment::Writes, 60_000),
     Attempt::Search(Reach::NEAR, Environment::Elides, 60_000),
     Attempt::Search(Reach::NEAR, Environment::GivesUndef, 40_000),
+    Attempt::Given(Sign::LoopsDiffer, &RANKED),
+    Attempt::Given(Sign::Cycles, &ENDLESS),
+    Attempt::Given(Sign::LoopsDiffer, &RANKED_THOROUGHLY),
     // A quick proof always comes to an end, so one that has run out of steps is merely long.
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 3_000_000),
     Attempt::Prove(Effort::PATIENT, Leaves::Callees, 150_000),
@@ -64,7 +90,7 @@ const ATTEMPTS: [Attempt; 21] = [
     Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 100_000),
 ];
 
-const ATTEMPTS_IN_SMALL_MODULE: [Attempt; 7] = [
+const ATTEMPTS_IN_SMALL_MODULE: [Attempt; 9] = [
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 5_000),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 20_000),
     Attempt::Search(Reach::NEAR, Environment::Writes, 5_000),
@@ -72,12 +98,23 @@ const ATTEMPTS_IN_SMALL_MODULE: [Attempt; 7] = [
     Attempt::Prove(Effort::QUICK, Leaves::Nothing, 60_000),
     Attempt::Search(Reach::NEAR, Environment::WritesNothing, 40_000),
     Attempt::Prove(Effort::THOROUGH, Leaves::Nothing, 5_000),
+    Attempt::Given(Sign::LapsAlone, &RANKED),
+    Attempt::Given(
+        Sign::LapsAlone,
+        &Attempt::Search(Reach::ENDLESS, Environment::WritesNothing, 10_000),
+    ),
 ];
 
 const ATTEMPTS_IN_LARGE_MODULE: [Attempt; 3] = [
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 3_500),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 5_000),
     Attempt::Search(Reach::NEAR, Environment::Writes, 1_500),
+];
+
+const ATTEMPTS_ONCE_RESTATED: [Attempt; 3] = [
+    Attempt::Prove(Effort::QUICK, Leaves::Callees, 20_000),
+    Attempt::Given(Sign::LapsAlone, &RANKED),
+    Attempt::Prove(Effort::THOROUGH, Leaves::Callees, 40_000),
 ];
 
 /// Attempts that run the two sides.
@@ -130,6 +167,13 @@ impl Plan {
     pub(crate) fn before_alignment(self, source: Subject<'_>) -> Schedule {
         let is_run = self == Plan::Whole && source.function.instructions().count() <= USUAL_SIZE;
         Schedule::part(if is_run { &ATTEMPTS[..1] } else { &[] })
+    }
+
+    /// For a source that the kernel has restated, of which only a proof counts.
+    pub(crate) fn once_restated(self, source: Subject<'_>) -> Schedule {
+        let is_run =
+            self == Plan::Whole || source.function.instructions().count() <= USUAL_SIZE / 4;
+        Schedule::part(if is_run { &ATTEMPTS_ONCE_RESTATED } else { &[] })
     }
 
     pub(crate) fn after_alignment(self, source: Subject<'_>) -> Schedule {

@@ -146,7 +146,7 @@ fn a_solver_that_outgrows_the_memory_limit_costs_one_verdict() {
     let (hard, easy) = (&report["results"][0], &report["results"][1]);
 
     assert_eq!(status, 3);
-    assert_eq!(hard["reason"], "the memory limit was reached");
+    assert_holds(&hard["reason"], "the memory limit was reached");
     assert_eq!(easy["verdict"], "proved");
     assert_ne!(easy["queries"], 0);
 }
@@ -159,7 +159,7 @@ fn a_solver_that_the_system_kills_costs_one_verdict() {
     let (status, report) = folder.json(line);
 
     assert_eq!(status, 3);
-    assert_eq!(report["results"][0]["reason"], "Z3 crashed, or was killed");
+    assert_holds(&report["results"][0]["reason"], "Z3 crashed, or was killed");
     assert_eq!(report["results"][1]["verdict"], "proved");
 }
 
@@ -174,6 +174,6 @@ fn the_memory_limit_covers_the_checker_itself() {
     let args = ["check", "--format", "json", "--memory-limit", "1"];
     let result = &relive_with_input(&args, pair).json()["results"][0];
 
-    assert_eq!(result["reason"], "the memory limit was reached");
+    assert_holds(&result["reason"], "the memory limit was reached");
     assert_eq!(result["queries"], 0);
 }

@@ -7,20 +7,26 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use relive_ir::{Function, Name, Op};
 use relive_spec::machine::{Reply, Visitor};
 use relive_term::{Substitution, Taint, Term, Values};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instance::{Outline, Special, is_merged, shows_its_objects};
-use super::progress::{Link, is_well_founded};
+use super::progress::{Link, Progress};
+use super::rank::{self, Passage, Paths};
 use super::{Refusal, ensure, forget, reentry};
 use crate::budget::{Budget, Exhausted};
 use crate::lockstep::{Arrival, Demand, Halt, Lockstep, Pair, Pause, variables};
+use crate::setting::Side;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct PairId(NodeIndex);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct PairId(pub(super) NodeIndex);
 
 /// The pairs of a proof, and how each leans on others. A pair is *open* until it does.
 pub(crate) struct Induction<'e, 'a> {
     run: Lockstep<'e, 'a>,
     proof: DiGraph<Entry<'a>, Link>,
+    progress: Progress,
+    /// Only a proof that is to rank its cycles pays for these.
+    paths: Option<Paths>,
 }
 
 struct Entry<'a> {
@@ -85,6 +91,8 @@ fn close_from<'a>(
     let mut induction = Induction {
         run,
         proof: DiGraph::new(),
+        progress: Progress::default(),
+        paths: None,
     };
     induction.open(first, Standing::Settled);
     prover(&mut induction)?;
@@ -94,8 +102,12 @@ fn close_from<'a>(
 /// The rules.
 impl<'a> Induction<'_, 'a> {
     /// **[kernel.step]** A pair holds if each of its successors does, for every reply of the
-    /// environment's and every path of either side.
-    pub(crate) fn step(&mut self, id: PairId) -> Result<Vec<Successor>, Refusal<'a>> {
+    /// environment's and every path of either side. Between events, one side may be `held` where it is.
+    pub(crate) fn step(
+        &mut self,
+        id: PairId,
+        held: Option<Side>,
+    ) -> Result<Vec<Successor>, Refusal<'a>> {
         let (run, entry) = (self.run, self.open_entry(id)?);
         let (pair, pauses, spins) = match entry.standing {
             Standing::Owing {
@@ -108,7 +120,7 @@ impl<'a> Induction<'_, 'a> {
         let mut successors = Vec::new();
         for replied in run.successors(pair.ok_or(GONE)?) {
             let reply = replied.source.reply;
-            for arrivals in run.advance(replied)? {
+            for arrivals in run.advance_at(replied, run.mode.pace(), held)? {
                 for arrival in arrivals? {
                     successors.push(match arrival {
                         Arrival::Failed(failure) => return Err(Refusal::Failed(failure)),
@@ -170,6 +182,46 @@ impl<'a> Induction<'_, 'a> {
         Ok(())
     }
 
+    /// Settles a pair as if the source could not spin. The proof then has to show that no execution comes
+    /// back to it for ever without an event.
+    pub(crate) fn settle_in_hope(&mut self, id: PairId) -> Result<(), Refusal<'a>> {
+        let entry = self.open_entry(id)?;
+        let standing = entry.standing.clone();
+        if let Standing::Owing { source_spins, .. } = &mut entry.standing {
+            *source_spins = false;
+        }
+        let outcome = self.settle(id);
+        match outcome {
+            Ok(()) => _ = self.progress.hopeful.insert(id.0),
+            Err(_) => self.proof[id.0].standing = standing,
+        }
+        outcome
+    }
+
+    /// Lets the proof count only if it shows that no execution goes on for ever.
+    pub(super) fn demand_an_end(&mut self) {
+        self.progress.must_end = true;
+    }
+
+    /// From now on, keeps what [`rank`](Self::rank) needs.
+    pub(crate) fn keep_paths(&mut self) {
+        self.paths.get_or_insert_default();
+    }
+
+    /// Takes the descents out of the first [knot](Self::knot), by [`kernel.rank`](rank::descents).
+    pub(crate) fn rank(&mut self, measures: &FxHashMap<PairId, Term>) -> Result<(), Refusal<'a>> {
+        // A later link could lead back into the knot with any measure.
+        let is_closed = self.proof.node_weights().all(|entry| !entry.is_open);
+        ensure(is_closed, "a pair is open")?;
+        let (Some(knot), Some(passages)) = (self.progress.knot(&self.proof), self.knot()) else {
+            return Err(Refusal::SideCondition("there is nothing to rank"));
+        };
+        let descents = rank::descents(&self.run, &passages, measures, |it| self.variables(it))?;
+        let descents = descents.into_iter().map(|link| (knot.waiter, link));
+        self.progress.descents.extend(descents);
+        Ok(())
+    }
+
     /// Drops the strand below the newest by [`kernel.detach`](reentry), if `prover` proves it alone.
     pub(crate) fn detach_waiting_strand(
         &mut self,
@@ -188,10 +240,14 @@ impl<'a> Induction<'_, 'a> {
 
     /// Makes a settled pair ready to be compared with others, by [`kernel.forget`](forget).
     pub(crate) fn outline(&mut self, id: PairId) -> Result<Rc<Outline>, Refusal<'a>> {
-        let run = self.run;
+        let (run, keeps_paths) = (self.run, self.paths.is_some());
         let pair = self.settled_pair(id)?;
+        let facts = keeps_paths.then(|| pair.facts.clone());
         forget::tidy(&run, pair);
         let outline = Rc::new(forget::outline(pair));
+        if let Some((paths, facts)) = self.paths.as_mut().zip(facts) {
+            paths.facts.insert(id.0, facts);
+        }
         self.proof[id.0].standing = Standing::Outlined(outline.clone());
         Ok(outline)
     }
@@ -209,7 +265,7 @@ impl<'a> Induction<'_, 'a> {
             (general_pair.pair, general_pair.outline),
             by,
         )?;
-        self.lean(id, general);
+        self.lean(id, general, by);
         Ok(())
     }
 
@@ -262,12 +318,14 @@ impl<'a> Induction<'_, 'a> {
         // The shape also sorts terms by their looks, and a variable looks like none of its instances.
         outline.form.shape = proposed.form.shape;
         let general = self.open(general, Standing::Outlined(Rc::new(outline)));
-        ids.into_iter().for_each(|id| self.lean(id, general));
+        for (id, by) in ids.into_iter().zip(&guess.instances) {
+            self.lean(id, general, by);
+        }
         Ok(general)
     }
 
     fn closure(&self) -> Closure {
-        if !is_well_founded(&self.proof) {
+        if self.progress.knot(&self.proof).is_some() {
             return Closure::UpTo(0);
         }
         if self.proof.node_weights().all(|entry| !entry.is_open) {
@@ -306,11 +364,14 @@ impl<'a> Induction<'_, 'a> {
     }
 
     /// Closes a pair, unless a step has, as an instance of `general`.
-    fn lean(&mut self, id: PairId, general: PairId) {
+    fn lean(&mut self, id: PairId, general: PairId, by: &Substitution) {
         let entry = &mut self.proof[id.0];
         entry.pair = None;
         if std::mem::take(&mut entry.is_open) {
             self.proof.add_edge(id.0, general.0, Link::Instance);
+            if let Some(paths) = &mut self.paths {
+                paths.instances.insert(id.0, by.clone());
+            }
         }
     }
 
@@ -355,6 +416,20 @@ impl<'a> Induction<'_, 'a> {
             Standing::Outlined(outline) => Ok(Special::new(self.pair(id)?, outline)),
             _ => Err(Refusal::SideCondition("the pair has no outline")),
         }
+    }
+
+    /// The variables of a pair that has been outlined.
+    pub(crate) fn variables(&self, id: PairId) -> Option<&FxHashSet<Term>> {
+        match &self.proof[id.0].standing {
+            Standing::Outlined(outline) => Some(&outline.variables),
+            _ => None,
+        }
+    }
+
+    /// The passages of the first cycles that keep the proof from being one, if their paths were kept.
+    pub(crate) fn knot(&self) -> Option<Vec<Passage>> {
+        let knot = self.progress.knot(&self.proof)?;
+        self.paths.as_ref()?.passages(&self.proof, &knot)
     }
 
     /// Values with which `claim` fails on the path of `pair`.

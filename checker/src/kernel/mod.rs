@@ -14,7 +14,9 @@ mod instance;
 mod modules;
 mod outcome;
 mod progress;
+mod rank;
 mod reentry;
+mod restate;
 mod review;
 mod split;
 mod unopened;
@@ -28,6 +30,8 @@ pub(crate) use induction::{Closure, Guess, Induction, PairId, Successor, close};
 pub(crate) use instance::{Special, is_rigid, merged_variable, relates_two_uses};
 pub use modules::{Receipt, Transition, Version, build};
 pub use outcome::Outcome;
+pub(crate) use rank::Passage;
+pub(crate) use restate::{Loop, Restated};
 pub(crate) use split::Obstacle;
 pub(crate) use unopened::Unchanged;
 
@@ -49,7 +53,8 @@ pub(crate) struct Bound(u32);
 pub(crate) enum Finding<'k> {
     Proved(Proved<'k>, Vec<Warning>),
     Refuted(Box<Counterexample>),
-    Bounded(Bound),
+    /// With the reason why there is no proof.
+    Bounded(Bound, String),
     Unknown(String),
 }
 
@@ -136,9 +141,9 @@ pub(crate) fn judge<'a>(
     let (verdict, warnings) = match solver.emit_error().map_or(finding, Finding::Unknown) {
         Finding::Proved(_, warnings) => (Verdict::Proved, warnings),
         Finding::Refuted(counterexample) => (Verdict::Refuted { counterexample }, Vec::new()),
-        Finding::Bounded(Bound(pauses)) => {
+        Finding::Bounded(Bound(pauses), why) => {
             let reason = format!(
-                "no counterexample within {pauses} events, resumptions and loop iterations; the induction failed"
+                "no counterexample within {pauses} events, resumptions and loop iterations; the induction failed: {why}"
             );
             (Verdict::Bounded { reason }, Vec::new())
         }

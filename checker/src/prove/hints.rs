@@ -207,7 +207,7 @@ fn promised_ranges(claim: Claim<'_>) -> Vec<Range> {
         .collect()
 }
 
-fn loops(function: &Function) -> usize {
+pub(super) fn loops(function: &Function) -> usize {
     let order = Cfg::new(function).reverse_postorder();
     let position: FxHashMap<_, _> = order.iter().enumerate().map(|(at, &it)| (it, at)).collect();
     let heads = order.iter().flat_map(|&from| {

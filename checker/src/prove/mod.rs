@@ -5,9 +5,12 @@
 
 mod advice;
 mod callees;
+mod clues;
 mod generalise;
 mod hints;
 mod invariant;
+mod loops;
+mod measures;
 mod partners;
 #[cfg(test)]
 mod sabotage;
@@ -23,11 +26,14 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use advice::Advice;
 pub(crate) use callees::unopened_callees;
+pub(crate) use clues::{Clues, Places, Snag};
 pub(crate) use hints::Guesser;
+pub(crate) use loops::{Cycles, dropped_loops};
 
 use crate::budget::Exhausted;
 use crate::kernel::{Induction, PairId, Refusal, Successor};
 use crate::lockstep::{Pause, Position};
+use loops::Loops;
 use widen::{Merger, Widening};
 
 /// More waiting strands than this are not followed.
@@ -49,6 +55,8 @@ pub(crate) struct Effort {
     pub advice: Advice,
     /// Nothing is merged, and paths are followed for this many pauses.
     pub unroll: Option<u32>,
+    /// One side may go round a loop alone, which is then shown to end.
+    pub ranks: bool,
 }
 
 impl Effort {
@@ -56,6 +64,15 @@ impl Effort {
         patience: 1,
         advice: Advice::Quick,
         unroll: None,
+        ranks: false,
+    };
+    pub(crate) const RANKED: Effort = Effort {
+        ranks: true,
+        ..Effort::QUICK
+    };
+    pub(crate) const RANKED_THOROUGHLY: Effort = Effort {
+        ranks: true,
+        ..Effort::THOROUGH
     };
     pub(crate) const PATIENT: Effort = Effort {
         patience: 4,
@@ -115,6 +132,8 @@ struct Prover<'p, 'e, 'a> {
     queue: BinaryHeap<Reverse<(u32, Position, Task)>>,
     has_left_a_path: bool,
     endings: Endings,
+    loops: Loops,
+    clues: &'p mut Clues<'a>,
 }
 
 /// Closes as many pairs as `effort` allows.
@@ -122,6 +141,18 @@ pub(crate) fn drive<'a>(
     induction: &mut Induction<'_, 'a>,
     effort: Effort,
 ) -> Result<Endings, Refusal<'a>> {
+    drive_noting(induction, effort, &mut Clues::default())
+}
+
+/// The same, with `clues` to why it fails, if it does.
+pub(crate) fn drive_noting<'a>(
+    induction: &mut Induction<'_, 'a>,
+    effort: Effort,
+    clues: &mut Clues<'a>,
+) -> Result<Endings, Refusal<'a>> {
+    if effort.ranks {
+        induction.keep_paths();
+    }
     let first = Task {
         id: induction.first(),
         stalls: 0,
@@ -134,6 +165,8 @@ pub(crate) fn drive<'a>(
         queue: BinaryHeap::new(),
         has_left_a_path: false,
         endings: Endings::default(),
+        loops: Loops::default(),
+        clues,
     };
     prover.schedule(first)?;
     match prover.work() {
@@ -163,13 +196,22 @@ impl<'a> Prover<'_, '_, 'a> {
                 break;
             }
         }
+        if self.effort.ranks
+            && !self.has_left_a_path
+            && let Some(head) = measures::untie(self.induction)?
+        {
+            self.clues
+                .note(Snag::NoMeasure, self.induction.pair(head).ok());
+        }
         Ok(())
     }
 
     fn expand(&mut self, task: Task) -> Result<(), Refusal<'a>> {
         let pair = self.induction.pair(task.id)?;
         let may_end = pair.awaits_reply() && !pair.trail.has_unwound();
-        let successors = self.induction.step(task.id)?;
+        let held = (self.effort.ranks).then(|| self.loops.side_to_hold(pair));
+        self.clues.visit(pair);
+        let successors = self.induction.step(task.id, held.flatten())?;
         self.endings.well |= may_end && successors.is_empty();
         for successor in successors {
             match successor {
@@ -185,13 +227,12 @@ impl<'a> Prover<'_, '_, 'a> {
                         stalls,
                         guesses: task.guesses.clone(),
                     };
-                    if self.is_in_step(id, pause)? && granted(self.induction.settle(id))?.is_some()
-                    {
+                    if self.is_in_step(id, pause)? && self.settle(id)? {
                         self.admit(next(0))?;
                     } else if task.stalls < MAX_STALLS {
                         self.schedule(next(task.stalls + 1))?;
                     } else {
-                        self.leave("out of step");
+                        self.leave(Snag::OutOfStep, id);
                     }
                 }
             }
@@ -199,23 +240,32 @@ impl<'a> Prover<'_, '_, 'a> {
         Ok(())
     }
 
+    fn settle(&mut self, id: PairId) -> Result<bool, Refusal<'a>> {
+        Ok(granted(self.induction.settle(id))?.is_some()
+            || (self.effort.ranks && granted(self.induction.settle_in_hope(id))?.is_some()))
+    }
+
     /// Whether this is a good place to merge.
-    fn is_in_step(&self, id: PairId, pause: Pause) -> Result<bool, Refusal<'a>> {
+    fn is_in_step(&mut self, id: PairId, pause: Pause) -> Result<bool, Refusal<'a>> {
         let Pause::Between { source, target } = pause else {
             return Ok(true);
         };
-        // The kernel accepts no cycle that stands still, or in which one side spins alone.
-        let progresses = source.steps + target.steps > 0
-            && (!target.looped || source.steps > 0)
-            && (!source.may_spin || target.steps > 0);
+        // The kernel accepts no cycle that stands still, and one of a side alone only if it is ranked.
+        let is_alone =
+            (target.looped && source.steps == 0) || (source.may_spin && target.steps == 0);
+        let progresses = source.steps + target.steps > 0 && (!is_alone || self.effort.ranks);
+        self.clues.laps_alone |= is_alone;
         // If the source has gone past the target's branch, the target is to catch up before a merge
         // forgets what the source has learnt on the way.
         let facts = &self.induction.pair(id)?.facts;
         Ok(progresses && target.undecided.is_none_or(|it| facts.truth(it).is_none()))
     }
 
-    fn leave(&mut self, why: &str) {
-        log::debug!("left a path: {why}");
+    fn leave(&mut self, snag: Snag, id: PairId) {
+        log::debug!("left a path: {snag:?}");
+        if self.effort.unroll.is_none() {
+            self.clues.note(snag, self.induction.pair(id).ok());
+        }
         self.has_left_a_path = true;
     }
 
@@ -243,7 +293,7 @@ impl<'a> Prover<'_, '_, 'a> {
                 > induction.sites() + MAX_EXTRA_OBJECTS
             || effort.unroll.is_some_and(|bound| pair.depth > bound)
         {
-            self.leave("too long, or too many strands or objects");
+            self.leave(Snag::Growth, task.id);
             return Ok(());
         }
         let size = outline.form.terms.len() as u64;
@@ -289,7 +339,7 @@ impl<'a> Prover<'_, '_, 'a> {
             }
         }
         if peers.len() >= self.effort.patience + MAX_APART {
-            self.leave("too many pairs that cannot be merged");
+            self.leave(Snag::NoInvariant, task.id);
             return Ok(());
         }
         peers.push(Peer {

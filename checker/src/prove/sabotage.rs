@@ -13,13 +13,18 @@ use walkdir::WalkDir;
 use super::generalise::Generalisation;
 use super::widen::{Merger, Widening};
 use super::{Advice, Effort, drive, granted};
+use crate::budget::Exhausted;
 use crate::kernel::{
     self, Cause, Finding, Goal, Guess, Induction, Kernel, PairId, Refusal, Shortcuts, Successor,
 };
 use crate::lockstep::{Advisor, Choosing, Claim, Equation, Image, Inquiry, Pace, Pair};
+use crate::setting::Side;
 use crate::{Options, Subject, Verdict};
 
 const STEPS: u64 = 4_000;
+/// A saboteur merges nothing honestly, so it would unroll a loop for as long as it may.
+const MAX_DEPTH: u32 = 10;
+const RANKINGS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Sabotage {
@@ -35,6 +40,10 @@ enum Sabotage {
     Misaligns,
     /// Opens no callee.
     SkipsCallees,
+    /// Lets one side go round a loop alone, and ranks the cycles by any term at all.
+    RanksAtRandom,
+    /// Claims that the source ends, or restates it in another way, and then proves honestly.
+    Restates,
 }
 
 /// Advice that is seeded noise.
@@ -94,7 +103,10 @@ impl<'a> Saboteur<'_, '_, 'a> {
     fn work(&mut self) -> Result<(), Refusal<'a>> {
         while let Some(id) = self.open.pop_front() {
             self.induction.budget().spend(10)?;
-            granted(self.induction.settle(id))?;
+            if self.induction.pair(id).is_ok_and(|it| it.depth > MAX_DEPTH) {
+                continue;
+            }
+            granted(self.induction.settle_in_hope(id))?;
             if granted(self.induction.outline(id))?.is_some() {
                 self.outlined.push(id);
             }
@@ -103,7 +115,9 @@ impl<'a> Saboteur<'_, '_, 'a> {
                     *self.refusals += 1;
                 }
             }
-            match self.induction.step(id) {
+            // A target that is held never gets to its fault.
+            let held = (self.sabotage == Sabotage::ReasonsInCircles).then_some(Side::Target);
+            match self.induction.step(id, held) {
                 Ok(successors) => self
                     .open
                     .extend(successors.iter().filter_map(|it| match it {
@@ -158,12 +172,84 @@ impl<'a> Saboteur<'_, '_, 'a> {
     }
 }
 
+/// Closes all pairs as if every loop ended, and then offers measures until the kernel takes one.
+fn rank_at_random<'a>(
+    induction: &mut Induction<'_, 'a>,
+    refusals: &mut u32,
+) -> Result<(), Refusal<'a>> {
+    // The honest guesses at a measure use up a share of their own.
+    let honest = drive(induction, Effort::RANKED);
+    if !matches!(honest, Err(Refusal::Exhausted(Exhausted::Share))) {
+        honest?;
+    }
+    induction.budget().grant(STEPS);
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..RANKINGS {
+        let Some(passages) = induction.knot() else {
+            break;
+        };
+        // These include the unknowns that are new in each round.
+        let known = passages
+            .iter()
+            .flat_map(|it| it.facts.list().iter().chain(it.by.values()));
+        let mut terms = vec![Term::constant(32, 0)];
+        Term::walk(known.copied(), |part| {
+            terms.extend((part.width() > 0).then(|| part.resize(32)));
+            true
+        });
+        let mut pick = || terms[rng.usize(..terms.len())];
+        let shared = pick() - pick();
+        let measures = passages.iter().map(|it| (it.to, [shared, !shared, pick()]));
+        let measures = Vec::from_iter(measures);
+        let measures = measures
+            .into_iter()
+            .map(|(head, all)| (head, all[rng.usize(..3)]));
+        *refusals += u32::from(granted(induction.rank(&measures.collect()))?.is_none());
+    }
+    Ok(())
+}
+
+fn prove_honestly<'k>(kernel: &Kernel<'k, '_>) -> Finding<'k> {
+    kernel.budget().grant(STEPS);
+    let proof = kernel.prove(
+        Shortcuts::default(),
+        Goal::Proof,
+        &Advice::Quick,
+        |_, it| drive(it, Effort::QUICK).map(drop),
+    );
+    proof.map_or_else(
+        |gap| Finding::Unknown(format!("{gap:?}")),
+        |it| Finding::Proved(it, Vec::new()),
+    )
+}
+
+/// Asks for each restatement of the source, whether or not it suits. No cycle gets a measure.
+fn restate<'k>(kernel: &Kernel<'k, '_>, refusals: &mut u32) -> Finding<'k> {
+    kernel.budget().grant(STEPS);
+    let mut heads = kernel.claim().source.function.block_ids();
+    let proof = kernel
+        .prove_as_ending(
+            &Advice::Quick,
+            |it| drive(it, Effort::QUICK).map(drop),
+            &prove_honestly,
+        )
+        .or_else(|| kernel.prove_with_jumps(&prove_honestly))
+        .or_else(|| kernel.prove_with_promises(&prove_honestly))
+        .or_else(|| heads.find_map(|it| kernel.prove_without_loops(&[it], &prove_honestly)))
+        .or_else(|| kernel.prove_renamed(&prove_honestly));
+    *refusals += u32::from(proof.is_none());
+    proof.map_or(Finding::Unknown(String::new()), |(it, warnings)| {
+        Finding::Proved(it, warnings)
+    })
+}
+
 /// Counts in `refusals` the cheats that the kernel has turned down.
 fn attempt<'k>(kernel: &Kernel<'k, '_>, sabotage: Sabotage, refusals: &mut u32) -> Finding<'k> {
     let noise = Noise(RefCell::new(Rng::with_seed(7)));
     let (mut shortcuts, mut advisor): (_, &dyn Advisor) = (Shortcuts::default(), &Advice::Quick);
     match sabotage {
         Sabotage::Misaligns => advisor = &noise,
+        Sabotage::Restates => return restate(kernel, refusals),
         Sabotage::SkipsCallees => {
             let claim = kernel.claim();
             let subjects = [claim.source, claim.target].map(|it| &it.function.name);
@@ -181,6 +267,7 @@ fn attempt<'k>(kernel: &Kernel<'k, '_>, sabotage: Sabotage, refusals: &mut u32) 
             Sabotage::Misaligns | Sabotage::SkipsCallees => {
                 drive(induction, Effort::QUICK).map(drop)
             }
+            Sabotage::RanksAtRandom => rank_at_random(induction, refusals),
             _ => Saboteur {
                 open: VecDeque::from([induction.first()]),
                 outlined: Vec::new(),
@@ -199,7 +286,10 @@ fn attempt<'k>(kernel: &Kernel<'k, '_>, sabotage: Sabotage, refusals: &mut u32) 
         Sabotage::DropsPaths | Sabotage::ReasonsInCircles => matches!(cause, Cause::Open),
         Sabotage::Misaligns => matches!(cause, Cause::Refused(Refusal::Failed(_))),
         Sabotage::SkipsCallees => matches!(cause, Cause::Refused(Refusal::SideCondition(_))),
-        Sabotage::MergesWhatDiffers | Sabotage::GuessesFalseFacts => false,
+        Sabotage::MergesWhatDiffers
+        | Sabotage::GuessesFalseFacts
+        | Sabotage::RanksAtRandom
+        | Sabotage::Restates => false,
     });
     Finding::Unknown(format!("{cause:?}"))
 }
@@ -246,6 +336,8 @@ fn no_sabotage_of_the_prover_proves_a_refuted_pair() {
         Sabotage::GuessesFalseFacts,
         Sabotage::Misaligns,
         Sabotage::SkipsCallees,
+        Sabotage::RanksAtRandom,
+        Sabotage::Restates,
     ] {
         let mut refusals = 0;
         for (path, sides) in &pairs {
