@@ -109,6 +109,13 @@ static void crash(int signal) {
   finish();
 }
 
+static void give_up(int signal) {
+  (void)signal;
+  puts("still running after 10 seconds   <- expected an end");
+  differences++;
+  finish();
+}
+
 /* Threads. One runs at a time, and one that waits for another still takes jobs. */
 
 struct job {
@@ -209,6 +216,7 @@ int main(void) {
   int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE};
   for (int index = 0; index < 5; index++) signal(signals[index], crash);
   setvbuf(stdout, 0, _IONBF, 0);
+  signal(SIGALRM, give_up);
   alarm(10);
   pthread_mutex_lock(&lock);
   set_up(arguments);
