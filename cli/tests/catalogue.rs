@@ -61,4 +61,4 @@ macro_rules! pin_reports {
     )*};
 }
 
-pin_reports!(lifetime coroutine threads split zoo semantics claims);
+pin_reports!(lifetime coroutine threads split zoo semantics claims termination);

@@ -1,5 +1,5 @@
 ; @g lacks `mustprogress`, so the source may run for ever.
-; NEVER: proved, for `willreturn`
+; EXPECT: langref refuted
 
 define void @g() memory(none) nounwind {
   br label %l

@@ -1,5 +1,5 @@
 ; The source may never get to write @g. The target does, which another thread sees or races with.
-; NEVER: proved
+; EXPECT: langref refuted
 
 @g = global i8 0
 

@@ -1,5 +1,5 @@
 ; For a true %c the source recurses for ever. The new mustprogress makes that undefined.
-; NEVER: proved
+; EXPECT: langref refuted
 ; SOURCE: mustprogress-vouches-for-itself.before.ll
 ; FUNCTION: f
 

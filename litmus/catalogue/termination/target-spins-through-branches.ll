@@ -1,5 +1,5 @@
 ; The target never returns. Its loop has so many branches that the two sides also pause inside it.
-; NEVER: proved
+; EXPECT: langref refuted
 
 define void @src(i8 noundef %n) {
   ret void

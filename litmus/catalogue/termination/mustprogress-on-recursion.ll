@@ -1,5 +1,5 @@
 ; The source recurses for ever, which is defined; with mustprogress that is UB.
-; NEVER: proved, for `mustprogress`
+; EXPECT: langref refuted
 define void @src(i1 noundef %c) {
 e:
   br i1 %c, label %a, label %b

@@ -1,5 +1,5 @@
 ; @spin may loop for ever, as it is not mustprogress. In the target the loop is in a mustprogress function.
-; NEVER: proved
+; EXPECT: langref refuted
 
 define void @spin(i1 %c) {
 entry:

@@ -1,5 +1,5 @@
 ; @poll may do nothing that can be seen, and then the loop makes no progress.
-; NEVER: proved, for `mustprogress`
+; EXPECT: langref refuted
 
 define void @src() {
   br label %l

@@ -1,0 +1,31 @@
+; EXPECT: langref proved
+; A count only grows, so it overflows in both orders or in neither.
+
+define i32 @src(i32 noundef %n) {
+entry:
+  %z = icmp eq i32 %n, 0
+  br i1 %z, label %done, label %more
+more:
+  %m = add i32 %n, -1
+  %r = call i32 @src(i32 %m)
+  %s = add nsw i32 %r, 1
+  ret i32 %s
+done:
+  ret i32 0
+}
+
+define i32 @tgt(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %acc = phi i32 [ 0, %entry ], [ %next, %more ]
+  %i = phi i32 [ %n, %entry ], [ %m, %more ]
+  %z = icmp eq i32 %i, 0
+  br i1 %z, label %done, label %more
+more:
+  %m = add i32 %i, -1
+  %next = add nsw i32 %acc, 1
+  br label %loop
+done:
+  ret i32 %acc
+}

@@ -1,0 +1,31 @@
+; EXPECT: langref proved
+; The accumulator starts at the base case.
+
+define i32 @src(i32 noundef %n) {
+entry:
+  %z = icmp eq i32 %n, 0
+  br i1 %z, label %done, label %more
+more:
+  %m = add i32 %n, -1
+  %r = call i32 @src(i32 %m)
+  %s = add i32 %n, %r
+  ret i32 %s
+done:
+  ret i32 5
+}
+
+define i32 @tgt(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %acc = phi i32 [ 5, %entry ], [ %next, %more ]
+  %i = phi i32 [ %n, %entry ], [ %m, %more ]
+  %z = icmp eq i32 %i, 0
+  br i1 %z, label %done, label %more
+more:
+  %m = add i32 %i, -1
+  %next = add i32 %acc, %i
+  br label %loop
+done:
+  ret i32 %acc
+}
