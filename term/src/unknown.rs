@@ -132,8 +132,6 @@ pub enum Unknown {
     Float,
     /// The result of one that fast-math flags let the compiler rewrite.
     Approximation,
-    /// Whether a floating-point number is of some classes.
-    IsOfClass,
 
     // The checker's own.
     /// A variable of a state that stands for many.
@@ -225,7 +223,6 @@ impl fmt::Display for Unknown {
             Unknown::NanPayload => "nan-payload",
             Unknown::Approximation => "approximation",
             Unknown::Outline => "outline",
-            Unknown::IsOfClass => "is-of-class",
             Unknown::AllocatorRefuses => "allocator-refuses",
             Unknown::Deed => "deed",
             Unknown::Merged => "merged",

@@ -23,6 +23,8 @@ pub(crate) struct Shortcuts {
     pub unopened: FxHashSet<Name>,
     /// Markers, allocations and the allocas whose address is taken are events.
     pub delegates_objects: bool,
+    /// Calls that only read are events too, which asks more of the target.
+    pub matches_calls: bool,
 }
 
 impl<'a> Kernel<'_, 'a> {
@@ -130,6 +132,7 @@ impl Case {
         // Following what each pointer is based on keeps pairs apart, which the quickest proofs spare themselves.
         setting.minds_promises = objects == Objects::Own && self.shortcuts.unopened.is_empty();
         setting.keeps_ledger = self.keeps_ledger;
+        setting.matches_calls = self.shortcuts.matches_calls;
         let mut params = claim.source.function.params.iter();
         setting.logs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
             || loads_volatile(&with_callees(claim.source.module, claim.source.function));

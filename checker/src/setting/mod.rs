@@ -93,6 +93,8 @@ pub(crate) struct Setting {
     pub keeps_ledger: bool,
     /// Some code that the target may run has a `getelementptr` that may leave its object.
     pub steps_out_of_bounds: bool,
+    /// Every call of the environment is an event.
+    pub matches_calls: bool,
     pub markers: MarkerDoubts,
     /// The number that the target last gave each operation that may vary, on any path.
     latest_evaluations: RefCell<FxHashMap<Term, u64>>,
@@ -110,6 +112,7 @@ impl Setting {
             tolerated: Vec::new(),
             minds_promises: !fidelity.is_general(),
             keeps_ledger: false,
+            matches_calls: false,
             steps_out_of_bounds: false,
             markers: MarkerDoubts::default(),
             latest_evaluations: RefCell::default(),
