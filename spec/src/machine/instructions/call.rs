@@ -1,8 +1,6 @@
 //! Calls, and entering the functions that are run.
 
-use relive_ir::{
-    Attribute, Attributes, BlockId, Call, FastMath, Function, Intrinsic, Name, TailKind, Type,
-};
+use relive_ir::{Attribute, Attributes, BlockId, Call, Function, Intrinsic, Name, TailKind, Type};
 use relive_term::{Scalar, Term};
 
 use crate::Rule;
@@ -49,9 +47,6 @@ pub fn calls_intrinsic(call: &Call) -> bool {
 
 impl<'a> Machine<'_, 'a> {
     pub(crate) fn call(&mut self, call: &'a Call) -> Outcome {
-        if call.fast_math != FastMath::default() {
-            return unsupported("a fast-math flag on a call");
-        }
         if calls_intrinsic(call) {
             return self.call_intrinsic(call);
         }
