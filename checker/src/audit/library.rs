@@ -1,5 +1,6 @@
 //! Library functions, of which passes know more than the engine's environment does.
 
+use relive_ir::world::library::Routine;
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{
     Access, AllocationFailure, Attribute, Call, Coro, Family, Function, HeapOperation, Intrinsic,
@@ -7,8 +8,10 @@ use relive_ir::{
 };
 
 use super::infer::Callee;
-use super::promise::{Place, Promise};
-use super::{Clear, Pair, Side};
+use super::promise::{Place, Promise, Signature};
+use super::{Clear, Pair, Side, unverified};
+use crate::Subject;
+use crate::setting::{has_noalias_parameter, kept_routines, routines};
 
 const TERMINATE: &str = "_ZSt9terminatev";
 
@@ -104,7 +107,16 @@ pub(crate) fn declaration_keeps(
     let callee = relive_ir::Operand::global(function.name.clone());
     let call = Call::new(function.return_type.clone(), callee, arguments);
     let operation = module.heap_operation_by_name(&call);
-    is_implied(function, promise) || operation.is_some_and(|operation| keeps(&operation, promise))
+    let is_guaranteed = module
+        .guarantees(function)
+        .is_some_and(|it| match promise.place {
+            Place::Function => it.of_function(promise.attribute),
+            Place::Result => it.of_result(promise.attribute),
+            Place::Param(index) => it.of_param(index, promise.attribute),
+        });
+    is_guaranteed
+        || is_implied(function, promise)
+        || operation.is_some_and(|operation| keeps(&operation, promise))
 }
 
 pub(super) fn has_coroutines(side: Side<'_>) -> bool {
@@ -136,13 +148,28 @@ fn says_all_that_is_known(side: Side<'_>, call: &Call) -> bool {
     (callee.may_unwind() || terminates) && callee.at(Place::Function).has(&Attribute::NoReturn)
 }
 
-/// The library functions that are called as builtins, or that are not. Allocators are executed.
-fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
-    let is_library = |&(caller, call): &(&Function, &Call)| {
+/// How a call of a library function is taken. Allocators are executed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Taken {
+    /// As a routine, which is executed too.
+    Routine,
+    /// As a builtin that is not modelled.
+    Builtin,
+    /// As any other function of the environment's.
+    Plain,
+}
+
+fn library_calls<'a>(side: Side<'a>, ways: &[Taken]) -> Vec<&'a Name> {
+    let taken = |caller, call| match side.module.calls_builtin(caller, call) {
+        true if side.module.routine(caller, call).is_some() => Taken::Routine,
+        true => Taken::Builtin,
+        false => Taken::Plain,
+    };
+    let is_library = |&(caller, call): &(&'a Function, &'a Call)| {
         side.callee(call)
             .is_some_and(|it| it.is_declaration() && it.has_library_prototype())
             && side.module.heap_operation_by_name(call).is_none()
-            && side.module.calls_builtin(caller, call) == as_builtins
+            && ways.contains(&taken(caller, call))
             && !says_all_that_is_known(side, call)
     };
     side.calls()
@@ -151,17 +178,37 @@ fn library_calls(side: Side<'_>, as_builtins: bool) -> Vec<&Name> {
         .collect()
 }
 
-/// A call that becomes one of a builtin promises that the callee is the standard one.
+/// A function that one side calls as a builtin, and the other as any function.
+fn builtin_on_one_side<'a>(builtin: Side<'a>, plain: Side<'a>) -> Option<&'a Name> {
+    let builtins = library_calls(builtin, &[Taken::Routine, Taken::Builtin]);
+    let mut others = library_calls(plain, &[Taken::Plain]).into_iter();
+    others.find(|name| builtins.contains(name))
+}
+
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    let builtins = library_calls(pair.target, true);
-    match library_calls(pair.source, false)
-        .into_iter()
-        .find(|name| builtins.contains(name))
+    // A call that becomes one of a builtin promises that the callee is the standard one.
+    if let Some(name) = builtin_on_one_side(pair.target, pair.source)
+        && !pair.is_identical()
     {
-        Some(name) if !pair.is_identical() => Err(format!(
+        return Err(format!(
             "the target takes @{name} for the library function and the source may not, which is not modelled"
-        )),
-        _ => Ok(()),
+        ));
+    }
+    // What a routine accesses is seen only as it runs.
+    let [source, target] = [pair.source, pair.target].map(|side| Subject {
+        module: side.module,
+        function: side.subject,
+    });
+    if pair.is_unchanged || pair.seen.adds_no_access || !has_noalias_parameter(source) {
+        return Ok(());
+    }
+    let kept = kept_routines(source, target);
+    let is_run = |(name, _, routine): &(&Name, _, Routine)| {
+        !kept.contains(*name) && !matches!(routine, Routine::Integer(_))
+    };
+    match routines(target).into_iter().find(is_run) {
+        Some((name, ..)) => unverified(format_args!("`noalias` beside a changed call of @{name}")),
+        None => Ok(()),
     }
 }
 
@@ -196,11 +243,27 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
             "what is known of @{name} is not modelled at a call through a pointer, and may excuse the counterexample"
         ));
     }
-    let (old, new) = (
-        library_calls(pair.source, true),
-        library_calls(pair.target, true),
-    );
-    match old.iter().chain(&new).next() {
+    let (source, target) = (pair.source, pair.target);
+    let has_gained = |name: &&Name| {
+        let [old, new] = [source, target].map(|side| side.module.function(name));
+        old.zip(new).is_some_and(|(old, new)| {
+            new.attributes()
+                .any(|it| !it.entry().is_hint() && !it.is_made_by(old))
+        })
+    };
+    let mut unmodelled = [source, target]
+        .into_iter()
+        .flat_map(|it| library_calls(it, &[Taken::Builtin]));
+    let doubtful = unmodelled
+        .next()
+        .or_else(|| builtin_on_one_side(source, target))
+        .or_else(|| builtin_on_one_side(target, source))
+        .or_else(|| {
+            library_calls(target, &[Taken::Plain])
+                .into_iter()
+                .find(has_gained)
+        });
+    match doubtful {
         None => Ok(()),
         Some(name) => Err(format!(
             "the library function @{name} is not modelled, and what it does may excuse the counterexample"

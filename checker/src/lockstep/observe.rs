@@ -1,5 +1,7 @@
 //! What the environment sees at an event, on both sides.
 
+mod library;
+
 use relive_ir::Access;
 use relive_spec::machine::{
     Contract, Event, EventKind, May, ObjectId, Shown, Storage, Tag, is_same_event,
@@ -92,7 +94,7 @@ impl<'a> Lockstep<'_, 'a> {
         demands.extend(self.aliasing_demands(&mut pair));
         let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
         Ok(match self.mode.discharge(self, &mut pair, demands, true)? {
-            Some(Failure::Mismatch(_)) if fails_alone && !self.setting.source_never_allocates => {
+            Some(Failure::Mismatch(_)) if fails_alone && !self.source_never_allocates() => {
                 let what = "an allocation that is added, moves past an event or changes size is not modelled";
                 vec![Arrival::Failed(Failure::Unsupported(what.into()))]
             }
@@ -206,11 +208,9 @@ impl<'a> Observer<'_, '_, 'a> {
         ) else {
             return Ok(());
         };
-        let differently_named = source
-            .callee
-            .as_ref()
-            .zip(target.callee.as_ref())
-            .is_some_and(|(own, other)| own != other);
+        let names = source.callee.as_ref().zip(target.callee.as_ref());
+        let differently_named =
+            names.is_some_and(|(own, other)| own != other) && !source.is_output();
         if !is_same_event(&source, &target)
             || (differently_named && !self.run.are_subjects(&source, &target))
         {
@@ -437,6 +437,9 @@ fn excuse_for_parting(
             None
         }
         (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => Some(ATOMICS_DIFFER),
+        _ if source.is_output() && target.is_output() => (!run
+            .outputs_surely_differ(source, target))
+        .then_some("writing text in other pieces, or by another name for its stream,"),
         (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
             Some("changing the type of a volatile access")
         }

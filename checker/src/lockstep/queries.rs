@@ -1,5 +1,6 @@
 //! Asking the solver whether demands hold, and whether paths exist.
 
+use relive_spec::machine::scan_axioms;
 use relive_term::{Op, Taint, Term, Values, unknowns};
 use rustc_hash::FxHashSet;
 
@@ -13,7 +14,9 @@ impl<'a> Lockstep<'_, 'a> {
     /// The goal, the facts, and all that is known of the addresses and blocks in them.
     pub(crate) fn formula(&self, pair: &Pair<'a>, goal: Term, facts: &[Term]) -> Vec<Term> {
         let mut formula = [&[goal], facts].concat();
-        formula.extend(self.layout_facts(pair, &unknowns(&formula)));
+        let parts = unknowns(&formula);
+        formula.extend(scan_axioms(&parts));
+        formula.extend(self.layout_facts(pair, &parts));
         formula.extend(self.world.axioms(&unknowns(&formula)));
         formula.retain(|term| !term.is_true());
         formula.sort();

@@ -3,7 +3,7 @@
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::{Cfg, Function, Op};
 use relive_spec::Rule;
-use relive_spec::machine::{Cell, ObjectId, Route, Touch, Window, may_store};
+use relive_spec::machine::{Cell, ObjectId, Program, Route, Touch, Window, may_store};
 use relive_term::{Symbol, Term, Unknown};
 
 use super::Lockstep;
@@ -25,13 +25,9 @@ impl<'a> Lockstep<'_, 'a> {
                 .iter()
                 .flat_map(|it| it.ops())
                 .filter(|op| op.is_atomic());
-            let is_straight = || {
-                functions.iter().filter(|it| !it.is_declaration()).count() == 1
-                    && !is_cyclic_directed(Cfg::new(program.subject).graph())
-            };
             match atomics.count() {
                 0 => true,
-                1 => is_straight(),
+                1 => is_straight(program),
                 _ => false,
             }
         })
@@ -183,6 +179,13 @@ impl<'a> Lockstep<'_, 'a> {
         let what = "the target may write or end shared memory that the source leaves alone";
         vec![Demand::never(Fault::Unmodelled(what.into()))]
     }
+}
+
+/// Whether no instruction can run twice, as far as a look at the subject shows.
+pub(super) fn is_straight(program: &Program<'_>) -> bool {
+    let functions = with_callees(program.module, program.subject);
+    functions.iter().filter(|it| !it.is_declaration()).count() == 1
+        && !is_cyclic_directed(Cfg::new(program.subject).graph())
 }
 
 /// Whether `memory` is what the environment left in an escaped object.

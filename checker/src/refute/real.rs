@@ -34,7 +34,7 @@ pub(super) fn mind_allocations<'a>(
     pair: &Pair<'a>,
     demands: &mut Vec<Demand>,
 ) -> Result<(), Failure<'a>> {
-    if pair.fails_alone() && !run.setting.source_never_allocates {
+    if pair.fails_alone() && !run.source_never_allocates() {
         return Err(Failure::Excused);
     }
     let log = &pair.source.log;

@@ -8,9 +8,9 @@
 use relive_ir::{AllocationFailure, Call, CastOp, Function, HeapOperation, Intrinsic, LocalId, Op};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Boundary, Event, EventKind, Home, Intent, Invocation, Known, Machine, Marker, May, Object,
-    ObjectId, Outcome, Place, Powers, Reply, Shown, Slot, Storage, heap_operation, is_aligned,
-    is_tail, poisoned_memory, unsupported,
+    Boundary, Event, EventKind, Home, Intent, Invocation, Known, Library, Machine, Marker, May,
+    Object, ObjectId, Outcome, Place, Powers, Reply, Shown, Slot, Storage, heap_operation,
+    is_aligned, is_tail, poisoned_memory, unsupported,
 };
 use relive_spec::model::DeadLoad;
 use relive_term::{Part, Scalar, Term, Unknown};
@@ -123,6 +123,10 @@ impl Boundary for Delegation<'_> {
             &[pointer, size, idle],
             May::empty(),
         )
+    }
+
+    fn library(&self) -> &dyn Library {
+        &self.0
     }
 
     fn call_body<'a>(

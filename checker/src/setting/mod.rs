@@ -11,6 +11,8 @@ mod blocks;
 mod calls;
 mod delegate;
 mod general;
+mod library;
+mod routines;
 mod source;
 mod target;
 mod unopened;
@@ -21,8 +23,8 @@ use std::cell::RefCell;
 use relive_ir::{Module, Name};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Plain, Program, State,
-    Stepped, Watcher, World,
+    Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Program, State, Stepped,
+    Watcher, World,
 };
 use relive_spec::model::Model;
 use relive_term::{Facts, Term};
@@ -31,6 +33,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::blocks::UnknownBlocks;
 use self::delegate::Delegation;
 use self::general::General;
+use self::library::Real;
+pub(crate) use self::routines::{
+    has_noalias_parameter, kept_routines, routines, routines_to_leave,
+};
 use self::source::Source;
 use self::target::Target;
 use self::unopened::{MarkerDoubts, Unopened};
@@ -81,6 +87,8 @@ pub(crate) struct Setting {
     pub unopened_where_kept: FxHashSet<Name>,
     /// Those among both kinds that make no call which could resume a coroutine.
     pub closed: [FxHashSet<Name>; 2],
+    /// The library functions whose calls a proof leaves to the environment.
+    pub routines_left: FxHashSet<Name>,
     /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
     pub logs_touches: bool,
     /// In a lint, the rules whose breaking is reported but does not stop the machine.
@@ -99,6 +107,7 @@ impl Setting {
             unopened: Default::default(),
             unopened_where_kept: FxHashSet::default(),
             closed: Default::default(),
+            routines_left: FxHashSet::default(),
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),
@@ -128,7 +137,7 @@ impl Setting {
         let (outside, boundary): (&dyn Outside, &dyn Boundary) = match &self.fidelity {
             Fidelity::General(Objects::Own) => (&General(view), &Unopened(view)),
             Fidelity::General(Objects::Delegated) => (&General(view), &Delegation(Unopened(view))),
-            Fidelity::Realistic(concrete) => (concrete, &Plain),
+            Fidelity::Realistic(concrete) => (concrete, &Real(side)),
         };
         let watcher: &dyn Watcher = match self.tolerated[..] {
             [] => &Comparison(view),

@@ -1,7 +1,9 @@
 //! The boundary of a proof: some bodies are *unopened*, which is to say left to the environment.
 
 use relive_ir::{Function, Name};
-use relive_spec::machine::{Boundary, Invocation, Machine, Marker, ObjectId, Outcome, Plain};
+use relive_spec::machine::{
+    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain,
+};
 use relive_term::{Facts, Op as TermOp, Part, Scalar, Taint, Term, Unknown};
 
 use super::{Side, View};
@@ -31,6 +33,10 @@ impl Boundary for Unopened<'_> {
     fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         self.note_marker(machine, marker.pointer);
         Plain.marker(machine, marker)
+    }
+
+    fn library(&self) -> &dyn Library {
+        self
     }
 
     fn call_body<'a>(

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod instructions;
+pub mod library;
 mod marks;
 mod metadata;
 mod properties;

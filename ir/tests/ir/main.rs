@@ -4,6 +4,7 @@ mod against_llvm;
 mod editing;
 mod fuzz;
 mod known_to_llvm;
+mod library;
 mod malformed;
 mod pastes;
 mod reading;

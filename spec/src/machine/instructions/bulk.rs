@@ -4,7 +4,7 @@ use relive_ir::{Call, Intrinsic};
 use relive_term::{Scalar, Term};
 
 use crate::Rule;
-use crate::machine::{Cell, Home, Intent, Machine, Outcome, Place, unsupported};
+use crate::machine::{Cell, Contents, Home, Intent, Machine, Outcome, Place, unsupported};
 
 /// Up to LLVM 6, a memory intrinsic took its alignment as an operand.
 pub(crate) fn old_alignment(call: &Call) -> u64 {
@@ -45,34 +45,107 @@ impl Machine<'_, '_> {
     fn copy(&mut self, from: &Place, to: &Place, len: Term) -> Outcome {
         self.accessed(from, len, Intent::Read)?;
         self.accessed(to, len, Intent::Write)?;
-        let Some(len) = len.as_word() else {
-            let memory = match &from.home {
-                Home::Object(id) => self.state.objects[id].contents.memory(),
-                Home::Fixed(contents) => contents.memory(),
-                Home::Outside => self.state.outside,
-            };
-            self.splice_at(to, len, memory, from.at);
-            return Ok(());
-        };
-        let mut offset = 0;
-        for mut cell in self.cells_at(from, len) {
-            if let Cell::Value(_, tag) = &mut cell {
-                *tag = None;
-            }
-            self.write_at(to, offset, cell);
-            offset += cell.size();
-        }
+        self.write_bytes(to, self.bytes_at(from, len));
         Ok(())
     }
 
     fn set(&mut self, to: &Place, byte: Scalar, len: Term) -> Outcome {
         self.accessed(to, len, Intent::Write)?;
+        self.write_bytes(to, Bytes::set_to(byte, len)?);
+        Ok(())
+    }
+
+    /// The bytes round a place, and its position in them.
+    pub(super) fn contents_at(&self, place: &Place) -> (Contents, Term) {
+        match (&place.home, place.part) {
+            (Home::Object(id), Some((offset, size))) => (
+                self.state.objects[id].contents.part(offset, size),
+                place.at - Term::word(offset),
+            ),
+            (Home::Object(id), None) => (self.state.objects[id].contents.clone(), place.at),
+            (Home::Fixed(contents), _) => ((**contents).clone(), place.at),
+            (Home::Outside, _) => (Contents::new(self.state.outside), place.at),
+        }
+    }
+
+    pub(super) fn bytes_at(&self, place: &Place, len: Term) -> Bytes {
+        let Some(len) = len.as_word() else {
+            let (contents, from) = self.contents_at(place);
+            let memory = contents.memory();
+            return Bytes::Range { len, memory, from };
+        };
+        let untagged = |cell| match cell {
+            Cell::Value(value, _) => Cell::Value(value, None),
+            region @ Cell::Region { .. } => region,
+        };
+        let cells = self.cells_at(place, len).into_iter();
+        Bytes::Cells(cells.map(untagged).collect())
+    }
+
+    pub(super) fn write_bytes(&mut self, to: &Place, bytes: Bytes) {
+        match bytes {
+            Bytes::Range { len, memory, from } => self.splice_at(to, len, memory, from),
+            Bytes::Cells(cells) => {
+                let mut offset = 0;
+                for cell in cells {
+                    self.write_at(to, offset, cell);
+                    offset += cell.size();
+                }
+            }
+        }
+    }
+}
+
+/// Bytes on their way to another place.
+pub(super) enum Bytes {
+    Cells(Vec<Cell>),
+    /// `len` bytes of `memory`, from address `from` on.
+    Range {
+        len: Term,
+        memory: Term,
+        from: Term,
+    },
+}
+
+impl Bytes {
+    fn of_uniform(memory: Term, len: Term) -> Bytes {
+        let from = Term::word(0);
+        Bytes::Range { len, memory, from }
+    }
+
+    pub(super) fn repeated(byte: Term, len: Term) -> Bytes {
+        Bytes::of_uniform(Term::filled(Scalar::defined(byte)), len)
+    }
+
+    /// What `memset` writes.
+    pub(super) fn set_to(byte: Scalar, len: Term) -> Outcome<Bytes> {
         let memory = match byte.bits.undefs()[..] {
             [] => Term::filled(byte),
             [undef] if undef == byte.bits && byte.poison.is_false() => Term::uninitialised(),
             _ => return unsupported("a memset of a byte that is partly undef"),
         };
-        self.splice_at(to, len, memory, Term::word(0));
-        Ok(())
+        Ok(Bytes::of_uniform(memory, len))
+    }
+
+    pub(super) fn len(&self) -> Term {
+        match self {
+            Bytes::Cells(cells) => Term::word(cells.iter().map(|it| it.size()).sum()),
+            Bytes::Range { len, .. } => *len,
+        }
+    }
+
+    /// The first `len` of them.
+    pub(super) fn first(&self, len: Term) -> Bytes {
+        match (self, len.as_word()) {
+            (&Bytes::Range { memory, from, .. }, _) => Bytes::Range { len, memory, from },
+            (Bytes::Cells(cells), Some(len)) => {
+                Bytes::Cells(Contents::of(cells.clone()).cells(Term::word(0), len))
+            }
+            (Bytes::Cells(cells), None) => Bytes::Range {
+                len,
+                memory: Contents::of(cells.clone()).memory(),
+                from: Term::word(0),
+            },
+        }
     }
 }

@@ -50,8 +50,12 @@ impl<'a> Machine<'_, 'a> {
         if calls_intrinsic(call) {
             return self.call_intrinsic(call);
         }
-        match heap_operation(self.program.module, self.frame().code.function, call) {
-            Some(operation) => self.call_heap(&operation, call),
+        let (module, caller) = (self.program.module, self.frame().code.function);
+        if let Some(operation) = heap_operation(module, caller, call) {
+            return self.call_heap(&operation, call);
+        }
+        match module.guarantees_at(caller, call) {
+            Some(guarantees) => self.call_library(call, guarantees),
             None => self.call_function(call),
         }
     }

@@ -3,9 +3,11 @@
 use relive_ir::{Allocate, AllocationFailure, Call, Family, Free, Function, HeapOperation, Module};
 use relive_term::{Overflow, Scalar, Term};
 
+use super::bulk::Bytes;
 use crate::Rule;
 use crate::machine::{
-    Contents, Machine, Outcome, Program, Release, Stop, Storage, Supplier, Value, unsupported,
+    Contents, Intent, Machine, Outcome, Program, Release, Remarks, Stop, Storage, Supplier, Value,
+    unsupported,
 };
 
 /// What `malloc` and `new` promise on 64-bit targets.
@@ -116,6 +118,48 @@ impl Machine<'_, '_> {
             self.state.log.note_allocation(size, failed);
         }
         outcome
+    }
+
+    /// `realloc` keeps the object if it fails, unless the new size is zero.
+    pub(super) fn reallocate(&mut self, args: &[Scalar]) -> Outcome {
+        let old = self.well_defined(args[0], Rule::ValueAttribute)?;
+        let size = self.number(args, 1)?;
+        let is_null = self.decide(old.bits.is_zero())?;
+        let failed = self.parties.chooser.allocation_fails(self, size)?;
+        let mut contents = Contents::new(Term::uninitialised());
+        if !is_null {
+            let keeps = failed && !self.decide(size.is_zero())?;
+            let referent = self.referent_or_escaped(old)?;
+            let (_, old_size) = self.limits(referent);
+            let kept = old_size.ult(size).select(old_size, size);
+            let place = self.reach(old, kept, 1, Intent::Read)?;
+            contents = match self.bytes_at(&place, kept) {
+                Bytes::Cells(cells) => Contents::of(cells),
+                Bytes::Range { len, memory, from } => {
+                    Contents::new(Term::uninitialised().splice(Term::word(0), len, memory, from))
+                }
+            };
+            self.accessed(&place, kept, Intent::Read)?;
+            let release = Release {
+                family: &Family::Malloc,
+                size: None,
+                align: None,
+            };
+            // A call that fails needs as good a pointer as one that does not.
+            let before = keeps.then(|| self.state.clone());
+            self.free(old, &release)?;
+            if let Some(before) = before {
+                (self.remarks, *self.state) = (Remarks::before(&before), before);
+            }
+        }
+        self.state.log.note_allocation(size, failed);
+        if failed {
+            return self.return_from_call(self.null().into());
+        }
+        let mut object = self.new_object(Storage::Heap, size, HEAP_ALIGNMENT);
+        (object.supplier, object.contents) = (Supplier::Allocator(Family::Malloc), contents);
+        let id = self.add_object(&self.result_name(), object);
+        self.return_from_call(self.pointer_to(id).into())
     }
 
     fn deallocate(&mut self, free: &Free, args: &[Scalar]) -> Outcome {

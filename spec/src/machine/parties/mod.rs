@@ -6,10 +6,12 @@
 
 mod chooser;
 mod concrete;
+mod library;
 mod outside;
 
 pub use chooser::{Burden, Chooser, address_role};
 pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
+pub use library::Library;
 pub use outside::{Environment, Outside, Platform, Pointers};
 
 use relive_ir::Function;
@@ -35,6 +37,7 @@ pub struct Plain;
 impl Chooser for Plain {}
 impl Burden for Plain {}
 impl Boundary for Plain {}
+impl Library for Plain {}
 impl Watcher for Plain {}
 
 /// Where the checked code ends and the environment begins. By default the rules run all that they
@@ -60,6 +63,10 @@ pub trait Boundary {
         call: Invocation<'a>,
     ) -> Outcome {
         machine.call_body(body, call)
+    }
+
+    fn library(&self) -> &dyn Library {
+        &Plain
     }
 }
 

@@ -32,6 +32,11 @@ impl Event {
             passing: Passing::default(),
         }
     }
+
+    /// Whether a library function writes to a stream. Which function that is does not matter.
+    pub fn is_output(&self) -> bool {
+        matches!(self.kind, EventKind::Access { .. }) && self.callee.is_some()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +46,7 @@ pub enum EventKind {
         convention: Option<Name>,
         results: Vec<u32>,
     },
-    /// A volatile access, an atomic access or a fence. The operation is as in `load volatile`.
+    /// A volatile access, an atomic access, a fence or [output](Event::is_output). The operation is as in `load volatile`.
     Access {
         operation: String,
         ordering: Option<Ordering>,

@@ -1,0 +1,85 @@
+//! The C library, in a proof and in a search.
+
+use relive_ir::Call;
+use relive_ir::world::library::Routine;
+use relive_spec::machine::{Boundary, Known, Library, Machine, Outcome, Plain, Scan};
+use relive_term::{Part, Role, Scalar, Symbol, Term, Unknown};
+
+use super::general::General;
+use super::unopened::Unopened;
+use super::{Side, delegate};
+
+/// The index of the unknowns that a long comparison is made of.
+const COMPARISON: u64 = u64::MAX;
+
+/// Any value for the target, and one of its own choosing for the source.
+fn any_int(machine: &mut Machine, condition: Term) -> Term {
+    let key = Scalar::new(condition.zero_extend(32), true.into());
+    let chosen = machine.parties.chooser.freeze(machine, key);
+    machine.state.log.freezes.push((key, chosen));
+    chosen.bits
+}
+
+impl Library for Unopened<'_> {
+    fn runs(&self, machine: &Machine, call: &Call, routine: &Routine) -> bool {
+        let left = &self.0.setting.routines_left;
+        let needs_objects =
+            || *routine == Routine::Reallocate || delegate::is_spared_by(machine, call);
+        !(call.callee_name().is_some_and(|it| left.contains(it))
+            || (General(self.0).delegates() && needs_objects()))
+    }
+
+    fn may_stand_in(&self) -> bool {
+        true
+    }
+
+    fn lengths_tried(&self) -> u64 {
+        0
+    }
+
+    fn far_stop(&self, scan: &Scan) -> Option<Term> {
+        Some(scan.stop())
+    }
+
+    fn far_order(&self, machine: &mut Machine, operands: &[Term]) -> Option<Scalar> {
+        // A result that mentioned undef could not be branched on, so such memory goes by a name.
+        let role = machine.world.memory_role(Known::Blocks);
+        let name = Term::unknown_memory(Symbol::new(Unknown::CallWrites, COMPARISON, role));
+        let named = [(Term::uninitialised(), name)].into_iter().collect();
+        let mut operands = Vec::from_iter(operands.iter().map(|it| it.substitute(&named)));
+        let apply = |part, role, width, operands: &[Term]| {
+            Symbol::new(Unknown::CallResult(part), COMPARISON, role).apply(width, operands)
+        };
+        let poison = apply(Part::Poison, Role::Any, 1, &operands);
+        // Two calls may see different bits in undef.
+        operands.push(General(self.0).number_evaluation(machine, poison));
+        let bits = apply(Part::Bits, Role::MaybeUndef, 2, &operands);
+        Some(Scalar::new(bits, poison))
+    }
+
+    fn unspecified(&self, machine: &mut Machine, condition: Term) -> Term {
+        any_int(machine, condition)
+    }
+
+    fn dispute(&self, _: &Machine, _: Term, _: &str) -> Outcome {
+        Ok(())
+    }
+}
+
+/// Runs all that it can, with a real library in the target and any in the source.
+pub(super) struct Real(pub Side);
+
+impl Boundary for Real {
+    fn library(&self) -> &dyn Library {
+        self
+    }
+}
+
+impl Library for Real {
+    fn unspecified(&self, machine: &mut Machine, condition: Term) -> Term {
+        match self.0 {
+            Side::Source => any_int(machine, condition),
+            Side::Target => Plain.unspecified(machine, condition),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Which library calls a proof leaves to the environment.
+//!
+//! That is always safe, since the library is one of the environments. It is also cheaper, so it is
+//! tried for the calls that a step has kept.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use petgraph::algo::is_cyclic_directed;
+use relive_ir::world::library::{Print, Routine, Sink};
+use relive_ir::world::{Opaque, Promise as Kind};
+use relive_ir::{Attribute, Attributes, Call, Cfg, Function, Name, Operand};
+use rustc_hash::FxHashSet;
+
+use crate::Subject;
+use crate::audit::{Place, Signature, is_shown_by_body};
+use crate::lockstep::bodies::with_callees;
+
+/// Each call of a routine that `subject` may come to make.
+pub(crate) fn routines(subject: Subject<'_>) -> Vec<(&Name, &Call, Routine)> {
+    let of = |function| {
+        Function::calls(function).filter_map(move |call| {
+            let routine = subject.module.routine(function, call)?;
+            Some((call.callee_name()?, call, routine))
+        })
+    };
+    let functions = with_callees(subject.module, subject.function);
+    functions.into_iter().flat_map(of).collect()
+}
+
+/// The routines whose calls have the same constants and attributes on both sides.
+pub(crate) fn kept_routines(source: Subject<'_>, target: Subject<'_>) -> FxHashSet<Name> {
+    type Shape<'a> = (&'a Name, Vec<(Option<&'a Operand>, &'a Attributes)>);
+    fn shapes(subject: Subject<'_>) -> HashMap<Shape<'_>, usize> {
+        let shapes = routines(subject).into_iter().map(|(name, call, _)| {
+            let args = call.args.iter().map(|it| {
+                let constant = Some(&it.operand).filter(|it| it.as_local().is_none());
+                (constant, &it.attrs)
+            });
+            (name, args.collect())
+        });
+        shapes.counts()
+    }
+    let (own, other) = (shapes(source), shapes(target));
+    let all = || own.keys().chain(other.keys());
+    let changed = all().filter(|it| own.get(it) != other.get(it));
+    let changed: FxHashSet<&Name> = changed.map(|it| it.0).collect();
+    let names = all().map(|it| it.0);
+    names.filter(|it| !changed.contains(it)).cloned().collect()
+}
+
+pub(crate) fn has_noalias_parameter(subject: Subject<'_>) -> bool {
+    let mut params = subject.function.params.iter();
+    params.any(|it| it.attrs.has(&Attribute::NoAlias))
+}
+
+/// The routines to leave. Some arguments of the audit need each call of the target's to be matched
+/// with one of the source's, so those calls are left in every attempt.
+pub(crate) fn routines_to_leave(
+    source: Subject<'_>,
+    target: Subject<'_>,
+    takes_shortcuts: bool,
+) -> FxHashSet<Name> {
+    let mut called = routines(target);
+    if called.is_empty() {
+        return FxHashSet::default();
+    }
+    let mut left = match takes_shortcuts || has_noalias_parameter(source) {
+        true => kept_routines(source, target),
+        false => FxHashSet::default(),
+    };
+    called.retain(|(_, _, routine)| !matches!(routine, Routine::Integer(_)));
+    let relies_on_calls = has_unproved_promise(target);
+    let needs_progress = may_lose_an_endless_run(source, target);
+    for (name, call, routine) in called {
+        let is_output = matches!(
+            routine,
+            Routine::Print(Print {
+                sink: Sink::Stream(_),
+                ..
+            })
+        );
+        let passes_for_event = || {
+            let declared = target.module.named_by(call).map(|it| &it.attrs);
+            let mut lists = [&call.attrs].into_iter().chain(declared);
+            lists.all(|it| {
+                it.memory_effects()
+                    .other
+                    .union(it.memory_effects().inaccessiblemem)
+                    .writes()
+            })
+        };
+        if relies_on_calls || (needs_progress && !is_output && passes_for_event()) {
+            left.insert(name.clone());
+        }
+    }
+    left
+}
+
+/// Whether a promise about the subject's accesses holds only because the source makes the same calls.
+fn has_unproved_promise(target: Subject<'_>) -> bool {
+    target.function.attributes().any(|promise| {
+        let is_noalias = matches!(promise.place, Place::Param(_))
+            && (target.function.at(promise.place)).is_some_and(|it| it.has(&Attribute::NoAlias));
+        match promise.kind() {
+            Some(Kind::Memory | Kind::Captures) => !is_shown_by_body(target, promise),
+            Some(Kind::DeadOnReturn | Kind::DeadOnUnwind) => !is_noalias,
+            _ => false,
+        }
+    })
+}
+
+/// Whether the source has a cycle, and the target some duty to make progress.
+fn may_lose_an_endless_run(source: Subject<'_>, target: Subject<'_>) -> bool {
+    let [own, other] = [source, target].map(|it| with_callees(it.module, it.function));
+    let must_progress = |function: &Function| {
+        let mut marks = function
+            .instructions()
+            .flat_map(|it| target.module.marks(it));
+        function.attrs.has(&Attribute::MustProgress)
+            || function.attrs.has(&Attribute::WillReturn)
+            || marks.any(|it| it.opaque() == Some(Opaque::Promise(Kind::MustProgress)))
+    };
+    let has_body = |function: &&Function| !function.is_declaration();
+    other.into_iter().filter(has_body).any(must_progress)
+        && (own.into_iter().filter(has_body).count() > 1
+            || is_cyclic_directed(Cfg::new(source.function).graph()))
+}
