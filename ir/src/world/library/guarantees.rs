@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::table::GROUPS;
-use crate::{Access, Attribute, Attributes, Call, Captures, Function, MemoryEffects, Module};
+use crate::{
+    Access, Attribute, Attributes, Call, Captures, Function, MemoryEffects, Module, Operand, Value,
+};
 
 bitflags::bitflags! {
     /// What a function is sure to do, or never does.
@@ -26,6 +28,12 @@ bitflags::bitflags! {
         const REALLOCATES = 1 << 9;
     }
 }
+
+const ACCESSED: &[Attribute] = &[
+    Attribute::NoUndef,
+    Attribute::NonNull,
+    Attribute::Dereferenceable(1),
+];
 
 /// What is true of one library function.
 #[derive(Clone, Copy, Debug)]
@@ -132,7 +140,8 @@ impl Guarantees {
             Attribute::Returned => word.contains('='),
             Attribute::NoAlias => word.contains('!'),
             Attribute::NoCapture | Attribute::Captures(_) => {
-                !word.contains(['_', '&', '=']) || *attribute == Attribute::Captures(Captures::ALL)
+                !word.contains(['_', '&', '>', '='])
+                    || *attribute == Attribute::Captures(Captures::ALL)
             }
             Attribute::ReadOnly => word.contains('r'),
             Attribute::WriteOnly => word.contains('w'),
@@ -143,17 +152,26 @@ impl Guarantees {
         }
     }
 
-    /// What the function needs of a parameter, without which the call is undefined.
-    pub fn demands(self, index: usize) -> &'static [Attribute] {
+    fn demands(self, index: usize) -> &'static [Attribute] {
         match self.word(index).contains('1') {
-            true => &[
-                Attribute::NoUndef,
-                Attribute::NonNull,
-                Attribute::Dereferenceable(1),
-            ],
+            true => ACCESSED,
             false if self.habits.contains(Habits::DEFINED_VALUES) => &[Attribute::NoUndef],
             false => &[],
         }
+    }
+
+    /// What the function needs of an argument of `call`, without which that is undefined.
+    pub fn demands_at(self, call: &Call, index: usize) -> &'static [Attribute] {
+        let next = call.arg(index + 1).and_then(Operand::as_int);
+        match self.word(index).contains('?') && next.is_some_and(|it| it != 0) {
+            true => ACCESSED,
+            false => self.demands(index),
+        }
+    }
+
+    /// Whether the function could keep its first argument only through the second, which is null.
+    pub fn has_nowhere_to_leave_pointer(self, call: &Call) -> bool {
+        self.word(0).contains('>') && call.arg(1).is_some_and(|it| it.value == Value::Null)
     }
 
     fn word(self, index: usize) -> &'static str {

@@ -8,7 +8,9 @@
 //! | `_` | gets no pointer here, or may do anything with it |
 //! | `r`, `w`, `m` | only reads, only writes, or may do both through the pointer |
 //! | `1` | surely accesses its first byte |
+//! | `?` | does so if the next argument is not zero |
 //! | `&` | may keep the pointer, or return one made from it |
+//! | `>` | may leave one made from it where the next argument points |
 //! | `=` | returns it |
 //! | `!` | takes it as `restrict` |
 
@@ -149,7 +151,7 @@ pub(super) const GROUPS: &[Group] = &[
         memory: MemoryEffects::ANY,
         habits: LEAF,
         standard: &[
-            ("r1& w", "strtol strtoll strtoul strtoull strtod strtof strtold"),
+            ("r1> w", "strtol strtoll strtoul strtoull strtod strtof strtold"),
             ("_ r", "strtok"),
             ("w r1", "strxfrm"),
         ],
@@ -186,7 +188,7 @@ pub(super) const GROUPS: &[Group] = &[
             ("m r1", "fprintf vfprintf fscanf vfscanf"),
             ("r1 r1", "sscanf vsscanf rename"),
             ("w1! r1", "sprintf vsprintf"),
-            ("w! _ r1", "snprintf vsnprintf"),
+            ("w?! _ r1", "snprintf vsnprintf"),
             ("w _ _ m", "fread"),
             ("r _ _ m", "fwrite"),
             ("w& _ m", "fgets"),

@@ -18,7 +18,10 @@ use relive_term::{Scalar, Term};
 
 use super::bulk::Bytes;
 use crate::Rule;
-use crate::machine::{Intent, Library, Machine, Outcome, Place, Stop, Value, is_tail, unsupported};
+use crate::machine::{
+    Contract, Intent, Library, Machine, Outcome, Place, Referent, Stop, Value, is_tail,
+    unsupported, within,
+};
 
 /// What a routine comes to.
 struct Effect {
@@ -59,13 +62,13 @@ impl<'m, 'a> Machine<'m, 'a> {
             .collect::<Outcome<_>>()?;
         let fixed = self.named_callee(call).map_or(0, |it| it.params.len());
         for (index, value) in args.iter().enumerate().take(fixed) {
-            self.apply_attributes(value.clone(), guarantees.demands(index).iter())?;
+            self.apply_attributes(value.clone(), guarantees.demands_at(call, index).iter())?;
         }
         let routine = (self.program.module)
             .routine(self.frame().code.function, call)
             .filter(|it| self.library().runs(self, call, it));
         let Some(routine) = routine else {
-            return self.call_function(call);
+            return self.call_unmodelled(call, guarantees);
         };
         self.parties.watcher.called(self, &args)?;
         // It is a call: with `tail`, it may not touch allocas.
@@ -80,6 +83,17 @@ impl<'m, 'a> Machine<'m, 'a> {
             }
             outcome => outcome,
         }
+    }
+
+    fn call_unmodelled(&mut self, call: &'a Call, guarantees: Guarantees) -> Outcome {
+        self.call_function(call)?;
+        if guarantees.has_nowhere_to_leave_pointer(call)
+            && let Some(text) = (self.state.event.as_mut()).and_then(|it| it.args.get_mut(1))
+        {
+            text.captured = false;
+            text.contract -= Contract::CAPTURES_ALL;
+        }
+        Ok(())
     }
 
     fn carry_out(&mut self, routine: &Routine, call: &Call, args: &[Value]) -> Outcome {
@@ -122,6 +136,19 @@ impl<'m, 'a> Machine<'m, 'a> {
         let place = self.reach(pointer, len, 1, Intent::Read)?;
         self.accessed(&place, len, Intent::Read)?;
         Ok(place)
+    }
+
+    /// These offsets lie in a range that has been accessed. That they are in bounds follows, but a
+    /// solver is slow to see it, and passes go on to mark them `inbounds`.
+    fn note_in_bounds(&mut self, pointer: Scalar, offsets: &[Term]) -> Outcome {
+        let referent = self.referent(pointer)?;
+        if matches!(referent, Referent::Object(id) if self.object(id)?.frame.is_some()) {
+            return Ok(());
+        }
+        let (start, size) = self.limits(referent);
+        let address = pointer.bits.with_uses_alike();
+        let is_inside = |&offset: &Term| within(address + offset - start, Term::word(0), size);
+        self.assume(Term::all(offsets.iter().map(is_inside)), Rule::Bounds)
     }
 
     /// The value that a length has on this path.

@@ -94,7 +94,13 @@ impl Machine<'_, '_> {
                 left = left - part.len();
             }
         }
-        writing.add_zeros(Term::word(1));
+        match (pieces.last(), writing.parts.last_mut()) {
+            // With the string's own terminator, this is the very copy that `strcpy` makes.
+            (Some(Piece::String(_)), Some(Bytes::Range { len, .. })) if !is_sized => {
+                *len = len.offset(1)
+            }
+            _ => writing.add_zeros(Term::word(1)),
+        }
         self.finish_writing(writing, result.into())
     }
 

@@ -260,6 +260,9 @@ impl Machine<'_, '_> {
             if !(place.home.is_same(&start.home) || (is_fixed(&place) && is_fixed(&start))) {
                 return unsupported("a string that runs into a coroutine's frame or out of one");
             }
+            if scanned.position.value().is_none() {
+                self.note_in_bounds(pointer, &[scanned.position, scanned.read()])?;
+            }
             scanned.places.push(place);
         }
         Ok(scanned)

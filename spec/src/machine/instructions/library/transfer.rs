@@ -181,6 +181,9 @@ impl Machine<'_, '_> {
         let len = writing.len();
         self.check_room(&writing, len)?;
         let mut place = self.reach(writing.to, len, 1, Intent::Write)?;
+        if len.value().is_none() {
+            self.note_in_bounds(writing.to, &[len - Term::word(1), len])?;
+        }
         for (from, read) in &writing.restricted {
             if from.home.is_same(&place.home) {
                 self.require(from.at.apart_from(*read, place.at, len), Rule::Overlap)?;
