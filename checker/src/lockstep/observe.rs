@@ -1,5 +1,6 @@
 //! What the environment sees at an event, on both sides.
 
+mod atomics;
 mod library;
 
 use relive_ir::Access;
@@ -8,6 +9,7 @@ use relive_spec::machine::{
 };
 use relive_term::{Substitution, Taint, Term};
 
+use self::atomics::{ATOMICS_DIFFER, atomic_of};
 use super::Lockstep;
 use super::advance::{Arrival, Pause};
 use super::choices::Choosing;
@@ -202,6 +204,7 @@ impl<'a> Observer<'_, '_, 'a> {
     }
 
     fn observe(&mut self) -> Result<(), Exhausted> {
+        self.allow_for_stronger_target();
         let (Some(source), Some(target)) = (
             self.pair.source.event.clone(),
             self.pair.target.event.clone(),
@@ -221,10 +224,7 @@ impl<'a> Observer<'_, '_, 'a> {
             return Ok(());
         }
         if source.passing != target.passing {
-            self.cannot_tell(
-                "the target passes or accesses the same bits at another type, or in another place"
-                    .into(),
-            );
+            self.compare_types(&source);
         }
         self.check_attributes(&source, &target);
         for frame in self.choosing().pair_fragments() {
@@ -393,31 +393,12 @@ impl<'a> Observer<'_, '_, 'a> {
     }
 }
 
-const ATOMICS_DIFFER: &str = "adding, dropping or changing an atomic access";
-
-/// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
-/// strengthened, so a fault is only a plainly weaker one, or the loss of all synchronisation.
+/// Why two different events may still be a refinement.
 fn excuse_for_parting(
     run: &Lockstep<'_, '_>,
     source: &Event,
     target: &Event,
 ) -> Option<&'static str> {
-    use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
-    let access = |event: &Event| match &event.kind {
-        EventKind::Access {
-            operation,
-            ordering,
-        } => Some((operation.clone(), *ordering)),
-        _ => None,
-    };
-    let ladder: [&[_]; 5] = [
-        &[Unordered],
-        &[Monotonic],
-        &[Acquire, Release],
-        &[AcqRel],
-        &[SeqCst],
-    ];
-    let strength = |ordering| ladder.iter().position(|rung| rung.contains(&ordering));
     let bits = |event: &Event| {
         event
             .args
@@ -425,24 +406,15 @@ fn excuse_for_parting(
             .map(|it| it.value.bits.width())
             .sum::<u32>()
     };
-    match (access(source), access(target)) {
-        (Some((own, Some(before))), Some((other, Some(after))))
-            if own == other && strength(after) < strength(before) && run.atomics_correspond() =>
-        {
-            None
-        }
-        (Some((_, Some(before))), _)
-            if strength(before) > strength(Monotonic) && !run.target_synchronises() =>
-        {
-            None
-        }
-        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => Some(ATOMICS_DIFFER),
-        _ if source.is_output() && target.is_output() => (!run
-            .outputs_surely_differ(source, target))
-        .then_some("writing text in other pieces, or by another name for its stream,"),
-        (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
-            Some("changing the type of a volatile access")
-        }
-        _ => None,
+    if atomic_of(source).or(atomic_of(target)).is_some() {
+        return (!run.weakens(source, target)).then_some(ATOMICS_DIFFER);
     }
+    if source.is_output() && target.is_output() {
+        let what = "writing text in other pieces, or by another name for its stream,";
+        return (!run.outputs_surely_differ(source, target)).then_some(what);
+    }
+    let is_same_access =
+        matches!(source.kind, EventKind::Access { .. }) && source.kind == target.kind;
+    (is_same_access && bits(source) == bits(target))
+        .then_some("changing the type of a volatile access")
 }

@@ -9,7 +9,7 @@ use relive_ir::{AllocationFailure, Call, CastOp, Function, HeapOperation, Intrin
 use relive_spec::Rule;
 use relive_spec::machine::{
     Boundary, Event, EventKind, Home, Intent, Invocation, Known, Library, Machine, Marker, May,
-    Object, ObjectId, Outcome, Place, Powers, Reply, Shown, Slot, Storage, heap_operation,
+    Object, ObjectId, Outcome, Place, Powers, Races, Reply, Shown, Slot, Storage, heap_operation,
     is_aligned, is_tail, poisoned_memory, unsupported,
 };
 use relive_spec::model::DeadLoad;
@@ -126,6 +126,10 @@ impl Boundary for Delegation<'_> {
     }
 
     fn library(&self) -> &dyn Library {
+        &self.0
+    }
+
+    fn races(&self) -> &dyn Races {
         &self.0
     }
 

@@ -12,6 +12,7 @@ mod calls;
 mod delegate;
 mod general;
 mod library;
+mod races;
 mod routines;
 mod source;
 mod target;
@@ -34,6 +35,7 @@ use self::blocks::UnknownBlocks;
 use self::delegate::Delegation;
 use self::general::General;
 use self::library::Real;
+pub(crate) use self::races::Liberties;
 pub(crate) use self::routines::{
     has_noalias_parameter, kept_routines, routines, routines_to_leave,
 };
@@ -89,6 +91,7 @@ pub(crate) struct Setting {
     pub closed: [FxHashSet<Name>; 2],
     /// The library functions whose calls a proof leaves to the environment.
     pub routines_left: FxHashSet<Name>,
+    pub liberties: Liberties,
     /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
     pub logs_touches: bool,
     /// In a lint, the rules whose breaking is reported but does not stop the machine.
@@ -108,6 +111,7 @@ impl Setting {
             unopened_where_kept: FxHashSet::default(),
             closed: Default::default(),
             routines_left: FxHashSet::default(),
+            liberties: Liberties::default(),
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),

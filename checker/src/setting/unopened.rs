@@ -2,7 +2,7 @@
 
 use relive_ir::{Function, Name};
 use relive_spec::machine::{
-    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain,
+    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain, Races,
 };
 use relive_term::{Facts, Op as TermOp, Part, Scalar, Taint, Term, Unknown};
 
@@ -36,6 +36,10 @@ impl Boundary for Unopened<'_> {
     }
 
     fn library(&self) -> &dyn Library {
+        self
+    }
+
+    fn races(&self) -> &dyn Races {
         self
     }
 

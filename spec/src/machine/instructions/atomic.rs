@@ -1,14 +1,15 @@
 //! Volatile and atomic accesses. Each is an access and then, if it can be seen, an event.
 
 use relive_ir::{
-    Access, Atomic, BinaryOp, CmpXchg, Flags, IntPredicate, MemoryEffects, Op, Operand, RmwOp, Type,
+    Access, Atomic, BinaryOp, CmpXchg, Flags, IntPredicate, MemoryEffects, Op, Operand, Ordering,
+    RmwOp, Type,
 };
 use relive_term::{Scalar, Term, Unknown};
 
 use crate::Rule;
 use crate::machine::{
-    Event, EventKind, Home, Intent, Machine, May, Outcome, Passing, Place, Powers, Referent, Shown,
-    Value, compare, unsupported,
+    Event, EventKind, Home, Intent, Machine, May, Outcome, Passing, Place, Powers, Referent,
+    SharedAccess, Shown, Value, compare, unsupported,
 };
 
 /// What all such accesses have in common.
@@ -86,7 +87,80 @@ impl Ordered<'_> {
     }
 }
 
+/// What a plain access is taken for, where it is taken for an atomic one.
+static UNORDERED: Atomic = Atomic {
+    ordering: Ordering::Unordered,
+    scope: None,
+};
+
 impl Machine<'_, '_> {
+    /// Whether a plain load or store is to be made as an unordered one.
+    pub(crate) fn is_strengthened(&mut self, op: &Op) -> Outcome<bool> {
+        let Some(access) = Ordered::of(op).filter(|it| it.atomic.is_none() && !it.volatile) else {
+            return Ok(false);
+        };
+        let (address, writes) = (
+            self.scalar(access.ptr)?.bits,
+            matches!(op, Op::Store { .. }),
+        );
+        Ok(self
+            .parties
+            .boundary
+            .races()
+            .strengthens(self, address, writes))
+    }
+
+    /// Makes a shared load or store with no event, if it is unordered and this side may. Gives its result.
+    fn try_quietly(
+        &mut self,
+        access: Ordered<'_>,
+        place: &Place,
+        held: &Value,
+    ) -> Outcome<Option<Value>> {
+        let stored = match access.op {
+            Op::Load { .. } => None,
+            Op::Store { value, .. } => Some(self.operand(value)?),
+            _ => return Ok(None),
+        };
+        let shared = SharedAccess {
+            address: place.address,
+            ty: access.ty,
+            value: stored.as_ref().unwrap_or(held),
+        };
+        let races = self.parties.boundary.races();
+        let result = match &stored {
+            _ if access.atomic != Some(&UNORDERED) => None,
+            None => races.quiet_load(self, shared)?,
+            Some(_) => (self.overwritten_by(access))
+                .filter(|it| races.hides_store(self, shared, it.atomic.is_none()))
+                .map(|_| Value::VOID),
+        };
+        if result.is_none() {
+            races.announce(self, shared, stored.is_some());
+        }
+        Ok(result)
+    }
+
+    /// The store that is sure to overwrite the current one before this thread can synchronise.
+    fn overwritten_by(&self, store: Ordered<'_>) -> Option<Ordered<'_>> {
+        let pc = self.frame().pc;
+        let later = &self.frame().code.function[pc.block].instructions[pc.index + 1..];
+        for op in later.iter().map(|it| &it.op) {
+            match Ordered::of(op) {
+                Some(it) if it.volatile || it.atomic.is_some_and(|it| *it != UNORDERED) => break,
+                Some(it)
+                    if (it.ptr, it.ty) == (store.ptr, store.ty)
+                        && matches!(op, Op::Store { .. }) =>
+                {
+                    return Some(it);
+                }
+                None if op.as_call().is_some() || op.is_atomic() => break,
+                _ => {}
+            }
+        }
+        None
+    }
+
     pub(crate) fn ordered_access(&mut self, op: &Op) -> Outcome {
         if let Op::Fence { atomic } = op {
             self.state.event = Some(event("fence".into(), Some(atomic), Vec::new()));
@@ -95,6 +169,9 @@ impl Machine<'_, '_> {
         let Some(mut access) = Ordered::of(op) else {
             return unsupported(op.opcode());
         };
+        if !access.volatile {
+            access.atomic = access.atomic.or(Some(&UNORDERED));
+        }
         if matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg(_)) {
             // These two are aligned to their size unless they say otherwise.
             let size = self.program.module.store_size(access.ty);
@@ -108,12 +185,17 @@ impl Machine<'_, '_> {
         });
         // Nothing stores to a constant, so an atomic load of one synchronises with nothing.
         let is_constant = matches!(self.referent(pointer)?, Referent::Block(block) if self.world.block_is_constant(block).is_true());
-        let is_event = access.volatile || (is_shared && !is_constant);
-        let held = match (&place, op) {
+        let mut is_event = access.volatile || (is_shared && !is_constant);
+        let mut held = match (&place, op) {
             (_, Op::Store { .. }) => Value::VOID,
             (Some(place), _) => self.read_value(place, access.ty)?,
             (None, _) => self.build(access.ty, |leaf| Scalar::poison(leaf.width))?,
         };
+        if let Some(place) = place.as_ref().filter(|_| is_event && !access.volatile)
+            && let Some(result) = self.try_quietly(access, place, &held)?
+        {
+            (held, is_event) = (result, false);
+        }
         let is_volatile_load = access.volatile && matches!(op, Op::Load { .. });
         // Another thread or a device may have written since the last event.
         let latest = match is_event && held != Value::VOID {
@@ -163,6 +245,11 @@ impl Machine<'_, '_> {
             [(access.ty, &Default::default())],
             None,
         );
+        if access.atomic == Some(&UNORDERED) && !access.volatile {
+            // It synchronises with nothing.
+            event.powers.memory = MemoryEffects::NONE;
+            event.powers.may.remove(May::FREE | May::ENTER);
+        }
         // Only a volatile load is sure to be followed by the next instruction.
         event
             .powers

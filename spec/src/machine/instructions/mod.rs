@@ -48,7 +48,11 @@ use crate::machine::{Machine, Outcome, Value};
 impl Machine<'_, '_> {
     /// Executes the current instruction.
     pub fn execute(&mut self) -> Outcome {
-        match &self.instruction().op {
+        let op = &self.instruction().op;
+        if self.parties.boundary.races().may_strengthen() && self.is_strengthened(op)? {
+            return self.ordered_access(op);
+        }
+        match op {
             Op::Alloca {
                 ty,
                 count,

@@ -8,11 +8,13 @@ mod chooser;
 mod concrete;
 mod library;
 mod outside;
+mod races;
 
 pub use chooser::{Burden, Chooser, address_role};
 pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
 pub use library::Library;
 pub use outside::{Environment, Outside, Platform, Pointers};
+pub use races::{Races, SharedAccess, is_as_strong};
 
 use relive_ir::Function;
 use relive_term::Term;
@@ -38,6 +40,7 @@ impl Chooser for Plain {}
 impl Burden for Plain {}
 impl Boundary for Plain {}
 impl Library for Plain {}
+impl Races for Plain {}
 impl Watcher for Plain {}
 
 /// Where the checked code ends and the environment begins. By default the rules run all that they
@@ -66,6 +69,10 @@ pub trait Boundary {
     }
 
     fn library(&self) -> &dyn Library {
+        &Plain
+    }
+
+    fn races(&self) -> &dyn Races {
         &Plain
     }
 }

@@ -3,10 +3,10 @@
 //! These rules speak of two states. The checker finds the source's choices, and the image of each of
 //! its objects, under which they hold.
 
-use relive_ir::Access;
+use relive_ir::{Access, Ordering};
 use relive_term::{Scalar, Term};
 
-use crate::machine::{Event, EventKind, Object, ObjectId, Powers, Shown, State};
+use crate::machine::{Event, EventKind, Object, ObjectId, Powers, Shown, State, is_as_strong};
 use crate::trace::Life;
 
 /// **[refine.event]** The target makes the same calls and returns as the source, in the same order,
@@ -16,13 +16,35 @@ use crate::trace::Life;
 pub fn is_same_event(source: &Event, target: &Event) -> bool {
     let shape = |shown: &Shown| (shown.position, shown.value.bits.width());
     let is_call = matches!(source.kind, EventKind::Call { .. });
-    source.kind == target.kind
+    (source.kind == target.kind || is_strengthened(&source.kind, &target.kind))
         && source
             .args
             .iter()
             .map(shape)
             .eq(target.args.iter().map(shape))
         && !(is_call && source.passing.uses_other_registers(&target.passing))
+}
+
+/// Whether two atomic operations differ only in that the target's orderings are stronger.
+fn is_strengthened(source: &EventKind, target: &EventKind) -> bool {
+    let words = |kind: &'_ EventKind| match kind {
+        EventKind::Access {
+            operation,
+            ordering: Some(ordering),
+        } => Some(format!("{operation} {ordering}")),
+        _ => None,
+    };
+    // A `cmpxchg` has a second ordering among its words.
+    let will_do = |(own, other): (&str, &str)| match [own, other].map(Ordering::from_keyword) {
+        [Some(own), Some(other)] => is_as_strong(other, own),
+        _ => own == other,
+    };
+    words(source)
+        .zip(words(target))
+        .is_some_and(|(own, other)| {
+            let [own, other] = [own.split(' '), other.split(' ')];
+            own.clone().count() == other.clone().count() && own.zip(other).all(will_do)
+        })
 }
 
 /// **[refine.value]** Each value that the environment sees is one that the source may give.
