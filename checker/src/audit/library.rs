@@ -244,6 +244,26 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         ));
     }
     let (source, target) = (pair.source, pair.target);
+    // LLVM may drop a call of any allocator, so whether it may add one is open too.
+    let is_new_allocator = |it: &&Function| {
+        let is_called = source
+            .calls()
+            .any(|(_, call)| call.callee_name() == Some(&it.name));
+        it.is_declaration() && it.attrs.keyword("allockind").is_some() && !is_called
+    };
+    let others = target
+        .calls()
+        .filter(|(caller, call)| target.module.heap_operation(caller, call).is_none());
+    let others = others.filter(|(caller, call)| target.module.routine(caller, call).is_none());
+    if let Some(it) = others
+        .filter_map(|(_, call)| target.callee(call))
+        .find(is_new_allocator)
+    {
+        return Err(format!(
+            "the target adds a call of the allocator @{}, which is not modelled",
+            it.name
+        ));
+    }
     let has_gained = |name: &&Name| {
         let [old, new] = [source, target].map(|side| side.module.function(name));
         old.zip(new).is_some_and(|(old, new)| {

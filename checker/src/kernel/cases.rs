@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::{Kernel, Refusal, ensure};
 use crate::lockstep::bodies::{is_closed, is_inexact, named_globals, reachable, with_callees};
 use crate::lockstep::{Claim, Stage, loads_volatile};
-use crate::setting::{Fidelity, Liberties, Objects, Side, routines_to_leave};
+use crate::setting::{Fidelity, Liberties, MemoryChanges, Objects, Side, routines_to_leave};
 
 /// Each set of the coroutines that ask `coro.alloc` is a case, for up to this many of them.
 const MAX_ELIDABLE: usize = 4;
@@ -129,6 +129,7 @@ impl Case {
             !self.shortcuts.unopened.is_empty() || self.shortcuts.delegates_objects;
         setting.routines_left = routines_to_leave(claim.source, claim.target, takes_shortcuts);
         setting.liberties = Liberties::of(claim.source, claim.target);
+        setting.memory_changes = MemoryChanges::of(claim.source, claim.target);
         let mut params = claim.source.function.params.iter();
         setting.logs_touches = params.any(|it| it.attrs.has(&Attribute::NoAlias))
             || loads_volatile(&with_callees(claim.source.module, claim.source.function));

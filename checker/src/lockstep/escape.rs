@@ -1,13 +1,15 @@
 //! Which objects the environment can reach at an event, and what it finds in them.
 
+use super::bodies::{heap_operations, with_callees};
 use super::fault::{Fault, Spot};
 use super::notes::{TypedUse, User};
 use super::observe::{Observer, Sight};
 use super::pair::Image;
 use crate::budget::Exhausted;
-use relive_ir::Access;
+use relive_ir::{Access, HeapOperation};
+use relive_spec::Rule;
 use relive_spec::machine::{
-    Event, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
+    Event, GlobalKind, Guard, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
 };
 use relive_spec::trace::Life;
 use relive_term::{Role, Scalar, Symbol, Term, Unknown, origin};
@@ -71,11 +73,65 @@ impl Observer<'_, '_, '_> {
                 len,
                 access: own.access,
             }),
-            None => self.cannot_tell(format!(
-                "the target passes other memory in place of {}",
-                self.run.source.object_name(id)
-            )),
+            None => match self.misuse(id, own, other, may_free) {
+                Some(fault) => self.demand(own.value.poison, fault),
+                None => self.cannot_tell(format!(
+                    "the target passes other memory in place of {}",
+                    self.run.source.object_name(id)
+                )),
+            },
         }
+    }
+
+    /// What is wrong if the callee does to the target's argument all that it may do to the source's.
+    fn misuse(&self, id: ObjectId, own: &Shown, other: Scalar, may_free: bool) -> Option<Fault> {
+        let (source, target) = (&self.pair.source, &self.pair.target);
+        let (object, powers) = (&source.objects[&id], source.event.as_ref()?.powers);
+        let offset = (own.value.bits.substitute(&self.chosen) - object.base).as_word()?;
+        let left = object
+            .size
+            .as_word()?
+            .checked_sub(offset)
+            .filter(|&it| it > 0)?;
+        if self.run.is_general()
+            || object.block().is_some()
+            || !object.freed.is_false()
+            || !is_in_sight(source, id, own.access, powers)
+        {
+            return None;
+        }
+        let undefined = |rule| {
+            let frame = target.frame()?;
+            Some(Fault::Undefined(Guard {
+                condition: false.into(),
+                rule,
+                object: None,
+                step: target.steps - 1,
+                line: frame.code.at(frame.pc).line,
+            }))
+        };
+        let too_small = Fault::Misplaced {
+            object: id,
+            rule: Rule::Bounds,
+        };
+        let Some(host) = ObjectId::of(other.origin).map(|it| &target.objects[&it]) else {
+            let (_, global) = self.run.world.global_of(other.origin)?;
+            let is_written = global.kind == GlobalKind::Constant && own.access.writes();
+            return undefined(Rule::Constant).filter(|_| is_written);
+        };
+        if host.block().is_none() && host.holds(other.bits, Term::word(left)).is_false() {
+            return Some(too_small);
+        }
+        // A source that frees the object itself shows that the callee does not.
+        let functions = with_callees(self.run.source.module, self.run.source.subject);
+        let mut on_heap = functions
+            .iter()
+            .flat_map(|it| heap_operations(self.run.source.module, it));
+        let is_left_to_callee = may_free
+            && offset == 0
+            && object.family().is_some()
+            && !on_heap.any(|it| matches!(it, HeapOperation::Free(_)));
+        undefined(Rule::Free).filter(|_| is_left_to_callee && host.is_stack())
     }
 
     pub(crate) fn add_sight(&mut self, sight: Sight) {

@@ -409,6 +409,9 @@ fn excuse_for_parting(
     if atomic_of(source).or(atomic_of(target)).is_some() {
         return (!run.weakens(source, target)).then_some(ATOMICS_DIFFER);
     }
+    if source.is_about_varargs() || target.is_about_varargs() {
+        return Some("adding, dropping or moving an operation on a va_list");
+    }
     if source.is_output() && target.is_output() {
         let what = "writing text in other pieces, or by another name for its stream,";
         return (!run.outputs_surely_differ(source, target)).then_some(what);

@@ -3,7 +3,7 @@
 use relive_ir::Call;
 use relive_ir::world::library::Routine;
 use relive_spec::machine::{Boundary, Known, Library, Machine, Outcome, Plain, Scan};
-use relive_term::{Part, Role, Scalar, Symbol, Term, Unknown};
+use relive_term::{Part, Role, Scalar, Symbol, Taint, Term, Unknown};
 
 use super::general::General;
 use super::unopened::Unopened;
@@ -12,12 +12,23 @@ use super::{Side, delegate};
 /// The index of the unknowns that a long comparison is made of.
 const COMPARISON: u64 = u64::MAX;
 
-/// Any value for the target, and one of its own choosing for the source.
-fn any_int(machine: &mut Machine, condition: Term) -> Term {
+/// Any value for the target, and one of its own choosing for the source. It is the same at each use,
+/// unless the function was given undef.
+fn any_int(machine: &mut Machine, side: Side, condition: Term) -> Term {
     let key = Scalar::new(condition.zero_extend(32), true.into());
-    let chosen = machine.parties.chooser.freeze(machine, key);
-    machine.state.log.freezes.push((key, chosen));
-    chosen.bits
+    let mut any = machine.parties.chooser.freeze(machine, key).bits;
+    let role = match side {
+        Side::Source => any.has(Taint::CHOICE).then_some(Role::Choice),
+        Side::Target => Some(Role::MaybeUndef),
+    };
+    if let Some(role) = role {
+        let given = condition.doubtful_parts(|it| machine.is_steady(it));
+        let varies = Term::any(given.into_iter().map(Term::varies));
+        let varying = Symbol::new(Unknown::CallResult(Part::Undef), machine.next_index(), role);
+        any = varies.select(varying.of_width(32), any);
+    }
+    machine.state.log.freezes.push((key, Scalar::defined(any)));
+    any
 }
 
 impl Library for Unopened<'_> {
@@ -58,7 +69,7 @@ impl Library for Unopened<'_> {
     }
 
     fn unspecified(&self, machine: &mut Machine, condition: Term) -> Term {
-        any_int(machine, condition)
+        any_int(machine, self.0.side, condition)
     }
 
     fn dispute(&self, _: &Machine, _: Term, _: &str) -> Outcome {
@@ -78,7 +89,7 @@ impl Boundary for Real {
 impl Library for Real {
     fn unspecified(&self, machine: &mut Machine, condition: Term) -> Term {
         match self.0 {
-            Side::Source => any_int(machine, condition),
+            Side::Source => any_int(machine, Side::Source, condition),
             Side::Target => Plain.unspecified(machine, condition),
         }
     }

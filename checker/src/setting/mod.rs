@@ -12,6 +12,7 @@ mod calls;
 mod delegate;
 mod general;
 mod library;
+mod memory;
 mod races;
 mod routines;
 mod source;
@@ -35,6 +36,7 @@ use self::blocks::UnknownBlocks;
 use self::delegate::Delegation;
 use self::general::General;
 use self::library::Real;
+pub(crate) use self::memory::MemoryChanges;
 pub(crate) use self::races::Liberties;
 pub(crate) use self::routines::{
     has_noalias_parameter, kept_routines, routines, routines_to_leave,
@@ -92,6 +94,7 @@ pub(crate) struct Setting {
     /// The library functions whose calls a proof leaves to the environment.
     pub routines_left: FxHashSet<Name>,
     pub liberties: Liberties,
+    pub memory_changes: MemoryChanges,
     /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
     pub logs_touches: bool,
     /// In a lint, the rules whose breaking is reported but does not stop the machine.
@@ -112,6 +115,7 @@ impl Setting {
             closed: Default::default(),
             routines_left: FxHashSet::default(),
             liberties: Liberties::default(),
+            memory_changes: MemoryChanges::default(),
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),

@@ -1,6 +1,6 @@
 //! The boundary of a proof: some bodies are *unopened*, which is to say left to the environment.
 
-use relive_ir::{Function, Name};
+use relive_ir::{Call, Function, Name};
 use relive_spec::machine::{
     Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain, Races,
 };
@@ -33,6 +33,17 @@ impl Boundary for Unopened<'_> {
     fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         self.note_marker(machine, marker.pointer);
         Plain.marker(machine, marker)
+    }
+
+    fn constants_for(&self, call: &Call) -> Vec<(usize, Name)> {
+        match self.0.side {
+            Side::Source => self.0.setting.memory_changes.constants_for(call),
+            Side::Target => Vec::new(),
+        }
+    }
+
+    fn keeps_allocations(&self) -> bool {
+        self.0.setting.memory_changes.keeps_allocations
     }
 
     fn library(&self) -> &dyn Library {

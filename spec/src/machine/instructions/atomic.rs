@@ -349,6 +349,9 @@ impl Machine<'_, '_> {
     /// Goes on after the event of an access. A volatile load gives what the environment says, and
     /// leaves that in memory.
     pub(crate) fn finish_access(&mut self) -> Outcome {
+        if let Op::VaArg { ty, .. } = &self.instruction().op {
+            return self.take_next_argument(ty);
+        }
         let access = Ordered::of(&self.instruction().op);
         let Some(load) = access.filter(|it| it.volatile && matches!(it.op, Op::Load { .. })) else {
             self.frame_mut().pc.index += 1;

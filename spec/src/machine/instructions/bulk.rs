@@ -1,6 +1,6 @@
 //! `memcpy`, `memmove` and `memset`.
 
-use relive_ir::{Call, Intrinsic};
+use relive_ir::{Access, Call, Intrinsic};
 use relive_term::{Scalar, Term};
 
 use crate::Rule;
@@ -30,6 +30,12 @@ impl Machine<'_, '_> {
             self.argument(call, 1)?.scalar()?,
         );
         let align = old_alignment(call);
+        let allowed = |index: usize| {
+            let own = call.args[index].attrs.pointer_access();
+            own.intersect(call.attrs.memory_effects().argmem)
+        };
+        let may_read = intrinsic == Intrinsic::MemSet || allowed(1) != Access::None;
+        self.require(allowed(0).writes() && may_read, Rule::FunctionAttribute)?;
         if intrinsic == Intrinsic::MemSet {
             let to = self.reach(to, len, align, Intent::Write)?;
             return self.set(&to, second, len);

@@ -3,6 +3,7 @@
 use relive_ir::{Attribute, Attributes, BlockId, Call, Function, Intrinsic, Name, TailKind, Type};
 use relive_term::{Scalar, Term};
 
+use super::varargs::ListOperation;
 use crate::Rule;
 use crate::machine::{
     Callee, Cell, Contents, Frame, Intent, Machine, Outcome, Passing, Pc, Referent, Storage, Value,
@@ -26,8 +27,12 @@ pub fn is_tail(call: &Call) -> bool {
     matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail))
 }
 
-/// Whether the call's arguments are used again when it returns.
+/// Whether the call's arguments are used again: when it returns, or by a `va_arg` of the callee's.
 pub(crate) fn needs_arguments_again(call: &Call, callee: Option<&Function>) -> bool {
+    let is_variadic = call.signature.as_ref().is_some_and(|it| it.varargs);
+    if is_variadic && callee.is_none_or(|it| !it.is_declaration()) {
+        return true;
+    }
     let declared = callee
         .iter()
         .flat_map(|callee| &callee.params)
@@ -48,7 +53,10 @@ pub fn calls_intrinsic(call: &Call) -> bool {
 impl<'a> Machine<'_, 'a> {
     pub(crate) fn call(&mut self, call: &'a Call) -> Outcome {
         if calls_intrinsic(call) {
-            return self.call_intrinsic(call);
+            return match ListOperation::of(call) {
+                Some(operation) => self.list_operation(operation, call),
+                None => self.call_intrinsic(call),
+            };
         }
         let (module, caller) = (self.program.module, self.frame().code.function);
         if let Some(operation) = heap_operation(module, caller, call) {
@@ -65,10 +73,11 @@ impl<'a> Machine<'_, 'a> {
             return unsupported("forwarding variable arguments");
         }
         let callee = self.scalar(&call.callee)?;
-        let args: Vec<Value> = (0..call.args.len())
+        let mut args: Vec<Value> = (0..call.args.len())
             .map(|index| self.argument(call, index))
             .collect::<Outcome<_>>()?;
         self.parties.watcher.called(self, &args)?;
+        self.pass_originals(call, &mut args)?;
         let convention = convention(&call.calling_convention);
         self.invoke(Invocation {
             callee,
@@ -107,8 +116,14 @@ impl<'a> Machine<'_, 'a> {
 
     /// A function with a body is run, whatever its attributes say.
     pub fn call_body(&mut self, body: &'a Function, call: Invocation<'a>) -> Outcome {
+        // The callee's type says nothing of its variable arguments.
+        let count = if body.varargs {
+            body.params.len()
+        } else {
+            usize::MAX
+        };
         if !self
-            .passing(&call)
+            .passing_of_first(&call, count)
             .suits(&Passing::of(self.program.module, body))
         {
             return unsupported(format_args!("a call of @{} with another type", body.name));
@@ -117,6 +132,10 @@ impl<'a> Machine<'_, 'a> {
     }
 
     pub(crate) fn passing(&self, invocation: &Invocation<'a>) -> Passing {
+        self.passing_of_first(invocation, usize::MAX)
+    }
+
+    fn passing_of_first(&self, invocation: &Invocation<'a>, count: usize) -> Passing {
         let (module, plain) = (self.program.module, Attributes::default());
         let named = invocation.site.and_then(|call| self.named_callee(call));
         let lists = invocation.site.map(|call| &call.return_attrs).into_iter();
@@ -134,7 +153,7 @@ impl<'a> Machine<'_, 'a> {
         let signature = call.signature.as_ref().filter(|it| it.varargs);
         Passing::new(
             module,
-            result.chain(args),
+            result.chain(args.take(count)),
             signature.map(|it| it.params.len()),
         )
     }
@@ -143,10 +162,14 @@ impl<'a> Machine<'_, 'a> {
         if self.state.frames().count() >= MAX_CALL_DEPTH {
             return unsupported(format_args!("recursion through @{}", function.name));
         }
-        // Only the checked function may be variadic, since it is called with no further arguments.
-        if function.varargs && self.state.frame().is_some() {
+        let mut variable = invocation
+            .site
+            .iter()
+            .flat_map(|it| &it.args)
+            .skip(function.params.len());
+        if variable.any(|it| it.attrs.is_by_value()) {
             return unsupported(format_args!(
-                "a call of @{} with variable arguments",
+                "a variable argument of @{} that is byval",
                 function.name
             ));
         }

@@ -99,7 +99,8 @@ impl Machine<'_, '_> {
                 }
             },
         };
-        let failed = self.parties.chooser.allocation_fails(self, size)?;
+        let matched = self.size_in_target(size);
+        let failed = self.parties.chooser.allocation_fails(self, matched)?;
         let outcome = match (failed, allocate.failure) {
             (true, AllocationFailure::Unwind) => self.throw(self.exception(0)),
             (true, AllocationFailure::Null) => self.return_from_call(self.null().into()),
@@ -115,9 +116,22 @@ impl Machine<'_, '_> {
             }
         };
         if !matches!(outcome, Err(Stop::Fork(_))) {
-            self.state.log.note_allocation(size, failed);
+            self.state.log.note_allocation(matched, failed);
         }
         outcome
+    }
+
+    /// The size of the target's allocation that one of this size stands for. A larger one will not
+    /// do, since whoever frees it may say what size it has.
+    fn size_in_target(&self, size: Term) -> Term {
+        let log = &self.state.log;
+        let next = log.expected_allocations.first().map(|it| it.size);
+        let has_shrunk = |other: &Term| {
+            self.parties.boundary.keeps_allocations()
+                && log.expected_allocation(size).is_none()
+                && other.ult(size).is_true()
+        };
+        next.filter(has_shrunk).unwrap_or(size)
     }
 
     /// `realloc` keeps the object if it fails, unless the new size is zero.

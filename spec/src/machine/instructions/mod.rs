@@ -6,6 +6,7 @@ mod attributes;
 mod bulk;
 mod call;
 mod compute;
+mod copies;
 mod coroutine;
 mod entry;
 mod external;
@@ -22,6 +23,7 @@ mod tags;
 mod terminators;
 mod undef;
 mod unwind;
+mod varargs;
 
 pub use access::{Home, Place};
 pub(crate) use call::needs_arguments_again;
@@ -93,6 +95,7 @@ impl Machine<'_, '_> {
             | Op::CmpXchg(_)
             | Op::AtomicRmw { .. }) => self.ordered_access(op),
             Op::Call(call) | Op::Invoke { call, .. } => self.call(call),
+            Op::VaArg { list, ty } => self.next_argument(list, ty),
             op if op.is_terminator() => self.terminate(op),
             op => {
                 let value = self.compute(op)?;

@@ -16,7 +16,7 @@ pub use library::Library;
 pub use outside::{Environment, Outside, Platform, Pointers};
 pub use races::{Races, SharedAccess, is_as_strong};
 
-use relive_ir::Function;
+use relive_ir::{Call, Function, Name};
 use relive_term::Term;
 
 use crate::Rule;
@@ -66,6 +66,16 @@ pub trait Boundary {
         call: Invocation<'a>,
     ) -> Outcome {
         machine.call_body(body, call)
+    }
+
+    /// The constants to pass in place of local copies of them, each with its argument's position.
+    fn constants_for(&self, _: &Call) -> Vec<(usize, Name)> {
+        Vec::new()
+    }
+
+    /// Whether an allocation that matches none of the target's in size stands for its next one.
+    fn keeps_allocations(&self) -> bool {
+        false
     }
 
     fn library(&self) -> &dyn Library {

@@ -287,10 +287,11 @@ impl Machine<'_, '_> {
             let bytes = runs.iter().map(fixed).collect::<Outcome<Vec<_>>>()?;
             let is_last = limit.map_or(false.into(), |it| it.equals(Term::word(position)));
             let stops = is_last | until.stops_at(&bytes) | (end == Some(position)).into();
-            let stops = self.facts.simplify(stops);
+            // A position that only the path rules out still counts, or the forks below would never end.
             if stops.is_false() {
                 continue;
             }
+            let stops = self.facts.simplify(stops);
             room -= u64::from(bytes.iter().all(|it| it.bits.value().is_none()));
             open.push((stops, Term::word(position), bytes));
             is_sure = stops.is_true();
