@@ -24,7 +24,7 @@ pub trait Library {
 
     /// An unknown length is tried at each value below this.
     fn lengths_tried(&self) -> u64 {
-        9
+        4
     }
 
     /// Where a scan stops that has passed too many unknown bytes, if that can be said.

@@ -165,6 +165,6 @@ impl<'m, 'a> Machine<'m, 'a> {
     }
 
     fn too_long<T>(&self) -> Outcome<T> {
-        unsupported("a counterexample with that many bytes of unknown value or number")
+        unsupported("a counterexample with more than a few bytes of unknown value or number")
     }
 }

@@ -303,9 +303,14 @@ impl Machine<'_, '_> {
             if let Some(found) = self.far_stop(runs, until, limit)? {
                 return Ok(found);
             }
-            if !self.decide(Term::any(open.iter().map(|it| it.0)))? {
-                return self.too_long();
+            // A path for each length keeps the rest of the step on constants.
+            let tried = self.library().lengths_tried() as usize;
+            for (stops, position, bytes) in open.into_iter().take(tried) {
+                if self.decide(stops)? {
+                    return Ok((position, bytes));
+                }
             }
+            return self.too_long();
         }
         let Some((_, last, bytes)) = open.pop() else {
             return self.too_long();
