@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use petgraph::algo::is_cyclic_directed;
-use relive_ir::world::library::{Print, Routine, Sink};
+use relive_ir::world::library::Routine;
 use relive_ir::world::{Opaque, Promise as Kind};
 use relive_ir::{Attribute, Attributes, Call, Cfg, Function, Name, Operand};
 use rustc_hash::FxHashSet;
@@ -73,13 +73,6 @@ pub(crate) fn routines_to_leave(
     let relies_on_calls = has_unproved_promise(target);
     let needs_progress = may_lose_an_endless_run(source, target);
     for (name, call, routine) in called {
-        let is_output = matches!(
-            routine,
-            Routine::Print(Print {
-                sink: Sink::Stream(_),
-                ..
-            })
-        );
         let passes_for_event = || {
             let declared = target.module.named_by(call).map(|it| &it.attrs);
             let mut lists = [&call.attrs].into_iter().chain(declared);
@@ -90,7 +83,7 @@ pub(crate) fn routines_to_leave(
                     .writes()
             })
         };
-        if relies_on_calls || (needs_progress && !is_output && passes_for_event()) {
+        if relies_on_calls || (needs_progress && !routine.is_output() && passes_for_event()) {
             left.insert(name.clone());
         }
     }

@@ -222,6 +222,7 @@ impl<'a> Driver<'a> {
                 fits_word(&self.pair.source.function().return_type),
                 "the result".into(),
             ),
+            EventKind::Access { .. } => return None,
             _ => {
                 let callee = self.module().function(seen.callee.as_ref()?)?;
                 (
@@ -237,7 +238,11 @@ impl<'a> Driver<'a> {
         let what = match (&seen.kind, &seen.callee) {
             (EventKind::Return, _) => "return".into(),
             (EventKind::Unwind, _) => "unwind".into(),
-            (EventKind::Access { .. }, _) => "access".into(),
+            (EventKind::Access { .. }, callee) => {
+                let doubt = "The driver does not see what is written to a stream.";
+                self.doubts.extend(callee.as_ref().map(|_| doubt.into()));
+                "access".into()
+            }
             (EventKind::Call { .. }, Some(name)) => format!("call @{name}"),
             _ => {
                 self.doubts.insert("The driver cannot play a call through a pointer, or a read-only call that never returns.".into());

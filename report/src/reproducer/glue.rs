@@ -3,12 +3,14 @@
 //! Every symbol becomes internal, so that none clashes with the C library's, and each function that
 //! was only declared gets a body that hands its arguments to the driver as 64-bit words.
 
+use std::collections::HashMap;
 use std::fmt::Write as _;
 
 use itertools::Itertools;
 use relive_checker::Subject;
+use relive_ir::world::library::Routine;
 use relive_ir::{
-    Attributes, Function, HeapOperation, Intrinsic, Linkage, Module, Name, Operand, Param,
+    Attributes, Call, Function, HeapOperation, Intrinsic, Linkage, Module, Name, Operand, Param,
     Placement, Type, Value,
 };
 use relive_spec::machine::EventKind;
@@ -123,12 +125,19 @@ fn head(function: &Function) -> String {
 
 pub(super) fn runnable(subject: Subject<'_>, driver: &Driver<'_>, execution: &Execution) -> String {
     let mut module = upgrade::for_clang(subject);
-    let is_environment =
-        |function: &Function| function.is_declaration() && !Intrinsic::is_reserved(&function.name);
+    let routines = routines(subject.module());
+    let routine = |function: &Function| routines.get(&function.name);
+    // The driver has an allocator of its own, and no streams. The C library does the rest.
+    let is_linked = |function: &Function| {
+        routine(function).is_some_and(|it| !it.is_output() && *it != Routine::Reallocate)
+    };
+    let is_environment = |function: &Function| {
+        function.is_declaration() && !Intrinsic::is_reserved(&function.name) && !is_linked(function)
+    };
     let declared = module.functions.values().filter(|it| is_environment(it));
     let stubs: String = declared
         .enumerate()
-        .map(|(number, it)| stub(it, module.standard_allocator(it), number))
+        .map(|(number, it)| stub(it, module.standard_allocator(it), routine(it), number))
         .collect();
     module
         .functions
@@ -183,6 +192,16 @@ pub(super) fn runnable(subject: Subject<'_>, driver: &Driver<'_>, execution: &Ex
     )
 }
 
+/// The library functions that the semantics carries out.
+fn routines(module: &Module) -> HashMap<&Name, Routine> {
+    let calls = module
+        .definitions()
+        .flat_map(|it| it.calls().map(move |call| (it, call)));
+    let routine =
+        |(caller, call): (_, _)| Some((Call::callee_name(call)?, module.routine(caller, call)?));
+    calls.filter_map(routine).collect()
+}
+
 fn internalise(module: &mut Module) {
     for function in module
         .functions
@@ -231,7 +250,12 @@ fn report_accesses(module: &mut Module, execution: &Execution) {
     }
 }
 
-fn stub(function: &Function, heap: Option<HeapOperation>, number: usize) -> String {
+fn stub(
+    function: &Function,
+    heap: Option<HeapOperation>,
+    routine: Option<&Routine>,
+    number: usize,
+) -> String {
     if function.name == PERSONALITY {
         return format!("declare i32 @{PERSONALITY}(...)\n\n");
     }
@@ -258,6 +282,8 @@ fn stub(function: &Function, heap: Option<HeapOperation>, number: usize) -> Stri
             let _ = writeln!(body.text, "  call void @relive_free(ptr {memory})");
             "0".into()
         }
+        // It is reported as an access.
+        _ if routine.is_some_and(Routine::is_output) => "0".into(),
         _ => {
             let array = body.value(format_args!("alloca i64, i32 {}", words.len() + 1));
             for (index, word) in words.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! The library calls that the semantics carries out itself.
 
 use super::guarantees::Guarantees;
-use super::print::Print;
+use super::print::{Print, Sink};
 use crate::world::{Opaque, Scope};
 use crate::{Attribute, Attributes, Call, Function, Module, Type};
 
@@ -25,6 +25,13 @@ pub enum Routine {
     Print(Print),
     /// `realloc`.
     Reallocate,
+}
+
+impl Routine {
+    /// Whether it writes to a stream.
+    pub fn is_output(&self) -> bool {
+        matches!(self, Routine::Print(print) if matches!(print.sink, Sink::Stream(_)))
+    }
 }
 
 /// The functions of one integer.

@@ -13,7 +13,8 @@ use crate::machine::{
     Value, is_tail, unsupported,
 };
 
-/// The unknowns for the checked function's variable arguments have indices from here on.
+/// The unknowns for the checked function's variable arguments have indices from here on. They are
+/// not of the kind of other arguments, which a scenario gives by name.
 const FIRST_INDEX: u64 = 1 << 62;
 /// What a private list holds.
 const POSITION: Type = Type::Int(32);
@@ -156,7 +157,7 @@ impl Machine<'_, '_> {
         let width = self.leaves(ty)?.first().map_or(0, |it| it.width);
         let index = FIRST_INDEX + (class << 8 | u64::from(width));
         let passed =
-            (self.world).function(Unknown::Argument(Part::Undef), FIRST_INDEX, 16, &[position]);
+            (self.world).function(Unknown::Latest(Part::Undef), FIRST_INDEX, 16, &[position]);
         self.require(
             passed.equals(passed.like((index - FIRST_INDEX).into())),
             Rule::Bounds,
@@ -168,7 +169,7 @@ impl Machine<'_, '_> {
             _ => Role::Any,
         };
         let unknowns = Unknowns {
-            name: Unknown::Argument,
+            name: Unknown::Latest,
             first: index,
             role,
             known: Known::Blocks,

@@ -2,7 +2,7 @@
 
 use relive_ir::Call;
 use relive_ir::world::library::Routine;
-use relive_term::{Part, Scalar, Term, Unknown};
+use relive_term::{Scalar, Term, Unknown};
 
 use crate::machine::{Machine, Outcome, Scan, unsupported};
 
@@ -40,8 +40,7 @@ pub trait Library {
 
     /// An `int` of which C says only what `condition` settles: its sign, or that it is not zero.
     fn unspecified(&self, machine: &mut Machine, _condition: Term) -> Term {
-        let kind = Unknown::CallResult(Part::Bits);
-        machine.world.unknown(kind, UNSPECIFIED, 32)
+        machine.world.unknown(Unknown::Frozen, UNSPECIFIED, 32)
     }
 
     /// LLVM's passes disagree on what the call does if `condition` holds, so no fault may hang on that.
