@@ -4,8 +4,9 @@ use relive_ir::world::library::Routine;
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{
     Access, AllocationFailure, Attribute, Call, Coro, Family, Function, HeapOperation, Intrinsic,
-    Module, Name,
+    Module, Name, Op, Ordering,
 };
+use relive_spec::machine::is_as_strong;
 
 use super::infer::Callee;
 use super::promise::{Place, Promise, Signature};
@@ -193,6 +194,22 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
         return Err(format!(
             "the target takes @{name} for the library function and the source may not, which is not modelled"
         ));
+    }
+    // A stronger ordering refines a weaker one only where the function may synchronise at all.
+    let orders = |ordering| !is_as_strong(Ordering::Monotonic, ordering);
+    let is_strong = |op: &Op| match op {
+        Op::Fence { atomic } => atomic.scope.as_deref() != Some("singlethread"),
+        Op::CmpXchg(it) => orders(it.atomic.ordering) || orders(it.failure),
+        _ => op
+            .memory_access()
+            .and_then(|it| it.ordering)
+            .is_some_and(orders),
+    };
+    if pair.target.subject.attrs.has(&Attribute::NoSync)
+        && !pair.is_unchanged
+        && pair.target.instructions().any(|(_, it)| is_strong(&it.op))
+    {
+        return unverified(format_args!("`nosync` on @{}", pair.target.subject.name));
     }
     // What a routine accesses is seen only as it runs.
     let [source, target] = [pair.source, pair.target].map(|side| Subject {

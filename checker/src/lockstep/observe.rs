@@ -53,11 +53,13 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(vec![Arrival::Failed(failure)]);
         }
         let may_read = self.mode.race_free(self, &pair).reads;
-        let is_seen = pair
-            .source
-            .event
-            .as_ref()
-            .is_some_and(|it| it.powers.may(May::DIVERGE) || it.powers.memory.other.reads());
+        let is_seen = pair.source.event.as_ref().is_some_and(|it| {
+            // The log of stores does not outlast the event.
+            it.powers.may(May::DIVERGE)
+                || it.powers.memory.other.reads()
+                || atomic_of(it).is_some()
+                || it.is_about_varargs()
+        });
         let idle_stores = if is_seen {
             self.forbid_idle_stores(&pair)
         } else {

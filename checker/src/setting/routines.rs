@@ -6,15 +6,14 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use petgraph::algo::is_cyclic_directed;
-use relive_ir::world::library::Routine;
+use relive_ir::world::library::{Piece, Routine};
 use relive_ir::world::{Opaque, Promise as Kind};
-use relive_ir::{Attribute, Attributes, Call, Cfg, Function, Name, Operand};
+use relive_ir::{Attribute, Attributes, BlockId, Call, Function, Name, Operand};
 use rustc_hash::FxHashSet;
 
 use crate::Subject;
 use crate::audit::{Place, Signature, is_shown_by_body};
-use crate::lockstep::bodies::with_callees;
+use crate::lockstep::bodies::{reachable, with_callees};
 
 /// Each call of a routine that `subject` may come to make.
 pub(crate) fn routines(subject: Subject<'_>) -> Vec<(&Name, &Call, Routine)> {
@@ -61,7 +60,7 @@ pub(crate) fn routines_to_leave(
     target: Subject<'_>,
     takes_shortcuts: bool,
 ) -> FxHashSet<Name> {
-    let mut called = routines(target);
+    let called = routines(target);
     if called.is_empty() {
         return FxHashSet::default();
     }
@@ -69,25 +68,30 @@ pub(crate) fn routines_to_leave(
         true => kept_routines(source, target),
         false => FxHashSet::default(),
     };
-    called.retain(|(_, _, routine)| !matches!(routine, Routine::Integer(_)));
     let relies_on_calls = has_unproved_promise(target);
     let needs_progress = may_lose_an_endless_run(source, target);
     for (name, call, routine) in called {
-        let passes_for_event = || {
-            let declared = target.module.named_by(call).map(|it| &it.attrs);
-            let mut lists = [&call.attrs].into_iter().chain(declared);
-            lists.all(|it| {
-                it.memory_effects()
-                    .other
-                    .union(it.memory_effects().inaccessiblemem)
-                    .writes()
-            })
-        };
-        if relies_on_calls || (needs_progress && !routine.is_output() && passes_for_event()) {
+        let accesses_memory = !matches!(routine, Routine::Integer(_));
+        if (relies_on_calls && accesses_memory)
+            || (needs_progress && passes_for_event(target, call, &routine))
+        {
             left.insert(name.clone());
         }
     }
     left
+}
+
+/// Whether a call's attributes make it look like an event, although the routine may be none.
+fn passes_for_event(side: Subject<'_>, call: &Call, routine: &Routine) -> bool {
+    let is_never_empty = |it: &Piece| matches!(it, Piece::Literal(_) | Piece::Char(_));
+    let is_event = routine.is_output()
+        && matches!(routine, Routine::Print(print) if print.pieces.iter().any(is_never_empty));
+    let declared = side.module.named_by(call).map(|it| &it.attrs);
+    let mut effects = [&call.attrs]
+        .into_iter()
+        .chain(declared)
+        .map(Attributes::memory_effects);
+    !is_event && effects.all(|it| it.other.union(it.inaccessiblemem).writes())
 }
 
 /// Whether a promise about the subject's accesses holds only because the source makes the same calls.
@@ -103,19 +107,28 @@ fn has_unproved_promise(target: Subject<'_>) -> bool {
     })
 }
 
-/// Whether the source has a cycle, and the target some duty to make progress.
+/// Whether the source may have a cycle with no duty to make progress, and the target has such a duty.
 fn may_lose_an_endless_run(source: Subject<'_>, target: Subject<'_>) -> bool {
     let [own, other] = [source, target].map(|it| with_callees(it.module, it.function));
-    let must_progress = |function: &Function| {
-        let mut marks = function
-            .instructions()
-            .flat_map(|it| target.module.marks(it));
-        function.attrs.has(&Attribute::MustProgress)
-            || function.attrs.has(&Attribute::WillReturn)
-            || marks.any(|it| it.opaque() == Some(Opaque::Promise(Kind::MustProgress)))
+    let always = |function: &Function| {
+        function.attrs.has(&Attribute::MustProgress) || function.attrs.has(&Attribute::WillReturn)
     };
-    let has_body = |function: &&Function| !function.is_declaration();
-    other.into_iter().filter(has_body).any(must_progress)
-        && (own.into_iter().filter(has_body).count() > 1
-            || is_cyclic_directed(Cfg::new(source.function).graph()))
+    let is_marked = |side: Subject<'_>, function: &Function, block: BlockId| {
+        let marks = side.module.marks(function[block].terminator());
+        (marks.iter()).any(|it| it.opaque() == Some(Opaque::Promise(Kind::MustProgress)))
+    };
+    let has_duty = |function: &&Function| {
+        (function.block_ids()).any(|block| always(function) || is_marked(target, function, block))
+    };
+    // Each loop has an edge that leads back in the text.
+    let may_spin = |function: &&Function| {
+        let leads_back = |block: BlockId| function[block].successors().any(|to| to <= block);
+        let recurses = || reachable(source.module, function).contains(&&function.name);
+        !always(function)
+            && (function
+                .block_ids()
+                .any(|it| leads_back(it) && !is_marked(source, function, it))
+                || recurses())
+    };
+    other.iter().any(has_duty) && own.iter().any(may_spin)
 }

@@ -45,7 +45,8 @@ impl Machine<'_, '_> {
             relive_term::origin::may_be_local(it.origin) && ObjectId::of(it.origin).is_none()
         };
         let roots = others.iter().filter_map(|it| ObjectId::of(it.origin));
-        let is_reached = others.iter().any(is_vague)
+        let is_reached = self.state.has_coroutines()
+            || others.iter().any(is_vague)
             || self.state.objects_behind(roots).contains(&id)
             || self.state.is_reachable_from_outside(id);
         let start = self.global(name)?;

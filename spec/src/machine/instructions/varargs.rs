@@ -4,13 +4,13 @@
 //! one, it holds the number of the next argument. Any other is the environment's business, and each
 //! operation on it is an event.
 
-use relive_ir::{Access, Call, Function, Intrinsic, MemoryEffects, Op, Operand, Type};
+use relive_ir::{Access, Call, Function, Intrinsic, MemoryEffects, Module, Op, Operand, Type};
 use relive_term::{Part, Role, Scalar, Term, Unknown};
 
 use crate::Rule;
 use crate::machine::{
-    Contract, Event, EventKind, Known, Machine, May, Outcome, Passing, Powers, Shown, Unknowns,
-    Value, is_tail, unsupported,
+    Contract, Event, EventKind, Intent, Known, Machine, May, Outcome, Passing, Powers, Shown,
+    Unknowns, Value, is_tail, unsupported,
 };
 
 /// The unknowns for the checked function's variable arguments have indices from here on. They are
@@ -43,6 +43,17 @@ impl Event {
     /// Whether it is an operation on a `va_list`, which a pass may drop if nothing comes of it.
     pub fn is_about_varargs(&self) -> bool {
         matches!(&self.kind, EventKind::Access { operation, .. } if operation.starts_with("va_"))
+    }
+}
+
+/// The size of a `va_list`, which on most platforms is one pointer.
+fn list_size(module: &Module) -> u64 {
+    let triple = module.triple.as_deref().unwrap_or_default();
+    let is_any = |words: &[&str]| words.iter().any(|word| triple.contains(word));
+    match triple.split('-').next() {
+        Some("x86_64" | "amd64") if !is_any(&["windows"]) => 24,
+        Some("aarch64" | "arm64") if !is_any(&["windows", "apple"]) => 32,
+        _ => 8,
     }
 }
 
@@ -90,6 +101,9 @@ impl Machine<'_, '_> {
         }
         if !has_private_lists(function) {
             return self.show_list_operation(operation, &lists);
+        }
+        for (&list, intent) in lists.iter().zip([Intent::Write, Intent::Read]) {
+            self.reach(list, Term::word(list_size(self.program.module)), 1, intent)?;
         }
         let position = match operation {
             ListOperation::Start => Scalar::defined(Term::constant(32, 0)).into(),
