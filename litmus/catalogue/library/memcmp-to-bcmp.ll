@@ -1,0 +1,17 @@
+; Only equality is asked, of any number of bytes.
+; EXPECT: langref proved
+
+define i1 @src(ptr %p, ptr %q, i64 %n) {
+  %r = call i32 @memcmp(ptr %p, ptr %q, i64 %n)
+  %c = icmp eq i32 %r, 0
+  ret i1 %c
+}
+
+define i1 @tgt(ptr %p, ptr %q, i64 %n) {
+  %r = call i32 @bcmp(ptr %p, ptr %q, i64 %n)
+  %c = icmp eq i32 %r, 0
+  ret i1 %c
+}
+
+declare i32 @memcmp(ptr, ptr, i64)
+declare i32 @bcmp(ptr, ptr, i64)
