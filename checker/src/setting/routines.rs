@@ -15,6 +15,9 @@ use crate::Subject;
 use crate::audit::{Place, Signature, is_shown_by_body};
 use crate::lockstep::bodies::{reachable, with_callees};
 
+/// In a function with more instructions, carrying out the kept calls loses more proofs than it finds.
+const SMALL_FUNCTION: usize = 32;
+
 /// Each call of a routine that `subject` may come to make.
 pub(crate) fn routines(subject: Subject<'_>) -> Vec<(&Name, &Call, Routine)> {
     let of = |function| {
@@ -27,19 +30,31 @@ pub(crate) fn routines(subject: Subject<'_>) -> Vec<(&Name, &Call, Routine)> {
     functions.into_iter().flat_map(of).collect()
 }
 
-/// The routines whose calls have the same constants and attributes on both sides.
-pub(crate) fn kept_routines(source: Subject<'_>, target: Subject<'_>) -> FxHashSet<Name> {
-    type Shape<'a> = (&'a Name, Vec<(Option<&'a Operand>, &'a Attributes)>);
-    fn shapes(subject: Subject<'_>) -> HashMap<Shape<'_>, usize> {
-        let shapes = routines(subject).into_iter().map(|(name, call, _)| {
-            let args = call.args.iter().map(|it| {
-                let constant = Some(&it.operand).filter(|it| it.as_local().is_none());
-                (constant, &it.attrs)
-            });
-            (name, args.collect())
+/// A callee, and for each argument its constant or else the attributes that the callee does not imply.
+type Shape<'a> = (&'a Name, Vec<(Option<&'a Operand>, Vec<&'a Attribute>)>);
+
+fn shapes(subject: Subject<'_>) -> HashMap<Shape<'_>, usize> {
+    let shapes = routines(subject).into_iter().map(|(name, call, _)| {
+        let known = subject
+            .module
+            .named_by(call)
+            .and_then(|it| subject.module.guarantees(it));
+        let args = call.args.iter().enumerate().map(|(index, argument)| {
+            let constant = Some(&argument.operand).filter(|it| it.as_local().is_none());
+            let implied = known.map_or(&[][..], |it| it.demands_at(call, index));
+            let telling = argument
+                .attrs
+                .iter()
+                .filter(|it| constant.is_none() && !implied.contains(it));
+            (constant, telling.collect())
         });
-        shapes.counts()
-    }
+        (name, args.collect())
+    });
+    shapes.counts()
+}
+
+/// The routines whose calls have the same shapes on both sides.
+pub(crate) fn kept_routines(source: Subject<'_>, target: Subject<'_>) -> FxHashSet<Name> {
     let (own, other) = (shapes(source), shapes(target));
     let all = || own.keys().chain(other.keys());
     let changed = all().filter(|it| own.get(it) != other.get(it));
@@ -64,7 +79,8 @@ pub(crate) fn routines_to_leave(
     if called.is_empty() {
         return FxHashSet::default();
     }
-    let mut left = match takes_shortcuts || has_noalias_parameter(source) {
+    let is_large = source.function.instructions().count() > SMALL_FUNCTION;
+    let mut left = match takes_shortcuts || is_large || has_noalias_parameter(source) {
         true => kept_routines(source, target),
         false => FxHashSet::default(),
     };

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::table::GROUPS;
 use crate::{
-    Access, Attribute, Attributes, Call, Captures, Function, MemoryEffects, Module, Operand, Value,
+    Access, Attribute, Attributes, Call, Captures, Function, MemoryEffects, Module, Operand, Type,
+    Value,
 };
 
 bitflags::bitflags! {
@@ -162,8 +163,11 @@ impl Guarantees {
 
     /// What the function needs of an argument of `call`, without which that is undefined.
     pub fn demands_at(self, call: &Call, index: usize) -> &'static [Attribute] {
-        let next = call.arg(index + 1).and_then(Operand::as_int);
-        match self.word(index).contains('?') && next.is_some_and(|it| it != 0) {
+        let mut operands = call.args.iter().map(|it| &it.operand);
+        let size = operands
+            .find(|it| it.ty == Type::Int(64))
+            .and_then(Operand::as_int);
+        match self.word(index).contains('?') && size.is_some_and(|it| it != 0) {
             true => ACCESSED,
             false => self.demands(index),
         }

@@ -8,7 +8,7 @@
 //! | `_` | gets no pointer here, or may do anything with it |
 //! | `r`, `w`, `m` | only reads, only writes, or may do both through the pointer |
 //! | `1` | surely accesses its first byte |
-//! | `?` | does so if the next argument is not zero |
+//! | `?` | does so unless its size is zero |
 //! | `&` | may keep the pointer, or return one made from it |
 //! | `>` | may leave one made from it where the next argument points |
 //! | `=` | returns it |
@@ -94,25 +94,25 @@ pub(super) const GROUPS: &[Group] = &[
         standard: &[
             ("r1", "strlen wcslen nan*"),
             ("r1 r1", "strcmp strspn strcspn"),
-            ("r r", "memcmp strncmp"),
+            ("r? r?", "memcmp strncmp"),
             ("r1&", "strchr strrchr"),
-            ("r&", "memchr"),
+            ("r?&", "memchr"),
             ("r1& r1", "strstr strpbrk"),
         ],
-        unix: &[("r", "strnlen"), ("r r", "bcmp"), ("r&", "memrchr")],
+        unix: &[("r?", "strnlen"), ("r? r?", "bcmp"), ("r?&", "memrchr")],
     },
     Group {
         memory: touching(ReadWrite, None),
         habits: COMPUTES,
         standard: &[
-            ("w=! r!", "memcpy strncpy"),
+            ("w?=! r?!", "memcpy strncpy"),
             ("w= r", "memmove"),
             ("w1=! r1!", "strcpy"),
             ("m1=! r1!", "strcat"),
-            ("m1=! r!", "strncat"),
+            ("m1=! r?!", "strncat"),
         ],
         unix: &[
-            ("w&! r!", "mempcpy memccpy stpncpy"),
+            ("w?&! r?!", "mempcpy memccpy stpncpy"),
             ("w1&! r1!", "stpcpy"),
             ("w! r1!", "strlcpy"),
             ("m! r1!", "strlcat"),

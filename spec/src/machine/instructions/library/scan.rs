@@ -147,16 +147,23 @@ pub fn scan_axioms(parts: &[Term]) -> Vec<Term> {
     for (stop, scan) in &scans {
         let never = Term::word(u64::MAX >> (WORD_BITS - BLOCK_SIZE_BITS));
         axioms.push(stop.equals(never) | scan.stops_at(*stop));
-        let ends = scans
-            .iter()
-            .flat_map(|(stop, other)| other.runs.iter().map(|run| run.1 + *stop));
-        let reads = parts.iter().filter(|it| it.op() == Op::Read(Lane::Bits));
-        let places = ends.chain(reads.map(|it| it.arg(1)));
-        let mut positions = vec![Term::word(0), Term::word(1)];
-        let others = places.flat_map(|place| scan.runs.iter().map(move |run| place - run.1));
-        for position in scans.iter().map(|it| it.0).chain(others) {
-            if positions.len() < INSTANCES && position != *stop && !positions.contains(&position) {
-                positions.push(position);
+        let mut positions = vec![Term::word(0)];
+        for &(_, start) in &scan.runs {
+            // What lies at an unknown distance is most likely in another string, and is slow to ask about.
+            let is_near = |place: Term| (place - start).value().is_some();
+            let ends = scans.iter().flat_map(|(stop, other)| {
+                let near = other.runs.iter().filter(move |run| is_near(run.1));
+                near.map(move |run| run.1 + *stop)
+            });
+            let reads = parts.iter().filter(|it| it.op() == Op::Read(Lane::Bits));
+            let reads = reads.map(|it| it.arg(1)).filter(|&it| is_near(it));
+            for position in ends.chain(reads).map(|place| place - start) {
+                if positions.len() < INSTANCES
+                    && position != *stop
+                    && !positions.contains(&position)
+                {
+                    positions.push(position);
+                }
             }
         }
         let passes = |at: Term| at.ult(*stop).implies(!scan.stops_at(at));
