@@ -5,6 +5,7 @@
 //! | chooses | [`source`], [`target`] | the same |
 //! | lies outside | [`general`], with its [`blocks`] and its [`calls`] | the interpreter's `Concrete` |
 //! | draws the boundary | [`unopened`], maybe with [`delegate`] | no one: all is run |
+//! | stands for the library and for other threads | [`library`], [`races`] | one real library; no one |
 //! | watches | [`watch`] | the same |
 
 mod blocks;
