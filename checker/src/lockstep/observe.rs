@@ -1,11 +1,15 @@
 //! What the environment sees at an event, on both sides.
 
+mod atomics;
+mod library;
+
 use relive_ir::Access;
 use relive_spec::machine::{
     Contract, Event, EventKind, May, ObjectId, Shown, Storage, Supplier, Tag, is_same_event,
 };
 use relive_term::{Substitution, Taint, Term};
 
+use self::atomics::{ATOMICS_DIFFER, atomic_of};
 use super::Lockstep;
 use super::advance::{Arrival, Pause};
 use super::choices::Choosing;
@@ -51,11 +55,13 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(vec![Arrival::Failed(failure)]);
         }
         let may_read = self.mode.race_free(self, &pair).reads;
-        let is_seen = pair
-            .source
-            .event
-            .as_ref()
-            .is_some_and(|it| it.powers.may(May::DIVERGE) || it.powers.memory.other.reads());
+        let is_seen = pair.source.event.as_ref().is_some_and(|it| {
+            // The log of stores does not outlast the event.
+            it.powers.may(May::DIVERGE)
+                || it.powers.memory.other.reads()
+                || atomic_of(it).is_some()
+                || it.is_about_varargs()
+        });
         let idle_stores = if is_seen {
             self.forbid_idle_stores(&pair)
         } else {
@@ -94,7 +100,7 @@ impl<'a> Lockstep<'_, 'a> {
         demands.extend(self.aliasing_demands(&mut pair));
         let goes_on = demands.iter().all(|demand| !demand.condition.is_false());
         Ok(match self.mode.discharge(self, &mut pair, demands, true)? {
-            Some(Failure::Mismatch(_)) if fails_alone && !self.setting.source_never_allocates => {
+            Some(Failure::Mismatch(_)) if fails_alone && !self.source_never_allocates() => {
                 let what = "an allocation that is added, moves past an event or changes size is not modelled";
                 vec![Arrival::Failed(Failure::Unsupported(what.into()))]
             }
@@ -205,17 +211,16 @@ impl<'a> Observer<'_, '_, 'a> {
     }
 
     fn observe(&mut self) -> Result<(), Exhausted> {
+        self.allow_for_stronger_target();
         let (Some(source), Some(target)) = (
             self.pair.source.event.clone(),
             self.pair.target.event.clone(),
         ) else {
             return Ok(());
         };
-        let differently_named = source
-            .callee
-            .as_ref()
-            .zip(target.callee.as_ref())
-            .is_some_and(|(own, other)| own != other);
+        let names = source.callee.as_ref().zip(target.callee.as_ref());
+        let differently_named =
+            names.is_some_and(|(own, other)| own != other) && !source.is_output();
         if !is_same_event(&source, &target)
             || (differently_named && !self.run.are_subjects(&source, &target))
         {
@@ -226,10 +231,7 @@ impl<'a> Observer<'_, '_, 'a> {
             return Ok(());
         }
         if source.passing != target.passing {
-            self.cannot_tell(
-                "the target passes or accesses the same bits at another type, or in another place"
-                    .into(),
-            );
+            self.compare_types(&source);
         }
         self.check_attributes(&source, &target);
         for frame in self.choosing().pair_fragments() {
@@ -443,31 +445,12 @@ impl<'a> Observer<'_, '_, 'a> {
     }
 }
 
-const ATOMICS_DIFFER: &str = "adding, dropping or changing an atomic access";
-
-/// Why two different events may still be a refinement. Atomic accesses can be merged, dropped and
-/// strengthened, so a fault is only a plainly weaker one, or the loss of all synchronisation.
+/// Why two different events may still be a refinement.
 fn excuse_for_parting(
     run: &Lockstep<'_, '_>,
     source: &Event,
     target: &Event,
 ) -> Option<&'static str> {
-    use relive_ir::Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
-    let access = |event: &Event| match &event.kind {
-        EventKind::Access {
-            operation,
-            ordering,
-        } => Some((operation.clone(), *ordering)),
-        _ => None,
-    };
-    let ladder: [&[_]; 5] = [
-        &[Unordered],
-        &[Monotonic],
-        &[Acquire, Release],
-        &[AcqRel],
-        &[SeqCst],
-    ];
-    let strength = |ordering| ladder.iter().position(|rung| rung.contains(&ordering));
     let bits = |event: &Event| {
         event
             .args
@@ -475,21 +458,18 @@ fn excuse_for_parting(
             .map(|it| it.value.bits.width())
             .sum::<u32>()
     };
-    match (access(source), access(target)) {
-        (Some((own, Some(before))), Some((other, Some(after))))
-            if own == other && strength(after) < strength(before) && run.atomics_correspond() =>
-        {
-            None
-        }
-        (Some((_, Some(before))), _)
-            if strength(before) > strength(Monotonic) && !run.target_synchronises() =>
-        {
-            None
-        }
-        (Some((_, Some(_))), _) | (_, Some((_, Some(_)))) => Some(ATOMICS_DIFFER),
-        (Some(own), Some(other)) if own == other && bits(source) == bits(target) => {
-            Some("changing the type of a volatile access")
-        }
-        _ => None,
+    if atomic_of(source).or(atomic_of(target)).is_some() {
+        return (!run.weakens(source, target)).then_some(ATOMICS_DIFFER);
     }
+    if source.is_about_varargs() || target.is_about_varargs() {
+        return Some("adding, dropping or moving an operation on a va_list");
+    }
+    if source.is_output() && target.is_output() {
+        let what = "writing text in other pieces, or by another name for its stream,";
+        return (!run.outputs_surely_differ(source, target)).then_some(what);
+    }
+    let is_same_access =
+        matches!(source.kind, EventKind::Access { .. }) && source.kind == target.kind;
+    (is_same_access && bits(source) == bits(target))
+        .then_some("changing the type of a volatile access")
 }

@@ -1,7 +1,9 @@
 //! The boundary of a proof: some bodies are *unopened*, which is to say left to the environment.
 
-use relive_ir::{Function, Name};
-use relive_spec::machine::{Boundary, Invocation, Machine, Marker, ObjectId, Outcome, Plain};
+use relive_ir::{Call, Function, Name};
+use relive_spec::machine::{
+    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain, Races,
+};
 use relive_term::{Facts, Op as TermOp, Part, Scalar, Taint, Term, Unknown};
 
 use super::{Side, View};
@@ -31,6 +33,25 @@ impl Boundary for Unopened<'_> {
     fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         self.note_marker(machine, marker.pointer);
         Plain.marker(machine, marker)
+    }
+
+    fn constants_for(&self, call: &Call) -> Vec<(usize, Name)> {
+        match self.0.side {
+            Side::Source => self.0.setting.memory_changes.constants_for(call),
+            Side::Target => Vec::new(),
+        }
+    }
+
+    fn keeps_allocations(&self) -> bool {
+        self.0.setting.memory_changes.keeps_allocations
+    }
+
+    fn library(&self) -> &dyn Library {
+        self
+    }
+
+    fn races(&self) -> &dyn Races {
+        self
     }
 
     fn call_body<'a>(

@@ -3,9 +3,11 @@
 use relive_ir::{Allocate, AllocationFailure, Call, Family, Free, Function, HeapOperation, Module};
 use relive_term::{Overflow, Scalar, Term};
 
+use super::bulk::Bytes;
 use crate::Rule;
 use crate::machine::{
-    Contents, Machine, Outcome, Program, Release, Stop, Storage, Supplier, Value, unsupported,
+    Contents, Intent, Machine, Outcome, Program, Release, Remarks, Stop, Storage, Supplier, Value,
+    unsupported,
 };
 
 /// What `malloc` and `new` promise on 64-bit targets.
@@ -97,7 +99,8 @@ impl Machine<'_, '_> {
                 }
             },
         };
-        let failed = self.parties.chooser.allocation_fails(self, size)?;
+        let matched = self.size_in_target(size);
+        let failed = self.parties.chooser.allocation_fails(self, matched)?;
         let outcome = match (failed, allocate.failure) {
             (true, AllocationFailure::Unwind) => self.throw(self.exception(0)),
             (true, AllocationFailure::Null) => self.return_from_call(self.null().into()),
@@ -113,9 +116,64 @@ impl Machine<'_, '_> {
             }
         };
         if !matches!(outcome, Err(Stop::Fork(_))) {
-            self.state.log.note_allocation(size, failed);
+            self.state.log.note_allocation(matched, failed);
         }
         outcome
+    }
+
+    /// The size of the target's allocation that one of this size stands for. A larger one will not
+    /// do, since whoever frees it may say what size it has.
+    fn size_in_target(&self, size: Term) -> Term {
+        let log = &self.state.log;
+        let next = log.expected_allocations.first().map(|it| it.size);
+        let has_shrunk = |other: &Term| {
+            self.parties.boundary.keeps_allocations()
+                && log.expected_allocation(size).is_none()
+                && other.ult(size).is_true()
+        };
+        next.filter(has_shrunk).unwrap_or(size)
+    }
+
+    /// `realloc` keeps the object if it fails, unless the new size is zero.
+    pub(super) fn reallocate(&mut self, args: &[Scalar]) -> Outcome {
+        let old = self.well_defined(args[0], Rule::ValueAttribute)?;
+        let size = self.number(args, 1)?;
+        let is_null = self.decide(old.bits.is_zero())?;
+        let failed = self.parties.chooser.allocation_fails(self, size)?;
+        let mut contents = Contents::new(Term::uninitialised());
+        if !is_null {
+            let keeps = failed && !self.decide(size.is_zero())?;
+            let referent = self.referent_or_escaped(old)?;
+            let (_, old_size) = self.limits(referent);
+            let kept = old_size.ult(size).select(old_size, size);
+            let place = self.reach(old, kept, 1, Intent::Read)?;
+            contents = match self.bytes_at(&place, kept) {
+                Bytes::Cells(cells) => Contents::of(cells),
+                Bytes::Range { len, memory, from } => {
+                    Contents::new(Term::uninitialised().splice(Term::word(0), len, memory, from))
+                }
+            };
+            self.accessed(&place, kept, Intent::Read)?;
+            let release = Release {
+                family: &Family::Malloc,
+                size: None,
+                align: None,
+            };
+            // A call that fails needs as good a pointer as one that does not.
+            let before = keeps.then(|| self.state.clone());
+            self.free(old, &release)?;
+            if let Some(before) = before {
+                (self.remarks, *self.state) = (Remarks::before(&before), before);
+            }
+        }
+        self.state.log.note_allocation(size, failed);
+        if failed {
+            return self.return_from_call(self.null().into());
+        }
+        let mut object = self.new_object(Storage::Heap, size, HEAP_ALIGNMENT);
+        (object.supplier, object.contents) = (Supplier::Allocator(Family::Malloc), contents);
+        let id = self.add_object(&self.result_name(), object);
+        self.return_from_call(self.pointer_to(id).into())
     }
 
     fn deallocate(&mut self, free: &Free, args: &[Scalar]) -> Outcome {

@@ -6,6 +6,7 @@ mod attributes;
 mod bulk;
 mod call;
 mod compute;
+mod copies;
 mod coroutine;
 mod entry;
 mod external;
@@ -13,6 +14,7 @@ mod globals;
 mod heap;
 pub mod integers;
 mod intrinsic;
+mod library;
 mod numeric;
 mod operands;
 mod pointers;
@@ -21,6 +23,7 @@ mod tags;
 mod terminators;
 mod undef;
 mod unwind;
+mod varargs;
 
 pub use access::{Home, Place};
 pub(crate) use call::needs_arguments_again;
@@ -30,6 +33,7 @@ pub use entry::{Unknowns, argument_index};
 pub use external::{ExternalCall, Inputs};
 pub use heap::heap_operation;
 pub(crate) use integers::{compare, in_range};
+pub use library::{Scan, scan_axioms};
 pub use numeric::FloatOperation;
 pub(crate) use numeric::refuse_intrinsic;
 pub(crate) use pointers::moved;
@@ -46,7 +50,11 @@ use crate::machine::{Machine, Outcome, Value};
 impl Machine<'_, '_> {
     /// Executes the current instruction.
     pub fn execute(&mut self) -> Outcome {
-        match &self.instruction().op {
+        let op = &self.instruction().op;
+        if self.parties.boundary.races().may_strengthen() && self.is_strengthened(op)? {
+            return self.ordered_access(op);
+        }
+        match op {
             Op::Alloca {
                 ty,
                 count,
@@ -87,6 +95,7 @@ impl Machine<'_, '_> {
             | Op::CmpXchg(_)
             | Op::AtomicRmw { .. }) => self.ordered_access(op),
             Op::Call(call) | Op::Invoke { call, .. } => self.call(call),
+            Op::VaArg { list, ty } => self.next_argument(list, ty),
             op if op.is_terminator() => self.terminate(op),
             op => {
                 let value = self.compute(op)?;

@@ -6,13 +6,17 @@
 
 mod chooser;
 mod concrete;
+mod library;
 mod outside;
+mod races;
 
 pub use chooser::{Burden, Chooser, address_role};
 pub use concrete::{BLOCK_BITS, Concrete, FixedBlocks, LOCAL_ADDRESSES, ordinary_value};
+pub use library::Library;
 pub use outside::{Environment, Outside, Platform, Pointers};
+pub use races::{Races, SharedAccess, is_as_strong};
 
-use relive_ir::Function;
+use relive_ir::{Call, Function, Name};
 use relive_term::Term;
 
 use crate::Rule;
@@ -37,6 +41,8 @@ pub struct Plain;
 impl Chooser for Plain {}
 impl Burden for Plain {}
 impl Boundary for Plain {}
+impl Library for Plain {}
+impl Races for Plain {}
 impl Watcher for Plain {}
 
 /// Where the checked code ends and the environment begins. By default the rules run all that they
@@ -62,6 +68,24 @@ pub trait Boundary {
         call: Invocation<'a>,
     ) -> Outcome {
         machine.call_body(body, call)
+    }
+
+    /// The constants to pass in place of local copies of them, each with its argument's position.
+    fn constants_for(&self, _: &Call) -> Vec<(usize, Name)> {
+        Vec::new()
+    }
+
+    /// Whether an allocation that matches none of the target's in size stands for its next one.
+    fn keeps_allocations(&self) -> bool {
+        false
+    }
+
+    fn library(&self) -> &dyn Library {
+        &Plain
+    }
+
+    fn races(&self) -> &dyn Races {
+        &Plain
     }
 }
 

@@ -34,6 +34,11 @@ impl Event {
             restraint: Restraint::NONE,
         }
     }
+
+    /// Whether a library function writes to a stream. Which function that is does not matter.
+    pub fn is_output(&self) -> bool {
+        matches!(self.kind, EventKind::Access { .. }) && self.callee.is_some()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +48,7 @@ pub enum EventKind {
         convention: Option<Name>,
         results: Vec<u32>,
     },
-    /// A volatile access, an atomic access or a fence. The operation is as in `load volatile`.
+    /// A volatile access, an atomic access, a fence or [output](Event::is_output). The operation is as in `load volatile`.
     Access {
         operation: String,
         ordering: Option<Ordering>,

@@ -36,7 +36,7 @@ impl Machine<'_, '_> {
             let size = null_is_unknown.bits.select(unknown, Term::word(0));
             return Ok(Scalar::defined(size).into());
         }
-        let Some(referent) = self.plain_referent(pointer).filter(|_| is_known) else {
+        let Some(referent) = self.sole_referent(pointer).filter(|_| is_known) else {
             if width <= self.state.layout.index_bits && self.parties.chooser.may_not_know(self) {
                 return Ok(Scalar::defined(unknown.truncate(width)).into());
             }
@@ -51,7 +51,7 @@ impl Machine<'_, '_> {
     }
 
     /// What a pointer points into, if that is an alloca, an allocation or a variable whose size is exact.
-    fn plain_referent(&self, pointer: Scalar) -> Option<Referent> {
+    fn sole_referent(&self, pointer: Scalar) -> Option<Referent> {
         if let Some(id) = ObjectId::of(pointer.origin) {
             let object = &self.state.objects[&id];
             let is_own = matches!(object.storage, Storage::Stack { .. } | Storage::Heap);
