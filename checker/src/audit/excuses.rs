@@ -27,6 +27,10 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
         return may_excuse(format_args!("`speculatable` on @{name}"));
     }
     for (caller, call) in source.calls() {
+        // All that such a call says is checked as it runs, or true of the function.
+        if source.module.routine(caller, call).is_some() {
+            continue;
+        }
         let performer = source.performer(caller, call);
         let excuses = |&promise: &Promise<'_>| excuses_at(pair, caller, call, &performer, promise);
         if let Some(promise) = call.unmodelled().find(excuses) {

@@ -354,11 +354,11 @@ fn malloc_may_gain_the_attributes_that_it_really_has() {
 #[test]
 fn a_rewritten_library_call_is_not_refuted() {
     let review = reviewed(
-        "declare i32 @printf(ptr)\ndeclare i32 @puts(ptr)
-         define void @f(ptr %s) {\ncall i32 @<<printf|puts>>(ptr %s)\nret void\n}",
+        "declare i32 @atoi(ptr)\ndeclare i32 @remove(ptr)
+         define void @f(ptr %s) {\ncall i32 @<<atoi|remove>>(ptr %s)\nret void\n}",
     );
 
-    assert_blocks(review.blocks_refutation, "@puts");
+    assert_blocks(review.blocks_refutation, "@atoi");
 }
 
 #[test]

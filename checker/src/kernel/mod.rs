@@ -113,6 +113,8 @@ pub(crate) struct Kernel<'k, 'a> {
     budget: &'k Budget,
     lemmas: &'k Lemmas,
     unchanged: Unchanged<'a>,
+    /// The source is not the given one, and need not keep that one's promises.
+    is_restated: bool,
 }
 
 /// The outcome of what `strategy` finds. Must run inside a scope of terms.
@@ -134,6 +136,7 @@ pub(crate) fn judge<'a>(
         budget: &budget,
         lemmas,
         unchanged: Unchanged::new(claim),
+        is_restated: false,
     });
     let (verdict, warnings) = match solver.emit_error().map_or(finding, Finding::Unknown) {
         Finding::Proved(_, warnings) => (Verdict::Proved, warnings),
@@ -210,7 +213,8 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 question: case.question.clone(),
                 cause,
             };
-            let (stage, mode) = (case.stage(self.claim, self.model), Proving(advisor));
+            let (mut stage, mode) = (case.stage(self.claim, self.model), Proving(advisor));
+            stage.setting.minds_promises &= !self.is_restated;
             let run = Lockstep::new(&stage, self.solver, self.budget, &mode);
             let closure = close(run, |induction| prover(&case.question, induction))
                 .map_err(|it| gap(Cause::Refused(it)))?;

@@ -9,7 +9,8 @@ use crate::budget::Exhausted;
 use relive_ir::{Access, HeapOperation};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Contract, Event, GlobalKind, Guard, May, Mentions, ObjectId, Shown, Storage, Window, is_in_sight, stays_alive,
+    Contract, Event, GlobalKind, Guard, May, Mentions, ObjectId, Shown, Storage, Window,
+    is_in_sight, stays_alive,
 };
 use relive_spec::trace::Life;
 use relive_term::{Role, Scalar, Symbol, Term, Unknown, origin};

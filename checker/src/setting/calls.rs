@@ -63,7 +63,10 @@ pub(super) fn call<'a>(
     {
         event.powers.may.remove(May::ENTER);
     }
-    if let Some(inputs) = machine.begin_pure_call(&call).filter(|_| !setting.matches_calls) {
+    if let Some(inputs) = machine
+        .begin_pure_call(&call)
+        .filter(|_| !setting.matches_calls)
+    {
         let is_wide = |leaf: &Leaf| leaf.width >= machine.state.layout.pointer_bits;
         let gives_pointer = machine.leaves(&call.invocation.result)?.iter().any(is_wide)
             || call.event.powers.may(May::UNWIND);

@@ -309,7 +309,6 @@ impl Platform for General<'_> {
         world.function(Unknown::FrameSize, 0, MAX_SIZE.ilog2(), &[coroutine])
     }
 
-
     /// In the target it may be anything. The source may follow one that has no more flags than its own.
     fn approximate(&self, machine: &mut Machine, rewrites: Rewrites, exact: Term) -> Term {
         let apply = |rewrites: Rewrites, number| {

@@ -26,7 +26,8 @@ use std::cell::RefCell;
 use relive_ir::{Module, Name};
 use relive_spec::Rule;
 use relive_spec::machine::{
-    Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Program, State, Stepped, Vigilance, Watcher, World,
+    Boundary, Burden, Chooser, Concrete, FixedBlocks, Outside, Parties, Program, State, Stepped,
+    Vigilance, Watcher, World,
 };
 use relive_spec::model::Model;
 use relive_term::{Facts, Term};

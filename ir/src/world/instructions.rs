@@ -30,7 +30,10 @@ pub(super) const CONVENTIONS: &[Row] = &[
         executed("call.callee")),
 ];
 
-pub(super) const OTHER_INTRINSICS: &[Row] = &[("*", opaque(Opaque::Refused))];
+pub(super) const OTHER_INTRINSICS: &[Row] = &[
+    ("va_start, va_copy, va_end", executed("refine.event")),
+    ("*", opaque(Opaque::Refused)),
+];
 
 pub(super) fn of_intrinsic(intrinsic: Intrinsic) -> Meaning {
     executed(match intrinsic {

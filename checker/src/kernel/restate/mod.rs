@@ -32,6 +32,7 @@ impl<'k, 'a> Kernel<'k, 'a> {
             budget: self.budget,
             lemmas,
             unchanged: Unchanged::new(claim),
+            is_restated: true,
         }
     }
 

@@ -128,6 +128,7 @@ impl Machine<'_, '_> {
             ListOperation::End => "va_end",
         };
         let lists = lists.iter().copied().zip([Access::Write, Access::Read]);
+        self.mind_unattributed_event()?;
         self.state.event = Some(event(name, lists));
         Ok(())
     }
@@ -143,6 +144,7 @@ impl Machine<'_, '_> {
         if !has_private_lists(self.frame().code.function) {
             let passing = Passing::new(self.program.module, [(ty, &Default::default())], None);
             let event = event(&format!("va_arg {ty}"), [(list, Access::ReadWrite)]);
+            self.mind_unattributed_event()?;
             self.state.event = Some(Event { passing, ..event });
             return Ok(());
         }

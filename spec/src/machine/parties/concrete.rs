@@ -514,7 +514,6 @@ impl Platform for Concrete {
         world.function(Unknown::FrameSize, 0, bits, &[coroutine])
     }
 
-
     fn float(
         &self,
         _: &mut Machine,

@@ -118,7 +118,6 @@ pub trait Platform {
     /// How many bytes the compiler needs in the frame of the coroutine with this provenance.
     fn spill_size(&self, world: &World, coroutine: Term) -> Term;
 
-
     /// What an operation gives that may be rewritten in these ways. `exact` is always one possibility.
     fn approximate(&self, _: &mut Machine, _: Rewrites, exact: Term) -> Term {
         exact

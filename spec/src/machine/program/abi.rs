@@ -123,7 +123,7 @@ impl Form {
 
 impl Passing {
     /// Whether a callee that suits this call surely looks for some value of `other` in the wrong place.
-    pub fn uses_other_registers(&self, other: &Passing) -> bool {
+    pub fn surely_clashes_with(&self, other: &Passing) -> bool {
         let banks =
             |it: &Passing| Vec::from_iter(it.values.iter().flat_map(|(form, _)| form.banks()));
         banks(self) != banks(other) || self.clash_with(other).is_some()

@@ -49,6 +49,15 @@ impl<'a> Machine<'_, 'a> {
         self.enforce()
     }
 
+    /// The step is an event that no attributes describe, such as output, so it may break any promise.
+    pub(crate) fn mind_unattributed_event(&mut self) -> Outcome {
+        if self.promises().is_some() {
+            self.doubt(Rule::Effects, true);
+            self.give_up_on_all();
+        }
+        self.enforce()
+    }
+
     fn signature(&self, call: &ExternalCall<'a>, callee: Option<&Function>) -> Signature {
         let site = call.invocation.site;
         let argument = |(index, value): (usize, &Value)| {

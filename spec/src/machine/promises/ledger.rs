@@ -139,6 +139,16 @@ impl Machine<'_, '_> {
         self.world.ledger.borrow_mut().untracked.extend(parameters);
     }
 
+    /// The step does something that the ledger cannot follow.
+    pub(super) fn give_up_on_all(&self) {
+        let promises = self.promises().unwrap_or_default();
+        let keys = promises
+            .loans
+            .iter()
+            .map(|it| parameter(&promises.pledges[it.pledge], it));
+        self.world.ledger.borrow_mut().untracked.extend(keys);
+    }
+
     pub(super) fn enter_in_ledger(&self, contact: &Contact) {
         let promises = self.promises().unwrap_or_default();
         for (index, loan) in promises.loans.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use relive_ir::world::library::Routine;
 use relive_ir::{
     Access, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic, MemoryEffects,
     Name, Op, Ordering,
@@ -287,6 +288,8 @@ impl<'a> Machine<'_, 'a> {
                         _ => Certainty::Possible,
                     };
                     self.check_hidden_state(Access::Write, certainty);
+                } else if self.program.module.routine(caller, call) == Some(Routine::Reallocate) {
+                    self.check_hidden_state(Access::ReadWrite, Certainty::Possible);
                 }
             }
         }

@@ -22,7 +22,7 @@ pub fn is_same_event(source: &Event, target: &Event) -> bool {
             .iter()
             .map(shape)
             .eq(target.args.iter().map(shape))
-        && !(is_call && source.passing.uses_other_registers(&target.passing))
+        && !(is_call && source.passing.surely_clashes_with(&target.passing))
 }
 
 /// Whether two atomic operations differ only in that the target's orderings are stronger.

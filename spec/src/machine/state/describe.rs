@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use relive_ir::world::library::Routine;
 use relive_ir::{Attribute, BlockId, Call, Coro, Instruction, Intrinsic, Module, Op, Operand, Use};
 use relive_term::{Scalar, Taint, Term};
 
@@ -287,9 +288,11 @@ fn kind_of(module: &Module, code: &Code<'_>, instruction: &Instruction) -> StepK
         ) => StepKind::Call,
         (_, op) if op.as_call().is_some_and(calls_intrinsic) => StepKind::Compute,
         (_, Op::Call(call) | Op::Invoke { call, .. }) => {
-            match heap_operation(module, code.function, call) {
-                Some(_) => StepKind::Allocation,
-                None => StepKind::Call,
+            let uses_heap = heap_operation(module, code.function, call).is_some()
+                || module.routine(code.function, call) == Some(Routine::Reallocate);
+            match uses_heap {
+                true => StepKind::Allocation,
+                false => StepKind::Call,
             }
         }
         (_, Op::Load { .. } | Op::Store { .. } | Op::CmpXchg(_) | Op::AtomicRmw { .. }) => {

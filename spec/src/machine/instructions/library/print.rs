@@ -144,6 +144,7 @@ impl Machine<'_, '_> {
             ordering: None,
         };
         text.extend(stream.map(|at| Output::Stream.shown(args[at])));
+        self.mind_unattributed_event()?;
         let mut powers = Powers::ALL;
         powers.may.set(May::USE_STACK, !is_tail(call));
         self.state.event = Some(Event {
