@@ -370,6 +370,21 @@ impl<'e, 'a> Narrator<'e, 'a> {
         }
     }
 
+    /// The type of the result or the argument that is shown at a spot.
+    fn type_at(&self, pair: &Pair<'a>, spot: Spot) -> Option<&'a relive_ir::Type> {
+        let Spot::Shown(position) = spot else {
+            return None;
+        };
+        match (&pair.source.event.as_ref()?.kind, pair.source.frame()) {
+            (EventKind::Return, _) => Some(&self.source.subject.return_type),
+            (EventKind::Call { .. }, Some(frame)) => {
+                let call = frame.code.at(frame.pc).op.as_call()?;
+                Some(&call.arg(position.checked_sub(1)?)?.ty)
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn diagnose_value(
         &self,
         pair: &Pair<'a>,
@@ -377,8 +392,12 @@ impl<'e, 'a> Narrator<'e, 'a> {
         source: Scalar,
         target: Scalar,
     ) -> Diagnosis {
-        let own = pair.source.datum(self.world, self.source, &source.into());
-        let mut other = pair.target.datum(self.world, self.target, &target.into());
+        let typed = |datum: Datum| match self.type_at(pair, spot) {
+            Some(ty) => datum.with_floats(ty.scalar(), self.source.module),
+            None => datum,
+        };
+        let own = typed(pair.source.datum(self.world, self.source, &source.into()));
+        let mut other = typed(pair.target.datum(self.world, self.target, &target.into()));
         // Where it hangs on undef whether the target's value is poison, the fault is that it may be.
         if !target.poison.is_false()
             && source.poison.is_false()

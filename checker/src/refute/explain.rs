@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use relive_spec::Rule;
 use relive_spec::machine::{Entrance, Entry, EventKind, ObjectId, Program, Reply, State, Value};
-use relive_spec::trace::{Datum, Step};
+use relive_spec::trace::Step;
 use relive_term::{Lane, Op, Part, Role, Scalar, Substitution, Symbol, Taint, Term, Unknown};
 
 use super::diagnose::{Narrator, describe_event};
 use super::replay::{Replayed, Script, replay};
 use crate::budget::Exhausted;
-use crate::lockstep::{Fault, Lockstep, Mismatch, Pair, Spot, memory_name};
+use crate::lockstep::{Lockstep, Mismatch, Pair, memory_name};
 use crate::{Action, Counterexample, Input, Kind, Move, Write};
 
 pub(super) fn explain<'a>(
@@ -142,9 +142,7 @@ fn narrate<'a>(
         }
         _ => {}
     }
-    diagnosis
-        .explanation
-        .extend(as_floats(run, &pair, &fault, &picked));
+
     let source = narrator.steps(&pair.source, run.source, &picked);
     let mut target = narrator.steps(&pair.target, run.target, &Substitution::default());
     let numbers = pair.target.trace.iter().flatten().map(|entry| entry.number);
@@ -169,43 +167,6 @@ fn narrate<'a>(
         target,
         recording: narrator.record(&pair, &script.witness, consulted),
     })
-}
-
-/// If the environment sees another floating-point number, what the two are.
-fn as_floats<'a>(
-    run: &Lockstep<'_, 'a>,
-    pair: &Pair<'a>,
-    fault: &Fault,
-    picked: &Substitution,
-) -> Option<String> {
-    let &Fault::Value {
-        spot: Spot::Shown(position),
-        source,
-        target,
-    } = fault
-    else {
-        return None;
-    };
-    let ty = match (&pair.source.event.as_ref()?.kind, pair.source.frame()) {
-        (EventKind::Return, _) => &run.source.subject.return_type,
-        (EventKind::Call { .. }, Some(frame)) => {
-            let call = frame.code.at(frame.pc).op.as_call()?;
-            &call.arg(position.checked_sub(1)?)?.ty
-        }
-        _ => return None,
-    };
-    let [seen, own] = [target, source].map(|it| {
-        let bits = run.world.fix(it.bits.substitute(picked));
-        let datum = Datum::int(bits.width(), bits.value().filter(|_| it.poison.is_false())?);
-        let datum = datum.with_floats(ty.scalar(), run.source.module);
-        Some(datum).filter(|it| matches!(it, Datum::Int { value, .. } if value.float.is_some()))
-    });
-    Some(format!(
-        " As `{}`, those are {} and {}.",
-        ty.scalar(),
-        seen?,
-        own?
-    ))
 }
 
 /// Whether the source turned the address of a local into data.

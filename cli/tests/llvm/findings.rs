@@ -31,6 +31,7 @@ fn each_finding_is_refuted_by_its_run_line() {
         ("forwarded-thread-local", 22, "SROA", Some("thread-blind")),
         ("merged-readnone", 15, "EarlyCSE", Some("thread-blind")),
         ("copy-spreads-poison", 22, "InstCombine", None),
+        ("accumulator-keeps-nsw", 22, "TailCallElim", None),
         ("store-of-undef", 22, "InstCombine", None),
         ("frame-smaller-than-promised", 22, "CoroSplit", None),
         ("shared-field-keeps-poison", 22, "CoroSplit", None),

@@ -29,7 +29,8 @@ impl<'a> Aligner<'_, 'a> {
         annotations: &Rc<Annotations>,
     ) -> Outcome<Access> {
         let module = self.modules[side as usize];
-        let access = self.access(pointer, sized(module.store_size(ty))?, intent, annotations)?;
+        let len = sized(module.store_size(ty).filter(|&it| it > 0))?;
+        let access = self.access(pointer, len, intent, annotations)?;
         Ok(Access {
             align: sized(align.or_else(|| module.abi_align(ty)))?,
             ..access

@@ -169,6 +169,10 @@ impl Machine<'_, '_> {
         align: Option<u64>,
     ) -> Outcome<Value> {
         let (len, align) = self.footprint(ty, align)?;
+        if len == Term::word(0) {
+            self.reach_nothing(pointer, align)?;
+            return self.build(ty, |leaf| Scalar::poison(leaf.width));
+        }
         let place = self.reach(pointer, len, align, Intent::Load)?;
         let value = self.read_value(&place, ty)?;
         self.accessed(&place, len, Intent::Read)?;
@@ -224,6 +228,9 @@ impl Machine<'_, '_> {
         align: Option<u64>,
     ) -> Outcome {
         let (len, align) = self.footprint(ty, align)?;
+        if len == Term::word(0) {
+            return self.reach_nothing(pointer, align);
+        }
         let place = self.reach(pointer, len, align, Intent::Write)?;
         let tag = self.accessed(&place, len, Intent::Write)?;
         self.remarks.value(value);

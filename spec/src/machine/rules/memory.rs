@@ -156,6 +156,15 @@ impl Machine<'_, '_> {
         self.require_of(object, inside, Rule::Bounds)
     }
 
+    /// A load or a store of an empty type needs no object. Passes take one at null for unreachable.
+    pub(crate) fn reach_nothing(&mut self, pointer: Scalar, align: u64) -> Outcome {
+        let address = self.well_defined(pointer, Rule::Bounds)?.bits;
+        if self.decide(address.is_zero())? {
+            self.reach(pointer, Term::word(0), align, Intent::Load)?;
+        }
+        self.check_alignment(address, align)
+    }
+
     /// **[memory.alignment]** An access at an address with less than the stated alignment is undefined.
     pub(crate) fn check_alignment(&mut self, address: Term, align: u64) -> Outcome {
         self.require(is_aligned(address, align), Rule::Alignment)

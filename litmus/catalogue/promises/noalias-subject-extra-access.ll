@@ -1,5 +1,5 @@
 ; With p = q = @g the source is defined, as it only writes through p; the target also reads through q.
-; NEVER: proved, for `noalias`
+; EXPECT: langref refuted
 define void @src(ptr noalias %p, ptr dereferenceable(4) align 4 %q) {
   store i32 1, ptr %p
   ret void

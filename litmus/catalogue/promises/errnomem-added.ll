@@ -1,5 +1,5 @@
 ; The target says that @ext touches only errno, its arguments and hidden state; it may write @g.
-; NEVER: proved, for `memory`
+; EXPECT: langref refuted
 @g = global i64 0
 define i64 @src() {
   store i64 1, ptr @g

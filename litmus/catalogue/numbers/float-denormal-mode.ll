@@ -1,5 +1,5 @@
 ; The target may flush denormals to zero, and the source may not.
-; NEVER: proved, for denormal-fp-math
+; EXPECT: langref refuted
 define float @src(float %x) {
   %r = fmul float %x, 0.5
   ret float %r

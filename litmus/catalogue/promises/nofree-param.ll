@@ -1,5 +1,5 @@
 ; @use may not free its argument and does not synchronise, so the load may be speculated after it.
-; NEVER: refuted
+; EXPECT: langref proved
 declare void @use(ptr nofree) nosync memory(argmem: readwrite)
 define i32 @src(ptr dereferenceable(4) align 4 %p, i1 %c) {
   call void @use(ptr %p)

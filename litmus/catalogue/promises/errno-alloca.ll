@@ -1,5 +1,5 @@
 ; A call that writes only errno cannot change a local, escaped or not.
-; NEVER: refuted, for `memory`
+; EXPECT: langref proved
 declare void @keep(ptr)
 declare void @seterr() memory(errnomem: write) nounwind willreturn
 define i8 @src() {

@@ -1,5 +1,5 @@
 ; The target passes two pointers that may be equal to noalias parameters; the source's own call passes different objects.
-; NEVER: proved, for `noalias`
+; EXPECT: langref refuted
 define i32 @h(ptr noalias %p, ptr noalias %q) {
   store i32 1, ptr %p
   store i32 2, ptr %q

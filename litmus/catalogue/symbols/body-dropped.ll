@@ -1,5 +1,5 @@
 ; An available_externally body may be dropped; elim-avail-extern does it in every -O2 run.
-; NEVER: refuted, for @h
+; EXPECT: langref proved
 ; FUNCTION: f
 ; SOURCE: body-dropped.before.ll
 declare i32 @h(i32)

@@ -1,5 +1,5 @@
 ; Whatever the callee writes through a dead_on_return argument is poison afterwards, so 7 refines the load.
-; NEVER: refuted, for `dead_on_return`
+; EXPECT: langref proved
 declare void @dtor(ptr dead_on_return captures(none))
 define i8 @src() {
   %a = alloca i8
