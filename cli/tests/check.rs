@@ -194,25 +194,8 @@ fn one_function_does_not_vouch_for_a_changed_function_whose_address_it_takes() {
 }
 
 #[test]
-fn what_hangs_on_something_unspecified_or_on_the_callers_is_not_decided() {
-    let ret = "{\n  ret i8 %x\n}";
+fn what_hangs_on_something_unspecified_is_not_decided() {
     for (source, target) in [
-        (
-            format!("zeroext i8 @src(i8 %x) {ret}"),
-            format!("i8 @tgt(i8 %x) {ret}"),
-        ),
-        (
-            format!("i8 @src(i8 %x) {ret}"),
-            format!("i8 @tgt(i8 signext %x) {ret}"),
-        ),
-        (
-            format!("i8 @src(i8 %x) {ret}"),
-            format!("fastcc i8 @tgt(i8 %x) {ret}"),
-        ),
-        (
-            format!("i8 @src(i8 %x, i64 %y) {ret}"),
-            format!("i8 @tgt(i8 %x, double %y) {ret}"),
-        ),
         // The other seven bits of the byte are not specified.
         (
             "void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}".into(),

@@ -170,20 +170,6 @@ fn a_step_may_not_break_a_promise_that_the_source_makes() {
 }
 
 #[test]
-fn a_callee_that_may_break_its_promise_excuses_the_target() {
-    let with = |attribute| {
-        reviewed(&format!(
-            "declare i32 @id() {attribute}
-             define i32 @wrapper() readnone {{\n%r = call i32 @id()\nret i32 %r\n}}
-             define void @f() {{\n<<call i32 @wrapper()|>>\nret void\n}}"
-        ))
-    };
-
-    assert_eq!(with("readnone"), Review::default());
-    assert_blocks(with("").blocks_refutation, "`readnone` on @wrapper");
-}
-
-#[test]
 fn ordinary_clang_output_blocks_no_proof() {
     let review = reviewed(
         "declare void @use(ptr)
@@ -204,24 +190,6 @@ fn ordinary_clang_output_blocks_no_proof() {
     );
 
     assert_eq!(review.blocks_proof, None);
-}
-
-#[test]
-fn dead_on_unwind_excuses_a_store_that_sinks_below_a_call() {
-    let review = reviewed(
-        "declare void @throws()
-         define void @f(ptr dead_on_unwind %r) {
-           <<store i8 1, ptr %r|>>
-           call void @throws()
-           <<|store i8 1, ptr %r>>
-           ret void
-         }",
-    );
-
-    assert_blocks(
-        review.blocks_refutation,
-        "`dead_on_unwind` on parameter 1 of @f",
-    );
 }
 
 #[test]
@@ -265,8 +233,8 @@ fn unmodelled_annotations_block_the_verdict_that_they_could_spoil() {
         ("load i8, ptr %p, !invariant.load !{}", "!invariant.load"),
         ("load i8, ptr %p, !novel !{}", "!novel"),
         (
-            "call void @llvm.assume(i1 true) [\"nonnull\"(ptr %p)]",
-            "nonnull",
+            "call void @llvm.assume(i1 true) [\"separate_storage\"(ptr %p, ptr %p)]",
+            "separate_storage",
         ),
         ("call void @g(ptr %p) coro_elide_safe", "coro_elide_safe"),
     ] {

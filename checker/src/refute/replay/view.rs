@@ -78,7 +78,7 @@ fn essence<'a>(program: &Program<'a>, state: &mut State<'a>, calls: Calls) -> St
     let mut copy = state.clone();
     (state.trace, state.log) = (trace, log);
     for strand in copy.strands.iter_mut().filter(|_| calls == Calls::Newest) {
-        strand.frames.drain(..strand.frames.len().saturating_sub(1));
+        strand.keep_newest_call();
     }
     copy.forget_dead_values(program.module);
     // An integer may lead to an object whose address is taken, which also keeps others from that address.

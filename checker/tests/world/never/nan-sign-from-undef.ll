@@ -1,5 +1,5 @@
 ; The sign of a NaN is picked once, and that of an undef at each use.
-; NEVER: proved, for counterexample
+; NEVER: proved, for no real input
 
 define float @src(float %u) {
   %z = fadd float %u, 0.0

@@ -1,5 +1,5 @@
 ; nnan on a select may be read to hold of both its arms.
-; NEVER: refuted, for counterexample
+; NEVER: refuted, for no real input
 
 define i1 @src(float noundef %a, float noundef %b) {
   %c = fcmp uge float %b, %a

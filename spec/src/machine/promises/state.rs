@@ -285,6 +285,24 @@ impl Promises {
         }
     }
 
+    /// Without loans, a pledge asks all that an older one with its terms does, wherever in the stack they are.
+    pub(crate) fn forget_depths(&mut self) {
+        if self.loans.is_empty() {
+            let newest_first = self.pledges.drain(..).rev();
+            let mut kept: Vec<Pledge> = Vec::new();
+            for pledge in newest_first {
+                let is_like = |it: &Pledge| {
+                    (&it.callee, it.effects, it.rules_out)
+                        == (&pledge.callee, pledge.effects, pledge.rules_out)
+                };
+                if !kept.iter().any(is_like) {
+                    kept.insert(0, Pledge { depth: 0, ..pledge });
+                }
+            }
+            self.pledges = kept;
+        }
+    }
+
     fn forget_history(&mut self) {
         self.history.clear();
         self.pledges.iter_mut().for_each(|it| it.began_at = None);

@@ -305,3 +305,13 @@ impl<'a> State<'a> {
             .collect()
     }
 }
+
+impl Strand<'_> {
+    /// Leaves what the newest call depends on until it returns. The result is only good for comparing.
+    pub fn keep_newest_call(&mut self) {
+        self.frames.drain(..self.frames.len().saturating_sub(1));
+        if let Some(promises) = &mut self.promises {
+            Rc::make_mut(promises).forget_depths();
+        }
+    }
+}
