@@ -169,6 +169,11 @@ impl<'k, 'a> Strategy<'_, 'k, 'a> {
         self.clues.laps_alone
             || match sign {
                 Sign::LapsAlone => false,
+                Sign::AttributesDiffer => {
+                    let (old, new) = (claim.source.function, claim.target.function);
+                    let mut params = old.params.iter().zip(&new.params);
+                    old.attrs != new.attrs || params.any(|(old, new)| old.attrs != new.attrs)
+                }
                 Sign::MayNotEnd => {
                     (cycles().iter()).any(|it| it.recurses || (it.loops > 0 && is_doubted))
                 }

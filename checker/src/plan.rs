@@ -9,11 +9,11 @@ use crate::refute::Reach;
 pub(crate) enum Attempt {
     Prove(Effort, Leaves, u64),
     Search(Reach, Environment, u64),
-    /// One about termination, which most steps have no need of.
+    /// One that most steps have no need of.
     Given(Sign, &'static Attempt),
 }
 
-/// A reason to think that the two sides may differ in when they end.
+/// A reason to think that the two sides may differ in when they end, or in what they promise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Sign {
     /// A proof has seen one side go round a loop while the other waits.
@@ -24,6 +24,8 @@ pub(crate) enum Sign {
     LoopsDiffer,
     /// A side loops or recurses.
     Cycles,
+    /// The function or a parameter has other attributes.
+    AttributesDiffer,
 }
 
 /// What a proof leaves to the environment.
@@ -116,7 +118,10 @@ const ATTEMPTS_IN_LARGE_MODULE: &[Attempt] = &[
     Attempt::Search(Reach::NEAREST, Environment::WritesNothing, 3_500),
     Attempt::Prove(Effort::QUICK, Leaves::Callees, 5_000),
     Attempt::Search(Reach::NEAR, Environment::Writes, 1_500),
-    Attempt::Search(Reach::NEAREST, Environment::TestsPromises, 1_500),
+    Attempt::Given(
+        Sign::AttributesDiffer,
+        &Attempt::Search(Reach::NEAREST, Environment::TestsPromises, 1_500),
+    ),
 ];
 
 const ATTEMPTS_ONCE_RESTATED: &[Attempt] = &[
@@ -138,7 +143,7 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// For a split that is right unless the environment leaves poison in a local, and finds it again.
     pub(crate) const AT_STALE_POISON: Schedule = Schedule::part(&[
-        Attempt::Search(Reach::NEAR, Environment::Writes, 40_000),
+        Attempt::Search(Reach::NEAR, Environment::Writes, 12_000),
         Attempt::Prove(Effort::QUICK, Leaves::Callees, 12_000),
     ]);
 

@@ -198,13 +198,13 @@ fn what_hangs_on_something_unspecified_is_not_decided() {
     for (source, target) in [
         // The other seven bits of the byte are not specified.
         (
-            "void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}".into(),
-            "void @tgt(ptr %p) {\n  store i1 true, ptr %p\n  ret void\n}".into(),
+            "void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}",
+            "void @tgt(ptr %p) {\n  store i1 true, ptr %p\n  ret void\n}",
         ),
         // The two constants may be merged.
         (
-            "ptr @src() {\n  ret ptr @a\n}".into(),
-            "ptr @tgt() {\n  ret ptr @b\n}".into(),
+            "ptr @src() {\n  ret ptr @a\n}",
+            "ptr @tgt() {\n  ret ptr @b\n}",
         ),
     ] {
         let constants = "@a = private unnamed_addr constant i8 1\n\

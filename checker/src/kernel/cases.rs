@@ -5,6 +5,7 @@
 use itertools::Itertools;
 use relive_ir::{Attribute, Name};
 
+use relive_spec::machine::Vigilance;
 use relive_spec::model::{Address, DeadLoad, Model};
 use rustc_hash::FxHashSet;
 
@@ -130,8 +131,12 @@ impl Case {
         setting.unopened[Side::Target as usize].extend(self.kept.iter().cloned());
         setting.unopened_where_kept = self.kept.clone();
         // Following what each pointer is based on keeps pairs apart, which the quickest proofs spare themselves.
-        setting.minds_promises = objects == Objects::Own && self.shortcuts.unopened.is_empty();
-        setting.keeps_ledger = self.keeps_ledger;
+        if objects == Objects::Own && self.shortcuts.unopened.is_empty() {
+            setting.vigilance[Side::Source as usize] = Vigilance::Excuses;
+        }
+        if self.keeps_ledger {
+            setting.vigilance[Side::Target as usize] = Vigilance::Records;
+        }
         setting.matches_calls = self.shortcuts.matches_calls;
         let takes_shortcuts =
             !self.shortcuts.unopened.is_empty() || self.shortcuts.delegates_objects;

@@ -23,6 +23,7 @@ mod unopened;
 
 use std::marker::PhantomData;
 
+use relive_spec::machine::Vigilance;
 use relive_spec::model::Model;
 
 pub(crate) use cases::{Question, Shortcuts};
@@ -38,6 +39,7 @@ pub(crate) use unopened::Unchanged;
 use crate::aligned::{Adviser, Lemmas, Means, Stop};
 use crate::budget::{Budget, Exhausted};
 use crate::lockstep::{Advisor, Claim, Failure, Lockstep, Mode};
+use crate::setting::Side;
 use crate::solver::Solver;
 use crate::{Counterexample, Options, Verdict, Warning};
 use cases::Case;
@@ -214,7 +216,9 @@ impl<'k, 'a> Kernel<'k, 'a> {
                 cause,
             };
             let (mut stage, mode) = (case.stage(self.claim, self.model), Proving(advisor));
-            stage.setting.minds_promises &= !self.is_restated;
+            if self.is_restated {
+                stage.setting.vigilance[Side::Source as usize] = Vigilance::Exempt;
+            }
             let run = Lockstep::new(&stage, self.solver, self.budget, &mode);
             let closure = close(run, |induction| prover(&case.question, induction))
                 .map_err(|it| gap(Cause::Refused(it)))?;

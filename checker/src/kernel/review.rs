@@ -11,7 +11,7 @@ pub(super) fn doubt(stage: &Stage<'_>) -> Option<String> {
     let (notes, world, [own, other]) = (&stage.notes, &stage.world, stage.functions_run());
     let doubted = stage
         .setting
-        .keeps_ledger
+        .keeps_ledger()
         .then(|| world.ledger.borrow().doubted());
     let seen = Seen {
         adds_no_access: !notes.adds_an_access.get(),

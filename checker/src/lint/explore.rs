@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use relive_ir::{Coro, Intrinsic, Name};
-use relive_spec::machine::Concrete;
+use relive_spec::machine::{Concrete, Vigilance};
 use relive_spec::model::{DeadLoad, DoubleStart, Model, SharedSave, UnmatchedEnd};
 use rustc_hash::FxHashSet;
 
@@ -145,7 +145,7 @@ impl Linter<'_, '_> {
         };
         let mut stage = self.claim.stage(&self.model, fidelity, opaque);
         // A broken promise would hide the markers that come after it.
-        stage.setting.minds_promises = false;
+        stage.setting.vigilance = [Vigilance::Exempt; 2];
         stage.setting.tolerated = self.watch.tolerated();
         let watching = Watching {
             watch: &self.watch,

@@ -312,7 +312,7 @@ impl<'a> Observer<'_, '_, 'a> {
     /// Notes what the environment may do here, beside the target's `noalias` parameters.
     fn enter_in_ledger(&self, event: &Event) {
         let (run, pair) = (self.run, &*self.pair);
-        if !run.setting.keeps_ledger {
+        if !run.setting.keeps_ledger() {
             return;
         }
         let note = |part, access| pair.target.note_outside_access(run.world, part, access);

@@ -102,10 +102,8 @@ pub(crate) struct Setting {
     pub tolerated: Vec<Rule>,
     /// The source calls no allocator, so it cannot share a failure of the target's.
     pub source_never_allocates: bool,
-    /// Promises are executed, apart from those of a proof's target, for which the audit answers.
-    pub minds_promises: bool,
-    /// A proof keeps a ledger for the `noalias` parameters of the target's callees.
-    pub keeps_ledger: bool,
+    /// How strictly each side is held to its promises. The audit answers for those of a proof's target.
+    pub vigilance: [Vigilance; 2],
     /// Some code that the target may run has a `getelementptr` that may leave its object.
     pub steps_out_of_bounds: bool,
     /// Every call of the environment is an event.
@@ -128,8 +126,10 @@ impl Setting {
             logs_touches: false,
             source_never_allocates: false,
             tolerated: Vec::new(),
-            minds_promises: !fidelity.is_general(),
-            keeps_ledger: false,
+            vigilance: match fidelity {
+                Fidelity::General(_) => [Vigilance::Exempt; 2],
+                Fidelity::Realistic(_) => [Vigilance::Avoids, Vigilance::Blames],
+            },
             matches_calls: false,
             steps_out_of_bounds: false,
             markers: MarkerDoubts::default(),
@@ -137,15 +137,9 @@ impl Setting {
         }
     }
 
-    fn vigilance(&self, side: Side) -> Vigilance {
-        match (self.fidelity, side) {
-            (_, Side::Target) if self.keeps_ledger => Vigilance::Records,
-            _ if !self.minds_promises => Vigilance::Exempt,
-            (Fidelity::General(_), Side::Target) => Vigilance::Exempt,
-            (Fidelity::General(_), Side::Source) => Vigilance::Excuses,
-            (Fidelity::Realistic(_), Side::Target) => Vigilance::Blames,
-            (Fidelity::Realistic(_), Side::Source) => Vigilance::Avoids,
-        }
+    /// Whether a proof keeps a ledger for the `noalias` parameters of the target's callees.
+    pub(crate) fn keeps_ledger(&self) -> bool {
+        self.vigilance[Side::Target as usize] == Vigilance::Records
     }
 
     /// Has one side take a step.
@@ -181,7 +175,7 @@ impl Setting {
             outside,
             boundary,
             watcher,
-            vigilance: self.vigilance(side),
+            vigilance: self.vigilance[side as usize],
         };
         relive_spec::machine::step(world, program, parties, state, facts)
     }

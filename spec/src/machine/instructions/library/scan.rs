@@ -289,6 +289,8 @@ impl Machine<'_, '_> {
             false => UNKNOWN_BYTES,
         };
         let (mut open, mut is_sure) = (Vec::new(), false);
+        // The bytes come from one memory, which is then simplified once.
+        let mut simplifier = self.facts.simplifier();
         for position in 0..KNOWN_BYTES {
             let fixed = |run: &Run| Ok(run.byte(position)?.map(|it| self.world.fix(it)));
             let bytes = runs.iter().map(fixed).collect::<Outcome<Vec<_>>>()?;
@@ -298,7 +300,7 @@ impl Machine<'_, '_> {
             if stops.is_false() {
                 continue;
             }
-            let stops = self.facts.simplify(stops);
+            let stops = simplifier.rewrite(stops);
             room -= u64::from(bytes.iter().all(|it| it.bits.value().is_none()));
             open.push((stops, Term::word(position), bytes));
             is_sure = stops.is_true();
