@@ -38,6 +38,11 @@ impl<'k> Kernel<'k, '_> {
         strategy: Strategy<'_>,
     ) -> Restated<'k> {
         let source = self.claim.source;
+        // The loop's own function would lack this, and so be undefined where the loop is not.
+        let spellings = ["null_pointer_is_valid", "null-pointer-is-valid"];
+        if (spellings.iter()).any(|it| source.function.attrs.named(it).is_some()) {
+            return None;
+        }
         let mut function = source.function.clone();
         for &head in heads {
             let found = Loop::all(&function)

@@ -101,6 +101,9 @@ fn try_set<'a>(
     let (calls, is_recursion) = (start.calls(), start.spot == Spot::Entry);
     let (program, state) = parts(run, &mut pair, side);
     replace_data(program, state, calls, patterns.iter().map(|it| it.any()));
+    // One round says nothing of how its accesses meet those of another, so no promise may look back.
+    let objects = state.objects.keys().copied().collect();
+    state.keep_objects(&objects);
     let allocated = allocations(state);
     let (mut pending, mut halts) = (vec![pair], 0..MAX_HALTS);
     let (mut duties, mut progress) = (Vec::new(), Progress::None);

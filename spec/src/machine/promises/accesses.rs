@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use relive_ir::{Access, Call, Op};
+use relive_ir::{Access, Call, CaptureSet, Op};
 use relive_term::{Scalar, Term, origin};
 
 use super::{Certainty, Conduct, Loan, Promises, Ties, Vigilance};
@@ -250,14 +250,6 @@ impl<'a> Machine<'_, 'a> {
                     ..contact
                 });
             }
-            if access.volatile {
-                self.check_hidden_state(Access::ReadWrite, Certainty::Possible);
-                self.check_conduct(
-                    Conduct::SYNCHRONISE | Conduct::DIVERGE,
-                    Certainty::Possible,
-                    |_| true,
-                );
-            }
             let is_shared = match place.home {
                 Home::Object(id) => self.state.is_reachable_from_outside(id),
                 Home::Outside => true,
@@ -269,6 +261,37 @@ impl<'a> Machine<'_, 'a> {
         }
         self.make_contact(contact);
         self.enforce()
+    }
+
+    /// A volatile access is held to the promises even at a device's address, where it reaches no bytes.
+    pub(super) fn mind_volatile(&mut self, op: &Op) -> Outcome {
+        let is_avoided = self.parties.vigilance == Vigilance::Avoids;
+        let Some(access) = op.memory_access().filter(|it| it.volatile && is_avoided) else {
+            return Ok(());
+        };
+        self.check_hidden_state(Access::ReadWrite, Certainty::Possible);
+        self.check_conduct(
+            Conduct::SYNCHRONISE | Conduct::DIVERGE,
+            Certainty::Possible,
+            |_| true,
+        );
+        for operand in op.operands() {
+            self.doubt_capture(self.ties_of(operand), None, CaptureSet::ALL);
+        }
+        let (pointer, ties) = (
+            self.peek(access.pointer)?.scalar()?,
+            self.ties_of(access.pointer),
+        );
+        for writes in [false, true] {
+            let contact = Contact {
+                writes,
+                ..self.contact(self.plain_referent(pointer), pointer.bits, ties)
+            };
+            if contact.is_allowed_by(access.access) {
+                self.check_contact(&contact);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn check_contact(&mut self, contact: &Contact) {

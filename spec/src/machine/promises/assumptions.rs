@@ -6,7 +6,9 @@ use relive_term::{Scalar, Term, Unknown};
 
 use super::Certainty::Likely;
 use crate::Rule;
-use crate::machine::{GlobalKind, Home, Machine, Outcome, Place, is_aligned, unsupported};
+use crate::machine::{
+    GlobalKind, Home, Machine, Outcome, Place, is_aligned, null_is_valid, unsupported,
+};
 
 impl Machine<'_, '_> {
     /// The environment may change any variable that it can name, and any block that is not constant.
@@ -46,6 +48,9 @@ impl Machine<'_, '_> {
                 self.is_aligned_to(pointer, align, offset.first())?
             }
             (tag @ ("dereferenceable" | "dereferenceable_or_null"), [pointer, len]) => {
+                if null_is_valid(self.frame().code.function) {
+                    return unsupported(format_args!("the bundle \"{tag}\" where null is valid"));
+                }
                 let (pointer, len) = (self.assumed_value(pointer)?, self.assumed_number(len)?);
                 let is_excused = len.is_zero()
                     | (Term::boolean(tag != "dereferenceable") & pointer.bits.is_zero());

@@ -4,7 +4,7 @@
 use relive_ir::{Access, CaptureSet, Captures, Function};
 use relive_term::Term;
 
-use super::pledges::{Argument, Signature, as_pointer, joined};
+use super::pledges::{Argument, Signature, as_pointer, is_vector_of_pointers, joined};
 use super::state::Terms;
 use super::{Certainty, Conduct, Contact, Ties, Vigilance};
 use crate::Rule;
@@ -43,6 +43,10 @@ impl<'a> Machine<'_, 'a> {
         }
         let signature = self.signature(call, callee);
         if self.promises().is_some() {
+            self.mind_copies(&signature, call);
+            if signature.hides_pointers {
+                self.mind_unattributed_event()?;
+            }
             call.event.restraint = self.restraint(&call.event, &signature, is_pure);
             self.hand_over(&signature, call, is_pure);
         }
@@ -90,6 +94,22 @@ impl<'a> Machine<'_, 'a> {
                 .enumerate()
                 .map(argument)
                 .collect(),
+            hides_pointers: (site.iter().flat_map(|it| &it.args))
+                .any(|it| is_vector_of_pointers(&it.operand.ty)),
+        }
+    }
+
+    /// The caller reads a `byval` argument, whatever the callee's `memory` says.
+    fn mind_copies(&mut self, signature: &Signature, call: &ExternalCall<'a>) {
+        for (index, argument) in signature.arguments.iter().enumerate() {
+            if let Some(pointer) = argument.pointer.filter(|_| self.is_copied(call, index)) {
+                let contact =
+                    self.contact(self.plain_referent(pointer), pointer.bits, argument.ties);
+                if self.parties.vigilance == Vigilance::Avoids {
+                    self.check_contact(&contact);
+                }
+                self.remember(contact);
+            }
         }
     }
 
@@ -235,7 +255,7 @@ impl<'a> Machine<'_, 'a> {
                 self.state
                     .note_outside_access(self.world, Some((id, Term::word(0), None)), read);
             }
-        } else if call.event.powers.memory.other_or_errno().writes() {
+        } else if signature.hides_pointers || call.event.powers.memory.other_or_errno().writes() {
             let (anywhere, ties) = (self.null(), self.foreign());
             let contact = self.contact(self.plain_referent(anywhere), anywhere.bits, ties);
             self.remember(Contact {

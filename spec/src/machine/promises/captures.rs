@@ -25,6 +25,20 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// What a call stores in memory that may die with it is not surely left behind, by it or by its callers.
+    pub(super) fn forget_what_may_die(&mut self, index: usize) {
+        let promises = self.promises().unwrap_or_default();
+        for (at, _) in promises
+            .loans_of(index)
+            .filter(|it| it.1.terms.dies.is_some())
+        {
+            let stores = self.promises_mut().history.iter_mut();
+            stores
+                .filter(|it| it.ties.may_have(at))
+                .for_each(|it| it.value = None);
+        }
+    }
+
     /// The copies that a call has stored where its caller can find them, and not overwritten.
     pub(crate) fn check_what_is_left_behind(&mut self, index: usize) {
         let promises = self.promises().unwrap_or_default();

@@ -191,7 +191,7 @@ impl<'a> Machine<'_, 'a> {
         self.enforce()
     }
 
-    fn is_copied(&self, call: &ExternalCall<'a>, index: usize) -> bool {
+    pub(super) fn is_copied(&self, call: &ExternalCall<'a>, index: usize) -> bool {
         let site = call.invocation.site.into_iter();
         site.flat_map(|it| self.argument_attributes(it, index))
             .any(|it| matches!(it, Attribute::ByVal(_)))

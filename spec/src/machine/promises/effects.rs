@@ -101,7 +101,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn may_be_errno(&self, contact: &Contact) -> bool {
+    pub(crate) fn may_be_errno(&self, contact: &Contact) -> bool {
         let global = contact.block.and_then(|it| self.world.global_of(it));
         let variable = global.and_then(|(name, _)| self.program.module.global(&name));
         contact.block.is_some()

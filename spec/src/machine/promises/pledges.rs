@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use relive_ir::world::library::Routine;
 use relive_ir::{
     Access, Attributes, BlockId, Call, CaptureSet, Coro, HeapOperation, Intrinsic, MemoryEffects,
-    Name, Op, Ordering,
+    Name, Op, Ordering, Type,
 };
-use relive_term::{Scalar, Term};
+use relive_term::{Scalar, Term, origin};
 
 use super::state::{Loans, Terms};
 use super::{Certainty, Conduct, Exit, Loan, Pledge, Ties, Vigilance};
@@ -21,6 +21,8 @@ pub(super) struct Signature {
     pub callee: Option<Name>,
     pub attributes: Attributes,
     pub arguments: Vec<Argument>,
+    /// It may be passed pointers that get no loans: in a vector, or as variable arguments.
+    pub hides_pointers: bool,
 }
 
 pub(super) struct Argument {
@@ -34,6 +36,10 @@ pub(super) struct Argument {
 pub(crate) fn joined<'x>(lists: impl IntoIterator<Item = Option<&'x Attributes>>) -> Attributes {
     let all = lists.into_iter().flatten();
     Attributes(all.flat_map(|list| list.iter().cloned()).collect())
+}
+
+pub(super) fn is_vector_of_pointers(ty: &Type) -> bool {
+    !ty.is_ptr() && ty.scalar().is_ptr()
 }
 
 pub(super) fn as_pointer(value: &Value, is_pointer: bool) -> Option<Scalar> {
@@ -63,7 +69,7 @@ impl<'a> Machine<'_, 'a> {
             match op {
                 Op::Ret { value } => self.mind_return(value.as_ref())?,
                 Op::Fence { atomic } => self.mind_ordering(atomic.ordering, Access::ReadWrite),
-                _ => {}
+                _ => self.mind_volatile(op)?,
             }
         }
         self.enforce()
@@ -100,7 +106,12 @@ impl<'a> Machine<'_, 'a> {
             let attributes = joined([Some(&param.attrs), passed.map(|it| &it.attrs)]);
             let value = self.frame().values.get(&param.id);
             let pointer = value.and_then(|it| as_pointer(it, param.ty.is_ptr()));
-            let mut terms = Terms::of(&attributes, self.program.module);
+            // What a call says of a `byval` argument may be about the original, and not the copy.
+            let mut terms =
+                match attributes.is_by_value() && self.parties.vigilance != Vigilance::Avoids {
+                    true => Terms::of(&param.attrs, self.program.module),
+                    false => Terms::of(&attributes, self.program.module),
+                };
             // No other pointer leads to the memory behind the checked function's `noalias` parameters.
             terms.is_exclusive &= depth > 0 || !pointer.is_some_and(|it| self.is_own_object(it));
             let ties = match passed {
@@ -118,6 +129,8 @@ impl<'a> Machine<'_, 'a> {
             .iter()
             .flat_map(|call| call.args.iter().skip(function.params.len()))
         {
+            let terms = Terms::of(&surplus.attrs, self.program.module);
+            self.doubt(Rule::Effects, terms != Terms::ANY);
             self.leak(
                 self.ties_at(depth - 1, &surplus.operand),
                 None,
@@ -128,6 +141,8 @@ impl<'a> Machine<'_, 'a> {
             callee: Some(function.name.clone()),
             attributes: joined([Some(&function.attrs), site.map(|it| &it.attrs)]),
             arguments,
+            hides_pointers: function.varargs
+                || (function.params.iter()).any(|it| is_vector_of_pointers(&it.ty)),
         };
         let ties = self.pledge(depth, signature);
         if self.parties.vigilance == Vigilance::Records {
@@ -175,7 +190,16 @@ impl<'a> Machine<'_, 'a> {
                 };
             }
         }
-        let effects = signature.attributes.memory_effects();
+        let mut effects = signature.attributes.memory_effects();
+        if signature.hides_pointers {
+            // What seems to be other memory may be an argument's.
+            effects.other = match self.parties.vigilance {
+                Vigilance::Avoids => effects.other.intersect(effects.argmem),
+                _ => effects.other.union(effects.argmem),
+            };
+            let mut hidden = signature.arguments.iter().filter(|it| it.pointer.is_none());
+            self.doubt(Rule::Effects, hidden.any(|it| it.terms != Terms::ANY));
+        }
         let rules_out = Conduct::ruled_out_by(&signature.attributes);
         let is_lent = |it: &Argument| {
             it.pointer.is_some()
@@ -241,6 +265,7 @@ impl<'a> Machine<'_, 'a> {
     /// The running call is about to end. This makes no decision.
     pub(crate) fn end_pledge(&mut self, exit: Exit) -> Outcome {
         if let Some(pledge) = self.own_pledge() {
+            self.forget_what_may_die(pledge);
             self.check_what_is_left_behind(pledge);
             self.poison_the_dead(pledge, exit);
         }
@@ -314,6 +339,7 @@ impl<'a> Machine<'_, 'a> {
             callee: call.callee_name().cloned(),
             attributes: call.attrs.clone(),
             arguments,
+            hides_pointers: false,
         };
         self.pending.passed = Some(self.pledge(self.depth(), signature));
         Ok(())
@@ -370,6 +396,8 @@ impl<'a> Machine<'_, 'a> {
         let own = ObjectId::of(loan.pointer.origin);
         match (block_of(own, loan.pointer.bits), block_of(object, address)) {
             _ if own.is_some() && object.is_some() => Term::boolean(own == object),
+            // Of a choice between locals, the block is only a guess.
+            _ if own.is_none() && origin::may_be_local(loan.pointer.origin) => true.into(),
             (Some(own), Some(other)) => own.equals(other),
             // A pointer from outside may lead to an object that has escaped.
             _ => Term::boolean(

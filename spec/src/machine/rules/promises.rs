@@ -37,7 +37,12 @@ impl<'a> Machine<'_, 'a> {
                 );
             }
             let counts = self.is_covered(pledge, contact);
-            let MemoryEffects { argmem, other, .. } = pledge.effects;
+            let MemoryEffects {
+                argmem,
+                errnomem,
+                other,
+                ..
+            } = pledge.effects;
             let surely = match (is_argument, may_be_argument.is_false()) {
                 (true, _) => argmem,
                 (false, true) => other,
@@ -55,6 +60,9 @@ impl<'a> Machine<'_, 'a> {
                     account,
                 );
                 self.limit(contact, pledge, other, (Possible, counts), account);
+                if self.may_be_errno(contact) {
+                    self.limit(contact, pledge, errnomem, (Possible, counts), account);
+                }
             }
         }
     }
