@@ -13,6 +13,7 @@ use relive_spec::machine::{
 use relive_term::{Role, Scalar, Symbol, Term, Unknown};
 use rustc_hash::FxBuildHasher;
 
+use super::library::awaits_output;
 use super::{Fidelity, Objects, Side, View, calls, delegate};
 
 #[derive(Clone, Copy)]
@@ -221,6 +222,10 @@ impl Environment for General<'_> {
     }
 
     fn answer(&self, machine: &Machine, ty: &Type, may: May) -> Outcome<Value> {
+        if awaits_output(machine) {
+            let reply = machine.unknown_answer(ty, Role::Any)?.scalar()?;
+            return Ok(Scalar::defined(reply.bits).into());
+        }
         machine.unknown_answer(ty, role(may.contains(May::GIVE_UNDEF)))
     }
 

@@ -31,6 +31,15 @@ fn any_int(machine: &mut Machine, side: Side, condition: Term) -> Term {
     any
 }
 
+/// Whether the call at hand writes to a stream. Its result is then neither poison nor undef.
+pub(super) fn awaits_output(machine: &Machine) -> bool {
+    let routine = machine.state.frame().and_then(|frame| {
+        let call = frame.code.at(frame.pc).op.as_call()?;
+        machine.program.module.routine(frame.code.function, call)
+    });
+    routine.is_some_and(|it| it.is_output())
+}
+
 impl Library for Unopened<'_> {
     fn runs(&self, machine: &Machine, call: &Call, routine: &Routine) -> bool {
         let left = &self.0.setting.routines_left;

@@ -4,7 +4,9 @@
 //! lost its atomicity, or the loss of all synchronisation.
 
 use relive_ir::Ordering::{Monotonic, Unordered};
-use relive_ir::{BinaryOp, CastOp, Function, Instruction, LocalId, Module, Op, Ordering};
+use relive_ir::{
+    BinaryOp, CastOp, Function, Instruction, LocalId, Module, Op, Operand, Ordering, Value,
+};
 use relive_spec::machine::{Event, EventKind, Program, calls_intrinsic, is_as_strong};
 
 use super::Observer;
@@ -59,11 +61,32 @@ impl Lockstep<'_, '_> {
                     .any(|it| only.attachment(it).is_some());
                 !is_bounded && function.blocks.len() == 1 && is_shown(function, only.result?)
             }
-            _ => matches!(only.op, Op::Store { .. }),
+            Op::Store { ref value, .. } => is_lasting(function, value),
+            _ => false,
         };
         let size = atomic_size(module, &only.op)?;
         (matters && is_straight(self.source) && widest_atomic(self.target) < size).then_some(size)
     }
+}
+
+/// Whether the function's only store must be kept. One of poison or undef need not, nor one to memory
+/// that a callee frees or overwrites, or that is dead afterwards.
+fn is_lasting(function: &Function, stored: &Operand) -> bool {
+    let is_computed = |id| function.instructions().any(|it| it.result == Some(id));
+    let is_meant = match stored.as_local() {
+        Some(id) => !is_computed(id),
+        None => {
+            stored.as_global().is_some()
+                || matches!(
+                    stored.value,
+                    Value::Int(_) | Value::Float(_) | Value::Null | Value::Zero
+                )
+        }
+    };
+    let mut params = function.params.iter();
+    is_meant
+        && function.calls().next().is_none()
+        && !params.any(|it| it.attrs.keyword("dead_on_return").is_some())
 }
 
 fn atomic_size(module: &Module, op: &Op) -> Option<u64> {
@@ -80,7 +103,7 @@ fn atomic_size(module: &Module, op: &Op) -> Option<u64> {
 fn widest_atomic(program: &Program<'_>) -> u64 {
     let functions = with_callees(program.module, program.subject);
     let size = |op: &Op| match op.as_call().map(|it| &it.callee.value) {
-        Some(relive_ir::Value::InlineAsm(_)) => Some(u64::MAX),
+        Some(Value::InlineAsm(_)) => Some(u64::MAX),
         _ => atomic_size(program.module, op),
     };
     let sizes = functions.iter().flat_map(|it| it.ops()).filter_map(size);
@@ -89,7 +112,7 @@ fn widest_atomic(program: &Program<'_>) -> u64 {
 
 /// Whether the function returns something from which every bit of this value can be told.
 fn is_shown(function: &Function, value: LocalId) -> bool {
-    let is_it = |operand: &relive_ir::Operand| operand.as_local() == Some(value);
+    let is_it = |operand: &Operand| operand.as_local() == Some(value);
     function.instructions().any(|user| {
         let keeps_all = match &user.op {
             Op::Ret { value } => return value.as_ref().is_some_and(is_it),

@@ -4,7 +4,7 @@
 //! take it that nothing is there, so the code must not meet those.
 
 use relive_ir::world::{Opaque, Promise as Kind};
-use relive_ir::{Attribute, Definitions, Derivation, Function, Module, Use, Value};
+use relive_ir::{Attribute, Bundle, Definitions, Derivation, Function, Module, Use, Value};
 use relive_spec::machine::null_is_valid;
 
 use crate::audit::{Promise, Signature};
@@ -27,10 +27,11 @@ fn rules_out_null(function: &Function) -> bool {
                 Attribute::DereferenceableOrNull(_) | Attribute::Returned
             )
     };
+    let is_of_extent = |it: &Bundle| it.tag.as_str().starts_with("dereferenceable");
     function.attributes().any(is_special)
         || function
             .calls()
-            .any(|call| call.attributes().any(is_special))
+            .any(|call| call.attributes().any(is_special) || call.bundles.iter().any(is_of_extent))
         || function.instructions().any(|it| {
             it.op.memory_access().is_some_and(|access| access.volatile)
                 || ["dereferenceable", "dereferenceable_or_null"]

@@ -152,10 +152,18 @@ impl<'a> Claim<'a> {
         other: &[&'a Function],
     ) -> Circumstance {
         let (old, kept) = (self.source.module, addressed(other));
+        let new = self.target.module;
         let merge = |lost: &Name| {
             let kept = kept.iter().find(|it| Claim::may_merge(old, lost, it))?;
-            // A target that has both could keep them apart.
-            let is_gone = !reachable(self.target.module, self.target.function).contains(&lost);
+            // A target that has both could keep them apart, and any of its module may hand one in.
+            let is_gone = !reachable(new, self.target.function).contains(&lost)
+                && !(new
+                    .functions
+                    .keys()
+                    .chain(new.globals.keys())
+                    .chain(new.aliases.keys()))
+                .filter(|&it| it != lost && *it != self.source.function.name)
+                .any(|it| new.mentions(it).contains(&lost));
             is_gone.then(|| (lost.to_string(), kept.to_string()))
         };
         let pairs = Vec::from_iter(addressed(own).difference(&kept).copied().filter_map(merge));
@@ -215,10 +223,16 @@ fn is_only_loaded(module: &Module, name: &Name) -> bool {
         .into_iter()
         .chain(module.properties());
     let mut holders = module.globals.keys().chain(module.aliases.keys());
+    // These are kept as text, so any may hold its address.
+    let has_data = |function: &Name| {
+        let mut properties = module.properties_of(function).into_iter();
+        properties.any(|it| matches!(it.entry.name, "prefix" | "prologue"))
+    };
     is_hidden
         && module.definitions().all(|it| only_loads(it, name))
         && !properties.any(|it| matches!(it.entry.name, "section" | "module asm"))
         && !holders.any(|it| module.mentions(it).contains(&name))
+        && !module.functions.keys().any(has_data)
 }
 
 /// Whether `function` does nothing with the variable `name` but load from it, at any offset.

@@ -106,6 +106,11 @@ impl Module {
             }
         };
         let is_plain = call.bundles.is_empty() && !call.forwards_varargs;
+        // Which numbers a stream's function returns is not modelled.
+        let mut of_result = callee.return_attrs.iter().chain(call.return_attrs.iter());
+        if routine.is_output() && of_result.any(|it| it.name() == "range") {
+            return None;
+        }
         (is_plain && fits(callee, &prototype) && says_only_truths(guarantees, callee, call))
             .then_some(routine)
     }

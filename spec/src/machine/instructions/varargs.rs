@@ -4,8 +4,10 @@
 //! one, it holds the number of the next argument. Any other is the environment's business, and each
 //! operation on it is an event.
 
-use relive_ir::{Access, Call, Function, Intrinsic, MemoryEffects, Module, Op, Operand, Type};
-use relive_term::{Part, Role, Scalar, Term, Unknown};
+use relive_ir::{
+    Access, Call, FloatKind, Function, Intrinsic, MemoryEffects, Module, Op, Operand, Type,
+};
+use relive_term::{MAX_WIDTH, Part, Role, Scalar, Term, Unknown};
 
 use crate::Rule;
 use crate::machine::{
@@ -136,8 +138,9 @@ impl Machine<'_, '_> {
     pub(super) fn next_argument(&mut self, list: &Operand, ty: &Type) -> Outcome {
         let list = self.scalar(list)?;
         let class = match ty {
-            Type::Int(_) => 0,
-            Type::Float(_) => 1,
+            // The class and the width of one scalar must tell the types apart.
+            Type::Int(..=MAX_WIDTH) => 0,
+            Type::Float(kind) if !matches!(kind, FloatKind::BFloat | FloatKind::PpcFp128) => 1,
             _ if ty.is_ptr() => 2,
             _ => return unsupported(format_args!("a va_arg of type {ty}")),
         };

@@ -12,15 +12,15 @@ mod transfer;
 
 pub use scan::{Scan, scan_axioms};
 
-use relive_ir::Call;
 use relive_ir::world::library::{Guarantees, Routine, Sink};
+use relive_ir::{Attribute, Call};
 use relive_term::{Scalar, Term};
 
 use super::bulk::Bytes;
 use crate::Rule;
 use crate::machine::{
     Contract, Intent, Library, Machine, Outcome, Place, Referent, Stop, Value, is_tail,
-    unsupported, within,
+    null_is_valid, unsupported, within,
 };
 
 /// What a routine comes to.
@@ -61,8 +61,12 @@ impl<'m, 'a> Machine<'m, 'a> {
             .map(|index| self.argument(call, index))
             .collect::<Outcome<_>>()?;
         let fixed = self.named_callee(call).map_or(0, |it| it.params.len());
+        let allows_null = null_is_valid(self.frame().code.function);
         for (index, value) in args.iter().enumerate().take(fixed) {
-            self.apply_attributes(value.clone(), guarantees.demands_at(call, index).iter())?;
+            // Where null is an address like any other, the function may access it.
+            let demands = guarantees.demands_at(call, index).iter();
+            let demands = demands.filter(|it| !allows_null || **it == Attribute::NoUndef);
+            self.apply_attributes(value.clone(), demands)?;
         }
         let routine = (self.program.module)
             .routine(self.frame().code.function, call)

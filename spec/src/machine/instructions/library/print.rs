@@ -2,7 +2,7 @@
 
 use relive_ir::world::library::Piece;
 use relive_ir::{Access, Call};
-use relive_term::{Overflow, Scalar, Term};
+use relive_term::{Overflow, Role, Scalar, Term};
 
 use super::transfer::Writing;
 use super::{Bytes, Effect, byte, min};
@@ -144,14 +144,28 @@ impl Machine<'_, '_> {
             ordering: None,
         };
         text.extend(stream.map(|at| Output::Stream.shown(args[at])));
+        self.expect_defined_reply(call)?;
         self.mind_unattributed_event()?;
         let mut powers = Powers::ALL;
         powers.may.set(May::USE_STACK, !is_tail(call));
+        powers.may.remove(May::GIVE_UNDEF);
         self.state.event = Some(Event {
             callee: call.callee_name().cloned(),
             ..Event::new(kind, text, powers)
         });
         Ok(())
+    }
+
+    /// The reply to the coming event is a count or `EOF`, which passes mark `noundef`.
+    fn expect_defined_reply(&mut self, call: &Call) -> Outcome {
+        // A proof's environment sees to that when it replies.
+        if self.library().may_stand_in() {
+            return Ok(());
+        }
+        self.state.events += 1;
+        let reply = self.unknown_answer(&call.return_type, Role::Any);
+        self.state.events -= 1;
+        self.assume(!reply?.scalar()?.poison, Rule::ValueAttribute)
     }
 
     /// What `fwrite` writes. Its bytes may be undef, as padding is.

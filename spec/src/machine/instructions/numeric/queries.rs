@@ -33,6 +33,10 @@ impl Machine<'_, '_> {
         let is_known = pointer.poison.is_false() && width == self.state.layout.index_bits;
         let unknown = is_lower.bits.select(Term::word(0), Term::word(u64::MAX));
         if is_known && pointer == self.null() {
+            // Passes take an allocation for one that succeeds.
+            let is_computed = call.arg(0).is_some_and(|it| it.value != Constant::Null);
+            let what = "`llvm.objectsize` of a pointer that turns out to be null";
+            self.library().dispute(self, is_computed.into(), what)?;
             let size = null_is_unknown.bits.select(unknown, Term::word(0));
             return Ok(Scalar::defined(size).into());
         }
