@@ -84,6 +84,10 @@ impl Fidelity {
     }
 }
 
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are independent facts about one check"
+)]
 pub(crate) struct Setting {
     pub fidelity: Fidelity,
     /// Functions with a body whose calls are treated as calls of the environment.
