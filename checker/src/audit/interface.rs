@@ -15,7 +15,8 @@ pub(super) fn agrees(pair: Pair<'_>) -> Clear {
     match claim(pair).misled_caller() {
         // A search shows that they cannot.
         Some(_) => Ok(()),
-        None => takes_the_same_calls(pair),
+        // Another processor may make the target wrong, which a proof minds, but never right.
+        None => takes_the_same_calls(pair, &["target-cpu"]),
     }
 }
 
@@ -27,7 +28,7 @@ pub(super) fn claim(pair: Pair<'_>) -> Claim<'_> {
     Claim { source, target }
 }
 
-fn takes_the_same_calls(pair: Pair<'_>) -> Clear {
+fn takes_the_same_calls(pair: Pair<'_>, ignored: &[&str]) -> Clear {
     let (old, new) = (pair.source.subject, pair.target.subject);
     let modules = [pair.source.module, pair.target.module];
     // A pass changes the convention of an internal function along with its calls, which are checked
@@ -41,7 +42,8 @@ fn takes_the_same_calls(pair: Pair<'_>) -> Clear {
     }
     // The target may rely on less of its caller, and do more for it.
     let is_harmless = |promise: Promise<'_>, is_added: bool| {
-        is_extension(promise) && is_added == (promise.place == Place::Result)
+        ignored.contains(&promise.attribute.name())
+            || (is_extension(promise) && is_added == (promise.place == Place::Result))
     };
     let lost = unmatched(modules, old, new).find(|&it| !is_harmless(it, false));
     let added = || unmatched([modules[1], modules[0]], new, old).find(|&it| !is_harmless(it, true));
@@ -167,7 +169,7 @@ fn one_routine(pair: Pair<'_>, counts: impl Fn(&Name) -> bool) -> Clear {
 }
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
-    takes_the_same_calls(pair)?;
+    takes_the_same_calls(pair, &[])?;
     one_routine(pair, |_| true)?;
     super::symbols::kept_by_target(pair)?;
     no_new_setting(pair)?;

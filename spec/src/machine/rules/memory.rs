@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Rule;
 use crate::machine::{
     Circumstance, Deed, Home, Machine, Object, ObjectId, Outcome, Place, Storage, Supplier,
-    TaggedAccess, unsupported, when,
+    TaggedAccess, null_is_valid, unsupported, when,
 };
 use crate::trace::Life;
 
@@ -159,9 +159,8 @@ impl Machine<'_, '_> {
     /// A load or a store of an empty type needs no object. Passes take one at null for unreachable.
     pub(crate) fn reach_nothing(&mut self, pointer: Scalar, align: u64) -> Outcome {
         let address = self.well_defined(pointer, Rule::Bounds)?.bits;
-        if self.decide(address.is_zero())? {
-            self.reach(pointer, Term::word(0), align, Intent::Load)?;
-        }
+        let allows_null = null_is_valid(self.frame().code.function);
+        self.require(!address.is_zero() | allows_null.into(), Rule::Bounds)?;
         self.check_alignment(address, align)
     }
 
