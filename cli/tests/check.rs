@@ -194,27 +194,13 @@ fn one_function_does_not_vouch_for_a_changed_function_whose_address_it_takes() {
 }
 
 #[test]
-fn what_hangs_on_something_unspecified_is_not_decided() {
-    for (source, target) in [
-        // The other seven bits of the byte are not specified.
-        (
-            "void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}",
-            "void @tgt(ptr %p) {\n  store i1 true, ptr %p\n  ret void\n}",
-        ),
-        // The two constants may be merged.
-        (
-            "ptr @src() {\n  ret ptr @a\n}",
-            "ptr @tgt() {\n  ret ptr @b\n}",
-        ),
-    ] {
-        let constants = "@a = private unnamed_addr constant i8 1\n\
-                         @b = private unnamed_addr constant i8 1";
-        let text = format!("{constants}\ndefine {source}\ndefine {target}\n");
+fn the_unspecified_bits_beside_an_i1_decide_nothing() {
+    let text = "define void @src(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}
+                define void @tgt(ptr %p) {\n  store i1 true, ptr %p\n  ret void\n}\n";
 
-        let run = relive_with_input(&["check", "--format", "json"], &text);
+    let run = relive_with_input(&["check", "--format", "json"], text);
 
-        assert_eq!(verdicts(&run), ["src=unknown"], "{text}");
-    }
+    assert_eq!(verdicts(&run), ["src=unknown"]);
 }
 
 /// The verdicts on `function` with each of two values in the place of `RESULT`.

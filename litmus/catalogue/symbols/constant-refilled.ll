@@ -1,6 +1,7 @@
 ; Other modules read the constant too, so nothing makes up for the change.
 ; EXPECT: langref refuted
 ; SOURCE: constant-refilled.before.ll
+; FUNCTION: f
 
 @g = constant i32 2
 

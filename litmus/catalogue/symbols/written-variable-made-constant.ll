@@ -1,6 +1,7 @@
 ; The store is now to a constant.
 ; EXPECT: langref refuted
 ; SOURCE: written-variable-made-constant.before.ll
+; FUNCTION: f
 
 @g = constant i32 1
 

@@ -22,19 +22,11 @@ impl<'a> Machine<'_, 'a> {
                 let (certainty, when) = self.is_through(contact, at, loan);
                 is_argument |= contact.ties.is_sure_of(at);
                 may_be_argument = may_be_argument | when;
-                self.limit(
-                    contact,
-                    pledge,
-                    loan.terms.access,
-                    (certainty, when),
-                    |it| {
-                        let (verb, borrower) = (contact.verb(), it.borrower(pledge, loan));
-                        format!(
-                            "{verb} through {borrower}, which is `{}`",
-                            keyword(loan.terms.access)
-                        )
-                    },
-                );
+                let access = loan.terms.access;
+                self.limit(contact, pledge, access, (certainty, when), |it| {
+                    let (verb, borrower) = (contact.verb(), it.borrower(pledge, loan));
+                    format!("{verb} through {borrower}, which is `{}`", keyword(access))
+                });
             }
             let counts = self.is_covered(pledge, contact);
             let MemoryEffects {
@@ -52,13 +44,8 @@ impl<'a> Machine<'_, 'a> {
             let certainty = self.concerns_callers(pledge, contact, is_argument);
             self.limit(contact, pledge, surely, (certainty, counts), account);
             if !is_argument {
-                self.limit(
-                    contact,
-                    pledge,
-                    argmem,
-                    (Possible, counts & may_be_argument),
-                    account,
-                );
+                let as_argument = (Possible, counts & may_be_argument);
+                self.limit(contact, pledge, argmem, as_argument, account);
                 self.limit(contact, pledge, other, (Possible, counts), account);
                 if self.may_be_errno(contact) {
                     self.limit(contact, pledge, errnomem, (Possible, counts), account);
