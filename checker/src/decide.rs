@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use crate::aligned::Stop;
 use crate::budget::Exhausted;
 use crate::kernel::{
-    Bound, Cause, Finding, Gap, Goal, Kernel, Obstacle, Question, Refusal, Shortcuts,
+    Bound, Cause, Finding, Gap, Goal, Kernel, Obstacle, Question, Refusal, Shortcuts, StaleLocal,
 };
 use crate::lockstep::{Failure, Lockstep};
 use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule, Sign};
@@ -68,20 +68,23 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
 }
 
 /// For a split in which nothing is wrong, unless `local` starts with poison.
-fn at_stale_poison<'k>(kernel: &Kernel<'k, '_>, local: &Name) -> Finding<'k> {
+fn at_stale_poison<'k>(kernel: &Kernel<'k, '_>, local: &StaleLocal) -> Finding<'k> {
     const OTHERWISE: &str = "with `lifetime.fill = \"poison\"` the split is proved";
-    let mut found = match attempt(kernel, Schedule::AT_STALE_POISON, None) {
-        Finding::Refuted(found) => Some(*found),
-        proved @ Finding::Proved(..) => return proved,
-        Finding::Bounded(..) | Finding::Unknown(_) => refute::stale_poison(kernel),
-    };
+    let mut found = refute::stale_poison(kernel, &local.bytes);
+    if found.is_none() {
+        match attempt(kernel, Schedule::AT_STALE_POISON, None) {
+            Finding::Refuted(it) => found = Some(*it),
+            proved @ Finding::Proved(..) => return proved,
+            Finding::Bounded(..) | Finding::Unknown(_) => {}
+        }
+    }
     if let Some(found) = &mut found {
         found.explanation += &format!(" Nothing else is wrong: {OTHERWISE}.");
     }
     found.map(Box::new).map_or_else(
         || Finding::Unknown(format!(
-            "%{local} of @{} may start with poison that an earlier lifetime left in its place, where the source has undef; {OTHERWISE}",
-            kernel.claim().source.function.name
+            "%{} of @{} may start with poison that an earlier lifetime left in its place, where the source has undef; {OTHERWISE}",
+            local.name, kernel.claim().source.function.name
         )),
         Finding::Refuted,
     )

@@ -9,7 +9,7 @@ use relive_ir::{
 
 use super::infer::{Body, Callee, Object, direct_access};
 use super::side::same_operations;
-use super::{Clear, Pair, Side, may_excuse, unverified};
+use super::{Clear, Pair, Seen, Side, may_excuse, unverified};
 
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     let (source, target) = (pair.source, pair.target);
@@ -20,7 +20,7 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
     if pair.is_unchanged {
         return Ok(());
     }
-    if let Some(twins) = twins(&[source]).or_else(|| twins(&[target])) {
+    if let Some(twins) = twins(&[source], pair.seen).or_else(|| twins(&[target], pair.seen)) {
         return Err(format!("{twins}, which is not modelled"));
     }
     if let Some(name) = [source, target]
@@ -40,12 +40,18 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
 
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     let source = pair.source;
-    if let Some(twins) = twins(&[source, pair.target]) {
+    if let Some(twins) = twins(&[source, pair.target], pair.seen) {
         return Err(format!(
             "{twins}, which is not modelled, and may excuse the counterexample"
         ));
     }
-    if !ranges_are_harmless(source, &ranged_pointers(source)) {
+    let mut ranged = ranged_pointers(source);
+    ranged.retain(|pointer| {
+        let mut is_used = !names_a_symbol(pointer);
+        pointer.walk_globals(&mut |name| is_used |= pair.seen.may_have(name));
+        is_used
+    });
+    if !ranges_are_harmless(source, &ranged) {
         return may_excuse("`inrange`");
     }
     for name in source.mentioned() {
@@ -160,9 +166,10 @@ fn gains_unnamed_addr(pair: Pair<'_>, name: &Name) -> bool {
 }
 
 /// Two symbols whose addresses the code takes, and which may have been merged into one.
-fn twins(sides: &[Side<'_>]) -> Option<String> {
+fn twins(sides: &[Side<'_>], seen: Seen<'_>) -> Option<String> {
     let named: Vec<(&Module, &Name)> = (sides.iter())
         .flat_map(|side| side.addressed.iter().map(|&name| (side.module, name)))
+        .filter(|(_, name)| seen.may_have(name))
         .collect();
     let is_looked_at = sides.iter().any(|&side| looks_at_addresses(side));
     let may_merge = |(module, name): &&(&Module, &Name)| {

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use relive_ir::world::{Entry, Kind, Opaque, Scope};
-use relive_ir::{Access, Function, Instruction, Intrinsic, Metadata, Op, Operand};
+use relive_ir::{Access, Coro, Function, Instruction, Intrinsic, Metadata, Op, Operand};
 
 use super::infer::{Callee, Object, direct_access};
 use super::promise::Signature;
 use super::side::Performer;
 use super::{Clear, Pair, Side, may_excuse, unverified};
+use crate::lockstep::frames::{calls_of, clones_table};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Verdict {
@@ -155,6 +156,9 @@ fn is_unchecked_access<'a>(
     if callee.is_transfer() || effects.argmem.union(effects.other_or_errno()) == Access::None {
         return false;
     }
+    if verdict == Verdict::Refutation && only_names_a_frame(function, instruction) {
+        return false;
+    }
     let rival = match (mark.kind, mark.name) {
         (Kind::Metadata, "noalias") => "alias.scope",
         (Kind::Metadata, "alias.scope") => "noalias",
@@ -174,6 +178,20 @@ fn is_unchecked_access<'a>(
     rivals.any(|(holder, other)| {
         !std::ptr::eq(holder, function) || may_overlap(side, function, [instruction, other])
     })
+}
+
+/// Whether this is one of the intrinsics that an inlined ramp keeps for CoroElide. They access nothing.
+fn only_names_a_frame(function: &Function, instruction: &Instruction) -> bool {
+    let op = &instruction.op;
+    let token = match op.intrinsic() {
+        Some(Intrinsic::Coro(Coro::Id)) => instruction.result,
+        Some(Intrinsic::Coro(Coro::Alloc | Coro::Begin | Coro::Free)) => {
+            op.as_call().and_then(|it| it.arg(0)?.as_local())
+        }
+        _ => return false,
+    };
+    calls_of(function, Coro::Id)
+        .any(|(id, call)| id.result == token && clones_table(call).is_some())
 }
 
 /// Whether two instructions of `function` may access one object. Only allocas are told from the rest.

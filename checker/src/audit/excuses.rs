@@ -110,10 +110,10 @@ fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
         // The engine knows where the source may spin.
         (Kind::MustProgress, _) => false,
         _ if is_executed(promise) || body.shows(promise) => false,
+        (Kind::Writable, _) if pair.seen.shows_other_value => false,
         // It would take a store to those bytes for one that may race.
         (Kind::Writable, Place::Param(index)) if is_subject => {
-            !pair.seen.shows_other_value
-                && !function.params[index].attrs.has(&Attribute::NoAlias)
+            !function.params[index].attrs.has(&Attribute::NoAlias)
                 && writes_through(pair.target, index)
         }
         _ => is_subject || !is_kept_by_callers(source, function, promise),
@@ -172,6 +172,7 @@ fn excuses_at<'a>(
         }
         Performer::Heap(operation) => !library::keeps(operation, promise),
         _ if is_kept_by_caller(source, caller, call, promise) => false,
+        _ if is_moot(pair, caller, call, performer, promise) => false,
         Performer::Environment if promise.entry().scope() == Some(Scope::Allocators) => {
             !library::may_make_a_frame(pair, call)
         }
@@ -184,6 +185,27 @@ fn excuses_at<'a>(
             };
             bodies.iter().any(is_doubtful) || (source.callee(call).is_none() && by_environment())
         }
+    }
+}
+
+/// Whether a promise about an argument speaks of what does not happen in the counterexample.
+fn is_moot<'a>(
+    pair: Pair<'a>,
+    caller: &'a Function,
+    call: &'a Call,
+    performer: &Performer<'a>,
+    promise: Promise<'_>,
+) -> bool {
+    match (promise.kind(), promise.place) {
+        (Some(Kind::DeadOnUnwind), _) => {
+            pair.seen.throws_nothing && matches!(performer, Performer::Environment)
+        }
+        (Some(Kind::Writable), Place::Param(index)) if pair.seen.shows_other_value => {
+            let attributes = Callee::of(pair.source.module, call).at(promise.place);
+            let body = pair.source.body(caller);
+            (call.arg(index)).is_some_and(|it| body.takes_stores(call, it, &attributes))
+        }
+        _ => false,
     }
 }
 

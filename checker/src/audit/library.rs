@@ -10,7 +10,7 @@ use relive_spec::machine::is_as_strong;
 
 use super::infer::Callee;
 use super::promise::{Place, Promise, Signature};
-use super::{Clear, Pair, Side, unverified};
+use super::{Clear, Pair, Seen, Side, unverified};
 use crate::Subject;
 use crate::setting::{has_noalias_parameter, kept_routines, routines};
 
@@ -230,7 +230,7 @@ pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
 }
 
 /// The machine reads a declaration's name and value attributes only at the calls that name it.
-fn declaration_called_by_pointer(side: Side<'_>) -> Option<&Name> {
+fn declaration_called_by_pointer<'a>(side: Side<'a>, seen: Seen<'_>) -> Option<&'a Name> {
     let is_indirect = |call: &Call| {
         side.callee(call).is_none()
             || matches!(
@@ -246,7 +246,11 @@ fn declaration_called_by_pointer(side: Side<'_>) -> Option<&Name> {
             .chain([&it.return_attrs]);
         it.is_declaration() && (it.has_library_prototype() || lists.any(|list| !list.is_empty()))
     };
-    let mut addressed = side.addressed.iter().copied();
+    let mut addressed = side
+        .addressed
+        .iter()
+        .copied()
+        .filter(|it| seen.may_have(it));
     let found = addressed.find(|name| side.module.function(name).is_some_and(says_more));
     found.filter(|_| side.calls().any(|(_, call)| is_indirect(call)))
 }
@@ -254,7 +258,7 @@ fn declaration_called_by_pointer(side: Side<'_>) -> Option<&Name> {
 pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     if let Some(name) = [pair.source, pair.target]
         .into_iter()
-        .find_map(declaration_called_by_pointer)
+        .find_map(|side| declaration_called_by_pointer(side, pair.seen))
     {
         return Err(format!(
             "what is known of @{name} is not modelled at a call through a pointer, and may excuse the counterexample"

@@ -24,7 +24,8 @@ mod tail;
 mod tests;
 
 use indexmap::IndexSet;
-use relive_ir::{Function, Name};
+use relive_ir::{Block, Function, Name};
+use rustc_hash::FxHashSet;
 
 use crate::Subject;
 pub(crate) use library::declaration_keeps;
@@ -47,6 +48,33 @@ pub(crate) struct Seen<'s> {
     pub(crate) clashing: Option<&'s IndexSet<(Name, usize)>>,
     /// A counterexample shows the environment another value, which no right to store can excuse.
     pub(crate) shows_other_value: bool,
+    /// Its environment unwinds from no call.
+    pub(crate) throws_nothing: bool,
+    /// No run of a search has had the address of any other symbol than these.
+    pub(crate) symbols: Option<&'s IndexSet<Name>>,
+    /// The two sides are known to have the same code, so only these blocks, which a replay has run, can excuse it.
+    pub(crate) blocks: Option<&'s Blocks>,
+}
+
+/// Blocks of the functions that are run, by their identity.
+#[derive(Debug, Default)]
+pub(crate) struct Blocks(FxHashSet<*const Block>);
+
+impl Blocks {
+    pub(crate) fn insert(&mut self, block: &Block) {
+        self.0.insert(block);
+    }
+
+    fn contains(&self, block: &Block) -> bool {
+        self.0.contains(&std::ptr::from_ref(block))
+    }
+}
+
+impl Seen<'_> {
+    /// Whether a run may have had the address of this symbol.
+    fn may_have(self, name: &Name) -> bool {
+        self.symbols.is_none_or(|it| it.contains(name))
+    }
 }
 
 /// The error is the reason why a verdict is blocked.
@@ -100,8 +128,8 @@ pub(crate) fn review(
         side::addressed(target.module, target_run),
     );
     let pair = Pair::new(
-        Side::new(source, source_run, &old),
-        Side::new(target, target_run, &new),
+        Side::new(source, source_run, &old, seen.blocks),
+        Side::new(target, target_run, &new, seen.blocks),
         seen,
     );
     let first = |checks: &[Check]| checks.iter().find_map(|check| check(pair).err());

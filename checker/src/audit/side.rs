@@ -2,11 +2,11 @@
 
 use indexmap::IndexSet;
 use relive_ir::{
-    Attributes, Call, Function, HeapOperation, Instruction, Intrinsic, Module, Name, Op,
+    Attributes, Block, Call, Function, HeapOperation, Instruction, Intrinsic, Module, Name, Op,
 };
 
-use super::Seen;
 use super::infer::Body;
+use super::{Blocks, Seen};
 use crate::Subject;
 
 /// The code that runs on one side.
@@ -17,6 +17,8 @@ pub(super) struct Side<'a> {
     pub(super) run: &'a [&'a Function],
     /// What [`addressed`] gives for `run`.
     pub(super) addressed: &'a [&'a Name],
+    /// If it is known, no other block than these has a bearing on the verdict.
+    blocks: Option<&'a Blocks>,
 }
 
 /// Who carries out a call.
@@ -35,12 +37,14 @@ impl<'a> Side<'a> {
         subject: Subject<'a>,
         run: &'a [&'a Function],
         addressed: &'a [&'a Name],
+        blocks: Option<&'a Blocks>,
     ) -> Self {
         Side {
             module: subject.module,
             subject: subject.function,
             run,
             addressed,
+            blocks,
         }
     }
 
@@ -58,7 +62,11 @@ impl<'a> Side<'a> {
 
     /// Each instruction, with the function that holds it.
     pub(super) fn instructions(self) -> impl Iterator<Item = (&'a Function, &'a Instruction)> {
-        let of = |&function: &&'a Function| function.instructions().map(move |i| (function, i));
+        let counts = move |it: &&Block| self.blocks.is_none_or(|all| all.contains(it));
+        let of = move |&function: &&'a Function| {
+            let blocks = function.blocks.iter().filter(counts);
+            blocks.flat_map(move |it| it.instructions.iter().map(move |i| (function, i)))
+        };
         self.run.iter().flat_map(of)
     }
 

@@ -35,7 +35,7 @@ pub use modules::{Receipt, Transition, Version, build};
 pub use outcome::Outcome;
 pub(crate) use rank::Passage;
 pub(crate) use restate::{Loop, Restated};
-pub(crate) use split::Obstacle;
+pub(crate) use split::{Obstacle, StaleLocal};
 pub(crate) use unopened::Unchanged;
 
 use crate::aligned::{Adviser, Lemmas, Means, Stop, obstacle};

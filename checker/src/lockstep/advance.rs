@@ -266,6 +266,9 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
+        if let Some((code, pc)) = from.as_ref().filter(|_| self.is_replaying()) {
+            (self.notes.replayed.borrow_mut()).insert(&code.function[pc.block]);
+        }
         let is_replied = state.reply.is_some();
         let nesting = (pace.and_then(|it| it.nesting)).map(|it| (it, state.frames().count()));
         let mut stepped = self

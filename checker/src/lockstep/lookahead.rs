@@ -1,10 +1,11 @@
 //! Running the source on alone, past the event at which it waits.
 
-use relive_spec::machine::May;
+use relive_spec::machine::{Event, May, Reply};
 use relive_term::Term;
 
 use super::Lockstep;
 use super::advance::{Halt, Pace};
+use super::observe::atomic_of;
 use super::pair::Pair;
 use crate::budget::Exhausted;
 use crate::setting::Side;
@@ -65,6 +66,41 @@ impl<'a> Lockstep<'_, 'a> {
             }
         }
         Ok(Term::any(ways))
+    }
+
+    /// Lets the source go on alone if it waits at an atomic access, at which no other thread acts.
+    pub(crate) fn pass_atomic_access(&self, pair: &mut Pair<'a>) -> bool {
+        let is_atomic = pair.source.event.as_ref().and_then(atomic_of).is_some();
+        if is_atomic {
+            self.release_source(pair);
+            pair.source.reply = Some(Reply::Return);
+        }
+        is_atomic
+    }
+
+    /// Whether every path of the source's, past any atomic accesses, is defined up to an event that
+    /// `parts` it from the target.
+    pub(super) fn parts_after_atomics(
+        &self,
+        mut pair: Pair<'a>,
+        parts: &dyn Fn(&Event) -> bool,
+        events: u32,
+    ) -> Result<bool, Exhausted> {
+        if !self.pass_atomic_access(&mut pair) {
+            return Ok(pair.source.event.as_ref().is_some_and(parts)
+                && !self.is_possible(&pair, !self.stays_defined(&pair)?)?);
+        }
+        for run in self.run_side(pair, Side::Source, self.pace_alone())? {
+            match run {
+                Ok((pair, leg)) if leg.halt == Halt::Event && events > 0 => {
+                    if !self.parts_after_atomics(pair, parts, events - 1)? {
+                        return Ok(false);
+                    }
+                }
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     /// One side alone has no need to pause at branches.

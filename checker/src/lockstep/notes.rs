@@ -1,4 +1,4 @@
-//! What a proof notices on its way that matters only once it is complete.
+//! What a proof or a search notices on its way that matters only once it is complete.
 
 use std::cell::{Cell, RefCell};
 
@@ -9,6 +9,7 @@ use relive_spec::machine::{ObjectId, Tag, World};
 use rustc_hash::FxHashSet;
 
 use super::bodies::KnownAbilities;
+use crate::audit::Blocks;
 
 #[derive(Default)]
 pub(crate) struct Notes {
@@ -26,6 +27,8 @@ pub(crate) struct Notes {
     pub open_uses: RefCell<IndexSet<TypedUse>>,
     /// The source's tagged accesses of its own objects.
     pub source_uses: RefCell<IndexSet<TypedUse>>,
+    /// The blocks that replays have run.
+    pub replayed: RefCell<Blocks>,
 }
 
 /// An access of some bytes of an object.

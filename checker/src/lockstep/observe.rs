@@ -5,18 +5,19 @@ mod library;
 
 use relive_ir::Access;
 use relive_spec::machine::{
-    Contract, Event, EventKind, May, ObjectId, Shown, Storage, Supplier, Tag, is_same_event,
-    spares_stack_alike,
+    Circumstance, Contract, Event, EventKind, May, ObjectId, Shown, Storage, Supplier, Tag,
+    is_same_event, spares_stack_alike,
 };
 use relive_term::{Substitution, Taint, Term};
 
-use self::atomics::{ATOMICS_DIFFER, atomic_of};
-use super::Lockstep;
+use self::atomics::ATOMICS_DIFFER;
+pub(super) use self::atomics::atomic_of;
 use super::advance::{Arrival, Pause};
 use super::choices::Choosing;
 use super::fault::{Demand, Failure, Fault, Spot};
 use super::notes::{TypedUse, User};
 use super::pair::{Image, Pair};
+use super::{HORIZON, Lockstep};
 use crate::budget::Exhausted;
 
 /// A part of a source object that the environment can reach at this event, and the target's copy.
@@ -230,8 +231,10 @@ impl<'a> Observer<'_, '_, 'a> {
             || (differently_named && !self.run.are_subjects(&source, &target))
         {
             match excuse_for_parting(self.run, &source, &target) {
-                Some(what) => self.cannot_tell(format!("{what} is not modelled")),
-                None => self.demand(Term::boolean(false), Fault::Event),
+                Some(what) if !self.has_gone_its_own_way(&target)? => {
+                    self.cannot_tell(format!("{what} is not modelled"));
+                }
+                _ => self.demand(Term::boolean(false), Fault::Event),
             }
             return Ok(());
         }
@@ -315,6 +318,18 @@ impl<'a> Observer<'_, '_, 'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Whether the source, in a replay that lets it run its own definition of the `odr` function that the
+    /// target calls, surely does not come to that call.
+    fn has_gone_its_own_way(&self, target: &Event) -> Result<bool, Exhausted> {
+        let run = self.run;
+        let parts = |own: &Event| {
+            own.callee != target.callee && excuse_for_parting(run, own, target).is_none()
+        };
+        Ok(run.is_replaying()
+            && run.world.circumstance == Circumstance::OtherDefinitions
+            && run.parts_after_atomics(self.pair.clone(), &parts, HORIZON)?)
     }
 
     /// Notes what the environment may do here, beside the target's `noalias` parameters.

@@ -15,6 +15,7 @@ mod record;
 mod replay;
 mod search;
 mod severity;
+mod stale;
 mod wider;
 
 use relive_ir::{Coro, Function};
@@ -28,20 +29,39 @@ pub(crate) use diagnose::Narrator;
 pub(crate) use real::Manners;
 pub(crate) use replay::{Script, is_allowed};
 pub(crate) use search::{Reach, Searching, search};
-pub(crate) use wider::{by_interface, look_wider, stale_poison};
+pub(crate) use stale::stale_poison;
+pub(crate) use wider::{by_interface, look_wider};
 
-use crate::Counterexample;
-use crate::audit::Seen;
+use crate::audit::{Blocks, Seen};
 use crate::lockstep::Stage;
+use crate::{Action, Counterexample};
 
 /// Something that has not been executed on `stage`, and that may excuse `found`.
 pub(crate) fn excuse(stage: &Stage<'_>, found: &Counterexample) -> Option<String> {
+    excuse_among(None, stage, found)
+}
+
+/// The same, where the audit need look only at these `blocks`.
+fn excuse_among(
+    blocks: Option<&Blocks>,
+    stage: &Stage<'_>,
+    found: &Counterexample,
+) -> Option<String> {
     let [own, other] = stage.functions_run();
     let (source, target) = (
         (stage.source.module, &own[..]),
         (stage.target.module, &other[..]),
     );
+    // The machine knows an alias by its target.
+    let (globals, modules) = (stage.world.globals.borrow(), [source.0, target.0]);
+    let aliases = modules.iter().flat_map(|it| it.aliases.keys());
+    let symbols = globals.keys().chain(aliases).cloned().collect();
+    drop(globals);
     let seen = Seen {
+        symbols: Some(&symbols),
+        blocks,
+        throws_nothing: !(found.environment.iter())
+            .any(|it| matches!(it.action, Action::Unwind | Action::Throw(_))),
         shows_other_value: found.rule == Rule::SameValue || found.rule == Rule::SameMemory,
         ..Seen::default()
     };

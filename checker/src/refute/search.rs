@@ -36,9 +36,6 @@ pub(crate) struct Reach {
     pub checks_paths: bool,
     /// Look for a side that runs for ever, and pause at each recursive call.
     pub seeks_endless_runs: bool,
-    /// Let each callee return, and resume the coroutine only once it is at rest. Such a search
-    /// goes depth first, so it soon comes to the end of a long coroutine.
-    pub is_straight: bool,
 }
 
 impl Reach {
@@ -47,19 +44,12 @@ impl Reach {
         visits: 3,
         checks_paths: false,
         seeks_endless_runs: false,
-        is_straight: false,
     };
     pub(crate) const ENDLESS: Reach = Reach {
         breadth: 2,
         visits: 8,
         checks_paths: true,
         seeks_endless_runs: true,
-        is_straight: false,
-    };
-    pub(crate) const STRAIGHT: Reach = Reach {
-        checks_paths: true,
-        is_straight: true,
-        ..Reach::NEAR
     };
     pub(crate) const NEAREST: Reach = Reach {
         visits: 1,
@@ -177,16 +167,12 @@ pub(crate) fn search(
     let (mut findings, mut tally, mut false_alarms) = (Findings::default(), Tally::default(), 0);
     let mut queue = VecDeque::from([Pair::initial(run.world)]);
     while let Some(pair) = queue.pop_front() {
-        // A return comes first among the replies, and then a resume.
-        let replies = if reach.is_straight { 1 } else { usize::MAX };
-        for successor in run.successors(pair).into_iter().take(replies) {
+        for successor in run.successors(pair) {
             for arrival in run.arrivals(successor)? {
                 match arrival {
                     Arrival::Paused(mut pair, _) => {
-                        match is_worth_following(run, &mut pair, reach, &mut tally)? {
-                            true if reach.is_straight => queue.push_front(pair),
-                            true => queue.push_back(pair),
-                            false => {}
+                        if is_worth_following(run, &mut pair, reach, &mut tally)? {
+                            queue.push_back(pair);
                         }
                     }
                     Arrival::Failed(Failure::Mismatch(mismatch)) => {

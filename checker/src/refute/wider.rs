@@ -71,14 +71,6 @@ pub(crate) fn look_wider<'k>(
     }
 }
 
-/// A counterexample in which a callee leaves poison in a local, and one finds it in a later lifetime.
-pub(crate) fn stale_poison(kernel: &Kernel<'_, '_>) -> Option<Counterexample> {
-    let searcher = Searcher::of(kernel, Severity::Latent);
-    let (circumstance, manners) = (Circumstance::OtherDefinitions, Manners::Overwrites);
-    let look = || searcher.search_with(&circumstance, &manners, Reach::STRAIGHT);
-    allowance::stoppable(look).ok().flatten()
-}
-
 impl<'s, 'a> Searcher<'s, 'a> {
     fn of(kernel: &'s Kernel<'_, 'a>, least_severity: Severity) -> Self {
         Searcher {
@@ -123,15 +115,6 @@ impl<'s, 'a> Searcher<'s, 'a> {
         circumstance: &Circumstance,
         manners: &Manners,
     ) -> Result<Option<Counterexample>, Exhausted> {
-        self.search_with(circumstance, manners, Reach::NEAR)
-    }
-
-    fn search_with(
-        &self,
-        circumstance: &Circumstance,
-        manners: &Manners,
-        reach: Reach,
-    ) -> Result<Option<Counterexample>, Exhausted> {
         let fidelity = Fidelity::Realistic(Concrete::WithoutUndef);
         let mut stage = self
             .claim
@@ -141,7 +124,7 @@ impl<'s, 'a> Searcher<'s, 'a> {
         self.budget.grant(SHARE);
         let mode = Searching(manners);
         let run = Lockstep::new(&stage, self.solver, self.budget, &mode);
-        let found = search(&run, manners, reach)?.counterexample;
+        let found = search(&run, manners, Reach::NEAR)?.counterexample;
         let why_excused =
             |it: &Counterexample| excuse(&stage, it).inspect(|why| log::debug!("{why}"));
         Ok(found.filter(|it| why_excused(it).is_none()))

@@ -287,28 +287,38 @@ impl<'a> Body<'a> {
         pointer: &'a Operand,
         attributes: &Attributes,
     ) -> bool {
+        let earlier = self.instructions_before(call, |_| false);
+        // Another thread may be reading what has escaped.
+        let escapes = |id| self.uses_among(&earlier, id).escapes();
+        let mut bases = self.bases(pointer).into_iter();
+        self.takes_stores(call, pointer, attributes)
+            && !bases.any(|base| base.as_local().is_some_and(escapes))
+    }
+
+    /// The same, if no other thread is using what the function has let escape.
+    pub(in crate::audit) fn takes_stores(
+        &self,
+        call: &Call,
+        pointer: &'a Operand,
+        attributes: &Attributes,
+    ) -> bool {
         let (root, offset) = self.root_and_offset(pointer);
         let end = offset + self.writable_size(attributes);
-        let earlier = self.instructions_before(call, |_| false);
-        self.bases(pointer).into_iter().all(|base| {
-            let takes_stores = match self.object(base) {
-                Object::Alloca => self.is_alive_at(base, call),
-                Object::Copy | Object::Fresh | Object::Nothing => true,
-                Object::Argument => self.function.params.iter().any(|param| {
-                    root.as_local() == Some(param.id)
-                        && param.attrs.has(&Attribute::Writable)
-                        && (param.attrs.has(&Attribute::NoAlias)
-                            || !earlier.iter().any(|it| self.may_synchronise(&it.op)))
-                        && offset >= 0
-                        && end <= self.writable_size(&param.attrs)
-                }),
-                Object::Constant | Object::Variable | Object::Untracked => false,
-            };
-            // Another thread may be reading what has escaped.
-            takes_stores
-                && base
-                    .as_local()
-                    .is_none_or(|id| !self.uses_among(&earlier, id).escapes())
+        let has_synchronised = || {
+            let earlier = self.instructions_before(call, |_| false);
+            earlier.iter().any(|it| self.may_synchronise(&it.op))
+        };
+        (self.bases(pointer).into_iter()).all(|base| match self.object(base) {
+            Object::Alloca => self.is_alive_at(base, call),
+            Object::Copy | Object::Fresh | Object::Nothing => true,
+            Object::Argument => self.function.params.iter().any(|param| {
+                root.as_local() == Some(param.id)
+                    && param.attrs.has(&Attribute::Writable)
+                    && (param.attrs.has(&Attribute::NoAlias) || !has_synchronised())
+                    && offset >= 0
+                    && end <= self.writable_size(&param.attrs)
+            }),
+            Object::Constant | Object::Variable | Object::Untracked => false,
         })
     }
 }

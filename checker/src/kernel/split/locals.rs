@@ -15,14 +15,14 @@ mod touches;
 
 use std::collections::BTreeSet;
 
-use relive_ir::{Coro, Intrinsic, LocalId, Name};
+use relive_ir::{Coro, Intrinsic, LocalId};
 use relive_spec::machine::Pc;
 use relive_spec::model::DeadLoad;
 
 use super::parts::Part;
 use super::stops::{Edge, Phase, Step, Stop, Tenure, may_end_call};
 use super::walk::{Home, Walk};
-use super::{Obstacle, Shown, ensure};
+use super::{Obstacle, Shown, StaleLocal, ensure};
 use crate::budget::Budget;
 use aliasing::Tags;
 use hidden::Hidden;
@@ -36,12 +36,12 @@ struct Analysis<'w, 's, 'a> {
     to_stack: Hidden,
     to_frame: Hidden,
     tags: Tags,
-    /// The first local that may be read where it holds stale poison.
-    stale: Option<LocalId>,
+    /// The first tenant that may be read where it holds stale poison.
+    stale: Option<usize>,
 }
 
 /// Gives a local that may be read where it holds stale poison, if that is all that may be wrong.
-pub(super) fn check(walk: &Walk<'_, '_>, budget: &Budget) -> Shown<Option<Name>> {
+pub(super) fn check(walk: &Walk<'_, '_>, budget: &Budget) -> Shown<Option<StaleLocal>> {
     let is_in_frame = |id: &LocalId| matches!(walk.homes.get(id), Some(Home::Frame(_)));
     let mut analysis = Analysis {
         walk,
@@ -90,7 +90,11 @@ pub(super) fn check(walk: &Walk<'_, '_>, budget: &Budget) -> Shown<Option<Name>>
         !starts_poisoned || analysis.stale.is_none(),
         "a local may start with poison from the allocator",
     )?;
-    Ok((analysis.stale).map(|id| walk.split.source.function()[id].name.clone()))
+    let stale = analysis.stale.map(|it| &analysis.tenants[it]);
+    Ok(stale.map(|it| StaleLocal {
+        name: walk.split.source.function()[it.id].name.clone(),
+        bytes: it.bytes(),
+    }))
 }
 
 impl Analysis<'_, '_, '_> {

@@ -31,6 +31,7 @@ mod values;
 mod walk;
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use relive_ir::Name;
 
@@ -43,9 +44,16 @@ pub(crate) enum Obstacle {
     Exhausted(Exhausted),
     /// The rule does not apply, for this reason.
     SideCondition(String),
-    /// It would apply if a start left poison. This local may be read while it holds poison from an
-    /// earlier lifetime, where the source has undef.
-    StalePoison(Name),
+    /// It would apply if a start left poison.
+    StalePoison(StaleLocal),
+}
+
+/// A local that may be read while it holds poison from an earlier lifetime, where the source has undef.
+#[derive(Debug)]
+pub(crate) struct StaleLocal {
+    pub name: Name,
+    /// Its place in the frame. That of a local on the stack is beyond the frame.
+    pub bytes: Range<u64>,
 }
 
 impl From<Exhausted> for Obstacle {

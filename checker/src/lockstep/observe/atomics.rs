@@ -17,7 +17,7 @@ use crate::lockstep::threads::is_straight;
 
 pub(super) const ATOMICS_DIFFER: &str = "adding, dropping or changing an atomic access";
 
-pub(super) fn atomic_of(event: &Event) -> Option<(&str, Ordering)> {
+pub(in crate::lockstep) fn atomic_of(event: &Event) -> Option<(&str, Ordering)> {
     match &event.kind {
         EventKind::Access {
             operation,

@@ -36,6 +36,16 @@ pub trait Chooser {
         )
     }
 
+    /// Whether a call of an `odr` function runs this module's definition, in a program that has others.
+    /// Only a run with given values asks: what the others do is unknown, and so covers this one.
+    fn runs_own_definition(&self, machine: &mut Machine) -> Term {
+        let has_values = machine.world.oracle.borrow().is_some();
+        match has_values {
+            true => self.freeze(machine, Scalar::poison(1)).bits,
+            false => machine.state.log.takes_own_definitions.into(),
+        }
+    }
+
     /// Which of `nans` an operation gives.
     fn nan(&self, machine: &Machine, index: u64, nans: &Nans) -> Term {
         let sign = machine.world.unknown(Unknown::FloatChoice, index, 1);

@@ -137,7 +137,8 @@ impl Pointers for Concrete {
             let object = &state.objects[&window.object];
             let offset = address - object.base.offset(window.offset);
             // Every pointer could lead back to an async context, and those paths would crowd out the likely ones.
-            let is_passed_over = object.supplier == Supplier::AsyncCaller
+            let is_passed_over = (object.supplier == Supplier::AsyncCaller
+                || machine.world.pins.is_some())
                 && offset.value().is_none()
                 && machine.world.oracle.borrow().is_none();
             if object.block().is_none()
@@ -148,6 +149,16 @@ impl Pointers for Concrete {
             }
         }
         Ok(Referent::Block(FixedBlocks.at(address)))
+    }
+
+    fn narrow(&self, machine: &mut Machine, pointer: Scalar) -> Outcome<Scalar> {
+        let pins = machine.world.pins_in_force();
+        let pins = pins.filter(|_| pointer.origin == origin::none());
+        let Some(address) = pins.and_then(|it| it.follow(pointer.bits)) else {
+            return Ok(pointer);
+        };
+        machine.assume(pointer.bits.equals(address), Rule::Bounds)?;
+        Ok(pointer.with_bits(address))
     }
 
     fn escaped_as(&self, _: &Machine, _: Term) -> Outcome<Option<ObjectId>> {
@@ -295,7 +306,10 @@ impl Environment for Concrete {
             )?,
             false => None,
         };
-        undef.map_or_else(|| machine.unknown_answer(ty, Role::Any), Ok)
+        undef.map_or_else(
+            || pinned(machine, ty, machine.unknown_answer(ty, Role::Any)?),
+            Ok,
+        )
     }
 
     /// No real function gives a block that is a global, or already in use behind another `noalias` pointer.
@@ -353,9 +367,9 @@ impl Environment for Concrete {
 /// An argument of the checked function. A pointer is a bare address, unless provenance is asked for.
 fn argument(machine: &Machine, index: usize) -> Outcome<Value> {
     let (world, value) = (machine.world, machine.unknown_argument(index, Role::Any)?);
-    let is_pointer = machine.program.subject.params[index].ty.is_ptr();
-    let (Circumstance::Provenance(strays), true) = (&world.circumstance, is_pointer) else {
-        return Ok(value);
+    let ty = &machine.program.subject.params[index].ty;
+    let (Circumstance::Provenance(strays), true) = (&world.circumstance, ty.is_ptr()) else {
+        return pinned(machine, ty, value);
     };
     let pointer = value.scalar()?;
     let block = FixedBlocks.of(pointer);
@@ -372,6 +386,14 @@ fn argument(machine: &Machine, index: usize) -> Outcome<Value> {
         ..pointer
     }
     .into())
+}
+
+fn pinned(machine: &Machine, ty: &Type, value: Value) -> Outcome<Value> {
+    let Some(pins) = machine.world.pins_in_force().filter(|_| ty.is_ptr()) else {
+        return Ok(value);
+    };
+    let pointer = value.scalar()?;
+    Ok(pointer.with_bits(pins.give(pointer.bits)).into())
 }
 
 fn assume_real_caller(machine: &mut Machine, args: &[Value]) -> Outcome {

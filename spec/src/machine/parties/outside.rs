@@ -21,6 +21,11 @@ pub trait Pointers {
     /// What a pointer without an origin points into.
     fn referent_at(&self, machine: &Machine, address: Term) -> Outcome<Referent>;
 
+    /// A pointer that is about to be accessed. A search may settle for one of the addresses that it can have.
+    fn narrow(&self, _: &mut Machine, pointer: Scalar) -> Outcome<Scalar> {
+        Ok(pointer)
+    }
+
     /// The object that has escaped and that `block` is the environment's name for, if any.
     fn escaped_as(&self, machine: &Machine, block: Term) -> Outcome<Option<ObjectId>>;
 

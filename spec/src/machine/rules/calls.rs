@@ -111,18 +111,14 @@ impl<'a> Machine<'_, 'a> {
         })
     }
 
-    /// A call of an `odr` function runs any one of its definitions. A search takes an unknown one on
-    /// both sides, and a replay leaves the source its choice.
+    /// A call of an `odr` function runs any one of its definitions.
     fn runs_other_definition(&mut self, function: &Function) -> Outcome<bool> {
         if self.world.circumstance != Circumstance::OtherDefinitions
             || !may_differ_elsewhere(function)
         {
             return Ok(false);
         }
-        if self.world.oracle.borrow().is_none() {
-            return Ok(true);
-        }
-        let runs_own = self.parties.chooser.freeze(self, Scalar::poison(1)).bits;
+        let runs_own = self.parties.chooser.runs_own_definition(self);
         self.decide(!runs_own)
     }
 

@@ -61,6 +61,7 @@ impl Machine<'_, '_> {
         intent: Intent,
     ) -> Outcome<Place> {
         let pointer = self.well_defined(pointer, Rule::Bounds)?;
+        let pointer = self.parties.outside.narrow(self, pointer)?;
         let address = pointer.bits;
         let place = match self.referent(pointer)? {
             Referent::Block(block) => self.reach_block(block, address, len, intent)?,

@@ -32,6 +32,8 @@ pub struct Log {
     pub expected_evaluations: Vec<Evaluation>,
     /// The function whose call the target waits at.
     pub expected_call: Option<Name>,
+    /// The source is to run this module's definition of each `odr` function, where it has the choice.
+    pub takes_own_definitions: bool,
 }
 
 impl Log {

@@ -3,6 +3,7 @@
 mod blocks;
 mod circumstance;
 mod interface;
+mod pins;
 mod tags;
 mod type_tags;
 
@@ -13,6 +14,7 @@ pub use blocks::{
 pub(crate) use blocks::{LAST_GLOBAL, is_global};
 pub use circumstance::{Circumstance, Strays, makes_null_valid, null_is_valid};
 pub use interface::{Clash, Interface, Way};
+pub use pins::Pins;
 pub use tags::Tag;
 pub(crate) use tags::{TagNodes, Tags, UnreadableTag};
 pub use type_tags::{TypeNodes, TypeTag, TypeTags};
@@ -66,6 +68,8 @@ pub struct World {
     pub noalias_parameters: Vec<usize>,
     /// A callee of the environment's may do what a promise rules out.
     pub tests_promises: bool,
+    /// A search with these tries only one address for each pointer from outside.
+    pub pins: Option<Pins>,
     /// The indices of the deeds by which the target's would.
     pub(crate) proposed_deeds: RefCell<FxHashSet<u64>>,
     pub ledger: RefCell<Ledger>,
@@ -106,12 +110,20 @@ impl World {
             noundef_parameters: Vec::new(),
             noalias_parameters: Vec::new(),
             tests_promises: false,
+            pins: None,
             proposed_deeds: RefCell::default(),
             ledger: RefCell::default(),
             has_inttoptr: false,
             named_blocks: RefCell::default(),
             tags: RefCell::default(),
         }
+    }
+
+    /// The pins, unless each unknown has its value already.
+    pub(crate) fn pins_in_force(&self) -> Option<&Pins> {
+        self.pins
+            .as_ref()
+            .filter(|_| self.oracle.borrow().is_none())
     }
 
     /// True, except under a model from [`without_rule`].

@@ -156,13 +156,13 @@ impl<'a> Analysis<'_, '_, 'a> {
     }
 
     fn check_read(&mut self, reach: &Reach, tenure: Tenure, state: &State) -> Shown {
-        let (tenant, fate) = (&self.tenants[reach.index], &state.fates[reach.index]);
+        let fate = &state.fates[reach.index];
         ensure(
             !fate.lost.overlaps(&reach.bytes),
             "the target has lost the bytes of a local",
         )?;
         if fate.stale.overlaps(&reach.looked_at) {
-            self.stale = self.stale.or(Some(tenant.id));
+            self.stale = self.stale.or(Some(reach.index));
         }
         self.check_goes_with_frame(reach.index, tenure, state)
     }

@@ -5,16 +5,17 @@
 
 mod frame;
 mod suspend;
+mod transfer;
 
 pub(crate) use suspend::values_after;
 
-use relive_ir::{Call, Coro, Intrinsic, Op, Operand, Type};
+use relive_ir::{Call, Coro, Intrinsic, Type};
 use relive_term::{Scalar, Term};
 
 use crate::Rule;
 use crate::machine::{
-    Cell, Contents, Entrance, Extent, Frame, Global, GlobalKind, Intent, Invocation, Machine,
-    ObjectId, Outcome, Transfer, Value, compare, unsupported,
+    Cell, Contents, Entrance, Extent, Global, GlobalKind, Intent, Invocation, Machine, ObjectId,
+    Outcome, Transfer, Value, unsupported,
 };
 
 const NOOP_FRAME: &str = "<noop frame>";
@@ -148,7 +149,7 @@ impl<'a> Machine<'_, 'a> {
     /// The wrapper is called with the awaiter and the handle. If it gives a handle, that is resumed.
     fn await_suspend(&mut self, call: &'a Call) -> Outcome {
         if let Transfer::To(handle) = self.frame().transfer {
-            if self.frame().is_resumed() && !self.only_suspends_next() {
+            if self.frame().is_resumed() && !self.frame().only_suspends_next() {
                 return unsupported("code after a symmetric transfer, which the split drops,");
             }
             let caller = self.state.frames().count() - 1;
@@ -180,73 +181,6 @@ impl<'a> Machine<'_, 'a> {
             convention,
             result,
         })
-    }
-
-    /// Whether nothing but markers follows the current call on the way to its suspend, and along that
-    /// one's return edge to `coro.end`.
-    fn only_suspends_next(&self) -> bool {
-        let Frame { code, pc, .. } = self.frame();
-        let (mut at, mut suspend) = (*pc, None);
-        let parked = Term::constant(8, u128::MAX);
-        for step in 0..code.function.instructions().count() {
-            let instruction = code.at(at);
-            let intrinsic = instruction.op.intrinsic();
-            let is_result = |it: &Operand| suspend.is_some() && it.as_local() == suspend;
-            let test = |condition: &Operand| match &code.definition(condition.as_local()?)?.op {
-                Op::ICmp {
-                    predicate,
-                    lhs,
-                    rhs,
-                    ..
-                } if is_result(lhs) => {
-                    compare(*predicate, parked, parked.like(rhs.as_int()?)).truth()
-                }
-                _ => None,
-            };
-            let next = match (&instruction.op, intrinsic) {
-                (_, Some(Intrinsic::Coro(Coro::End))) => return suspend.is_some(),
-                (&Op::Invoke { normal, .. }, _) if step == 0 => Some(normal),
-                (&Op::Br { target }, _) => Some(target),
-                (
-                    Op::Switch {
-                        value,
-                        default,
-                        cases,
-                    },
-                    _,
-                ) if is_result(value) => {
-                    let taken = cases.iter().find(|case| case.0.as_int() == parked.value());
-                    Some(taken.map_or(*default, |case| case.1))
-                }
-                (
-                    Op::CondBr {
-                        condition,
-                        if_true,
-                        if_false,
-                    },
-                    _,
-                ) => match test(condition) {
-                    Some(truth) => Some(if truth { *if_true } else { *if_false }),
-                    None => return false,
-                },
-                (_, Some(Intrinsic::Coro(Coro::Suspend))) => {
-                    suspend = instruction.result;
-                    None
-                }
-                (Op::ICmp { .. }, _) if suspend.is_some() => None,
-                (Op::Phi { .. }, _)
-                | (_, Some(Intrinsic::LifetimeEnd | Intrinsic::DoNothing | Intrinsic::Debug)) => {
-                    None
-                }
-                _ if step == 0 => None,
-                _ => return false,
-            };
-            at.index += 1;
-            if let Some(block) = next {
-                (at.block, at.index) = (block, 0);
-            }
-        }
-        false
     }
 
     fn set_transfer(&mut self, frame: usize, transfer: Transfer) {

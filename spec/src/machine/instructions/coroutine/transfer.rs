@@ -1,0 +1,109 @@
+//! What follows a symmetric transfer. The split makes that a tail call, and drops the rest.
+
+use relive_ir::{BlockId, Coro, Intrinsic, LocalId, Op, Operand, Type};
+use relive_term::Term;
+use rustc_hash::FxHashMap;
+
+use crate::machine::{Frame, compare};
+
+/// The values that are constants along the return edge of a suspend.
+#[derive(Default)]
+struct Known(FxHashMap<LocalId, Term>);
+
+impl Known {
+    fn of(&self, operand: &Operand) -> Option<Term> {
+        match (operand.as_local(), &operand.ty) {
+            (Some(id), _) => self.0.get(&id).copied(),
+            (None, Type::Int(1)) => Some(Term::boolean(operand.as_int()? != 0)),
+            (None, &Type::Int(width @ ..=128)) => Some(Term::constant(width, operand.as_int()?)),
+            (None, _) => None,
+        }
+    }
+
+    fn set(&mut self, id: Option<LocalId>, value: Option<Term>) {
+        match (id, value) {
+            (Some(id), Some(value)) => _ = self.0.insert(id, value),
+            (Some(id), None) => _ = self.0.remove(&id),
+            (None, _) => {}
+        }
+    }
+
+    /// Where a branch goes.
+    fn successor(&self, op: &Op) -> Option<BlockId> {
+        match op {
+            &Op::Br { target } => Some(target),
+            Op::CondBr {
+                condition,
+                if_true,
+                if_false,
+            } => Some(*[if_false, if_true][usize::from(self.of(condition)?.truth()?)]),
+            Op::Switch {
+                value,
+                default,
+                cases,
+            } => {
+                let value = self.of(value)?;
+                let taken = cases.iter().find(|case| self.of(&case.0) == Some(value));
+                Some(taken.map_or(*default, |case| case.1))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Frame<'_> {
+    /// Whether nothing but markers follows the current call of a resumed activation on the way to its
+    /// suspend, and along that one's return edge to `coro.end`.
+    pub(super) fn only_suspends_next(&self) -> bool {
+        let (code, mut at) = (&self.code, self.pc);
+        let (mut known, mut has_suspended) = (Known::default(), false);
+        for step in 0..code.function.instructions().count() {
+            let instruction = code.at(at);
+            let (op, result) = (&instruction.op, instruction.result);
+            let mut next = None;
+            match (op, op.intrinsic()) {
+                (&Op::Invoke { normal, .. }, _) if step == 0 => next = Some(normal),
+                _ if step == 0 => {}
+                (_, Some(Intrinsic::Coro(Coro::End))) => return has_suspended,
+                (_, Some(Intrinsic::Coro(Coro::Suspend))) => {
+                    has_suspended = true;
+                    known.set(result, Some(Term::constant(8, u128::MAX)));
+                }
+                (_, Some(Intrinsic::Coro(Coro::IsInRamp))) => known.set(result, Some(false.into())),
+                (
+                    Op::ICmp {
+                        predicate,
+                        lhs,
+                        rhs,
+                        ..
+                    },
+                    _,
+                ) if has_suspended => {
+                    let both = known.of(lhs).zip(known.of(rhs));
+                    known.set(result, both.map(|(a, b)| compare(*predicate, a, b)));
+                }
+                (Op::Phi { .. }, _)
+                | (_, Some(Intrinsic::LifetimeEnd | Intrinsic::DoNothing | Intrinsic::Debug)) => {}
+                _ => match known.successor(op) {
+                    None => return false,
+                    block => next = block,
+                },
+            }
+            at.index += 1;
+            if let Some(block) = next {
+                let phis = code.function[block].instructions.iter().filter_map(|it| {
+                    let Op::Phi { incoming, .. } = &it.op else {
+                        return None;
+                    };
+                    let value = incoming.iter().find(|(_, from)| *from == at.block);
+                    Some((it.result, value.and_then(|(value, _)| known.of(value))))
+                });
+                for (id, value) in Vec::from_iter(phis) {
+                    known.set(id, value);
+                }
+                (at.block, at.index) = (block, 0);
+            }
+        }
+        false
+    }
+}
