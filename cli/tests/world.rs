@@ -40,47 +40,41 @@ fn place(scope: Scope) -> &'static str {
 /// What lets a verdict stand in spite of an opaque entry.
 fn clearance(how: Opaque) -> &'static str {
     match how {
-        Opaque::Promise(_) => "The code must be shown to keep it.",
-        Opaque::Claim => "The source must run the same code with it.",
-        Opaque::Setting => "The two sides must agree on it.",
-        Opaque::FloatMode => "There must be no floating-point value, or the code must be the same.",
-        Opaque::Convergence => "The code must be the same.",
-        Opaque::Personality => "All landing pads must have the same routine.",
-        Opaque::Merging => "No two symbols that the code names may be alike.",
-        Opaque::InRange => "It must span its whole variable.",
-        Opaque::Interposition => "Each definition that is used must be `dso_local`.",
-        Opaque::Unsplit => "It must stay until the split.",
-        Opaque::Refused => "No execution may reach it.",
-        Opaque::Dialect => {
-            "Nothing clears it, apart from [memory at null](promises.md#everything-else-that-is-opaque)."
-        }
-        Opaque::Unknown => "The code must be the same, with it on both sides.",
+        Opaque::Promise(_) => "unless shown to hold",
+        Opaque::Claim => "unless the source runs the same code with it",
+        Opaque::Setting => "unless both sides agree",
+        Opaque::FloatMode => "unless the code is unchanged or has no floating point",
+        Opaque::Convergence => "unless the code is unchanged",
+        Opaque::Personality => "unless all landing pads have one routine",
+        Opaque::Merging => "unless no two symbols in use are alike",
+        Opaque::InRange => "unless it spans its whole variable",
+        Opaque::Interposition => "unless each definition in use is `dso_local`",
+        Opaque::Unsplit => "unless it stays until the split",
+        Opaque::Refused => "unless unreachable",
+        Opaque::Dialect => "in any use",
+        Opaque::Unknown => "unless it and the code are unchanged",
     }
 }
 
-fn cells(meaning: Meaning) -> String {
+fn label(meaning: Meaning) -> String {
     match meaning {
-        Meaning::Executed { rule, scope } => format!("executed | {}{}", link(rule), place(scope)),
-        Meaning::Hint { section, reason } => format!("a hint | {section}: {reason}."),
+        Meaning::Executed { rule, scope } => format!("{}{}", link(rule), place(scope)),
+        Meaning::Hint { .. } => "Hints".into(),
         Meaning::Opaque(Opaque::Promise(promise)) if promise.rule().is_some() => {
-            format!("a promise | {}", promise.rule().map(link).unwrap())
+            promise.rule().map(link).unwrap()
         }
-        Meaning::Opaque(how) => format!("opaque | {}", clearance(how)),
+        Meaning::Opaque(how) => format!("Opaque {}", clearance(how)),
     }
 }
 
 fn section(kind: Kind, entries: &[Entry<'_>]) -> String {
-    let meanings = entries.iter().map(|it| cells(it.meaning)).unique();
-    let row = |meaning: String| {
-        let alike = entries.iter().filter(|it| cells(it.meaning) == meaning);
+    let labels = entries.iter().map(|it| label(it.meaning)).unique();
+    let item = |of: String| {
+        let alike = entries.iter().filter(|it| label(it.meaning) == of);
         let names = alike.map(|it| format!("`{}`", it.name)).join(", ");
-        format!("| {names} | {meaning} |\n")
+        format!("- {of}: {names}\n")
     };
-    let rows = meanings.map(row).join("");
-    format!(
-        "## {}\n\n| Names | Entry | Rule, reason or condition |\n| --- | --- | --- |\n{rows}",
-        title(kind)
-    )
+    format!("## {}\n\n{}", title(kind), labels.map(item).join(""))
 }
 
 pub(crate) fn page() -> String {
