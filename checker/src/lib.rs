@@ -17,6 +17,17 @@
 //! assert_eq!(outcome.verdict, Verdict::Proved);
 //! # Ok::<(), relive_ir::ParseError>(())
 //! ```
+//!
+//! The two functions may come from different modules. [`check`] may be called from many threads at once, and a
+//! panic inside it becomes `unknown`. Only [`Verdict::Proved`] is a proof; look at the outcome's `warnings` too.
+//!
+//! A check has no limits unless [`Options`] sets `timeout`, `step_limit` or `memory_limit`. Two lines make them as
+//! firm as the command's:
+//!
+//! - `let _solvers = relive_checker::SolverProcesses::enable();`, first in `main`. Without it Z3 runs on a thread,
+//!   which may work on after `check` has returned, has no memory limit, and can crash your program.
+//! - A `#[global_allocator]` that is wrapped in [`Metered`]. Without it the checker's own memory is estimated from
+//!   the number of its terms.
 
 mod aligned;
 mod allowance;

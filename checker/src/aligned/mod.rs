@@ -6,6 +6,23 @@
 //!
 //! At each pause, the source's values are at most as defined as their nodes, and the target's at least. All
 //! that cannot be shown is an [`Obstacle`], which says nothing about the claim.
+//!
+//! These are left to the other attempts:
+//!
+//! - vectorisation, unrolling with a remainder, a loop's result that becomes a closed form, and idioms other than a
+//!   `memset`;
+//! - DeadArgumentElimination, ArgumentPromotion, CoroElide and CoroSplit;
+//! - attributes that are inferred for a library function other than an allocator;
+//! - a load whose place or type changes while a store that may alias it is unmatched, and markers on a pointer that
+//!   may be poison;
+//! - a store or a marker that is added to a local, or a marker that is dropped, where an `invariant.start` may
+//!   apply;
+//! - a store of poison or undef that is dropped under `initializes`.
+//!
+//! A pointer in another address space is a value of which nothing is known, and may be null. A cast of it, or
+//! arithmetic on it, is an unknown function that lets its operand escape. An access through it is an event that may
+//! touch all that has escaped. With narrow indices, `icmp` on pointers and a `getelementptr` that is not `inbounds`
+//! are unknown functions too.
 
 mod advice;
 mod claims;

@@ -1,5 +1,15 @@
 //! Attributes of the source that could make it undefined on a counterexample, or let a pass drop
 //! the effect that the counterexample shows.
+//!
+//! Passes also know things that the environment does not. So the audit as a whole lets no refutation stand if:
+//!
+//! - the code calls a builtin that `TargetLibraryInfo` knows, and that is not carried out, nor allocates, nor only
+//!   throws;
+//! - a call through a pointer may reach such a function, or a declaration with attributes on its values;
+//! - the source uses an internal variable that the module writes, and whose address never leaves it;
+//! - the target removes or changes a variable that the source uses, beyond what `symbols` allows, or drops or adds
+//!   a callee's body;
+//! - a callee that only reads an uncaptured argument gets a local in the source, and something else in the target.
 
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{Access, Attribute, Call, CaptureSet, Captures, Function, Name};

@@ -4,6 +4,10 @@
 //! promises. One that the engine ignores may make the target undefined, which blocks a proof, or make
 //! the source undefined on a counterexample, which blocks a refutation. One that is shown to hold can
 //! do neither.
+//!
+//! Code is *unchanged* if every function that runs has the same operations on both sides, and *identical* if their
+//! attributes and metadata are the same too. One function's being the same is not enough, since its callers may
+//! pass it something else.
 
 mod addresses;
 mod annotations;

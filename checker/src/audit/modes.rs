@@ -1,4 +1,10 @@
 //! What changes the meaning of other code: dialects, floating-point modes and convergence.
+//!
+//! The one dialect that is executed is `null_pointer_is_valid`, in `lockstep/stage/null.rs`.
+//! There a proof needs every body of the target's to have that attribute. Neither side may
+//! have `dereferenceable`, `returned` or a volatile access, and a target that follows a plain null may make no
+//! promise about memory. A refutation needs every body of the source's to have it, and a source that has no local
+//! or looks at no address.
 
 use relive_ir::world::{Opaque, Property};
 use relive_ir::{Attribute, FloatMode, Function, Intrinsic, Type};

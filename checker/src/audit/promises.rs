@@ -1,4 +1,14 @@
 //! Attributes of the target, which block a proof unless they are shown to add no undefined behaviour.
+//!
+//! Usually the code is unchanged, and the source makes the promise in the same place. Otherwise it is cleared:
+//!
+//! - on any function that runs, if an inference on its body shows it;
+//! - on the checked function, if the source makes it and any refinement must keep it, as with `willreturn`;
+//! - on a parameter of a callee that runs, if every call passes what it asks for;
+//! - on a call of the environment, if the callee declares it, or each call of the source's that could match makes
+//!   it;
+//! - on a call of an intrinsic or an allocator, if LLVM gives it to the intrinsic, or every such allocator keeps
+//!   it.
 
 use relive_ir::world::{Promise as Kind, Scope};
 use relive_ir::{

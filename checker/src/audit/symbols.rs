@@ -1,4 +1,7 @@
 //! What the two modules must agree on: their own properties, and those of the symbols that are used.
+//!
+//! A variable that the linker cannot replace may gain alignment, outside a `section`. An internal one that is only
+//! loaded from may become constant, or go.
 
 use relive_ir::world::{Detail, Kind, Opaque, Property};
 use relive_ir::{Function, Intrinsic, Linkage, Module, Name};

@@ -4,6 +4,15 @@
 //! which pairs to merge, and the kernel checks each proposal against one of its named rules. A fault
 //! in a prover can therefore lose a proof, but not make one.
 //! `docs/engine.md` lists the rules, and each stands in the code beside its argument.
+//!
+//! In one step the target runs to its next event, and what it needs in order to be defined becomes a *debt*. The
+//! source follows, so that it can make its choices to match, and what it needs becomes a fact. The debts, and the
+//! refinement of all that the environment sees, must follow from the facts. A local that escapes gets an *image* in
+//! the target, which covers renaming, inlining, shared slots and frames. Any guess at it is sound, since that it
+//! fits and overlaps nothing is a demand like any other.
+//!
+//! One proof is of one *case*, and may call for others: one for each set of frames that a caller may elide, one
+//! that runs an unopened callee which may tamper with a frame, and one in which the linker has replaced a body.
 
 #[cfg(test)]
 pub(crate) mod alone;

@@ -2,6 +2,8 @@
 //!
 //! A measure is guessed for one head of a knot, from the comparisons and the counters on its passages.
 //! Every other head gets the most that it can come to by the time of the first.
+//!
+//! Another measure is then guessed for the cycles that are left, which covers nested loops.
 
 use itertools::Itertools;
 use relive_term::{Op, Taint, Term, mask};

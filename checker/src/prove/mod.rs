@@ -2,6 +2,13 @@
 //!
 //! Pairs of the same shape are merged as they meet, so the cost follows the size of the program and
 //! not the number of its paths. The same merging, at a loop or a suspend, guesses the invariant.
+//!
+//! Two pairs have one *shape* if they agree on where each side is, which objects exist and are alive, and what each
+//! local pointer points into.
+//!
+//! The first attempt leaves unchanged callees unopened. A pointer from outside may lead to any object that has
+//! escaped, which multiplies the paths, so the next delegates the objects too. If both fail, everything is run. If
+//! induction fails, all paths are tried without merging, which ends in a proof or in `bounded`.
 
 mod advice;
 mod callees;

@@ -1,6 +1,22 @@
-//! Campaigns that try to get a wrong verdict out of the checker. `docs/trust.md` describes them.
+//! Campaigns that try to get a wrong verdict out of the checker. `docs/trust.md` has their figures.
 //!
 //! Each runs a fixed number of seeded cases, or goes on for `RELIVE_CAMPAIGN_SECONDS`.
+//!
+//! A failure is saved under `target/tmp`. Checks are limited in steps, so only the second solver's figures depend
+//! on the machine.
+//!
+//! - *Native code.* What `clang-22` builds must print what the interpreter says, before and after CoroSplit. Corpus
+//!   programs that throw or carry debug information are left out. Under QEMU the same is asked of C for i686,
+//!   armv7, powerpc and s390x, before and after `-O2`.
+//! - *Mutants.* A pass's output loses a store, or has a constant changed, or operands or successors swapped. If it
+//!   then prints something else on one of 24 inputs, it must not be proved. Interpreted ones may also have a marker
+//!   moved, or a flag or an attribute added.
+//! - *Brute force.* The target is a random edit of a tiny program, and one model in three is random. The oracle
+//!   lists every input, address and move of the environment until no new state appears.
+//! - *Second solver.* cvc5 and the `z3` program get five seconds for each query.
+//!
+//! `RELIVE_CAMPAIGN_SECONDS` also prolongs `cargo test -p relive-term z3_agrees`, `-p relive-ir fuzz` and `-p
+//! relive-rules fuzz::`.
 
 mod brute_force;
 mod campaign;

@@ -1,4 +1,9 @@
 //! From a module back to text.
+//!
+//! The spelling of pointers, attributes, intrinsics and constant expressions is kept, so the `opt` that wrote the
+//! input reads it again. Comments, use-list orders and ThinLTO summaries are dropped, and unnamed values and
+//! attribute groups are numbered afresh. Three old forms print in their newer spelling: `byval` and `sret` without
+//! a type, `singlethread`, and a block whose number is only in a comment.
 
 mod attributes;
 mod fingerprint;

@@ -2,6 +2,8 @@
 //!
 //! Most edits are made to both sides at once, so that what is left of their difference was there
 //! from the start. [`oracle`] decides which edits stay.
+//!
+//! One side alone is edited only with a proof that this cannot make a fault.
 
 mod edit;
 mod instruction;

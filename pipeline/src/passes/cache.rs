@@ -1,4 +1,8 @@
 //! Verdicts kept on disk, each under a hash of all that it depends on.
+//!
+//! A proof is kept under all that either function reaches, the users of the internal symbols among that, the target
+//! and the module's flags. So it survives a change of local names, lines and debug info. Any other verdict is kept
+//! under the text of both modules, unless a time-out may have cut it short.
 
 use std::fs;
 use std::io::{self, Write};

@@ -1,4 +1,8 @@
 //! A folder that shows a counterexample natively, to someone without relive.
+//!
+//! A C driver plays the environment's moves, with resumes on real threads. So that a dead object shows, it
+//! overwrites the stack of each activation that has returned, and makes freed memory inaccessible. No pass runs but
+//! coroutine lowering. Code is generated at `-O0`, and then at `-O2`, where locals share stack slots.
 
 mod driver;
 mod glue;

@@ -1,6 +1,18 @@
 //! Puts the two sides of a rule into a context, as a pair of functions for the checker.
 //!
 //! The checker is the only judge of a rule: nothing here says what a statement means.
+//!
+//! In a *most general context*, the code around the pattern and each statement variable is a loop, in which the
+//! environment chooses a deed of the account on every turn. It may also run the pattern any number of times, and is
+//! shown each value that the pattern defines. There is one pair for each direction, for plain functions and for
+//! coroutines, and for each choice of the objects that have a start somewhere, since that decides whether they
+//! begin dead. A rule is proved if every pair is.
+//!
+//! That covers every match. An execution of a real function is a sequence of deeds, and the environment may choose
+//! that very sequence, with the same values. Whatever the rest of the function could compute from is shown to the
+//! environment, and so is refined in the target. Four bytes stand for any number, since the semantics treats bytes
+//! alike, and one neighbour for all, since addresses constrain objects in pairs. This last step is an argument,
+//! which `tests/campaign` tests.
 
 mod action;
 mod dialect;

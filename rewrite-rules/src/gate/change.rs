@@ -1,4 +1,7 @@
 //! Whether a pass has made the change that a rule describes.
+//!
+//! It has if it turns the left side into the right. Since it may do more, it also has if it makes the same of both
+//! sides, and that is no closer to the left one.
 
 use itertools::Itertools;
 use relive_ir::{Function, Module, Op, Operand};

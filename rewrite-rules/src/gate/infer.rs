@@ -3,6 +3,8 @@
 //! A counterexample keeps some conditions and breaks the others, so each sound set of conditions
 //! has one that it breaks. The search takes the weakest set that does this for all counterexamples
 //! so far. The gate then proves the rule with it, or gives another counterexample.
+//!
+//! A narrow scope counts as weaker than a wide one, and few conditions as weaker than many.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

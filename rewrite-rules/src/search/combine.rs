@@ -7,6 +7,8 @@
 //!
 //! Most rules only refine, so a move never merges the class of a list with that of its result. It
 //! adds a [`Term::Moved`] to the class, which is a directed edge to the rest of the list.
+//!
+//! The matcher makes each extracted move again, so the e-graph is trusted with nothing.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

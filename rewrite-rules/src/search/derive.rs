@@ -1,4 +1,7 @@
 //! Finds a chain of rules from one function to another.
+//!
+//! It goes from both ends, the closest program first, and begins with the matches where that program differs from
+//! the other end. After a move that gains nothing it first tries only moves of the same objects.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

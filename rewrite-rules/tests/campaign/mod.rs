@@ -2,6 +2,9 @@
 //! each result to the checker. This tests the matcher against the proofs, which never meet otherwise.
 //!
 //! `RELIVE_APPLICATIONS=20000 cargo test -p relive-rules campaign:: -- --nocapture` tries that many.
+//!
+//! It takes three rules that use pointers besides the shipped ones, and at most four matches in each function.
+//! LLVM's verifier reads the results for the generated ones. CI runs the first 250.
 
 mod programs;
 

@@ -2,6 +2,9 @@
 //!
 //! A split is checked through a *caller* on each side, which supplies the storage as an object of its own. The
 //! target's also calls each continuation in its turn, and between two of them has the event that a suspend is.
+//!
+//! A returned continuation is called with the type, convention and attributes of the prototype, and an async one
+//! with the suspend's result type and the coroutine's convention.
 
 use relive_ir::world::Opaque;
 use relive_ir::{Attribute, Attributes, Function, Module, Name};

@@ -1,7 +1,7 @@
 //! Returned-continuation and async coroutines, restated as code that the machine runs.
 //!
 //! Neither kind has a save, so nothing runs a coroutine between a suspend and its resume. A suspend is therefore a call of
-//! the environment that returns what the coroutine is resumed with. `docs/continuations.md` gives the code for each
+//! the environment that returns what the coroutine is resumed with. `docs/continuations.md` gives the meaning of each
 //! intrinsic, and what ordinary code cannot say is a [`Primitive`](crate::machine::Primitive).
 
 mod async_split;

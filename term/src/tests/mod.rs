@@ -2,6 +2,9 @@
 //!
 //! A case builds terms one operation at a time: through the constructors, and raw, by giving the same
 //! operands to Z3's own operator. Z3 must find the two equal, which tests the encoding too.
+//!
+//! Most operands have at most eight bits, addresses lie near zero, and a value that may be undef has two possible
+//! values. The encoding of unknown functions, and of further uses of undef, is tested only through verdicts.
 
 mod facts;
 mod memory;

@@ -36,3 +36,5 @@ declare ptr @llvm.coro.begin(token, ptr)
 declare i8 @llvm.coro.suspend(token, i1)
 declare ptr @llvm.coro.free(token, ptr)
 declare i1 @llvm.coro.end(ptr, i1)
+
+; From LLVM's `coro-byval-param.ll`.

@@ -15,3 +15,5 @@ define void @f() {
   call void @keep(ptr %result)
   ret void
 }
+
+; From LLVM 19's `MemCpyOpt/capturing-func.ll`.

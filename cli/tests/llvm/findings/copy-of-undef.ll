@@ -12,3 +12,5 @@ define void @f(ptr %out) {
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.lifetime.start.p0(i64, ptr)
 declare void @llvm.lifetime.end.p0(i64, ptr)
+
+; From LLVM's `MemCpyOpt/lifetime.ll`.

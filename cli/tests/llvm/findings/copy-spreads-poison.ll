@@ -7,3 +7,5 @@ define void @f(ptr %to, ptr %from) {
 }
 
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; From `loop_scopes` and `union_switch` of the corpus.

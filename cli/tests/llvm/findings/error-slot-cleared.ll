@@ -15,3 +15,5 @@ declare void @prototype(ptr, i1, ptr swifterror)
 declare ptr @allocate(i64)
 declare void @deallocate(ptr)
 declare void @log(ptr)
+
+; From LLVM's `coro-swifterror.ll`.

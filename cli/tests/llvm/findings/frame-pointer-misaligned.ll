@@ -14,3 +14,6 @@ declare void @prototype(ptr, i1)
 declare ptr @allocate(i64)
 declare void @deallocate(ptr)
 declare void @show(i64, i64)
+
+; From LLVM's `coro-retcon.ll`, `coro-retcon-opaque-ptr.ll` and `coro-retcon-resume-values` tests,
+; whose alignment of 4 with 64-bit pointers looks like an oversight.

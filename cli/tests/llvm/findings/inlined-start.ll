@@ -15,3 +15,5 @@ define void @f() {
   call void @reset(ptr %local)
   ret void
 }
+
+; From LLVM's `Inline/alloca-bonus.ll`.

@@ -11,3 +11,5 @@ define void @f() {
 
 declare void @llvm.lifetime.start.p0(i64, ptr)
 declare void @llvm.lifetime.end.p0(i64, ptr)
+
+; From LLVM's `DCE/basic.ll`.

@@ -9,3 +9,5 @@ define i1 @f(i32 %c) {
   %is_letter = icmp ne ptr %found, null
   ret i1 %is_letter
 }
+
+; From LLVM 19's `InstCombine/memchr-7.ll`.

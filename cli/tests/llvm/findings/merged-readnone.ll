@@ -34,3 +34,5 @@ declare ptr @llvm.coro.begin(token, ptr)
 declare i8 @llvm.coro.suspend(token, i1)
 declare ptr @llvm.coro.free(token, ptr)
 declare i1 @llvm.coro.end(ptr, i1)
+
+; From `const_thread_id.14` of the corpus.

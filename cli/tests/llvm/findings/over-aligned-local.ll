@@ -35,3 +35,5 @@ declare ptr @llvm.coro.begin(token, ptr)
 declare i8 @llvm.coro.suspend(token, i1)
 declare ptr @llvm.coro.free(token, ptr)
 declare i1 @llvm.coro.end(ptr, i1)
+
+; From LLVM's `coro-padding.ll` and `coro-spill-promise.ll`.

@@ -40,3 +40,5 @@ declare ptr @llvm.coro.free(token, ptr)
 declare void @llvm.lifetime.start.p0(i64, ptr)
 declare void @llvm.lifetime.end.p0(i64, ptr)
 declare i1 @llvm.coro.end(ptr, i1)
+
+; From `thread_local_hop.14` of the corpus.

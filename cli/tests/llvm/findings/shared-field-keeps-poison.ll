@@ -47,3 +47,5 @@ declare ptr @llvm.coro.free(token, ptr)
 declare void @llvm.lifetime.start.p0(ptr)
 declare void @llvm.lifetime.end.p0(ptr)
 declare void @llvm.coro.end(ptr, i1, token)
+
+; From `shared_slots.22` of the corpus.

@@ -5,3 +5,5 @@ define void @f(ptr %field) {
   store i8 undef, ptr %field
   ret void
 }
+
+; From the constructor of Asio's `pipe_read_op`.

@@ -34,3 +34,5 @@ declare i8 @llvm.coro.suspend(token, i1)
 declare ptr @llvm.coro.free(token, ptr)
 declare ptr @llvm.threadlocal.address.p0(ptr)
 declare void @llvm.coro.end(ptr, i1, token)
+
+; From `thread_local_hop.22` of the corpus.

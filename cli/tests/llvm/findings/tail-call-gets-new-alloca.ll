@@ -20,3 +20,5 @@ declare void @prototype(ptr, i1)
 declare ptr @allocate(i64)
 declare void @deallocate(ptr)
 declare void @show_at(ptr)
+
+; From LLVM's `coro-retcon-alloca-opaque-ptr.ll`.

@@ -12,3 +12,5 @@ define void @f() {
 }
 
 declare void @observe(i64)
+
+; From `thread_local_hop.14` of the corpus.

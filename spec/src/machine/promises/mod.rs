@@ -11,6 +11,12 @@
 //! | `effects`, `captures`, `assumptions` | The details of three rules |
 //! | `callee`, `deeds` | What a callee of the environment's may do under them, and against them |
 //! | `ledger` | `noalias` in the target of a proof |
+//!
+//! Once a copy of a pointer has gone beyond registers, calls and allocas whose address is not taken, the machine
+//! cannot always tell whether a promise is broken. So each side gets the answer that is safe for it. It counts as
+//! broken in the interpreter and in the target of a counterexample if it is in some real environment, in the source
+//! of a counterexample wherever it might be, and in the source of a proof if it is in every environment. The target
+//! of a proof is left to the checker's audit.
 
 mod accesses;
 mod assumptions;

@@ -276,7 +276,7 @@ impl Machine<'_, '_> {
     /// **[memory.aliasing]** Two accesses that `!tbaa`, alias scopes or `noalias` keep apart may not
     /// overlap if one writes.
     ///
-    /// The [`Watcher`] applies this, as cautiously as the page says under "Aliasing metadata".
+    /// The [`Watcher`] applies this, as cautiously as `world/tags.rs` says.
     pub fn check_aliasing(&mut self, access: &TaggedAccess) -> Outcome {
         let rivals = self.state.log.accesses.iter().filter(|earlier| {
             earlier.object == access.object

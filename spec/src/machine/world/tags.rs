@@ -1,4 +1,17 @@
 //! `!tbaa` tags and alias scopes: promises that two accesses do not overlap.
+//!
+//! The checker uses them with caution:
+//!
+//! - A proof may assume that the source's tags hold between two events, but not across one, or on a local.
+//! - A `!tbaa` tag in the target must be implied by one that the source has on the same bytes between the same two
+//!   events. On a local that has not escaped, it is enough that it conflicts with no other access of those bytes.
+//!   Otherwise there is no proof, and a search looks for two accesses that break the tags. A call that gets the
+//!   local may access it at any type, even if it does not capture it.
+//! - Two accesses of one object of the target's whose tags conflict must not overlap, unless a marker or an event
+//!   lies between them or the source has two such on one object. Where a proof merges paths between the two, it
+//!   checks this only at constant offsets, and not on an alloca that a start names.
+//! - Alias scopes in the target must be the source's in the same way, or else must not keep apart any two accesses
+//!   of one object. All of the environment's memory counts as one object here.
 
 use std::hash::Hash;
 

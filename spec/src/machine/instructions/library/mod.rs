@@ -1,4 +1,4 @@
-//! Calls of the C library, as `docs/c-library.md` describes them.
+//! Calls of the C library, as `docs/coverage.md` describes them.
 //!
 //! A routine changes nothing itself. It gives its result and what is to be written, so that a step
 //! which forks can be taken again.
