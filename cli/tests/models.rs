@@ -31,8 +31,9 @@ fn a_mistake_in_a_model_is_shown_at_its_line() {
 fn the_manual_has_every_key_value_and_built_in_model() {
     let manual = include_str!("../../docs/models.md");
     let row = |name: &serde_json::Value| {
-        let start = format!("| `{}`", name.as_str().unwrap());
-        manual.lines().find(|line| line.starts_with(&start))
+        let name = format!("`{}`", name.as_str().unwrap());
+        let heads = |line: &&str| line.split('|').nth(1).is_some_and(|it| it.contains(&name));
+        manual.lines().find(heads)
     };
 
     let keys = relive(&["models", "--keys", "--format", "json"]).json();

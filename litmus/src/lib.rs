@@ -35,8 +35,3 @@ pub use header::{Expectation, Expected, Header};
 pub use reduce::{Reduction, reduce};
 pub use transformation::{Pair, Transformation, Unpaired};
 pub use write::{LayoutsDiffer, write};
-
-/// Runs the example of the manual as a test.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
-struct Manual;

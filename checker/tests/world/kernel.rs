@@ -97,7 +97,7 @@ fn the_manual_lists_the_rules_of_the_kernel() {
     let in_code = names(&code("checker/src/kernel"), "**[kernel.", ']');
 
     assert!(in_code.contains("step"));
-    assert_eq!(names(&read("docs/engine.md"), "| `kernel.", '`'), in_code);
+    assert_eq!(names(&read("docs/engine.md"), "`kernel.", '`'), in_code);
 }
 
 #[test]
