@@ -37,6 +37,7 @@ impl<'a> Parser<'a> {
             }
             attributes.push(attribute);
         }
+        drop_overridden(&mut attributes);
         attributes.shrink_to_fit();
         Ok(Attributes(attributes))
     }
@@ -50,7 +51,7 @@ impl<'a> Parser<'a> {
         self.expect("}")?;
         // LLVM merges the definitions of a group that has several.
         let group = self.attribute_groups.entry(id.text).or_default();
-        group.extend(attributes.0);
+        overlay(group, &attributes);
         if group.len() > limits::ATTRIBUTES {
             Err(id.fault(too_many_attributes()))
         } else {
@@ -300,6 +301,50 @@ impl<'a> Parser<'a> {
             ret: ret.unwrap_or(other),
         })
     }
+}
+
+/// Whether LLVM keeps only one of the two, and it matters which.
+fn are_rivals(first: &Attribute, second: &Attribute) -> bool {
+    let is_string = |it: &Attribute| matches!(it, Attribute::String { .. });
+    let captures = |it: &Attribute| matches!(it, Attribute::NoCapture | Attribute::Captures(_));
+    let is_namesake = first.name() == second.name() && is_string(first) == is_string(second);
+    (is_namesake || (captures(first) && captures(second))) && first != second
+}
+
+fn limits_memory(attribute: &Attribute) -> bool {
+    use Attribute as A;
+    matches!(
+        attribute,
+        A::Memory(_)
+            | A::ReadNone
+            | A::ReadOnly
+            | A::WriteOnly
+            | A::ArgMemOnly
+            | A::InaccessibleMemOnly
+            | A::InaccessibleMemOrArgMemOnly
+    )
+}
+
+/// In one list the last of two rivals counts, and an old spelling such as `readonly` overrides `memory`.
+fn drop_overridden(attributes: &mut Vec<Attribute>) {
+    let is_old = |it: &Attribute| !matches!(it, Attribute::Memory(_)) && limits_memory(it);
+    for at in (0..attributes.len()).rev() {
+        let own = &attributes[at];
+        if attributes[at + 1..].iter().any(|it| are_rivals(own, it))
+            || (matches!(own, Attribute::Memory(_)) && attributes.iter().any(is_old))
+        {
+            attributes.remove(at);
+        }
+    }
+}
+
+/// Adds a group's attributes, which override those that are there.
+pub(super) fn overlay(attributes: &mut Attributes, group: &[Attribute]) {
+    attributes.0.retain(|own| {
+        let overrides = |it| are_rivals(own, it) || (limits_memory(own) && limits_memory(it));
+        !group.iter().any(overrides)
+    });
+    attributes.extend_from_slice(group);
 }
 
 pub(super) fn too_many_attributes() -> String {

@@ -131,10 +131,13 @@ impl<'a> Parser<'a> {
             }
             (true, _) => Some(self.scope.define_local(named, start, Type::Void)?),
         };
-        let mut metadata = Vec::new();
+        let mut metadata = Vec::<crate::Attachment>::new();
         while self.eat(",") {
+            // An instruction has one attachment of a kind, the last.
+            let attachment = self.attachment()?;
+            metadata.retain(|it| it.kind != attachment.kind);
             metadata.reserve_exact(1);
-            metadata.push(self.attachment()?);
+            metadata.push(attachment);
         }
         Ok(Instruction {
             result,

@@ -15,6 +15,32 @@ fn is_calling_convention(word: &str) -> bool {
     numbered || word.ends_with("cc") || PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
+/// The name of `cc N`, if that is a convention which is executed.
+fn convention_numbered(number: u32) -> Option<&'static str> {
+    Some(match number {
+        0 => "ccc",
+        8 => "fastcc",
+        9 => "coldcc",
+        10 => "ghccc",
+        14 => "preserve_mostcc",
+        15 => "preserve_allcc",
+        16 => "swiftcc",
+        17 => "cxx_fast_tlscc",
+        18 => "tailcc",
+        20 => "swifttailcc",
+        21 => "preserve_nonecc",
+        64 => "x86_stdcallcc",
+        65 => "x86_fastcallcc",
+        70 => "x86_thiscallcc",
+        78 => "x86_64_sysvcc",
+        79 => "win64cc",
+        80 => "x86_vectorcallcc",
+        92 => "x86_regcallcc",
+        97 => "aarch64_vector_pcs",
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
     pub(super) fn calling_convention(&mut self) -> Parsed<Option<Name>> {
         if self.token.kind != Kind::Word || !is_calling_convention(self.token.text) {
@@ -26,11 +52,11 @@ impl Parser<'_> {
         } else if self.token.is("(") {
             self.copy_parentheses(&mut text)?;
         }
-        Ok(match text.as_str() {
-            "ccc" | "cc 0" | "cc0" => None,
-            "cc 8" | "cc8" => Some(self.intern("fastcc")),
-            _ => Some(self.intern(&text)),
-        })
+        let number = text
+            .strip_prefix("cc")
+            .and_then(|it| it.trim().parse().ok());
+        let name = number.and_then(convention_numbered).unwrap_or(&text);
+        Ok((name != "ccc").then(|| self.intern(name)))
     }
 
     /// What follows `call`, or the marker before it.

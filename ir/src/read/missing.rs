@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::attributes::too_many_attributes;
+use super::attributes::{overlay, too_many_attributes};
 use super::lexer::Token;
 use super::parser::Parser;
 use crate::escape::spelled;
@@ -231,13 +231,12 @@ struct Groups<'g>(&'g FxHashMap<&'g str, Attributes>);
 
 impl Groups<'_> {
     fn expand(&self, attrs: &mut Attributes, line: u32) -> Result<(), Malformed> {
-        for attribute in std::mem::take(&mut attrs.0) {
-            match attribute {
-                Attribute::Other { name, .. } if name.starts_with('#') => {
-                    attrs.extend_from_slice(self.0.get(name.as_str()).map_or(&[], |group| group));
-                }
-                _ => attrs.push(attribute),
-            }
+        let is_reference = |it: &mut Attribute| matches!(it, Attribute::Other { name, .. } if name.starts_with('#'));
+        for reference in Vec::from_iter(attrs.0.extract_if(.., is_reference)) {
+            overlay(
+                attrs,
+                self.0.get(reference.name()).map_or(&[], |group| group),
+            );
             if attrs.len() > limits::ATTRIBUTES {
                 return Err(Malformed::new(line, too_many_attributes()));
             }

@@ -85,6 +85,7 @@ impl Parser<'_> {
             ("none", _) => (*ty == Type::Token).then_some(Value::TokenNone),
             ("undef", _) => Some(Value::Undef),
             ("poison", _) => Some(Value::Poison),
+            ("zeroinitializer", Type::Ptr(_)) => Some(Value::Null),
             ("zeroinitializer", _) => Some(Value::Zero),
             (word, _) if token.kind != Kind::Word || !is_literal(word) => return Ok(None),
             (word, Type::Int(bits) | Type::Byte(bits)) => parse_int(word, *bits),

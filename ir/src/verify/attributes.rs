@@ -1,6 +1,8 @@
 //! Attributes and `!range` against the types that they describe.
 
-use crate::{Attribute, Attributes, Call, Function, Instruction, Metadata, Module, Type, Value};
+use crate::{
+    Attribute, Attributes, Call, Function, Instruction, Metadata, Module, Op, Type, Value,
+};
 
 pub(super) fn of_function(function: &Function) -> Result<(), String> {
     of_value(
@@ -14,7 +16,23 @@ pub(super) fn of_function(function: &Function) -> Result<(), String> {
         .try_for_each(|param| of_value(&param.attrs, &param.ty, &function.return_type))
 }
 
-pub(super) fn of_call(call: &Call) -> Result<(), String> {
+pub(super) fn of_call(caller: &Function, call: &Call) -> Result<(), String> {
+    let is_plain_alloca = |local| {
+        caller.instructions().any(|it| {
+            it.result == Some(local)
+                && matches!(
+                    it.op,
+                    Op::Alloca {
+                        swifterror: false,
+                        ..
+                    }
+                )
+        })
+    };
+    let mut errors = (call.args.iter()).filter(|it| it.attrs.keyword("swifterror").is_some());
+    if errors.any(|it| it.operand.as_local().is_some_and(is_plain_alloca)) {
+        return Err("an alloca that is passed as `swifterror` must be marked `swifterror`".into());
+    }
     of_value(&call.return_attrs, &call.return_type, &call.return_type)?;
     call.args
         .iter()

@@ -136,7 +136,7 @@ impl Typing<'_> {
             instruction
                 .op
                 .as_call()
-                .map_or(Ok(()), attributes::of_call)?;
+                .map_or(Ok(()), |call| attributes::of_call(function, call))?;
             let ty = self.operation(&instruction.op)?;
             attributes::range_metadata(self.module, instruction, &ty).map(|()| ty)
         };
