@@ -7,6 +7,7 @@
 
 mod addresses;
 mod annotations;
+mod copies;
 mod exclusive;
 mod excuses;
 mod infer;
@@ -75,7 +76,7 @@ const FOR_A_PROOF: [Check; 10] = [
     layout::kept_by_target,
 ];
 
-const FOR_A_REFUTATION: [Check; 9] = [
+const FOR_A_REFUTATION: [Check; 10] = [
     interface::none_in_source,
     modes::none_in_source,
     excuses::none_in_source,
@@ -85,6 +86,7 @@ const FOR_A_REFUTATION: [Check; 9] = [
     addresses::none_in_source,
     library::none_in_source,
     layout::none_in_source,
+    copies::none_in_source,
 ];
 
 /// Reviews a check that executes these function bodies on each side, the subject first.
