@@ -32,6 +32,14 @@ pub fn is_library_function(name: &str) -> bool {
 }
 
 impl Function {
+    /// Whether its own attributes say that it need not be the library's function of its name.
+    pub fn disowns_library(&self) -> bool {
+        self.attrs.iter().any(|attribute| match attribute.name() {
+            "nobuiltin" | "no-builtins" => true,
+            other => other.strip_prefix("no-builtin-") == Some(&self.name),
+        })
+    }
+
     /// Whether this has the name of a library function and, widths aside, its prototype.
     pub fn has_library_prototype(&self) -> bool {
         let params = self.params.iter().map(|param| &param.ty);
@@ -129,6 +137,12 @@ impl Module {
         by_name
             .filter(|_| self.calls_builtin(caller, call))
             .or_else(|| by_attributes(call, self.callee(call)))
+    }
+
+    /// Whether `call`, which stands in `caller`, is of the library's own allocator or deallocator. Any other may
+    /// do whatever else its attributes allow.
+    pub fn calls_standard_allocator(&self, caller: &Function, call: &Call) -> bool {
+        self.heap_operation_by_name(call).is_some() && self.calls_builtin(caller, call)
     }
 
     /// What `call` does to the heap if its callee is the standard one of that name, `nobuiltin` or not.

@@ -112,6 +112,31 @@ impl Operand {
         }
     }
 
+    /// What `llvm.is.constant` says of this, unless a pass may yet change the answer.
+    pub fn is_manifest(&self) -> Option<bool> {
+        use crate::CastOp::{Bitcast, IntToPtr, PtrToInt};
+        if matches!(self.value, Value::Local(_) | Value::Undef | Value::Poison) {
+            return None;
+        }
+        let (mut symbols, mut may_fold) = (0, false);
+        self.walk(&mut |part| match &part.value {
+            Value::Global(_) => symbols += 1,
+            Value::Expr(op) => {
+                may_fold |= !matches!(
+                    **op,
+                    Op::GetElementPtr { .. }
+                        | Op::Cast {
+                            op: Bitcast | IntToPtr | PtrToInt,
+                            ..
+                        }
+                );
+            }
+            _ => {}
+        });
+        // Arithmetic may cancel an address out.
+        (symbols == 0 || !may_fold).then_some(symbols == 0)
+    }
+
     /// Calls `visit` on this operand and on each one inside it, outermost first. Metadata is not entered.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operand)) {
         visit(self);

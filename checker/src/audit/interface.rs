@@ -232,13 +232,16 @@ fn first_mismatch<'a>(
     is_excused: impl Fn(&'a Function, &'a Call) -> bool,
 ) -> Option<String> {
     side.calls().find_map(|(caller, call)| {
-        let callees = match side.performer(caller, call) {
+        let performer = side.performer(caller, call);
+        let is_heap = matches!(performer, Performer::Heap(_));
+        let callees = match performer {
             Performer::Intrinsic if call.calling_convention.is_none() => return None,
             Performer::Body(bodies) => bodies,
             _ => side.callee(call).into_iter().collect(),
         };
         callees.into_iter().find_map(|callee| {
-            let what = mismatch(side, call, callee).filter(|_| !is_excused(caller, call))?;
+            let what =
+                mismatch(side, call, callee, is_heap).filter(|_| !is_excused(caller, call))?;
             Some(format!(
                 "a mismatch in {what} between @{} and a call in @{}",
                 callee.name, caller.name
@@ -247,11 +250,12 @@ fn first_mismatch<'a>(
     })
 }
 
-fn mismatch(side: Side<'_>, call: &Call, callee: &Function) -> Option<String> {
+fn mismatch(side: Side<'_>, call: &Call, callee: &Function, is_heap: bool) -> Option<String> {
     let is_direct = side.callee(call).is_some();
     // No call of the other side's vouches for one that is run, or that may be added.
-    let stands_alone =
-        side.executed(&callee.name).is_some() || callee.attrs.has(&Attribute::Speculatable);
+    let stands_alone = is_heap
+        || side.executed(&callee.name).is_some()
+        || callee.attrs.has(&Attribute::Speculatable);
     if call.calling_convention != callee.calling_convention {
         // The machine checks the convention of a body.
         return callee

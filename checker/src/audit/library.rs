@@ -10,6 +10,7 @@ use relive_spec::machine::is_as_strong;
 
 use super::infer::Callee;
 use super::promise::{Place, Promise, Signature};
+use super::side::Performer;
 use super::{Clear, Pair, Side, unverified};
 use crate::Subject;
 use crate::setting::{has_noalias_parameter, kept_routines, routines};
@@ -79,9 +80,7 @@ fn describes(operation: &HeapOperation, promise: Promise<'_>) -> bool {
 fn is_implied(function: &Function, promise: Promise<'_>) -> bool {
     let (attrs, effects) = (&function.attrs, function.attrs.memory_effects());
     let is_runtime = |name: &str| {
-        function.name == name
-            && function.has_library_prototype()
-            && attrs.named("nobuiltin").is_none()
+        function.name == name && function.has_library_prototype() && !function.disowns_library()
     };
     promise.place == Place::Function
         && match promise.attribute {
@@ -107,7 +106,9 @@ pub(crate) fn declaration_keeps(
         .map(|param| function.operand(param.id));
     let callee = relive_ir::Operand::global(function.name.clone());
     let call = Call::new(function.return_type.clone(), callee, arguments);
-    let operation = module.heap_operation_by_name(&call);
+    let operation = module
+        .heap_operation_by_name(&call)
+        .filter(|_| !function.disowns_library());
     let is_guaranteed = module
         .guarantees(function)
         .is_some_and(|it| match promise.place {
@@ -186,7 +187,33 @@ fn builtin_on_one_side<'a>(builtin: Side<'a>, plain: Side<'a>) -> Option<&'a Nam
     others.find(|name| builtins.contains(name))
 }
 
+/// The machine takes an allocator for one that comes back and touches nothing else. That is true of the library's.
+/// Another may be dropped, but a call that stays may do all that its attributes allow.
+fn caller_of_unruly_allocator<'a>(side: Side<'a>) -> Option<&'a Function> {
+    let is_unruly = |&(caller, call): &(&'a Function, &'a Call)| {
+        let Performer::Heap(_) = side.performer(caller, call) else {
+            return false;
+        };
+        let declared = side.callee(call).map(|it| &it.attrs);
+        let is_tame = declared.is_some_and(|it| {
+            it.has(&Attribute::NoUnwind)
+                && it.has(&Attribute::WillReturn)
+                && it.memory_effects().other == Access::None
+        });
+        !is_tame && !side.module.calls_standard_allocator(caller, call)
+    };
+    side.calls().find(is_unruly).map(|(caller, _)| caller)
+}
+
 pub(super) fn kept_by_target(pair: Pair<'_>) -> Clear {
+    if let Some(caller) = caller_of_unruly_allocator(pair.target)
+        && !pair.is_identical()
+    {
+        return Err(format!(
+            "an allocator that @{} calls may unwind, stall or use other memory, which is not modelled",
+            caller.name
+        ));
+    }
     // A call that becomes one of a builtin promises that the callee is the standard one.
     if let Some(name) = builtin_on_one_side(pair.target, pair.source)
         && !pair.is_identical()

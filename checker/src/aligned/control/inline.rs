@@ -188,14 +188,16 @@ impl<'a> Aligner<'_, 'a> {
             // It may always say that it does not know.
             None if name.starts_with("llvm.is.constant.") => {
                 let operand = self.arguments(pair, Side::Source, site)?[0];
-                let is_literal = call.arg(0).is_some_and(|it| it.as_int().is_some())
-                    || (pair[Side::Source].frames.len() > 1
-                        && self.graph.number(operand).is_some());
-                self.graph.boolean(is_literal)
+                let is_passed_a_number =
+                    pair[Side::Source].frames.len() > 1 && self.graph.number(operand).is_some();
+                let answer = call.arg(0).and_then(|it| it.is_manifest());
+                self.graph.boolean(answer.unwrap_or(is_passed_a_number))
             }
             None if name.starts_with("llvm.objectsize.") && flag(1).is_some() => {
-                let is_empty =
-                    flag(2) == Some(0) && call.arg(0).is_some_and(|it| it.value == Value::Null);
+                let is_empty = flag(2) == Some(0)
+                    && call.arg(0).is_some_and(|it| {
+                        it.value == Value::Null && it.ty.other_address_space().is_none()
+                    });
                 let is_unbounded = flag(1) == Some(0) && !is_empty;
                 self.graph
                     .int(sort, if is_unbounded { u128::MAX } else { 0 })

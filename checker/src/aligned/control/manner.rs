@@ -1,7 +1,7 @@
 //! Whether the target's call is made as the source's is, and promises no more.
 
 use relive_ir::world::Scope;
-use relive_ir::{Access, Attribute, TailKind};
+use relive_ir::{Access, Attribute, Intrinsic, TailKind};
 use relive_spec::machine::is_tail;
 
 use super::site::Site;
@@ -61,7 +61,17 @@ impl<'a> Aligner<'_, 'a> {
             && other
                 .declared
                 .is_some_and(|it| it.attributes().any(is_lost));
+        // These answer by how their operand is written, and so are not monotonic.
+        let [was_constant, is_constant] =
+            calls.map(|it| it.arg(0).is_some_and(|it| it.as_local().is_none()));
+        let hides_constant = was_constant
+            && !is_constant
+            && matches!(
+                own.intrinsic,
+                Some(Intrinsic::IsConstant | Intrinsic::ObjectSize)
+            );
         if !has_one_convention
+            || hides_constant
             || loses_extension
             || is_demoted
             || (is_builtin && !was_builtin && calls[0].callee_name().is_some())

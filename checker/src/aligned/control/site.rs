@@ -281,7 +281,9 @@ impl<'a> Aligner<'_, 'a> {
             .and_then(|it| self.modules[usize::from(is_bound)].function(it))
             .filter(|it| it.function_type() == call.function_type());
         let is_strlen = |it: &Function| {
-            it.name == "strlen" && it.is_declaration() && it.has_library_prototype()
+            it.name == "strlen"
+                && it.return_type.int_bits() == Some(code.module.data_layout.index_bits(0))
+                && code.module.guarantees(it).is_some()
         };
         let special = match declared.filter(|_| call.callee_name().is_some()) {
             Some(it) if is_strlen(it) && code.module.calls_builtin(code.function, call) => {
@@ -346,7 +348,9 @@ impl<'a> Aligner<'_, 'a> {
                 .fold(MemoryEffects::ANY, MemoryEffects::intersect);
         }
         let (module, heap) = (code.module, site.heap.as_ref());
-        if site.is_after_split() || matches!(heap, Some(HeapOperation::Allocate(_))) {
+        let allocates = matches!(heap, Some(HeapOperation::Allocate(_)))
+            && module.calls_standard_allocator(code.function, call);
+        if site.is_after_split() || allocates {
             let own = MemoryEffects {
                 inaccessiblemem: Access::ReadWrite,
                 ..MemoryEffects::NONE

@@ -111,6 +111,10 @@ impl<'a> Callee<'a> {
         match self.intrinsic {
             // Their effect on inaccessible memory only keeps passes from moving them.
             Some(Intrinsic::Assume | Intrinsic::ScopeDeclaration) => MemoryEffects::NONE,
+            _ if self.is_transfer() && self.is_volatile() => MemoryEffects {
+                inaccessiblemem: Access::ReadWrite,
+                ..self.at(Place::Function).memory_effects()
+            },
             // A bundle may have effects of its own, which only the call's attributes limit.
             _ if self.call.has_other_bundles() => self.call.attrs.memory_effects(),
             _ => self.at(Place::Function).memory_effects(),

@@ -3,6 +3,7 @@
 use petgraph::algo::is_cyclic_directed;
 use relive_ir::world::{Opaque, Promise as Kind};
 use relive_ir::{Attribute, BinaryOp, Cfg, Function, Instruction, MemoryEffects, Op, Ordering};
+use relive_spec::machine::is_replaceable;
 use rustc_hash::FxHashSet;
 
 use super::{Body, Callee};
@@ -72,7 +73,11 @@ impl Body<'_> {
     fn must_end(&self) -> bool {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![self.function]);
         while let Some(function) = pending.pop() {
-            if function.is_declaration() || !function.attrs.has(&Attribute::MustProgress) {
+            if function.is_declaration()
+                || !function.attrs.has(&Attribute::MustProgress)
+                || (function.name != self.function.name && is_replaceable(function.linkage))
+                || function.ops().any(synchronises)
+            {
                 return false;
             }
             for callee in function.calls().map(|call| Callee::of(self.module, call)) {
@@ -83,7 +88,7 @@ impl Body<'_> {
                 }
             }
         }
-        self.callees().all(Callee::only_reads) && !self.function.ops().any(synchronises)
+        self.callees().all(Callee::only_reads)
     }
 
     /// Functions that call each other cannot vouch for each other's termination.

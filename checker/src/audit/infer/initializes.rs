@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use relive_ir::{BlockId, CastOp, LocalId, Op, Operand};
+use relive_ir::{BlockId, CastOp, Function, Intrinsic, LocalId, Op, Operand};
+use relive_spec::machine::is_replaceable;
 use relive_term::signed;
+use rustc_hash::FxHashSet;
 
 use super::control::synchronises;
 use super::memory::{copied_pointers, direct_access};
 use super::pointer::Uses;
 use super::{Body, Callee};
+use crate::lockstep::bodies::is_inexact;
 
 const EVERYWHERE: Range<i128> = i128::MIN..i128::MAX;
 
@@ -108,13 +111,39 @@ impl<'a> Body<'a> {
                 let shift =
                     |(from, to)| Touch::Writes(start + i128::from(from)..start + i128::from(to));
                 let mut touches: Vec<_> = callee.initialized(index).map(shift).collect();
-                if callee.access(index).reads() || callee.captures(index).other.rights().reads() {
+                if callee.access(index).reads()
+                    || callee.captures(index).other.rights().reads()
+                    || (callee.access(index).writes() && !self.stores_plainly(callee))
+                {
                     touches.push(Touch::MayRead(transferred.unwrap_or(EVERYWHERE)));
                 }
                 touches
             }
             _ => anything(),
         }
+    }
+
+    /// Whether a call makes no volatile or atomic store, which would be undefined on a byte that is not initialised.
+    fn stores_plainly(&self, callee: Callee<'a>) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![callee]);
+        while let Some(callee) = pending.pop() {
+            let is_marker = Intrinsic::called_by(callee.call).is_some_and(Intrinsic::is_marker);
+            if callee.only_reads() || is_marker || (callee.is_transfer() && !callee.is_volatile()) {
+                continue;
+            }
+            let is_exact = |it: &&Function| {
+                !it.is_declaration() && !is_replaceable(it.linkage) && !is_inexact(it)
+            };
+            let is_ordered = |op: &Op| op.is_atomic() || synchronises(op);
+            match callee.function.filter(is_exact) {
+                Some(body) if !seen.insert(&body.name) => {}
+                Some(body) if !body.ops().any(is_ordered) => {
+                    pending.extend(body.calls().map(|it| Callee::of(self.module, it)));
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     /// `pointer` as another pointer and a constant offset from it.

@@ -74,14 +74,10 @@ impl Module {
     /// What is true of `function`, if it declares a library function that the target's system has.
     pub fn guarantees(&self, function: &Function) -> Option<Guarantees> {
         let guarantees = *BY_NAME.get(function.name.as_str())?;
-        let is_disowned = |attribute: &Attribute| match attribute.name() {
-            "nobuiltin" | "no-builtins" => true,
-            other => other.strip_prefix("no-builtin-") == Some(&function.name),
-        };
         let is_standard = function.is_declaration()
             && function.has_library_prototype()
             && function.calling_convention.is_none()
-            && !function.attrs.iter().any(is_disowned);
+            && !function.disowns_library();
         (is_standard && self.provides(&function.name, guarantees)).then_some(guarantees)
     }
 

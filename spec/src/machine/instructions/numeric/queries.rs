@@ -9,17 +9,11 @@ use crate::machine::{
 };
 
 impl Machine<'_, '_> {
-    /// `llvm.is.constant` is true of a literal. Anything else may have become one, or not.
+    /// `llvm.is.constant` is true of a literal, and false of an address. Anything else may have become one, or not.
     pub(crate) fn is_constant(&mut self, call: &Call) -> Outcome<Value> {
-        let is_literal = |it: &Constant| {
-            matches!(
-                it,
-                Constant::Int(_) | Constant::Float(_) | Constant::Null | Constant::Zero
-            )
-        };
-        Ok(match call.arg(0) {
-            Some(operand) if is_literal(&operand.value) => Scalar::defined(true.into()),
-            _ => self.freeze(Scalar::poison(1)),
+        Ok(match call.arg(0).and_then(|it| it.is_manifest()) {
+            Some(answer) => Scalar::defined(answer.into()),
+            None => self.freeze(Scalar::poison(1)),
         }
         .into())
     }
