@@ -79,9 +79,7 @@ fn describes(operation: &HeapOperation, promise: Promise<'_>) -> bool {
 fn is_implied(function: &Function, promise: Promise<'_>) -> bool {
     let (attrs, effects) = (&function.attrs, function.attrs.memory_effects());
     let is_runtime = |name: &str| {
-        function.name == name
-            && function.has_library_prototype()
-            && attrs.named("nobuiltin").is_none()
+        function.name == name && function.has_library_prototype() && !function.disowns_library()
     };
     promise.place == Place::Function
         && match promise.attribute {
@@ -107,7 +105,9 @@ pub(crate) fn declaration_keeps(
         .map(|param| function.operand(param.id));
     let callee = relive_ir::Operand::global(function.name.clone());
     let call = Call::new(function.return_type.clone(), callee, arguments);
-    let operation = module.heap_operation_by_name(&call);
+    let operation = module
+        .heap_operation_by_name(&call)
+        .filter(|_| !function.disowns_library());
     let is_guaranteed = module
         .guarantees(function)
         .is_some_and(|it| match promise.place {

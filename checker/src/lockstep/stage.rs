@@ -173,6 +173,8 @@ impl<'a> Claim<'a> {
                 .collect::<Vec<_>>()
         };
         let (own, other) = (used(self.source), used(self.target));
+        setting.thinned_allocators =
+            crate::setting::thinned_allocators([(source.module, &own), (target.module, &other)]);
         let casts = |instruction: &Instruction| {
             matches!(
                 instruction.op,

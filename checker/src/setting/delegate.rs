@@ -59,6 +59,8 @@ impl Boundary for Delegation<'_> {
                 if let Some(operation) = heap_operation(machine.program.module, code.function, call)
                 {
                     let throws = matches!(&operation, HeapOperation::Allocate(it) if it.failure == AllocationFailure::Unwind);
+                    let powers = machine.allocators_powers(&operation, call);
+                    let throws = throws || powers.is_some_and(|it| it.may(May::UNWIND));
                     let (args, may) = (
                         machine.heap_arguments(&operation, call)?,
                         if throws { May::UNWIND } else { May::empty() },

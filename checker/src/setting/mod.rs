@@ -4,10 +4,11 @@
 //! | --- | --- | --- |
 //! | chooses | [`source`], [`target`] | the same |
 //! | lies outside | [`general`], with its [`blocks`] and its [`calls`] | the interpreter's `Concrete` |
-//! | draws the boundary | [`unopened`], maybe with [`delegate`] | no one: all is run |
+//! | draws the boundary | [`unopened`] and [`allocators`], maybe with [`delegate`] | no one: all is run |
 //! | stands for the library and for other threads | [`library`], [`races`] | one real library; no one |
 //! | watches | [`watch`] | the same |
 
+mod allocators;
 mod blocks;
 mod calls;
 mod delegate;
@@ -33,6 +34,7 @@ use relive_spec::model::Model;
 use relive_term::{Facts, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::allocators::thinned_allocators;
 use self::blocks::UnknownBlocks;
 use self::delegate::Delegation;
 use self::general::General;
@@ -99,6 +101,8 @@ pub(crate) struct Setting {
     pub closed: [FxHashSet<Name>; 2],
     /// The library functions whose calls a proof leaves to the environment.
     pub routines_left: FxHashSet<Name>,
+    /// The source elides a call of one of these, unless the target waits at one.
+    pub thinned_allocators: FxHashSet<Name>,
     pub liberties: Liberties,
     pub memory_changes: MemoryChanges,
     /// Every access of the environment's memory is logged, and not only the stores to escaped objects.
@@ -128,6 +132,7 @@ impl Setting {
             unopened_where_kept: FxHashSet::default(),
             closed: Default::default(),
             routines_left: FxHashSet::default(),
+            thinned_allocators: FxHashSet::default(),
             liberties: Liberties::default(),
             memory_changes: MemoryChanges::default(),
             logs_touches: false,

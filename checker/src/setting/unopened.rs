@@ -2,11 +2,11 @@
 
 use relive_ir::{Call, Function, Name};
 use relive_spec::machine::{
-    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain, Races,
+    Boundary, Invocation, Library, Machine, Marker, ObjectId, Outcome, Plain, Races, Reply,
 };
 use relive_term::{Facts, Op as TermOp, Part, Scalar, Taint, Term, Unknown};
 
-use super::{Side, View};
+use super::{Side, View, allocators};
 
 #[derive(Clone, Copy)]
 pub(super) struct Unopened<'s>(pub View<'s>);
@@ -30,6 +30,14 @@ impl Unopened<'_> {
 }
 
 impl Boundary for Unopened<'_> {
+    fn execute(&self, machine: &mut Machine) -> Outcome {
+        allocators::execute(self.0, machine)
+    }
+
+    fn take_reply(&self, machine: &mut Machine, reply: Reply) -> Outcome {
+        allocators::take_reply(machine, reply)
+    }
+
     fn marker(&self, machine: &mut Machine, marker: Marker) -> Outcome {
         self.note_marker(machine, marker.pointer);
         Plain.marker(machine, marker)

@@ -279,7 +279,7 @@ impl<'a> Machine<'_, 'a> {
 
 /// What the attributes of a call and of its result leave the callee free to do. If it `frees_alone`,
 /// its `nofree` also covers what other threads do for it.
-fn powers(attrs: &Attributes, result: &Attributes, frees_alone: bool) -> Powers {
+pub(super) fn powers(attrs: &Attributes, result: &Attributes, frees_alone: bool) -> Powers {
     let mut memory = attrs.memory_effects();
     let other = memory.other;
     memory.other = memory.other_or_errno();

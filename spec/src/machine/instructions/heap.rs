@@ -1,13 +1,18 @@
-//! Allocators and deallocators, whose calls are not events.
+//! Allocators and deallocators, whose calls need not be events.
 
-use relive_ir::{Allocate, AllocationFailure, Call, Family, Free, Function, HeapOperation, Module};
+use relive_ir::{
+    Access, Allocate, AllocationFailure, Attribute, Attributes, Call, Family, Free, Function,
+    HeapOperation, Module,
+};
 use relive_term::{Overflow, Scalar, Term};
 
 use super::bulk::Bytes;
+use super::external::powers;
 use crate::Rule;
+use crate::machine::promises::joined;
 use crate::machine::{
-    Contents, Intent, Machine, Outcome, Program, Release, Remarks, Stop, Storage, Supplier, Value,
-    max_size, unsupported,
+    Contents, Intent, Machine, May, Outcome, Powers, Program, Release, Remarks, Stop, Storage,
+    Supplier, Value, is_tail, max_size, unsupported,
 };
 
 /// What `malloc` and `new` promise on all systems that have such a target.
@@ -69,7 +74,33 @@ impl Machine<'_, '_> {
         Ok(args)
     }
 
-    pub(crate) fn call_heap(&mut self, operation: &HeapOperation, call: &Call) -> Outcome {
+    /// What else a call of an allocator may do if it is not elided, unless that is nothing.
+    pub fn allocators_powers(&self, operation: &HeapOperation, call: &Call) -> Option<Powers> {
+        let (module, caller) = (self.program.module, self.frame().code.function);
+        let attrs = joined([Some(&call.attrs), module.named_by(call).map(|it| &it.attrs)]);
+        let frees_alone =
+            attrs.has(&Attribute::NoSync) || !self.model.environment.nofree_needs_nosync;
+        let mut powers = powers(&attrs, &Attributes::default(), frees_alone);
+        if matches!(operation, HeapOperation::Allocate(it) if it.failure == AllocationFailure::Unwind)
+        {
+            powers.may.remove(May::UNWIND);
+        }
+        powers.may.set(May::USE_STACK, !is_tail(call));
+        let is_tame =
+            !powers.may(May::UNWIND | May::DIVERGE) && attrs.memory_effects().other == Access::None;
+        (!is_tame && !module.calls_c_allocator(caller, call)).then_some(powers)
+    }
+
+    /// Does what a deallocator does to the heap, and leaves its call unfinished.
+    pub fn begin_free(&mut self, operation: &HeapOperation, call: &Call) -> Outcome {
+        let args = self.heap_arguments(operation, call)?;
+        match operation {
+            HeapOperation::Allocate(_) => Ok(()),
+            HeapOperation::Free(free) => self.deallocate(free, &args),
+        }
+    }
+
+    pub fn call_heap(&mut self, operation: &HeapOperation, call: &Call) -> Outcome {
         let args = self.heap_arguments(operation, call)?;
         match operation {
             HeapOperation::Allocate(allocate) => self.allocate(allocate, &args),

@@ -68,6 +68,10 @@ impl Frame<'_> {
             Op::Call(call)
                 if called
                     && !needs_arguments_again(call, module.named_by(call))
+                    && !matches!(
+                        module.heap_operation(self.code.function, call),
+                        Some(relive_ir::HeapOperation::Allocate(_))
+                    )
                     && call.fast_math.excluded().is_empty() =>
             {
                 let mut live = self.code.live_before(Pc {

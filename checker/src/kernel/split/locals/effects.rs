@@ -94,8 +94,10 @@ impl<'a> Analysis<'_, '_, 'a> {
         }
         let effects = call.map(|it| module.stated_effects(it).other_or_errno());
         let leaves = may_end_call(op);
-        let allocates =
-            call.is_some_and(|it| heap_operation(module, split.source.function(), it).is_some());
+        let allocates = call.is_some_and(|it| {
+            let function = split.source.function();
+            heap_operation(module, function, it).is_some() && module.calls_c_allocator(function, it)
+        });
         if is_event(op) && effects != Some(Access::None) && !leaves && !allocates {
             self.run_other_code(self.walk.tenure_during(stop), state)?;
             if effects.is_none_or(Access::writes) && self.walk.lets_others_run(op) {
