@@ -47,8 +47,11 @@ pub(super) fn none_in_source(pair: Pair<'_>) -> Clear {
     }
     let mut ranged = ranged_pointers(source);
     ranged.retain(|pointer| {
-        let mut is_used = !names_a_symbol(pointer);
-        pointer.walk_globals(&mut |name| is_used |= pair.seen.may_have(name));
+        let (seen, mut is_used) = (pair.seen, !names_a_symbol(pointer));
+        pointer.walk_globals(&mut |name| {
+            is_used |= source.module.alias(name).is_some()
+                || (seen.may_have(name) && seen.replayed.is_none_or(|it| it.has_inspected(name)));
+        });
         is_used
     });
     if !ranges_are_harmless(source, &ranged) {

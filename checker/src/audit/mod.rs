@@ -22,6 +22,7 @@ mod modes;
 mod progress;
 mod promise;
 mod promises;
+mod replayed;
 mod side;
 mod symbols;
 mod tail;
@@ -29,12 +30,12 @@ mod tail;
 mod tests;
 
 use indexmap::IndexSet;
-use relive_ir::{Block, Function, Name};
-use rustc_hash::FxHashSet;
+use relive_ir::{Function, Name};
 
 use crate::Subject;
 pub(crate) use library::declaration_keeps;
 pub(crate) use promise::{Place, Promise, Signature};
+pub(crate) use replayed::Replayed;
 use side::{Pair, Side};
 
 /// What stands in the way of each verdict, in words.
@@ -57,22 +58,8 @@ pub(crate) struct Seen<'s> {
     pub(crate) throws_nothing: bool,
     /// No run of a search has had the address of any other symbol than these.
     pub(crate) symbols: Option<&'s IndexSet<Name>>,
-    /// The two sides are known to have the same code, so only these blocks, which a replay has run, can excuse it.
-    pub(crate) blocks: Option<&'s Blocks>,
-}
-
-/// Blocks of the functions that are run, by their identity.
-#[derive(Debug, Default)]
-pub(crate) struct Blocks(FxHashSet<*const Block>);
-
-impl Blocks {
-    pub(crate) fn insert(&mut self, block: &Block) {
-        self.0.insert(block);
-    }
-
-    fn contains(&self, block: &Block) -> bool {
-        self.0.contains(&std::ptr::from_ref(block))
-    }
+    /// The two sides are known to have the same code, so only what its replays have come to can excuse it.
+    pub(crate) replayed: Option<&'s Replayed>,
 }
 
 impl Seen<'_> {
@@ -134,8 +121,8 @@ pub(crate) fn review(
         side::addressed(target.module, target_run),
     );
     let pair = Pair::new(
-        Side::new(source, source_run, &old, seen.blocks),
-        Side::new(target, target_run, &new, seen.blocks),
+        Side::new(source, source_run, &old, seen.replayed),
+        Side::new(target, target_run, &new, seen.replayed),
         seen,
     );
     let first = |checks: &[Check]| checks.iter().find_map(|check| check(pair).err());

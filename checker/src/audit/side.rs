@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 use relive_ir::{
-    Attributes, Block, Call, Function, HeapOperation, Instruction, Intrinsic, Module, Name, Op,
+    Attributes, Block, Call, Coro, Function, HeapOperation, Instruction, Intrinsic, Module, Name,
+    Op,
 };
 
 use super::infer::Body;
-use super::{Blocks, Seen};
+use super::{Replayed, Seen};
 use crate::Subject;
 
 /// The code that runs on one side.
@@ -17,8 +18,8 @@ pub(super) struct Side<'a> {
     pub(super) run: &'a [&'a Function],
     /// What [`addressed`] gives for `run`.
     pub(super) addressed: &'a [&'a Name],
-    /// If it is known, no other block than these has a bearing on the verdict.
-    blocks: Option<&'a Blocks>,
+    /// If it is known, no other code has a bearing on the verdict.
+    replayed: Option<&'a Replayed>,
 }
 
 /// Who carries out a call.
@@ -37,14 +38,14 @@ impl<'a> Side<'a> {
         subject: Subject<'a>,
         run: &'a [&'a Function],
         addressed: &'a [&'a Name],
-        blocks: Option<&'a Blocks>,
+        replayed: Option<&'a Replayed>,
     ) -> Self {
         Side {
             module: subject.module,
             subject: subject.function,
             run,
             addressed,
-            blocks,
+            replayed,
         }
     }
 
@@ -62,7 +63,7 @@ impl<'a> Side<'a> {
 
     /// Each instruction, with the function that holds it.
     pub(super) fn instructions(self) -> impl Iterator<Item = (&'a Function, &'a Instruction)> {
-        let counts = move |it: &&Block| self.blocks.is_none_or(|all| all.contains(it));
+        let counts = move |it: &&Block| self.replayed.is_none_or(|all| all.has_run(it));
         let of = move |&function: &&'a Function| {
             let blocks = function.blocks.iter().filter(counts);
             blocks.flat_map(move |it| it.instructions.iter().map(move |i| (function, i)))
@@ -86,7 +87,11 @@ impl<'a> Side<'a> {
             Some(callee) if Intrinsic::is_reserved(&callee.name) => return Performer::Intrinsic,
             Some(callee) => self.executed(&callee.name).into_iter().collect(),
             None => {
-                let fits = |f: &&Function| f.params.len() == call.args.len() && self.hands_out(f);
+                let fits = |f: &&Function| {
+                    f.params.len() == call.args.len()
+                        && self.hands_out(f)
+                        && !self.only_awaits_with(f)
+                };
                 self.run.iter().copied().filter(fits).collect()
             }
         };
@@ -104,6 +109,26 @@ impl<'a> Side<'a> {
                 .any(|(_, call)| call.callee_name() == Some(&function.name))
         };
         self.addressed.contains(&&function.name) || !(self.is_subject(function) || is_called())
+    }
+
+    /// Whether nothing but `coro.await.suspend` is given the address of `function`.
+    fn only_awaits_with(self, function: &Function) -> bool {
+        let awaits = |op: &Op| {
+            matches!(
+                op.intrinsic(),
+                Some(Intrinsic::Coro(Coro::AwaitSuspend { .. }))
+            )
+        };
+        let ops = || self.run.iter().flat_map(|it| it.ops());
+        let is_wrapper = |op: &Op| {
+            let wrapper = op.as_call().and_then(|it| it.arg(2)?.as_global());
+            awaits(op) && wrapper == Some(&function.name)
+        };
+        let others =
+            ops().flat_map(|op| op.operands().take(if awaits(op) { 3 } else { usize::MAX }));
+        function.linkage.is_local()
+            && ops().any(is_wrapper)
+            && !close_over(self.module, others).contains(&&function.name)
     }
 
     /// The executed functions, and the definitions that they may come to call.
@@ -148,7 +173,7 @@ impl<'a> Side<'a> {
 pub(super) fn addressed<'a>(module: &'a Module, run: &[&'a Function]) -> Vec<&'a Name> {
     let operands = run.iter().flat_map(|it| it.ops()).flat_map(|op| {
         let skipped = match op.as_call() {
-            _ if op.is_coro(relive_ir::Coro::Id) => usize::MAX,
+            _ if op.is_coro(Coro::Id) => usize::MAX,
             Some(call) => usize::from(
                 call.callee_name()
                     .is_some_and(|name| module.alias(name).is_none()),

@@ -266,8 +266,8 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
-        if let Some((code, pc)) = from.as_ref().filter(|_| self.is_replaying()) {
-            (self.notes.replayed.borrow_mut()).insert(&code.function[pc.block]);
+        if let Some(frame) = state.frame().filter(|_| self.is_replaying()) {
+            self.notes.replayed.borrow_mut().note(self.world, frame);
         }
         let is_replied = state.reply.is_some();
         let nesting = (pace.and_then(|it| it.nesting)).map(|it| (it, state.frames().count()));

@@ -9,7 +9,7 @@ use relive_spec::machine::{ObjectId, Tag, World};
 use rustc_hash::FxHashSet;
 
 use super::bodies::KnownAbilities;
-use crate::audit::Blocks;
+use crate::audit::Replayed;
 
 #[derive(Default)]
 pub(crate) struct Notes {
@@ -27,8 +27,7 @@ pub(crate) struct Notes {
     pub open_uses: RefCell<IndexSet<TypedUse>>,
     /// The source's tagged accesses of its own objects.
     pub source_uses: RefCell<IndexSet<TypedUse>>,
-    /// The blocks that replays have run.
-    pub replayed: RefCell<Blocks>,
+    pub replayed: RefCell<Replayed>,
 }
 
 /// An access of some bytes of an object.

@@ -32,7 +32,7 @@ pub(crate) use search::{Reach, Searching, search};
 pub(crate) use stale::stale_poison;
 pub(crate) use wider::{by_interface, look_wider};
 
-use crate::audit::{Blocks, Seen};
+use crate::audit::{Replayed, Seen};
 use crate::lockstep::Stage;
 use crate::{Action, Counterexample};
 
@@ -41,9 +41,9 @@ pub(crate) fn excuse(stage: &Stage<'_>, found: &Counterexample) -> Option<String
     excuse_among(None, stage, found)
 }
 
-/// The same, where the audit need look only at these `blocks`.
+/// The same, where the audit need look only at what has been `replayed`.
 fn excuse_among(
-    blocks: Option<&Blocks>,
+    replayed: Option<&Replayed>,
     stage: &Stage<'_>,
     found: &Counterexample,
 ) -> Option<String> {
@@ -59,7 +59,7 @@ fn excuse_among(
     drop(globals);
     let seen = Seen {
         symbols: Some(&symbols),
-        blocks,
+        replayed,
         throws_nothing: !(found.environment.iter())
             .any(|it| matches!(it.action, Action::Unwind | Action::Throw(_))),
         shows_other_value: found.rule == Rule::SameValue || found.rule == Rule::SameMemory,

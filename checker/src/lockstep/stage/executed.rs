@@ -11,7 +11,10 @@ use crate::audit::{self, Review, Seen};
 /// What the audit says of the code that has run, but for what its circumstance has executed.
 pub(super) fn audit(stage: &Stage<'_>, seen: Seen<'_>) -> Review {
     let circumstance = &stage.world.circumstance;
-    let runs = stage.functions_run();
+    let mut runs = stage.functions_run();
+    for run in &mut runs {
+        run.retain(|function| seen.replayed.is_none_or(|it| it.has_entered(function)));
+    }
     let is_executed = match circumstance {
         // A proof has made only the source's choice, and the target's are still open.
         Circumstance::Merged(_) => !stage.setting.fidelity.is_general(),
