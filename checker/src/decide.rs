@@ -64,7 +64,15 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
         Err(Obstacle::StalePoison(local)) => return at_stale_poison(kernel, &local),
         Err(Obstacle::SideCondition(why)) => log::debug!("it is not proved as a split: {why}"),
     }
-    refute::look_wider(kernel, plan, decide_by_plan(kernel, plan))
+    match refute::look_wider(kernel, plan, decide_by_plan(kernel, plan)) {
+        Finding::Unknown(why)
+            if kernel.claim().is_split() && matches!(plan, Plan::Whole | Plan::Step) =>
+        {
+            let found = refute::stale_poison(kernel, &(0..0));
+            found.map_or(Finding::Unknown(why), |it| Finding::Refuted(Box::new(it)))
+        }
+        finding => finding,
+    }
 }
 
 /// For a split in which nothing is wrong, unless `local` starts with poison.

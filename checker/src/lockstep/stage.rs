@@ -118,6 +118,14 @@ impl<'a> Claim<'a> {
             .then(|| "comparing a split source with an unsplit target is not modelled".into())
     }
 
+    /// Whether the target is a switched-resume coroutine once it has been split.
+    pub(crate) fn is_split(self) -> bool {
+        let mut ids = calls_of(self.target.function, Coro::Id);
+        self.has_unsplit_source()
+            && !is_unsplit(self.target.function)
+            && ids.any(|(_, id)| clones_table(id).is_some())
+    }
+
     pub(crate) fn has_unsplit_source(self) -> bool {
         is_unsplit(self.source.function)
     }

@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
 
-use relive_spec::machine::{Circumstance, Concrete, Entrance, Pins, Reply};
+use relive_spec::machine::{Circumstance, Concrete, Entrance, Pins, Reply, may_differ_elsewhere};
 use relive_term::Term;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -20,9 +20,10 @@ use super::replay::confirm;
 use super::{Manners, Searching, excuse_among};
 use crate::budget::Exhausted;
 use crate::kernel::Kernel;
+use crate::lockstep::bodies::with_callees;
 use crate::lockstep::{Arrival, Failure, Form, Lockstep, Mismatch, Pair};
 use crate::setting::Fidelity;
-use crate::{Counterexample, allowance};
+use crate::{Counterexample, Subject, allowance};
 
 /// The steps that the search may take.
 const SHARE: u64 = 100_000;
@@ -52,7 +53,11 @@ impl<'a> History<'a> {
 pub(crate) fn stale_poison(kernel: &Kernel<'_, '_>, field: &Range<u64>) -> Option<Counterexample> {
     let fidelity = Fidelity::Realistic(Concrete::WithoutUndef);
     let mut stage = (kernel.claim()).stage(kernel.model(), fidelity, &FxHashSet::default());
-    stage.suppose(Circumstance::OtherDefinitions);
+    let Subject { module, function } = kernel.claim().source;
+    let callees = with_callees(module, function);
+    if callees[1..].iter().any(|it| may_differ_elsewhere(it)) {
+        stage.suppose(Circumstance::OtherDefinitions);
+    }
     stage.world.pins = Some(Pins::default());
     kernel.budget().grant(SHARE);
     let mode = Searching(&Manners::Overwrites);

@@ -66,7 +66,7 @@ impl<'a> Aligner<'_, 'a> {
             )?;
             let operand = |it: (usize, &relive_ir::Argument)| {
                 if is_read(it.0) {
-                    self.operand(pair[side].frame_mut(), &it.1.operand)
+                    self.present_operand(pair, side, &it.1.operand)
                 } else {
                     Ok(name)
                 }

@@ -1,6 +1,6 @@
 //! Calls of the intrinsics that one side runs by itself. Any other call is left to wait for the other side.
 
-use relive_ir::{Call, Coro, Instruction, Intrinsic, Op, Operand, Type};
+use relive_ir::{Call, Coro, Instruction, Intrinsic, Op, Operand, Type, Value};
 
 use super::run::Done;
 use super::site::Site;
@@ -267,10 +267,37 @@ impl<'a> Aligner<'_, 'a> {
         };
         let variable = self.symbol(self.modules[side as usize], name, Sort::Pointer)?;
         self.hold_alone(pair, side, variable, &site.params[0].terms)?;
+        self.copy_of_thread(pair, variable)
+    }
+
+    /// An operand of an instruction that runs now, so that a thread-local variable is this thread's.
+    pub(super) fn present_operand(
+        &mut self,
+        pair: &mut Pair<'a>,
+        side: Side,
+        operand: &Operand,
+    ) -> Outcome<Node> {
+        let module = self.modules[side as usize];
+        match &operand.value {
+            Value::Global(name)
+                if operand.ty == Type::PTR
+                    && self.may_change_thread()
+                    && (module.global(name)).is_some_and(|it| it.thread_local.is_some()) =>
+            {
+                let variable = self.symbol(module, name, Sort::Pointer)?;
+                self.copy_of_thread(pair, variable)
+            }
+            _ => self.operand(pair[side].frame_mut(), operand),
+        }
+    }
+
+    fn copy_of_thread(&mut self, pair: &mut Pair<'a>, variable: Node) -> Outcome<Node> {
         if !self.may_change_thread() {
             return Ok(variable);
         }
-        let address = self.operation_of(site.call, Sort::Pointer, &[variable, pair.thread]);
+        let callee = Operand::global("llvm.threadlocal.address");
+        let call = Call::new(Type::PTR, callee, []);
+        let address = self.operation_of(&call, Sort::Pointer, &[variable, pair.thread]);
         self.assume_defined(&mut pair.path, address)?;
         if let Some(Extent { size, align }) = self.extent_of(variable) {
             let place = self.graph.place(address);

@@ -159,7 +159,7 @@ impl<'a> Aligner<'_, 'a> {
                 atomic: None,
             } => {
                 let (pointer, annotations) = (
-                    self.operand(frame, ptr)?,
+                    self.present_operand(pair, side, ptr)?,
                     self.annotations(side, instruction)?,
                 );
                 self.load(pair, side, pointer, (ty, *align), &annotations)?
@@ -172,7 +172,10 @@ impl<'a> Aligner<'_, 'a> {
                 atomic: None,
             } => {
                 let (operands, annotations) = (
-                    [self.operand(frame, value)?, self.operand(frame, ptr)?],
+                    [
+                        self.operand(frame, value)?,
+                        self.present_operand(pair, side, ptr)?,
+                    ],
                     self.annotations(side, instruction)?,
                 );
                 self.store(pair, side, operands, (&value.ty, *align), &annotations)?;
