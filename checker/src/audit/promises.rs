@@ -148,7 +148,7 @@ fn widens_writable<'a>(pair: Pair<'a>, caller: &'a Function, call: &'a Call) -> 
             .filter(|old| old.callee_name() == call.callee_name())
             .filter_map(|old| promised(source, old))
             .any(|old| own.writable_size(&old) < body.writable_size(&new))
-            && !body.is_writable(call, &call.args[index].operand, &new)
+            && !body.is_writable(call, index)
     })
 }
 
@@ -228,11 +228,7 @@ pub(super) fn is_kept_by_caller<'a>(
     };
     match promise.kind() {
         Some(Kind::NoAlias) => side.body(caller).passes_exclusively(call, index),
-        Some(Kind::Writable) => side.body(caller).is_writable(
-            call,
-            argument,
-            &Callee::of(side.module, call).at(promise.place),
-        ),
+        Some(Kind::Writable) => side.body(caller).is_writable(call, index),
         Some(Kind::DeadOnUnwind) => {
             !Callee::of(side.module, call).may_unwind()
                 || exclusive::dies_on_unwinding(side, caller, call, argument)

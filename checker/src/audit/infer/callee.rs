@@ -167,6 +167,9 @@ impl<'a> Callee<'a> {
         }
         if is_void {
             captures.ret = CaptureSet::NONE;
+        } else if !self.call.return_type.is_ptr() {
+            // An integer or an aggregate carries the pointer where it cannot be followed.
+            captures.other |= std::mem::replace(&mut captures.ret, CaptureSet::NONE);
         }
         captures
     }

@@ -7,7 +7,7 @@ use relive_spec::machine::is_replaceable;
 use rustc_hash::FxHashSet;
 
 use super::{Body, Callee};
-use crate::audit::promise::{Place, Signature};
+use crate::audit::promise::{Place, Promise, Signature};
 
 impl Body<'_> {
     /// Whether the body keeps this promise, made of the whole function.
@@ -30,6 +30,10 @@ impl Body<'_> {
                         .function
                         .attributes()
                         .any(|it| may_be_undefined(it.attribute))
+                    && self
+                        .function
+                        .attributes()
+                        .all(|it| !limits_pointers(it) || self.shows(it))
                     && !self.is_on_a_call_cycle()
             }
             // The LangRef gives it no effect on a definition.
@@ -156,10 +160,18 @@ impl Body<'_> {
                         .function
                         .is_some_and(|it| it.calling_convention == call.calling_convention)
                     && !call.attributes().any(|it| may_be_undefined(it.attribute))
+                    && call
+                        .attributes()
+                        .all(|it| !limits_pointers(it) || callee.declares(it))
                     && !params.any(|it| it.iter().any(may_be_undefined))
-                    && ["noundef", "dereferenceable", "dereferenceable_or_null"]
-                        .into_iter()
-                        .all(|kind| instruction.attachment(kind).is_none())
+                    && [
+                        "noundef",
+                        "dereferenceable",
+                        "dereferenceable_or_null",
+                        "callees",
+                    ]
+                    .into_iter()
+                    .all(|kind| instruction.attachment(kind).is_none())
             }
             op => matches!(
                 op,
@@ -179,6 +191,11 @@ fn may_be_undefined(attribute: &Attribute) -> bool {
     use Attribute::{ByVal, NoReturn, NoUndef, Returned};
     matches!(attribute, NoUndef | NoReturn | Returned | ByVal(_))
         || attribute.implies_dereferenceable()
+}
+
+/// Whether code that only computes a value could break a promise, by what it does with a pointer.
+fn limits_pointers(promise: Promise<'_>) -> bool {
+    (promise.kind()).is_some_and(|it| it == Kind::Memory || promise.place != Place::Function)
 }
 
 /// Whether this is a volatile access, or an atomic one with an ordering.

@@ -280,22 +280,23 @@ impl<'a> Body<'a> {
         sizes.max().unwrap_or(0).into()
     }
 
-    /// Whether the bytes that `attributes` promise at `pointer` may be written when `call` begins.
-    pub(in crate::audit) fn is_writable(
-        &self,
-        call: &Call,
-        pointer: &'a Operand,
-        attributes: &Attributes,
-    ) -> bool {
+    /// Whether the bytes that `writable` promises of the argument at `index` may be written when `call` begins.
+    pub(in crate::audit) fn is_writable(&self, call: &'a Call, index: usize) -> bool {
+        let (callee, pointer) = (Callee::of(self.module, call), &call.args[index].operand);
         let earlier = self.instructions_before(call, |_| false);
         // Another thread may be reading what has escaped.
         let escapes = |id| self.uses_among(&earlier, id).escapes();
         let mut bases = self.bases(pointer).into_iter();
-        self.takes_stores(call, pointer, attributes)
+        let is_noalias = |it| callee.at(Place::Param(it)).has(&Attribute::NoAlias);
+        self.takes_stores(call, pointer, &callee.at(Place::Param(index)))
             && !bases.any(|base| base.as_local().is_some_and(escapes))
+            // The store is the callee's, so its other promises bind it.
+            && callee.access(index).writes()
+            && (!(0..call.args.len()).any(is_noalias) || self.passes_exclusively(call, index))
     }
 
-    /// The same, if no other thread is using what the function has let escape.
+    /// Whether the function may store to the bytes that `attributes` promise at `pointer` as `call` begins, if no
+    /// other thread is using what it has let escape.
     pub(in crate::audit) fn takes_stores(
         &self,
         call: &Call,
@@ -310,7 +311,13 @@ impl<'a> Body<'a> {
         };
         (self.bases(pointer).into_iter()).all(|base| match self.object(base) {
             Object::Alloca => self.is_alive_at(base, call),
-            Object::Copy | Object::Fresh | Object::Nothing => true,
+            Object::Fresh | Object::Nothing => true,
+            // The function's own promises cover its copy.
+            Object::Copy => self.function.params.iter().any(|param| {
+                let argmem = self.function.attrs.memory_effects().argmem;
+                base.as_local() == Some(param.id)
+                    && param.attrs.pointer_access().intersect(argmem) == Access::ReadWrite
+            }),
             Object::Argument => self.function.params.iter().any(|param| {
                 root.as_local() == Some(param.id)
                     && param.attrs.has(&Attribute::Writable)

@@ -140,12 +140,7 @@ impl<'a> Body<'a> {
                 uses.captured.other |= CaptureSet::ADDRESS;
             }
             uses.captured_by_calls.other |= captures.other;
-            if call.return_type.is_ptr() {
-                is_returned |= captures.ret != CaptureSet::NONE;
-            } else {
-                // An integer or an aggregate carries the pointer where it cannot be followed.
-                uses.captured_by_calls.other |= captures.ret;
-            }
+            is_returned |= captures.ret != CaptureSet::NONE;
         }
         is_returned
     }
