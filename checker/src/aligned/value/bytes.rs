@@ -166,6 +166,8 @@ impl Graph {
         let (len, args) = (self.len(first) + self.len(second), self[first].args.clone());
         match (self[first].kind, self[second].kind) {
             _ if args != self[second].args => None,
+            // They may come from two stores of the value, each with its own choice of undef bits.
+            (Kind::Slice(_), _) if self[args[0]].kind == Kind::Encode => None,
             (Kind::Slice(from), Kind::Slice(next)) if from + self.len(first) as i64 == next => {
                 Some(self.slice(args[0], from, len))
             }
