@@ -102,6 +102,8 @@ pub enum Unknown {
     BlockStart,
     /// Its size.
     BlockSize,
+    /// How many of its bytes are there, if it can still grow.
+    BlockFilled,
     /// When it is freed.
     BlockDeath,
     /// Whether it is there at a time.
@@ -212,6 +214,7 @@ impl fmt::Display for Unknown {
             Unknown::BlockAtTime => "block-at-time",
             Unknown::BlockStart => "block-start",
             Unknown::BlockSize => "block-size",
+            Unknown::BlockFilled => "block-filled",
             Unknown::BlockDeath => "block-death",
             Unknown::BlockAlive => "block-alive",
             Unknown::BlockDead => "block-dead",

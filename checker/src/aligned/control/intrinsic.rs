@@ -276,7 +276,7 @@ impl<'a> Aligner<'_, 'a> {
             let place = self.graph.place(address);
             self.assume_nonnull(&mut pair.path, address)?;
             self.assume_aligned(&mut pair.path, place, align);
-            self.assume_spans(&mut pair.path, place, size as i64);
+            self.assume_fills(&mut pair.path, place, size as i64);
         }
         Ok(address)
     }

@@ -201,7 +201,7 @@ impl<'a> Aligner<'_, 'a> {
         if size.is_none() {
             self.assume_defined(path, access.pointer)?;
             self.assume_nonnull(path, access.pointer)?;
-            self.assume_spans(path, span.place, span.len as i64);
+            self.assume_fills(path, span.place, span.len as i64);
         }
         self.assume_aligned(path, span.place, access.align);
         is_alive.map_or(Ok(()), |it| self.assume_is(path, it, 1))
@@ -348,7 +348,7 @@ impl<'a> Aligner<'_, 'a> {
                 .witnesses
                 .iter()
                 .any(|it| it.span.place.base == span.place.base)
-            && self.spans(pair.path, span.place.base, span.start(), span.end())
+            && self.fills(pair.path, span.place.base, span.start(), span.end())
             && self.alignment(pair.path, span.place) >= access.align
             && self.is_plainly_defined(pair.path, access.pointer)
     }

@@ -294,7 +294,7 @@ impl<'a> Merger<'_, '_, 'a> {
                 Property::NonNull => aligner.is_nonnull(paths[arm], both[arm]),
                 Property::Is(value) => aligner.value_of(paths[arm], both[arm]) == Some(value),
                 Property::Aligned { .. } => true,
-                Property::Spans(..) | Property::Exposed => false,
+                Property::Spans(..) | Property::Fills(..) | Property::Exposed => false,
             };
             match has(0) && has(1) {
                 true => aligner.facts.add(&mut self.path, Fact::Of(node, property)),

@@ -154,23 +154,41 @@ impl Aligner<'_, '_> {
     }
 
     /// `place`, and the address `len` bytes on, are in the bounds of its object.
-    pub(crate) fn assume_spans(&mut self, path: &mut Path, place: Place, len: i64) {
+    fn assume_spans(&mut self, path: &mut Path, place: Place, len: i64) {
         let (from, to) = (place.offset + len.min(0), place.offset + len.max(0));
-        // Without provenance, each address has its own object.
-        let is_bare = self.graph[place.base].marks.contains(Marks::BARE)
-            || self.graph.number(place.base).is_some();
-        if !is_bare && !self.spans(*path, place.base, from, to) {
+        if !self.is_bare(place.base) && !self.spans(*path, place.base, from, to) {
             self.note(path, place.base, Property::Spans(from, to));
         }
     }
 
-    pub(crate) fn spans(&self, path: Path, base: Node, from: i64, to: i64) -> bool {
+    /// The object of `place` has the `len` bytes there.
+    pub(crate) fn assume_fills(&mut self, path: &mut Path, place: Place, len: i64) {
+        let (from, to) = (place.offset, place.offset + len);
+        if !self.is_bare(place.base) && !self.fills(*path, place.base, from, to) {
+            self.note(path, place.base, Property::Fills(from, to));
+        }
+    }
+
+    /// Without provenance, each address has its own object.
+    fn is_bare(&self, pointer: Node) -> bool {
+        self.graph[pointer].marks.contains(Marks::BARE) || self.graph.number(pointer).is_some()
+    }
+
+    /// Whether the object of `base` has those bytes while it lives. One can grow only to the right, and a
+    /// local or a global not at all.
+    pub(crate) fn fills(&self, path: Path, base: Node, from: i64, to: i64) -> bool {
+        let reaches = |it| matches!(it, Property::Fills(_, high) if to <= high);
+        self.spans(path, base, from, to)
+            && (self.extent_of(base).is_some() || self.facts.about(path, base).any(reaches))
+    }
+
+    fn spans(&self, path: Path, base: Node, from: i64, to: i64) -> bool {
         let own = self
             .extent_of(base)
             .map(|it| Property::Spans(0, it.size as i64));
         let (mut reaches_down, mut reaches_up) = (false, false);
         for property in own.into_iter().chain(self.facts.about(path, base)) {
-            if let Property::Spans(low, high) = property {
+            if let Property::Spans(low, high) | Property::Fills(low, high) = property {
                 (reaches_down, reaches_up) =
                     (reaches_down || low <= from, reaches_up || to <= high);
             }

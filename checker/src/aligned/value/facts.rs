@@ -27,6 +27,8 @@ pub(crate) enum Property {
     },
     /// The addresses at these two offsets from it are in the bounds of its object.
     Spans(i64, i64),
+    /// The same, and the object has had the bytes between them. The bounds of one that can grow reach further.
+    Fills(i64, i64),
     /// The target has made an integer of it.
     Exposed,
 }

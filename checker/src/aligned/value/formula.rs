@@ -186,7 +186,7 @@ impl Lowering<'_, '_, '_> {
             let tells_nothing = match property {
                 Property::Defined | Property::Exposed => true,
                 Property::NotPoison => !aligner.graph.may_add_poison(node),
-                Property::Spans(..) => !has_offsets,
+                Property::Spans(..) | Property::Fills(..) => !has_offsets,
                 Property::Is(_) | Property::NonNull | Property::Aligned { .. } => false,
             };
             if tells_nothing {

@@ -610,7 +610,9 @@ impl<'l, 'k, 'a> Lowering<'l, 'k, 'a> {
                 Property::Aligned { align, offset } => {
                     is_aligned(value.bits.offset(offset as u64), align)
                 }
-                Property::Spans(from, to) => Self::spans(value, from, to),
+                Property::Spans(from, to) | Property::Fills(from, to) => {
+                    Self::spans(value, from, to)
+                }
             } | value.poison,
         )
     }

@@ -66,6 +66,10 @@ impl Blocks for FixedBlocks {
         })
     }
 
+    fn may_grow(&self) -> bool {
+        false
+    }
+
     fn is_constant(&self, world: &World, block: Term) -> Term {
         world.function(Unknown::BlockConstant, 0, 1, &[block]) & !is_global(block)
     }

@@ -36,6 +36,12 @@ pub trait Blocks {
 
     fn size(&self, world: &World, block: Term) -> Term;
 
+    /// Whether a block may have fewer bytes than its size, as one has that can still grow. Its size is what
+    /// `inbounds` goes by.
+    fn may_grow(&self) -> bool {
+        true
+    }
+
     /// Whether a block that is not plainly a global is constant.
     fn is_constant(&self, world: &World, block: Term) -> Term;
 
@@ -249,11 +255,13 @@ impl World {
 
     /// Whether the `len` bytes at `address` lie in the block.
     pub(crate) fn block_holds(&self, block: Term, address: Term, len: Term) -> Term {
-        within(
-            address - self.block_start(block),
-            len,
-            self.block_size(block),
-        )
+        let offset = address - self.block_start(block);
+        let is_in_bounds = within(offset, len, self.block_size(block));
+        if !self.blocks.may_grow() || is_global(block).is_true() {
+            return is_in_bounds;
+        }
+        let filled = self.function(Unknown::BlockFilled, 0, block_size_bits(), &[block]);
+        is_in_bounds & within(offset, len, filled.zero_extend(word_bits()))
     }
 
     /// The first address and the size of the global whose address this unknown is.
