@@ -1,7 +1,7 @@
 //! Running the source on alone, past the event at which it waits.
 
 use relive_spec::machine::{Event, May, Reply};
-use relive_term::Term;
+use relive_term::{Substitution, Term, Unknown};
 
 use super::Lockstep;
 use super::advance::{Halt, Pace};
@@ -41,6 +41,7 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Term::boolean(true));
         }
         let known = pair.facts.list().len();
+        let may_grow = (pair.source.event.iter()).any(|it| it.powers.memory.anywhere().writes());
         self.release_source(&mut pair);
         let mut ways = Vec::new();
         for reply in pair.source.replies(self.world) {
@@ -65,7 +66,10 @@ impl<'a> Lockstep<'_, 'a> {
                 }
             }
         }
-        Ok(Term::any(ways))
+        Ok(match may_grow {
+            true => with_blocks_grown(Term::any(ways)),
+            false => Term::any(ways),
+        })
     }
 
     /// Lets the source go on alone if it waits at an atomic access, at which no other thread acts.
@@ -108,4 +112,17 @@ impl<'a> Lockstep<'_, 'a> {
         let branches = u32::MAX;
         self.mode.pace().map(|pace| Pace { branches, ..pace })
     }
+}
+
+/// What is left of a condition if each block has grown as far as it can. So an access after a call that
+/// may write does not show that its bytes were there before.
+fn with_blocks_grown(condition: Term) -> Term {
+    let mut grown = Substitution::default();
+    Term::walk([condition], |part| {
+        if part.kind() == Some(Unknown::BlockFilled) {
+            grown.insert(part, part.like(u128::MAX));
+        }
+        true
+    });
+    condition.substitute(&grown)
 }

@@ -1,7 +1,7 @@
 //! Everyday code, of which each step has to be proved.
 
 use super::{needs_llvm, steps};
-use crate::support::Folder;
+use crate::support::{Folder, listed};
 
 const LOOPS: &str = "\
 void use(int);
@@ -91,4 +91,59 @@ fn each_step_on_code_with_funclets_is_proved() {
         );
         assert!(steps.iter().all(|it| it.ends_with(" proved")), "{steps:?}");
     }
+}
+
+/// A task with inline awaiters, a symmetric transfer, an allocator of its own and a polymorphic promise.
+const TASKS: &str = r"
+#include <atomic>
+#include <coroutine>
+void *take(unsigned long);
+void give(void *);
+inline void *recycled(unsigned long size) { return take(size); }
+struct Base { virtual ~Base() {} std::atomic<int> uses; std::coroutine_handle<> next; };
+struct Task {
+  struct promise_type : Base {
+    struct Last {
+      bool await_ready() noexcept { return false; }
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
+        self.promise().uses--;
+        return self.promise().next;
+      }
+      void await_resume() noexcept {}
+    };
+    __attribute__((noinline)) static void *operator new(unsigned long size) { return recycled(size); }
+    static void operator delete(void *frame) { give(frame); }
+    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
+    Last final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<promise_type> handle;
+  bool await_ready() { return handle.done(); }
+  std::coroutine_handle<> await_suspend(std::coroutine_handle<> parent) {
+    handle.promise().uses++;
+    handle.promise().next = parent;
+    return handle;
+  }
+  void await_resume() {}
+};
+Task child(int);
+thread_local int depth;
+Task parent(int count) { for (int i = 0; i < count; i++) co_await child(i + depth); }
+";
+
+#[test]
+fn the_split_of_a_task_has_stale_poison_and_no_other_fault() {
+    needs_llvm!(22);
+    let fill = "[lifetime]\nfill = \"poison\"\n";
+    let folder = Folder::with(&[("task.cpp", TASKS), ("fill.toml", fill)]);
+    let line = "relive passes task.cpp --opt opt-22 --only-pass CoroSplit --timeout 120";
+
+    let report = folder.json(line).1;
+    let faults = listed(&report, &["verdict", "kind", "severity"]);
+    assert_eq!(faults, ["refuted undef-to-poison latent"]);
+
+    let report = folder.json(&format!("{line} --model fill.toml")).1;
+    assert_eq!(steps(&report), ["CoroSplitPass proved"]);
 }

@@ -52,7 +52,7 @@ impl Known {
 }
 
 impl Frame<'_> {
-    /// Whether nothing but markers follows the current call of a resumed activation on the way to its
+    /// Whether nothing but markers and arithmetic on addresses follows the current call of a resumed activation on the way to its
     /// suspend, and along that one's return edge to `coro.end`.
     pub(super) fn only_suspends_next(&self) -> bool {
         let (code, mut at) = (&self.code, self.pc);
@@ -81,6 +81,9 @@ impl Frame<'_> {
                 ) if has_suspended => {
                     let both = known.of(lhs).zip(known.of(rhs));
                     known.set(result, both.map(|(a, b)| compare(*predicate, a, b)));
+                }
+                (Op::GetElementPtr { .. } | Op::Cast { .. } | Op::Select { .. }, _) => {
+                    known.set(result, None);
                 }
                 (Op::Phi { .. }, _)
                 | (_, Some(Intrinsic::LifetimeEnd | Intrinsic::DoNothing | Intrinsic::Debug)) => {}
