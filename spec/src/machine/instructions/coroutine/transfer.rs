@@ -1,10 +1,10 @@
 //! What follows a symmetric transfer. The split makes that a tail call, and drops the rest.
 
-use relive_ir::{BlockId, Coro, Intrinsic, LocalId, Op, Operand, Type};
+use relive_ir::{Attribute, BlockId, Call, Coro, Flags, Intrinsic, LocalId, Op, Operand, Type};
 use relive_term::Term;
 use rustc_hash::FxHashMap;
 
-use crate::machine::{Frame, compare};
+use crate::machine::{Frame, compare, flag};
 
 /// The values that are constants along the return edge of a suspend.
 #[derive(Default)]
@@ -51,9 +51,17 @@ impl Known {
     }
 }
 
+/// Whether no attribute of a call can make it undefined, or its result poison.
+fn asks_nothing(call: &Call) -> bool {
+    let mut passed = call.args.iter().flat_map(|it| it.attrs.iter());
+    !call.attrs.has(&Attribute::NoReturn)
+        && call.return_attrs.iter().all(|it| *it == Attribute::NoUndef)
+        && passed.all(|it| *it == Attribute::NonNull)
+}
+
 impl Frame<'_> {
     /// Whether nothing but markers follows the current call of a resumed activation on the way to its
-    /// suspend, and along that one's return edge to `coro.end`.
+    /// suspend, and along that one's return edge to a `coro.end` that returns.
     pub(super) fn only_suspends_next(&self) -> bool {
         let (code, mut at) = (&self.code, self.pc);
         let (mut known, mut has_suspended) = (Known::default(), false);
@@ -64,8 +72,11 @@ impl Frame<'_> {
             match (op, op.intrinsic()) {
                 (&Op::Invoke { normal, .. }, _) if step == 0 => next = Some(normal),
                 _ if step == 0 => {}
-                (_, Some(Intrinsic::Coro(Coro::End))) => return has_suspended,
-                (_, Some(Intrinsic::Coro(Coro::Suspend))) => {
+                (Op::Call(call), _) if !asks_nothing(call) => return false,
+                (Op::Call(call), Some(Intrinsic::Coro(Coro::End))) => {
+                    return has_suspended && matches!(flag(call, 1), Ok(0));
+                }
+                (_, Some(Intrinsic::Coro(Coro::Suspend))) if !has_suspended => {
                     has_suspended = true;
                     known.set(result, Some(Term::constant(8, u128::MAX)));
                 }
@@ -75,11 +86,12 @@ impl Frame<'_> {
                         predicate,
                         lhs,
                         rhs,
-                        ..
+                        flags,
                     },
                     _,
                 ) if has_suspended => {
                     let both = known.of(lhs).zip(known.of(rhs));
+                    let both = both.filter(|_| *flags == Flags::default());
                     known.set(result, both.map(|(a, b)| compare(*predicate, a, b)));
                 }
                 (Op::Phi { .. }, _)
