@@ -172,35 +172,49 @@ fn twins(sides: &[Side<'_>], seen: Seen<'_>) -> Option<String> {
         .filter(|(_, name)| seen.may_have(name))
         .collect();
     let is_looked_at = sides.iter().any(|&side| looks_at_addresses(side));
-    let may_merge = |(module, name): &&(&Module, &Name)| {
-        module
-            .properties_of(name)
-            .iter()
-            .any(|it| it.entry.opaque() == Some(Opaque::Merging))
-    };
-    named.iter().filter(may_merge).find_map(|(module, name)| {
+    let mut mergeable = named.iter().filter(|it| may_merge(it.0, it.1));
+    mergeable.find_map(|(module, name)| {
         if module.alias(name).is_some() {
             let reason = || format!("the alias @{name} need not have the address of its target");
             return module.address_is_taken(name).then(reason);
         }
         let is_twin = |(theirs, other): &&(&Module, &Name)| {
-            let constants = module.global(name).zip(theirs.global(other));
-            let functions = module.function(name).zip(theirs.function(other));
+            let are_functions = module.function(name).and(theirs.function(other)).is_some();
             other != name
-                && (functions.is_some_and(|(a, b)| is_looked_at || may_be_equal_code(a, b))
-                    || constants.is_some_and(|(a, b)| {
-                        a.constant
-                            && b.constant
-                            && module.alloc_size(&a.ty) == theirs.alloc_size(&b.ty)
-                            && !a
-                                .initializer
-                                .as_ref()
-                                .zip(b.initializer.as_ref())
-                                .is_some_and(|(a, b)| differ(module, a, b))
-                    }))
+                && ((are_functions && is_looked_at)
+                    || may_be_alike([module, theirs], [name, other], &mut Vec::new()))
         };
         let (_, twin) = named.iter().find(is_twin)?;
         Some(format!("@{name} and @{twin} may share an address"))
+    })
+}
+
+fn may_merge(module: &Module, name: &Name) -> bool {
+    let properties = module.properties_of(name);
+    (properties.iter()).any(|it| it.entry.opaque() == Some(Opaque::Merging))
+}
+
+/// Whether two symbols may have the same code or the same bytes. The pairs in `met` are taken to.
+fn may_be_alike<'a>(
+    modules: [&'a Module; 2],
+    names: [&'a Name; 2],
+    met: &mut Vec<[&'a Name; 2]>,
+) -> bool {
+    if met.contains(&names) {
+        return true;
+    }
+    met.push(names);
+    let ([module, theirs], [name, other]) = (modules, names);
+    if let Some((a, b)) = module.function(name).zip(theirs.function(other)) {
+        return may_be_equal_code(a, b);
+    }
+    let constants = module.global(name).zip(theirs.global(other));
+    constants.is_some_and(|(a, b)| {
+        let initializers = a.initializer.as_ref().zip(b.initializer.as_ref());
+        a.constant
+            && b.constant
+            && module.alloc_size(&a.ty) == theirs.alloc_size(&b.ty)
+            && !initializers.is_some_and(|(a, b)| differ(modules, a, b, met))
     })
 }
 
@@ -209,17 +223,28 @@ fn may_be_equal_code(a: &Function, b: &Function) -> bool {
 }
 
 /// Whether two constants of one size plainly hold different bytes.
-fn differ(module: &Module, a: &Operand, b: &Operand) -> bool {
+fn differ<'a>(
+    modules: [&'a Module; 2],
+    a: &'a Operand,
+    b: &'a Operand,
+    met: &mut Vec<[&'a Name; 2]>,
+) -> bool {
     match (&a.value, &b.value) {
-        (Value::Aggregate(left), Value::Aggregate(right)) if a.ty == b.ty => {
-            left.iter().zip(right).any(|(a, b)| differ(module, a, b))
-        }
+        (Value::Aggregate(left), Value::Aggregate(right)) if a.ty == b.ty => left
+            .iter()
+            .zip(right)
+            .any(|(a, b)| differ(modules, a, b, met)),
         (Value::Bytes(left), Value::Bytes(right)) => left != right,
         (Value::Int(left) | Value::Float(left), Value::Int(right) | Value::Float(right)) => {
             left != right
         }
         (Value::Global(left), Value::Global(right)) => {
-            left != right && [left, right].iter().all(|it| module.alias(it).is_none())
+            let may_be_one = may_merge(modules[0], left) || may_merge(modules[1], right);
+            left != right
+                && [left, right]
+                    .iter()
+                    .all(|it| modules[0].alias(it).is_none())
+                && !(may_be_one && may_be_alike(modules, [left, right], met))
         }
         (Value::Undef | Value::Poison, _) | (_, Value::Undef | Value::Poison) => false,
         // No linker compares an address with plain bytes.

@@ -120,7 +120,9 @@ fn excuses<'a>(pair: Pair<'a>, function: &'a Function, promise: Promise<'_>) -> 
         // The engine knows where the source may spin.
         (Kind::MustProgress, _) => false,
         _ if is_executed(promise) || body.shows(promise) => false,
-        (Kind::Writable, _) if pair.seen.shows_other_value => false,
+        (Kind::Writable, _) if pair.seen.shows_other_value => {
+            !is_subject && !is_given_what_takes_stores(source, function, promise)
+        }
         // It would take a store to those bytes for one that may race.
         (Kind::Writable, Place::Param(index)) if is_subject => {
             !function.params[index].attrs.has(&Attribute::NoAlias)
@@ -211,12 +213,24 @@ fn is_moot<'a>(
             pair.seen.throws_nothing && matches!(performer, Performer::Environment)
         }
         (Some(Kind::Writable), Place::Param(index)) if pair.seen.shows_other_value => {
-            let attributes = Callee::of(pair.source.module, call).at(promise.place);
-            let body = pair.source.body(caller);
-            (call.arg(index)).is_some_and(|it| body.takes_stores(call, it, &attributes))
+            takes_stores(pair.source, caller, call, index)
         }
         _ => false,
     }
+}
+
+fn takes_stores<'a>(side: Side<'a>, caller: &'a Function, call: &'a Call, index: usize) -> bool {
+    let attributes = Callee::of(side.module, call).at(Place::Param(index));
+    (call.arg(index)).is_some_and(|it| side.body(caller).takes_stores(call, it, &attributes))
+}
+
+/// The machine does not hold the store that `writable` stands for to a caller's `readonly` or `memory`.
+fn is_given_what_takes_stores(side: Side<'_>, function: &Function, promise: Promise<'_>) -> bool {
+    let Place::Param(index) = promise.place else {
+        return false;
+    };
+    let mut calls = (side.calls()).filter(|(_, call)| call.callee_name() == Some(&function.name));
+    !side.hands_out(function) && calls.all(|(caller, call)| takes_stores(side, caller, call, index))
 }
 
 /// Whether the environment of a counterexample keeps this promise.
