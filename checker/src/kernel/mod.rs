@@ -25,6 +25,7 @@ mod instance;
 mod modules;
 mod outcome;
 mod progress;
+mod prologue;
 pub(crate) mod proposals;
 mod rank;
 mod reentry;

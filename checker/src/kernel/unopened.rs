@@ -5,10 +5,12 @@ use std::cell::{OnceCell, RefCell};
 use relive_ir::{Attributes, Call, Coro, Function, Intrinsic, Module, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::prologue;
 use crate::lockstep::Claim;
 use crate::lockstep::bodies::{
     asks_about_objects, calls_in, marks_foreign_objects, reachable, with_callees,
 };
+use crate::lockstep::frames::is_unsplit;
 
 /// Whether a call with these attributes is no event. The environment then gives the same answer each
 /// time, which a body need not.
@@ -48,6 +50,7 @@ pub(crate) struct Unchanged<'a> {
     symbols: RefCell<FxHashMap<Name, bool>>,
     has_changed_body: OnceCell<bool>,
     only_read: OnceCell<FxHashSet<&'a Name>>,
+    frame_suppliers: OnceCell<FxHashSet<&'a Name>>,
 }
 
 fn remembered(
@@ -69,6 +72,7 @@ impl<'a> Unchanged<'a> {
             symbols: RefCell::default(),
             has_changed_body: OnceCell::new(),
             only_read: OnceCell::new(),
+            frame_suppliers: OnceCell::new(),
         }
     }
 
@@ -86,6 +90,7 @@ impl<'a> Unchanged<'a> {
             !body.is_declaration()
                 && !only_reads(&body.attrs)
                 && !self.only_read().contains(name)
+                && !self.frame_suppliers().contains(name)
                 && !self.may_call_changed(body)
                 && reachable(module, body).into_iter().chain([name]).all(stays)
         };
@@ -115,6 +120,26 @@ impl<'a> Unchanged<'a> {
             let calls = calls_in(&self.claim.source.module.definitions().collect::<Vec<_>>());
             let reading = calls.into_iter().filter(|call| only_reads(&call.attrs));
             reading.filter_map(Call::callee_name).collect()
+        })
+    }
+
+    /// The environment is taken to supply a frame full of undef. One of these bodies may leave poison
+    /// instead, for a local to start with once its coroutine is split.
+    fn frame_suppliers(&self) -> &FxHashSet<&'a Name> {
+        self.frame_suppliers.get_or_init(|| {
+            let Claim { source, target } = self.claim;
+            let is_split = |own: &&Function| {
+                let other = match own.name == source.function.name {
+                    true => Some(target.function),
+                    false => target.module.function(&own.name),
+                };
+                is_unsplit(own) && !other.is_some_and(is_unsplit)
+            };
+            let coroutines = with_callees(source.module, source.function)
+                .into_iter()
+                .filter(is_split);
+            let run = coroutines.flat_map(|it| prologue::of(source.module, it));
+            run.map(|(function, _)| &function.name).collect()
         })
     }
 

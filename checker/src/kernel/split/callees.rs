@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use relive_ir::world::Opaque;
 use relive_ir::{
-    Access, BlockId, Call, Captures, Coro, Derivation, Function, Intrinsic, LocalId, Module, Name,
-    Op, Operand, Use, Value,
+    Access, Attribute, BlockId, Call, Captures, Coro, Derivation, Function, Intrinsic, LocalId,
+    Module, Name, Op, Operand, Use, Value,
 };
 use relive_spec::machine::is_replaceable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::alike::states;
 use super::bytes::Bytes;
 use super::pointers::steps;
 use super::stops::{is_event, is_volatile_transfer, may_end_call};
@@ -80,6 +81,21 @@ pub(super) fn is_plain_constant(value: &Operand) -> bool {
     )
 }
 
+/// Whether what a call writes through an argument may be poison once it has ended.
+pub(super) fn may_leave_dead(module: &Module, call: &Call, index: usize) -> bool {
+    let has = |name| (module.stated_attributes(call, index)).any(|it| it.named(name).is_some());
+    has("dead_on_return") || (has("dead_on_unwind") && !states(module, call, &Attribute::NoUnwind))
+}
+
+/// The byte that `call` leaves in memory, if it is a `memset` and no attribute can make poison of that.
+pub(super) fn filler<'c>(module: &Module, call: &'c Call) -> Option<&'c Operand> {
+    let byte = call.args.get(1)?;
+    let is_plain = Intrinsic::called_by(call) == Some(Intrinsic::MemSet)
+        && byte.attrs.named("range").is_none()
+        && !may_leave_dead(module, call, 0);
+    is_plain.then_some(&byte.operand)
+}
+
 /// A function, and the index of one of its parameters.
 type Parameter<'a> = (&'a Name, usize);
 
@@ -141,6 +157,14 @@ impl<'a> Callees<'a> {
     }
 
     fn usage_at(&self, call: &Call, index: usize, depth: usize) -> Option<Rc<Usage>> {
+        let mut usage = self.usage_by_body(call, index, depth)?;
+        if may_leave_dead(self.module, call, index) {
+            Rc::make_mut(&mut usage).poisons = Bytes::from(0..u64::MAX);
+        }
+        Some(usage)
+    }
+
+    fn usage_by_body(&self, call: &Call, index: usize, depth: usize) -> Option<Rc<Usage>> {
         let callee = self.body(call).filter(|_| depth < MAX_DEPTH)?;
         let is_copied = (self.module.stated_attributes(call, index)).any(|it| it.is_by_value());
         let param = callee.params.get(index).filter(|_| !is_copied)?;
@@ -245,10 +269,9 @@ impl<'a> Callees<'a> {
             (Use::Argument(call, index), _) if !is_volatile_transfer(op) => (call, index),
             _ => return Usage::of_anything(),
         };
-        if let Some(transfer) = Intrinsic::called_by(call).filter(|it| it.is_transfer()) {
+        if Intrinsic::called_by(call).is_some_and(Intrinsic::is_transfer) {
             let len = call.arg(2).and_then(|it| it.as_int()?.try_into().ok());
-            let is_plain =
-                transfer == Intrinsic::MemSet && call.arg(1).is_some_and(is_plain_constant);
+            let is_plain = filler(self.module, call).is_some_and(is_plain_constant);
             let access = if index == 0 {
                 Access::Write
             } else {

@@ -9,7 +9,7 @@ use relive_ir::{
 
 use super::super::alike::wrapper_call;
 use super::super::bytes::Bytes;
-use super::super::callees::{Usage, is_plain_constant};
+use super::super::callees::{Usage, filler, is_plain_constant};
 use super::super::stops::is_volatile_transfer;
 use super::Analysis;
 use super::state::State;
@@ -88,7 +88,7 @@ impl Analysis<'_, '_, '_> {
         let module = self.walk.split.source.module;
         let transfer = op.intrinsic().filter(|it| it.is_transfer());
         let len = transfer.and_then(|_| u64::try_from(call.arg(2)?.as_int()?).ok());
-        let filler = call.arg(1).filter(|_| transfer == Some(Intrinsic::MemSet));
+        let filler = filler(module, call);
         let pointers = call.args.iter().enumerate();
         let pointers = pointers.filter(|(_, it)| it.operand.ty.scalar().is_ptr());
         let touches = pointers.map(|(index, argument)| {
