@@ -68,7 +68,7 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
         Finding::Unknown(why)
             if kernel.claim().is_split() && matches!(plan, Plan::Whole | Plan::Step) =>
         {
-            let found = refute::stale_poison(kernel, &(0..0));
+            let found = refute::deep_in_split(kernel, &(0..0));
             found.map_or(Finding::Unknown(why), |it| Finding::Refuted(Box::new(it)))
         }
         finding => finding,
@@ -78,7 +78,7 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
 /// For a split in which nothing is wrong, unless `local` starts with poison.
 fn at_stale_poison<'k>(kernel: &Kernel<'k, '_>, local: &StaleLocal) -> Finding<'k> {
     const OTHERWISE: &str = "with `lifetime.fill = \"poison\"` the split is proved";
-    let mut found = refute::stale_poison(kernel, &local.bytes);
+    let mut found = refute::deep_in_split(kernel, &local.bytes);
     if found.is_none() {
         match attempt(kernel, Schedule::AT_STALE_POISON, None) {
             Finding::Refuted(it) => found = Some(*it),

@@ -58,7 +58,7 @@ pub(crate) struct Seen<'s> {
     pub(crate) throws_nothing: bool,
     /// No run of a search has had the address of any other symbol than these.
     pub(crate) symbols: Option<&'s IndexSet<Name>>,
-    /// The two sides are known to have the same code, so only what its replays have come to can excuse it.
+    /// The target is a split, which rewrites no operation. So only what its replays have come to can excuse it.
     pub(crate) replayed: Option<&'s Replayed>,
 }
 

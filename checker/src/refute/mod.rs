@@ -5,6 +5,7 @@
 
 mod added;
 mod circumstances;
+mod deep;
 mod diagnose;
 mod dropped;
 mod explain;
@@ -15,7 +16,6 @@ mod record;
 mod replay;
 mod search;
 mod severity;
-mod stale;
 mod wider;
 
 use relive_ir::{Coro, Function};
@@ -25,11 +25,11 @@ use relive_spec::model::Dereferenceable;
 use crate::lockstep::bodies::frees;
 use crate::lockstep::frames::partly_elided;
 pub(crate) use added::may_add_a_promise;
+pub(crate) use deep::deep_in_split;
 pub(crate) use diagnose::Narrator;
 pub(crate) use real::Manners;
 pub(crate) use replay::{Script, is_allowed};
 pub(crate) use search::{Reach, Searching, search};
-pub(crate) use stale::stale_poison;
 pub(crate) use wider::{by_interface, look_wider};
 
 use crate::audit::{Replayed, Seen};

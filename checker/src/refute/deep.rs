@@ -1,8 +1,7 @@
-//! Looking for an execution in which a local of a split coroutine starts with stale poison.
+//! Looking for a fault that lies far into a split coroutine, such as a local that starts with stale poison.
 //!
-//! Nothing else is wrong with such a split, and the poison may lie far into it. So this search is narrow
-//! and deep. It comes to each place only a few times, [pins](Pins) each pointer from outside, and opens
-//! no `odr` callee: the program has other definitions of those, beside the module's [`own`].
+//! The search is narrow and deep. It comes to each place only a few times, [pins](Pins) each pointer from
+//! outside, and opens no `odr` callee: the program has other definitions of those, beside the module's [`own`].
 
 mod own;
 
@@ -49,8 +48,8 @@ impl<'a> History<'a> {
     }
 }
 
-/// A counterexample in which poison is left in these bytes of the frame, and found in a later lifetime.
-pub(crate) fn stale_poison(kernel: &Kernel<'_, '_>, field: &Range<u64>) -> Option<Counterexample> {
+/// A counterexample for a split. Paths are told apart by whether they may leave poison in this `field` of the frame.
+pub(crate) fn deep_in_split(kernel: &Kernel<'_, '_>, field: &Range<u64>) -> Option<Counterexample> {
     let fidelity = Fidelity::Realistic(Concrete::WithoutUndef);
     let mut stage = (kernel.claim()).stage(kernel.model(), fidelity, &FxHashSet::default());
     let Subject { module, function } = kernel.claim().source;
@@ -151,7 +150,7 @@ fn try_candidate<'a>(
     match confirm(run, &Manners::Overwrites, candidate)? {
         Ok((script, replayed)) => explain(run, &script, replayed).map(Some),
         Err(why) => {
-            log::debug!("the replay does not confirm stale poison: {why:?}");
+            log::debug!("the replay does not confirm a fault: {why:?}");
             Ok(None)
         }
     }
