@@ -1,6 +1,6 @@
 //! Running the source on alone, past the event at which it waits.
 
-use relive_spec::machine::{Event, May, Reply};
+use relive_spec::machine::{Event, EventKind, May, Reply};
 use relive_term::{Substitution, Term, Unknown};
 
 use super::Lockstep;
@@ -41,7 +41,9 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Term::boolean(true));
         }
         let known = pair.facts.list().len();
-        let may_grow = (pair.source.event.iter()).any(|it| it.powers.memory.anywhere().writes());
+        let may_grow = pair.source.event.iter().any(|it| {
+            matches!(it.kind, EventKind::Call { .. }) && it.powers.memory.anywhere().writes()
+        });
         self.release_source(&mut pair);
         let mut ways = Vec::new();
         for reply in pair.source.replies(self.world) {

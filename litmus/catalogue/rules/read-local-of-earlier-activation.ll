@@ -31,13 +31,20 @@ return:
 
 define ptr @tgt() presplitcoroutine {
 entry:
+  %a = alloca i32, !coro.outside.frame !{}
+  %kept = alloca ptr
   %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
   %size = call i64 @llvm.coro.size.i64()
   %mem = call ptr @malloc(i64 %size)
   %hdl = call ptr @llvm.coro.begin(token %id, ptr %mem)
+  store ptr %a, ptr %kept
   %r = call i8 @llvm.coro.suspend(token none, i1 false)
-  switch i8 %r, label %return [ i8 0, label %destroy
+  switch i8 %r, label %return [ i8 0, label %resumed
                                 i8 1, label %destroy ]
+resumed:
+  %old = load ptr, ptr %kept
+  %v = load i32, ptr %old
+  br label %destroy
 destroy:
   %frame = call ptr @llvm.coro.free(token %id, ptr %hdl)
   call void @free(ptr %frame)
