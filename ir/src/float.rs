@@ -92,6 +92,11 @@ impl FastMath {
         classes
     }
 
+    /// Whether what they make of a result hangs on the operands.
+    pub fn minds_operands(self) -> bool {
+        !(self.excluded().is_empty() && self.rewrites().is_empty())
+    }
+
     /// The rewrites that they allow.
     pub fn rewrites(self) -> Rewrites {
         let (flags, mut rewrites) = (self.spelled_out(), Rewrites::empty());
@@ -119,7 +124,7 @@ impl Op {
 }
 
 /// The zero that a subnormal number is flushed to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flush {
     /// The one of its sign.
     PreserveSign,
@@ -128,7 +133,7 @@ pub enum Flush {
 }
 
 /// What becomes of subnormal numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Denormals {
     /// A result may be flushed.
     pub output: Option<Flush>,
@@ -154,7 +159,7 @@ impl Denormals {
 }
 
 /// The floating-point environment that a function's attributes fix.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FloatMode {
     general: Denormals,
     single: Option<Denormals>,

@@ -7,8 +7,8 @@ use relive_ir::{Call, HeapOperation, Rewrites, Type};
 use relive_spec::Rule;
 use relive_spec::machine::{
     Environment, Evaluation, ExternalCall, FloatOperation, Intent, Known, Machine, May, ObjectId,
-    Outcome, Place, Platform, Pointers, Referent, SELECTOR_BITS, Storage, Unknowns, Value, World,
-    max_size, refuse_address_of_noalias, within,
+    Outcome, Place, Platform, Pointers, Recipe, Referent, SELECTOR_BITS, Storage, Unknowns, Value,
+    World, max_size, refuse_address_of_noalias, within,
 };
 use relive_spec::model::Dereferenceable;
 use relive_term::{Role, Scalar, Symbol, Term, Unknown};
@@ -321,15 +321,23 @@ impl Platform for General<'_> {
         world.function(Unknown::FrameSize, 0, max_size().ilog2(), &[coroutine])
     }
 
-    /// In the target it may be anything. The source may follow one that has no more flags than its own.
-    fn approximate(&self, machine: &mut Machine, rewrites: Rewrites, exact: Term) -> Term {
+    /// In the target it may be anything. The source may follow one that does the same to the same operands, with no
+    /// more flags than its own.
+    fn approximate(
+        &self,
+        machine: &mut Machine,
+        rewrites: Rewrites,
+        recipe: Recipe<'_>,
+        operands: &[Term],
+        exact: Term,
+    ) -> Term {
         let apply = |rewrites: Rewrites, number| {
             Symbol::new(
                 Unknown::Approximation,
-                rewrites.bits().into(),
+                FxBuildHasher.hash_one((rewrites, recipe)),
                 Role::Computed,
             )
-            .apply(exact.width(), &[exact, number])
+            .apply(exact.width(), &[operands, &[exact, number]].concat())
         };
         let operation = |rewrites| apply(rewrites, Term::word(0));
         let rewrites = match self.0.side {
@@ -346,7 +354,7 @@ impl Platform for General<'_> {
         })
     }
 
-    /// It is an unknown function, which is enough where a pass keeps it.
+    /// It is an unknown function for each mode, which is enough where a pass keeps it.
     fn float(
         &self,
         machine: &mut Machine,
@@ -359,7 +367,7 @@ impl Platform for General<'_> {
             .map_or(0, |leaf| leaf.width);
         let function = Symbol::new(
             Unknown::Float,
-            FxBuildHasher.hash_one(operation),
+            FxBuildHasher.hash_one((operation, machine.float_mode())),
             Role::Computed,
         );
         let apply = |choice, width| {

@@ -1,6 +1,6 @@
 //! Instructions that only compute a value.
 
-use relive_ir::{BinaryOp, CastOp, FastMath, Flags, FloatOp, Op, Operand, Type};
+use relive_ir::{BinaryOp, CastOp, FastMath, Flags, Op, Operand, Type};
 use relive_term::{Scalar, Taint, Term, origin};
 
 use super::numeric::Operation;
@@ -57,7 +57,7 @@ impl Machine<'_, '_> {
                 rhs,
             } => {
                 let operation = float(Operation::Binary(*op), *fast_math, &lhs.ty, &lhs.ty);
-                let commutes = matches!(op, FloatOp::FAdd | FloatOp::FMul);
+                let commutes = operation.operation.commutes();
                 self.operand(lhs)?.zip(&self.operand(rhs)?, |lhs, rhs| {
                     // Which operand has the further use of an undef must not hang on their order.
                     let (lhs, rhs) = match commutes && lhs.bits < rhs.bits {

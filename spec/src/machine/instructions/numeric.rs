@@ -8,8 +8,8 @@ mod queries;
 mod vectors;
 mod wide;
 
-pub use float::FloatOperation;
 pub(super) use float::Operation;
+pub use float::{FloatOperation, Recipe};
 pub(super) use limbs::LIMB_BITS;
 pub(super) use wide::{poisoned_together, wide_bits};
 

@@ -8,8 +8,8 @@ use relive_ir::{Call, HeapOperation, Rewrites, Type};
 use relive_term::{Scalar, Term};
 
 use crate::machine::{
-    ExternalCall, FloatOperation, Intent, Machine, May, ObjectId, Outcome, Place, Referent, Value,
-    World,
+    ExternalCall, FloatOperation, Intent, Machine, May, ObjectId, Outcome, Place, Recipe, Referent,
+    Value, World,
 };
 
 pub trait Outside: Pointers + Environment + Platform {}
@@ -124,7 +124,14 @@ pub trait Platform {
     fn spill_size(&self, world: &World, coroutine: Term) -> Term;
 
     /// What an operation gives that may be rewritten in these ways. `exact` is always one possibility.
-    fn approximate(&self, _: &mut Machine, _: Rewrites, exact: Term) -> Term {
+    fn approximate(
+        &self,
+        _: &mut Machine,
+        _: Rewrites,
+        _: Recipe<'_>,
+        _operands: &[Term],
+        exact: Term,
+    ) -> Term {
         exact
     }
 

@@ -64,7 +64,6 @@ impl Frame<'_> {
     pub(crate) fn forget_dead_values(&mut self, called: bool, module: &Module) {
         let instruction = self.code.at(self.pc);
         let live = match &instruction.op {
-            // With `nnan` or `ninf`, an argument can make the result poison.
             Op::Call(call)
                 if called
                     && !needs_arguments_again(call, module.named_by(call))
@@ -72,7 +71,7 @@ impl Frame<'_> {
                         module.heap_operation(self.code.function, call),
                         Some(relive_ir::HeapOperation::Allocate(_))
                     )
-                    && call.fast_math.excluded().is_empty() =>
+                    && !call.fast_math.minds_operands() =>
             {
                 let mut live = self.code.live_before(Pc {
                     index: self.pc.index + 1,

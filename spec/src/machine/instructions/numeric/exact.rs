@@ -4,10 +4,10 @@ use relive_ir::{
     CastOp, Denormals, FloatClasses, FloatFunction, FloatMode, FloatOp, FloatPredicate, Flush,
     Signedness, Type, has_plain_nans,
 };
-use relive_term::{Arithmetic, Format, Nans, Rounding, Scalar, Term, mask};
+use relive_term::{Arithmetic, Format, Nans, Op, Rounding, Scalar, Term, mask};
 
 use super::classes::{float_kind, is_among};
-use super::{FloatOperation, Operation};
+use super::{FloatOperation, Operation, Recipe};
 use crate::machine::{Machine, Outcome, unsupported};
 use crate::trace::format_of;
 
@@ -72,7 +72,7 @@ impl Machine<'_, '_> {
     }
 
     /// The environment of the current instruction, if attributes fix it.
-    fn float_mode(&self) -> Option<FloatMode> {
+    pub fn float_mode(&self) -> Option<FloatMode> {
         let Some(frame) = self.state.frame() else {
             return Some(FloatMode::default());
         };
@@ -138,8 +138,9 @@ impl Machine<'_, '_> {
                 }
                 let number = self.exact_number(operation, from, to, &operands, args)?;
                 let number = format.number(number);
+                let (recipe, parts) = recipe(operation, [from.format, format], operands, number);
                 let number = self.either(format, [to.flushed(to.denormals.output, number), number]);
-                let number = self.approximate(it.flags, number);
+                let number = self.approximate(it.flags, recipe, &parts, number);
                 let quiet =
                     Term::constant(format.fraction_bits(), 1 << (format.fraction_bits() - 1));
                 let payloads = args
@@ -220,6 +221,32 @@ impl Machine<'_, '_> {
         };
         Some(format.apply(arithmetic, operands))
     }
+}
+
+/// How `operation` has made `number`, and of what. The normal form will do unless the operation has folded away in it.
+fn recipe(
+    operation: Operation,
+    [from, to]: [Format; 2],
+    mut operands: Vec<Term>,
+    number: Term,
+) -> (Recipe<'static>, Vec<Term>) {
+    let is_operand = |&part: &Term| {
+        part.value().is_some()
+            || operands
+                .iter()
+                .any(|&it| it == part || from.neg(it) == part)
+    };
+    for form in [number, to.neg(number)] {
+        if let Op::Float(arithmetic, format) = form.op()
+            && form.args().iter().all(is_operand)
+        {
+            return (Recipe::Arithmetic(arithmetic, format), form.args().to_vec());
+        }
+    }
+    if operation.commutes() {
+        operands[..2].sort();
+    }
+    (Recipe::Written(operation, from), operands)
 }
 
 /// An operation from numbers to an integer of `width` bits.

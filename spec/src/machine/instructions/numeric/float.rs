@@ -2,9 +2,9 @@
 
 use relive_ir::{
     Call, CastOp, FastMath, FloatClasses, FloatFunction, FloatKind, FloatOp, FloatPredicate,
-    Intrinsic, Type,
+    Intrinsic, Name, Type,
 };
-use relive_term::{Format, Nans, Scalar, Taint, Term};
+use relive_term::{Arithmetic, Format, Nans, Scalar, Taint, Term};
 
 use super::classes::float_kind;
 use crate::Rule;
@@ -33,7 +33,29 @@ pub struct FloatOperation<'t> {
     pub to: &'t Type,
 }
 
+/// How a number is made of some operands. Flags allow rewrites of that, and not of another way to the same number.
+#[derive(Clone, Copy, Hash)]
+pub enum Recipe<'n> {
+    /// The normal form of an operation, up to its sign.
+    Arithmetic(Arithmetic, Format),
+    /// An operation as it is written, with the format of its operands.
+    Written(Operation, Format),
+    /// A call, with its callee if that is named.
+    Call(Option<&'n Name>),
+}
+
 impl Operation {
+    /// Whether its first two operands may change places.
+    pub(crate) fn commutes(self) -> bool {
+        use FloatFunction as F;
+        match self {
+            Self::Binary(op) => matches!(op, FloatOp::FAdd | FloatOp::FMul),
+            Self::Function(F::Fma | F::FMulAdd | F::MinNum | F::MaxNum) => true,
+            Self::Function(F::Minimum | F::Maximum | F::MinimumNum | F::MaximumNum) => true,
+            _ => false,
+        }
+    }
+
     /// Whether it only reads bits or changes the sign, and so is the same in any environment.
     pub(super) fn is_bitwise(self) -> bool {
         use FloatFunction::{CopySign, Fabs, IsClass};
@@ -183,25 +205,40 @@ impl Machine<'_, '_> {
         if flags == FastMath::default() || calls_intrinsic(call) {
             return Ok(value);
         }
-        let mut poison = Term::boolean(false);
-        for arg in call.args.iter().filter(|_| !flags.excluded().is_empty()) {
-            for scalar in self.operand(&arg.operand)?.scalars() {
-                poison = poison | self.breaks_fast_math(flags, &arg.operand.ty, scalar.bits)?;
+        let (mut poison, mut operands) = (Term::boolean(false), Vec::new());
+        for arg in call.args.iter().filter(|_| flags.minds_operands()) {
+            let ty = &arg.operand.ty;
+            for Scalar { bits, .. } in self.operand(&arg.operand)?.scalars() {
+                poison = poison | self.breaks_fast_math(flags, ty, bits)?;
+                // An argument that is undef does not make the result so.
+                if float_kind(ty).is_some() && !bits.has(Taint::UNDEF) {
+                    operands.push(bits.varies().select(bits.like(0), bits));
+                }
             }
         }
         self.flagged_format(&call.return_type, &value)?;
+        let recipe = Recipe::Call(call.callee_name());
         value = value.try_map(&mut |it| {
-            let bits = self.approximate(flags, it.bits);
+            let bits = self.approximate(flags, recipe, &operands, it.bits);
             Ok(it.with_bits(bits).poisoned_if(poison))
         })?;
         self.apply_fast_math(flags, &call.return_type, value)
     }
 
     /// What an operation gives in place of `exact`, if its flags let it be rewritten.
-    pub(super) fn approximate(&mut self, flags: FastMath, exact: Term) -> Term {
+    pub(super) fn approximate(
+        &mut self,
+        flags: FastMath,
+        recipe: Recipe<'_>,
+        operands: &[Term],
+        exact: Term,
+    ) -> Term {
         match flags.rewrites() {
             rewrites if rewrites.is_empty() => exact,
-            rewrites => self.parties.outside.approximate(self, rewrites, exact),
+            rewrites => self
+                .parties
+                .outside
+                .approximate(self, rewrites, recipe, operands, exact),
         }
     }
 
