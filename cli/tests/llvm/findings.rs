@@ -62,6 +62,19 @@ fn each_finding_is_refuted_by_its_run_line() {
         ("byval-spreads-poison", 22, "CoroSplit", None),
         ("inlined-start", 16, "Inliner", Some("undef-store")),
         ("call-slot-shares-address", 22, "MemCpyOpt", None),
+        ("local-of-one-block", 22, "CoroSplit", None),
+        ("extracted-pointer", 22, "CoroSplit", None),
+        ("recomputed-address", 22, "CoroSplit", None),
+        ("self-resume-skips-return", 22, "CoroSplit", None),
+        ("sunk-start-shares-address", 22, "CoroSplit", None),
+        ("elided-frame-tail-call", 22, "CoroElide", None),
+        ("elided-frame-unwinds", 22, "CoroElide", None),
+        ("elided-frame-keeps-poison", 22, "CoroElide", None),
+        ("resumed-during-call", 22, "EarlyCSE", None),
+        ("narrowed-load", 22, "GVN", None),
+        ("call-slot-keeps-poison", 22, "MemCpyOpt", None),
+        ("stack-move-keeps-poison", 22, "MemCpyOpt", None),
+        ("restart-keeps-poison", 22, "SROA", None),
     ] {
         let expect = |model, verdict| {
             let expected = format!("{pass}Pass {verdict}");
@@ -72,6 +85,22 @@ fn each_finding_is_refuted_by_its_run_line() {
         if let Some(model) = allowed_by {
             expect(model, "proved");
         }
+    }
+}
+
+#[test]
+fn each_fatal_finding_stops_opt() {
+    needs_llvm!(22);
+    for (name, message) in [
+        ("aggregate-before-begin", "Broken module found"),
+        ("index-before-begin", "an alias with unknown offset"),
+    ] {
+        let folder =
+            Folder::with(&[("f.ll", &read(&format!("cli/tests/llvm/findings/{name}.ll")))]);
+        folder
+            .run("relive passes f.ll --all --opt opt-22")
+            .says("crash: f.ll")
+            .says(message);
     }
 }
 

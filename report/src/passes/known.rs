@@ -14,6 +14,8 @@ pub(crate) struct Known {
 const THREAD: (Severity, Kind, Rule) = (Severity::Observable, Kind::Thread, Rule::Thread);
 const STALE_POISON: (Severity, Kind, Rule) =
     (Severity::Latent, Kind::UndefToPoison, Rule::SameMemory);
+const STALE_POISON_READ: (Severity, Kind, Rule) =
+    (Severity::Latent, Kind::UndefToPoison, Rule::SameValue);
 
 const fn promise(rule: Rule) -> (Severity, Kind, Rule) {
     (Severity::Latent, Kind::Undefined, rule)
@@ -33,7 +35,15 @@ const KNOWN: &[Known] = &[
     Known { pass: "CoroSplitPass", fault: promise(Rule::ValueAttribute), name: "frame-smaller-than-promised",
         workaround: "round the frame's allocation up to a multiple of `coro.align`" },
     Known { pass: "CoroSplitPass", fault: STALE_POISON, name: "shared-field-keeps-poison",
-        workaround: "run `coro-split` without `reuse-storage`" },
+        workaround: "run `coro-split` without `reuse-storage`, or initialise the local after each start" },
+    Known { pass: "CoroElidePass", fault: promise(Rule::FunctionAttribute), name: "elided-frame-tail-call",
+        workaround: "pass `-fno-optimize-sibling-calls`" },
+    Known { pass: "CoroElidePass", fault: STALE_POISON, name: "elided-frame-keeps-poison",
+        workaround: "initialise the coroutine's locals" },
+    Known { pass: "CoroElidePass", fault: STALE_POISON_READ, name: "elided-frame-keeps-poison",
+        workaround: "initialise the coroutine's locals" },
+    Known { pass: "SROAPass", fault: STALE_POISON_READ, name: "restart-keeps-poison",
+        workaround: "initialise the local after each start" },
     Known { pass: "MemCpyOptPass", fault: STALE_POISON, name: "copy-of-undef",
         workaround: "initialise the source of the copy" },
     Known { pass: "InstCombinePass", fault: STALE_POISON, name: "store-of-undef",

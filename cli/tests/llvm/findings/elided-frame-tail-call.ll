@@ -1,0 +1,57 @@
+; The frame becomes an alloca. @other can reach it, since %local has escaped, and its call stays `tail`.
+; RUN: opt < %s -passes=coro-elide -S
+
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@child.resumers = private constant [3 x ptr] [ptr @child.resume, ptr @child.destroy, ptr @child.cleanup]
+
+define void @f() {
+entry:
+  %id = call token @llvm.coro.id(i32 16, ptr null, ptr @child, ptr @child.resumers)
+  %needed = call i1 @llvm.coro.alloc(token %id)
+  br i1 %needed, label %allocate, label %begin
+allocate:
+  %heap = call ptr @malloc(i64 24)
+  br label %begin
+begin:
+  %memory = phi ptr [ null, %entry ], [ %heap, %allocate ]
+  %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
+  store ptr @child.resume, ptr %handle
+  %entry.destroy = select i1 %needed, ptr @child.destroy, ptr @child.cleanup
+  %slot = getelementptr i8, ptr %handle, i64 8
+  store ptr %entry.destroy, ptr %slot
+  %local = getelementptr i8, ptr %handle, i64 16
+  store i32 42, ptr %local
+  call void @use(ptr %local)
+  tail call void @other()
+  %destroy = call ptr @llvm.coro.subfn.addr(ptr %handle, i8 1)
+  call fastcc void %destroy(ptr %handle)
+  ret void
+}
+
+define ptr @child() {
+  ret ptr null
+}
+
+define internal fastcc void @child.resume(ptr align 8 dereferenceable(24) %frame) {
+  ret void
+}
+
+define internal fastcc void @child.destroy(ptr %frame) {
+  call void @free(ptr %frame)
+  ret void
+}
+
+define internal fastcc void @child.cleanup(ptr %frame) {
+  ret void
+}
+
+declare void @use(ptr) nounwind
+declare void @other() nounwind
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i1 @llvm.coro.alloc(token)
+declare ptr @llvm.coro.begin(token, ptr)
+declare ptr @llvm.coro.subfn.addr(ptr, i8)

@@ -1,0 +1,43 @@
+; %count stays on the stack, since one block has all its uses. The second lap should observe 42.
+; RUN: opt < %s -passes='cgscc(coro-split)' -S
+
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define ptr @f() presplitcoroutine {
+entry:
+  %count = alloca i32
+  %id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)
+  %size = call i64 @llvm.coro.size.i64()
+  %memory = call ptr @malloc(i64 %size)
+  %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
+  br label %loop
+loop:
+  %first = phi i1 [ true, %entry ], [ false, %resumed ]
+  %old = load i32, ptr %count
+  %now = select i1 %first, i32 41, i32 %old
+  %next = add i32 %now, 1
+  store i32 %next, ptr %count
+  call void @observe(i32 %now)
+  %how = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %how, label %out [i8 0, label %resumed  i8 1, label %cleanup]
+resumed:
+  br label %loop
+cleanup:
+  %frame = call ptr @llvm.coro.free(token %id, ptr %handle)
+  call void @free(ptr %frame)
+  br label %out
+out:
+  call void @llvm.coro.end(ptr %handle, i1 false, token none)
+  ret ptr %handle
+}
+
+declare void @observe(i32)
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare token @llvm.coro.id(i32, ptr, ptr, ptr)
+declare i64 @llvm.coro.size.i64()
+declare ptr @llvm.coro.begin(token, ptr)
+declare i8 @llvm.coro.suspend(token, i1)
+declare ptr @llvm.coro.free(token, ptr)
+declare void @llvm.coro.end(ptr, i1, token)
