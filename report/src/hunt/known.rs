@@ -52,6 +52,7 @@ const BY_INGREDIENTS: &[(&str, &str, &[&str], &str)] = &[
     (COMBINE, "latent call.attribute", &["suspend", "readnone"], "sunk-thread-local"),
     (COMBINE, ADDRESS, &["second-start", ESCAPE], "empty-lifetime-dropped"),
     (COMBINE, ADDRESS, &["comparison", "markers"], "disjoint-lifetime-allocas-folded-unequal"),
+    ("EarlyCSEPass", ADDRESS, &["comparison", "markers"], "disjoint-lifetime-allocas-folded-unequal"),
     (COMBINE, "observable memory.alignment", &["high-alignment", "promise"], "over-aligned-local"),
     (COMBINE, "latent value", &["memcpy"], "copy-spreads-poison"),
     (COMBINE, "latent address", &["memcpy"], "copy-spreads-poison"),
