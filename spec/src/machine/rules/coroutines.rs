@@ -469,7 +469,26 @@ impl<'a> Machine<'_, 'a> {
         {
             self.remarks.life(ended, Life::Gone);
         }
+        self.end_unsaved_locals(activation.frame);
         Ok(())
+    }
+
+    /// An overtaken activation does not keep alive the locals that a later one has started.
+    fn end_unsaved_locals(&mut self, frame: ObjectId) {
+        let state = &*self.state;
+        let is_over = self.model.coroutine.freed_frame == FreedFrame::EndsSavedLocals
+            && state.objects.get(&frame).is_some_and(|it| !it.is_alive())
+            && (state.frames().filter_map(|call| call.activation))
+                .all(|it| it.frame != frame || matches!(it.phase, Phase::Overtaken(_)));
+        let locals = state.coroutines.get(&frame).filter(|_| is_over);
+        let mut locals = locals.map_or_else(Vec::new, |it| it.locals.clone());
+        locals.retain(|it| state.objects[it].is_alive() && state.objects[it].needs_start());
+        for local in locals {
+            let (line, object) = (self.remarks.line(), self.state.object_mut(local));
+            object.reset(Life::Dead);
+            object.lifetime.ended_at = line;
+            self.remarks.life(local, Life::Dead);
+        }
     }
 }
 
