@@ -145,6 +145,7 @@ impl<'c, 'a> Choosing<'c, 'a> {
         let windows = pair.source.windows.iter().zip(&mut pair.target.windows);
         for (own, other) in windows.filter(|(own, _)| own.object == id) {
             (other.object, other.offset) = (image.object, image.offset + own.offset);
+            other.has_moved |= own.has_moved;
         }
         self.commit(choice, address);
     }

@@ -1,12 +1,14 @@
 //! The litmus tests in `never`, on which `unknown` is a right answer too. A line
 //! `; NEVER: <verdict>, for <words>` names the wrong verdict, and words that the reason must have.
+//! `under <model>` may come before the verdict.
 
 use std::path::Path;
 
 use relive_checker::Verdict;
 use relive_litmus::{Header, Transformation};
+use relive_spec::model::Model;
 
-use crate::verdict;
+use crate::{verdict, verdict_under};
 
 /// What is wrong with the verdict on a file that has a `NEVER` line.
 fn fault(path: &Path, text: &str, never: &str) -> Option<String> {
@@ -22,7 +24,15 @@ fn fault(path: &Path, text: &str, never: &str) -> Option<String> {
     pairs.retain(|pair| header.function().is_none_or(|name| name == pair.name()));
     assert_eq!(pairs.len(), 1, "{}", path.display());
     let (wrong, cause) = never.split_once(", for ").unwrap_or((never, ""));
-    match (verdict(pairs[0].source, pairs[0].target), wrong) {
+    let under = wrong
+        .strip_prefix("under ")
+        .and_then(|it| it.split_once(' '));
+    let (model, wrong) = under.unwrap_or(("langref", wrong));
+    let model = Model::named(model).unwrap();
+    match (
+        verdict_under(model, pairs[0].source, pairs[0].target),
+        wrong,
+    ) {
         (Verdict::Proved, "refuted") | (Verdict::Refuted { .. }, "proved") => None,
         (Verdict::Unknown { reason }, _) if reason.contains(cause) => None,
         (Verdict::Bounded { reason }, _) if !cause.is_empty() && reason.contains(cause) => None,

@@ -56,6 +56,7 @@ use crate::machine::{Machine, Outcome, Value};
 impl Machine<'_, '_> {
     /// Executes the current instruction.
     pub fn execute(&mut self) -> Outcome {
+        self.refuse_pointers_left_behind()?;
         let op = &self.instruction().op;
         if self.parties.boundary.races().may_strengthen() && self.is_strengthened(op)? {
             return self.ordered_access(op);

@@ -349,6 +349,25 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// A pointer from the environment is only a window and some bits, which `redirect` cannot move.
+    pub(crate) fn refuse_pointers_left_behind(&self) -> Outcome {
+        let windows = self.state.windows.iter();
+        for window in windows.filter(|it| it.has_moved && it.id != it.object.origin()) {
+            let locals = self
+                .instruction()
+                .op
+                .operands()
+                .filter_map(Operand::as_local);
+            let values = locals.filter_map(|it| self.frame().values.get(&it));
+            for scalar in values.flat_map(|it| it.scalars()) {
+                if self.decide(scalar.origin.equals(window.id))? {
+                    return unsupported("a pointer from the environment to a local that has moved");
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Makes every pointer into `id`, whose first byte was at `old`, point as far past `new`.
     pub(crate) fn redirect(&mut self, id: ObjectId, old: Term, new: Scalar) -> Outcome {
         let (torn, layout) = (std::cell::Cell::new(false), self.state.layout);

@@ -39,6 +39,7 @@ impl State<'_> {
             offset,
             len,
             is_frame,
+            has_moved: false,
         });
         self.windows.last_mut().expect("it has just been added")
     }

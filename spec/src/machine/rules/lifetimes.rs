@@ -171,6 +171,9 @@ impl Machine<'_, '_> {
         let new = self.new_address(object.size, object.align);
         self.vacate_address(id);
         self.state.object_mut(id).base = new;
+        for window in &mut self.state.windows {
+            window.has_moved |= window.object == id;
+        }
         self.redirect(id, old, self.pointer_to(id))
     }
 

@@ -118,6 +118,8 @@ pub struct Window {
     pub len: Term,
     /// It is a coroutine's frame, and that part is the promise.
     pub is_frame: bool,
+    /// The object has changed its address since it escaped.
+    pub has_moved: bool,
 }
 
 impl<'a> Frame<'a> {

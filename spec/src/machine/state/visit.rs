@@ -254,8 +254,9 @@ impl Window {
             offset,
             len,
             is_frame,
+            has_moved,
         } = self;
-        visitor.shape((object, offset, is_frame));
+        visitor.shape((object, offset, is_frame, has_moved));
         visitor.term(id);
         visitor.term(len);
     }
