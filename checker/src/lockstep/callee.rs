@@ -28,7 +28,14 @@ impl Observer<'_, '_, '_> {
         let may_find_frame = self.pair.target.has_coroutines()
             && frames.any(|window| source.objects[&window.object].is_alive());
         let may_free = abilities.frees && (self.shows_frame || may_find_frame);
-        if may_free || (abilities.writes && self.shows_frame) || self.may_outlast_home(abilities) {
+        // **[life.address]** A body's pointers follow only the moves that its own side makes.
+        let mut windows = source.windows.iter().chain(&self.pair.target.windows);
+        let may_see_move = windows.any(|window| window.has_moved);
+        if may_free
+            || may_see_move
+            || (abilities.writes && self.shows_frame)
+            || self.may_outlast_home(abilities)
+        {
             self.run.notes.frame_users.borrow_mut().insert(name.clone());
         }
     }

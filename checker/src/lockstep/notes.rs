@@ -14,7 +14,7 @@ use crate::audit::Replayed;
 #[derive(Default)]
 pub(crate) struct Notes {
     pub abilities: KnownAbilities,
-    /// The unopened callees that were handed a frame or a local that a split has moved, and that may do
+    /// The unopened callees that were handed a frame or a local that has been moved, and that may do
     /// more with it than the environment may.
     pub frame_users: RefCell<FxHashSet<Name>>,
     /// The target may touch memory of the environment's that the source does not touch between the
