@@ -15,7 +15,7 @@ use crate::kernel::{
     Bound, Cause, Finding, Gap, Goal, Kernel, Obstacle, Question, Refusal, Shortcuts, StaleLocal,
 };
 use crate::lockstep::{Failure, Lockstep};
-use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule, Sign};
+use crate::plan::{Attempt, Environment, Leaves, Plan, Schedule, Sign, is_in_large_module};
 use crate::prove::{Clues, Cycles, Effort, Guesser, drive_noting, unopened_callees};
 use crate::refute::{self, Manners, Reach, Searching};
 use crate::setting::Fidelity;
@@ -64,10 +64,24 @@ pub(crate) fn decide<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
         Err(Obstacle::StalePoison(local)) => return at_stale_poison(kernel, &local),
         Err(Obstacle::SideCondition(why)) => log::debug!("it is not proved as a split: {why}"),
     }
+    let claim = kernel.claim();
+    if !(matches!(plan, Plan::Whole | Plan::Step) && claim.is_split()) {
+        return refute::look_wider(kernel, plan, decide_by_plan(kernel, plan));
+    }
+    // In a large module, the long attempts would leave no time for the deep search.
+    if plan == Plan::Whole
+        && is_in_large_module(claim.source)
+        && let decided @ (Finding::Proved(..) | Finding::Refuted(_)) = run_split(kernel, Plan::Step)
+    {
+        return decided;
+    }
+    run_split(kernel, plan)
+}
+
+/// For a split that its rule has declined.
+fn run_split<'k>(kernel: &Kernel<'k, '_>, plan: Plan) -> Finding<'k> {
     match refute::look_wider(kernel, plan, decide_by_plan(kernel, plan)) {
-        Finding::Unknown(why)
-            if kernel.claim().is_split() && matches!(plan, Plan::Whole | Plan::Step) =>
-        {
+        Finding::Unknown(why) => {
             let found = refute::deep_in_split(kernel, &(0..0));
             found.map_or(Finding::Unknown(why), |it| Finding::Refuted(Box::new(it)))
         }

@@ -156,6 +156,14 @@ impl Schedule {
     }
 }
 
+pub(crate) fn is_in_large_module(subject: Subject<'_>) -> bool {
+    let mut all = subject
+        .module
+        .definitions()
+        .flat_map(|it| it.instructions());
+    all.nth(SMALL_MODULE).is_some()
+}
+
 /// How much a verdict is worth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Plan {
