@@ -4,7 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build_packages=(g++ libz3-dev pkg-config)
-test_packages=(llvm-14 llvm-15 llvm-16 llvm-22 llvm-22-dev clang-14 clang-22 lld-22 qemu-user z3 cvc5 chromium parallel)
+test_packages=(llvm-14 llvm-15 llvm-16 llvm-22 llvm-22-dev clang-14 clang-22 lld-22 qemu-user z3 cvc5 chromium parallel git)
 
 usage() {
   cat <<'USAGE'
