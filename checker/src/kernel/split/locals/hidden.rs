@@ -88,6 +88,10 @@ impl<'a, F: Fn(&LocalId) -> bool> Search<'_, 'a, F> {
     /// One may be stored through `pointer`.
     fn put(&mut self, pointer: &'a Operand) {
         let (source, pointers) = (&self.split.source, &self.split.pointers);
+        let is_on_heap = |op: &Op| {
+            let mut calls = op.as_call().into_iter();
+            calls.any(|it| heap_operation(source.module, source.function(), it).is_some())
+        };
         self.found.holders.extend(pointers.of(pointer).locals);
         for base in pointers
             .definitions
@@ -100,6 +104,13 @@ impl<'a, F: Fn(&LocalId) -> bool> Search<'_, 'a, F> {
             };
             if call.is_some_and(is_private) {
                 self.found.values.extend(base.as_local());
+            }
+            // What is loaded, computed or returned may be another pointer to any of the heap objects.
+            let made = pointers.definitions.of(base);
+            if made.is_some_and(|op| !matches!(op, Op::Alloca { .. }) && !is_on_heap(op)) {
+                let all = source.function().instructions();
+                let allocations = all.filter(|it| is_on_heap(&it.op));
+                (self.found.values).extend(allocations.filter_map(|it| it.result));
             }
         }
     }
@@ -147,7 +158,9 @@ impl<'a, F: Fn(&LocalId) -> bool> Search<'_, 'a, F> {
                     .stated_attributes(call, index)
                     .any(|it| it.has(&Attribute::Returned))
             };
-            let passes_on = op.is_coro(Coro::Promise) || op.unmodelled().is_some();
+            let passes_on = op.is_coro(Coro::Promise)
+                || op.unmodelled().is_some()
+                || module.routine(self.split.source.function(), call).is_some();
             return args.any(|(index, it)| (passes_on || is_returned(index)) && self.carries(it));
         }
         let is_kept = |index| {
