@@ -229,8 +229,9 @@ fn is_given_what_takes_stores(side: Side<'_>, function: &Function, promise: Prom
     let Place::Param(index) = promise.place else {
         return false;
     };
-    let mut calls = (side.calls()).filter(|(_, call)| call.callee_name() == Some(&function.name));
-    !side.hands_out(function) && calls.all(|(caller, call)| takes_stores(side, caller, call, index))
+    side.holds_of_each_call(function, |caller, call| {
+        takes_stores(side, caller, call, index)
+    })
 }
 
 /// Whether the environment of a counterexample keeps this promise.

@@ -206,11 +206,9 @@ pub(super) fn is_kept_by_callers(
     function: &Function,
     promise: Promise<'_>,
 ) -> bool {
-    let mut calls = side
-        .calls()
-        .filter(|(_, call)| call.callee_name() == Some(&function.name));
-    !side.hands_out(function)
-        && calls.all(|(caller, call)| is_kept_by_caller(side, caller, call, promise))
+    side.holds_of_each_call(function, |caller, call| {
+        is_kept_by_caller(side, caller, call, promise)
+    })
 }
 
 /// Whether `call` passes what a promise on one of its arguments asks for.

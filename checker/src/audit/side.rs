@@ -111,6 +111,16 @@ impl<'a> Side<'a> {
         self.addressed.contains(&&function.name) || !(self.is_subject(function) || is_called())
     }
 
+    /// Whether the run enters `function` only by calls that name it, and each of those passes `test`.
+    pub(super) fn holds_of_each_call(
+        self,
+        function: &Function,
+        test: impl Fn(&'a Function, &'a Call) -> bool,
+    ) -> bool {
+        let mut calls = (self.calls()).filter(|(_, it)| it.callee_name() == Some(&function.name));
+        !self.hands_out(function) && calls.all(|(caller, call)| test(caller, call))
+    }
+
     /// Whether nothing but `coro.await.suspend` is given the address of `function`.
     fn only_awaits_with(self, function: &Function) -> bool {
         let awaits = |op: &Op| {

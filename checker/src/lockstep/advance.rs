@@ -266,7 +266,9 @@ impl<'a> Lockstep<'_, 'a> {
             return Ok(Progress::Halted(Halt::Event));
         }
         let from = state.frame().map(|frame| (frame.code.clone(), frame.pc));
-        if let Some(frame) = state.frame().filter(|_| self.is_replaying()) {
+        // Only the deep search, which has pins, asks what its replays have come to.
+        let is_noted = self.world.pins.is_some() && self.is_replaying();
+        if let Some(frame) = state.frame().filter(|_| is_noted) {
             self.notes.replayed.borrow_mut().note(self.world, frame);
         }
         let is_replied = state.reply.is_some();

@@ -118,9 +118,7 @@ impl<'a> Machine<'_, 'a> {
                     }),
             );
         }
-        let frees_alone =
-            attrs.has(&Attribute::NoSync) || !self.model.environment.nofree_needs_nosync;
-        let mut powers = powers(&attrs, &result, frees_alone);
+        let mut powers = powers(&attrs, &result, self.model);
         let frees_no_argument = args
             .iter()
             .all(|it| !it.access.writes() || unfreeable.contains(&it.position));
@@ -277,9 +275,14 @@ impl<'a> Machine<'_, 'a> {
     }
 }
 
-/// What the attributes of a call and of its result leave the callee free to do. If it `frees_alone`,
-/// its `nofree` also covers what other threads do for it.
-pub(super) fn powers(attrs: &Attributes, result: &Attributes, frees_alone: bool) -> Powers {
+/// What the attributes of a call and of its result leave the callee free to do.
+pub(super) fn powers(
+    attrs: &Attributes,
+    result: &Attributes,
+    model: &crate::model::Model,
+) -> Powers {
+    // Then its `nofree` also covers what other threads do for it.
+    let frees_alone = attrs.has(&Attribute::NoSync) || !model.environment.nofree_needs_nosync;
     let mut memory = attrs.memory_effects();
     let other = memory.other;
     memory.other = memory.other_or_errno();

@@ -1,8 +1,8 @@
 //! Allocators and deallocators, whose calls need not be events.
 
 use relive_ir::{
-    Access, Allocate, AllocationFailure, Attribute, Attributes, Call, Family, Free, Function,
-    HeapOperation, Module,
+    Access, Allocate, AllocationFailure, Attributes, Call, Family, Free, Function, HeapOperation,
+    Module,
 };
 use relive_term::{Overflow, Scalar, Term};
 
@@ -78,9 +78,7 @@ impl Machine<'_, '_> {
     pub fn allocators_powers(&self, operation: &HeapOperation, call: &Call) -> Option<Powers> {
         let (module, caller) = (self.program.module, self.frame().code.function);
         let attrs = joined([Some(&call.attrs), module.named_by(call).map(|it| &it.attrs)]);
-        let frees_alone =
-            attrs.has(&Attribute::NoSync) || !self.model.environment.nofree_needs_nosync;
-        let mut powers = powers(&attrs, &Attributes::default(), frees_alone);
+        let mut powers = powers(&attrs, &Attributes::default(), self.model);
         if matches!(operation, HeapOperation::Allocate(it) if it.failure == AllocationFailure::Unwind)
         {
             powers.may.remove(May::UNWIND);

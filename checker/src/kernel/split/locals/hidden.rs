@@ -97,16 +97,12 @@ impl<'a, F: Fn(&LocalId) -> bool> Search<'_, 'a, F> {
             .definitions
             .bases([pointer], |op| op.derived_from(Derivation::ALL))
         {
-            let call = pointers.definitions.of(base).and_then(Op::as_call);
-            let is_private = |call: &Call| {
-                heap_operation(source.module, source.function(), call).is_some()
-                    || self.split.callees.body(call).is_some()
-            };
-            if call.is_some_and(is_private) {
+            let made = pointers.definitions.of(base);
+            let has_body = |call: &Call| self.split.callees.body(call).is_some();
+            if made.is_some_and(|op| is_on_heap(op) || op.as_call().is_some_and(has_body)) {
                 self.found.values.extend(base.as_local());
             }
             // What is loaded, computed or returned may be another pointer to any of the heap objects.
-            let made = pointers.definitions.of(base);
             if made.is_some_and(|op| !matches!(op, Op::Alloca { .. }) && !is_on_heap(op)) {
                 let all = source.function().instructions();
                 let allocations = all.filter(|it| is_on_heap(&it.op));
